@@ -1,0 +1,36 @@
+"""The `rcp` command. Each subcommand is a module with `configure` and `execute`."""
+
+import sys
+from collections.abc import Sequence
+
+from rcp_core import __version__
+from rcp_core.cli import app, cache, datasets, run
+from rcp_core.cli.flags import Parser
+from rcp_core.errors import RcpError
+
+COMMANDS = {"app": app, "run": run, "datasets": datasets, "cache": cache}
+BAD_INPUT, INTERRUPTED = 2, 130
+
+
+def build_parser() -> Parser:
+    parser = Parser(prog="rcp", description="Conformal prediction sets for graph neural networks.")
+    parser.add_argument("--version", action="version", version=f"rcp {__version__}")
+    subparsers = parser.add_subparsers(dest="command", required=True)
+    for name, module in COMMANDS.items():
+        module.configure(
+            subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        )
+    return parser
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    try:
+        arguments = build_parser().parse_args(argv)
+        COMMANDS[arguments.command].execute(arguments)
+    except RcpError as error:
+        print(f"rcp: {error}", file=sys.stderr)
+        return BAD_INPUT
+    except KeyboardInterrupt:
+        print("rcp: stopped. Finished runs are cached; the same command resumes.", file=sys.stderr)
+        return INTERRUPTED
+    return 0

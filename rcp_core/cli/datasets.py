@@ -1,0 +1,17 @@
+"""List the graphs, and whether each is at hand."""
+
+import argparse
+
+from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.graphs.published import PublishedFile
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    """It has no flags."""
+
+
+def execute(arguments: argparse.Namespace) -> None:
+    for name, dataset in DATASETS.items():
+        file = f" [{dataset.source.filename}]" if isinstance(dataset.source, PublishedFile) else ""
+        print(f"{name:<10} {dataset.availability:<12} {dataset.description}{file}")
+    print("\nFiles are looked for in RCP_DATA_DIR, then in the cache, and else downloaded once.")

@@ -1,0 +1,72 @@
+"""Flags made from the options' own definitions."""
+
+import argparse
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any, NoReturn
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.catalogue import DATASET, load_graph
+from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs.graph import Graph
+from rcp_core.options import Option, options_of
+from rcp_core.progress import Progress
+
+
+class Parser(argparse.ArgumentParser):
+    def __init__(self, **details: Any):
+        # An abbreviation that works today would break when a flag is added.
+        super().__init__(allow_abbrev=False, **details)
+
+    def error(self, message: str) -> NoReturn:
+        raise RcpError(f"{message.rstrip('.')}. See {self.prog} --help.")
+
+
+def add_options(
+    parser: argparse.ArgumentParser, title: str, options: Iterable[Option], *, lists: bool = False
+) -> None:
+    """A flag that is not given is left out of the result, so defaults live in one place."""
+    group = parser.add_argument_group(title)
+    for option in options:
+        details: dict[str, Any] = {"action": "store_true", "help": option.help}
+        if not isinstance(option.default, bool):
+            details = {
+                "type": _reader(option, lists),
+                "metavar": option.name.split("-")[-1].upper(),
+                "help": f"{option.help} ({option.expected()}; default {option.default})",
+            } | ({"nargs": "+", "action": "extend"} if lists else {})
+        group.add_argument(f"--{option.name}", dest=option.field, default=None, **details)
+
+
+def _reader(option: Option, lists: bool) -> Callable[[str], Any]:
+    def read(text: str) -> Any:
+        try:
+            return [option.parse(item) for item in text.split(",")] if lists else option.parse(text)
+        except RcpError as error:
+            raise argparse.ArgumentTypeError(str(error).removeprefix(f"{option.name} ")) from error
+
+    return read
+
+
+def given(arguments: argparse.Namespace, owner: type) -> dict[str, Any]:
+    """The fields of a dataclass that were set by a flag."""
+    values = {field: getattr(arguments, field, None) for field in options_of(owner)}
+    return {field: value for field, value in values.items() if value is not None}
+
+
+def add_graph_flags(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, "graph", [DATASET])
+    add_options(parser, "the synthetic graph", options_of(Dials).values())
+
+
+def chosen_graph(arguments: argparse.Namespace, progress: Progress) -> Graph:
+    name = arguments.dataset or DATASET.default
+    return load_graph(name, progress=progress, **given(arguments, Dials))
+
+
+def output_file(text: str) -> Path:
+    """Refuse a hopeless path before the work, not after it."""
+    path = Path(text)
+    if path.is_dir() or not path.parent.is_dir():
+        raise argparse.ArgumentTypeError(f"{text!r} must name a file in a folder that exists.")
+    return path

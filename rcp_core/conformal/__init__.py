@@ -1,0 +1,1 @@
+"""From probabilities to scores, thresholds, sets and their metrics. No torch, no I/O."""

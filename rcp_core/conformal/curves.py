@@ -1,0 +1,69 @@
+"""Coverage, size and empty share on the test nodes of every re-split, for many α at once."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from rcp_core.conformal.sets import Predictor
+
+
+@dataclass(frozen=True, eq=False)
+class Curves:
+    """Each is (re-splits, alphas)."""
+
+    coverage: np.ndarray
+    size: np.ndarray
+    empty_share: np.ndarray
+
+
+def curves(predictor: Predictor, alphas: Sequence[float]) -> Curves:
+    resplits = predictor.resplits
+    scores, labels = predictor.set_scores[resplits.pool], predictor.labels[resplits.pool]
+    count = _count_per_class if predictor.class_conditional else _count_marginal
+    distinct, column_of = np.unique(alphas, return_inverse=True)
+    rising = predictor.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
+    covered, members, filled = (
+        counts[:, ::-1][:, column_of]
+        for counts in count(scores, labels, ~resplits.calibrates, rising)
+    )
+    tests = resplits.test_size
+    return Curves(covered / tests, members / tests, (tests - filled) / tests)
+
+
+def _count_marginal(
+    scores: np.ndarray, labels: np.ndarray, is_test: np.ndarray, thresholds: np.ndarray
+) -> list[np.ndarray]:
+    """Counts of true classes, of all classes and of each node's best class under the threshold.
+
+    The re-splits have few distinct thresholds between them. Tally each node's scores between
+    neighbouring thresholds; one sparse product then adds up every re-split's test nodes.
+    """
+    levels, level_of = np.unique(thresholds[:, :, 0], return_inverse=True)
+    tests = np.ascontiguousarray(is_test.T, dtype=np.int32)
+    counts = []
+    true_scores = np.take_along_axis(scores, labels[:, None], axis=1)
+    for values in (true_scores, scores, scores.min(axis=1, keepdims=True)):
+        nodes, columns = np.nonzero(values <= levels[-1])
+        first_level = np.searchsorted(levels, values[nodes, columns])
+        entries = (np.ones(len(nodes), np.int32), (first_level, nodes))
+        tally = sparse.coo_array(entries, shape=(len(levels), len(scores)))
+        totals = (tally @ tests).cumsum(axis=0)
+        counts.append(np.take_along_axis(totals.T, level_of, axis=1))
+    return counts
+
+
+def _count_per_class(
+    scores: np.ndarray, labels: np.ndarray, is_test: np.ndarray, thresholds: np.ndarray
+) -> list[np.ndarray]:
+    """The same counts, from the first threshold, in rising order, that admits each score."""
+    steps = thresholds.shape[1]
+    counts = np.empty((3, len(is_test), steps))
+    for resplit, (tested, cuts) in enumerate(zip(is_test, thresholds, strict=True)):
+        columns = zip(cuts.T, scores[tested].T, strict=True)
+        first = np.stack([np.searchsorted(cut, column) for cut, column in columns])
+        true_first = np.take_along_axis(first, labels[None, tested], axis=0)
+        for kind, entries in enumerate((true_first, first, first.min(axis=0))):
+            counts[kind, resplit] = np.bincount(entries.ravel(), minlength=steps)[:steps].cumsum()
+    return list(counts)

@@ -1,0 +1,32 @@
+"""Many random halvings of the pool into calibration and test nodes."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from rcp_core.randomness import stream
+
+RESPLITS = 100
+
+
+@dataclass(frozen=True, eq=False)
+class Resplits:
+    pool: np.ndarray  # (pool,) node positions
+    calibrates: np.ndarray  # (re-splits, pool) bool; every row has the same number of True
+
+    @property
+    def calibration_size(self) -> int:
+        return int(self.calibrates[0].sum())
+
+    @property
+    def test_size(self) -> int:
+        return len(self.pool) - self.calibration_size
+
+
+def draw_resplits(
+    pool: np.ndarray, seed: int, *, count: int = RESPLITS, calibration_size: int | None = None
+) -> Resplits:
+    """The same seed gives the same re-splits for every method and score, so they are paired."""
+    size = len(pool) // 2 if calibration_size is None else calibration_size
+    random = stream(seed, "re-splits")
+    return Resplits(pool, np.stack([random.permutation(len(pool)) < size for _ in range(count)]))

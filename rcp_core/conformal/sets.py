@@ -1,0 +1,105 @@
+"""From scores to sets: calibrate on a re-split, then keep the classes at or below the threshold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from rcp_core.conformal.resplits import Resplits
+from rcp_core.conformal.scores import SCORE
+from rcp_core.conformal.threshold import threshold_rank
+from rcp_core.options import option, validate
+
+YES_OR_NO = (False, True)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Rule:
+    """How probabilities become sets, α apart."""
+
+    score: str = option(SCORE.default, SCORE.allowed, SCORE.label, SCORE.help)
+    never_empty: bool = option(
+        False, YES_OR_NO, "Never empty", "Always keep the top class, which can only add coverage."
+    )
+    class_conditional: bool = option(
+        False,
+        YES_OR_NO,
+        "Calibrate each class",
+        "One threshold for each class, so that the guarantee holds for every class alone.",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
+@dataclass(frozen=True, eq=False)
+class Predictor:
+    """One model's scores with the re-splits that calibrate them."""
+
+    scores: np.ndarray  # (nodes, classes)
+    labels: np.ndarray  # (nodes,)
+    resplits: Resplits
+    always_kept: np.ndarray | None = None  # (nodes,) a class that is in the set whatever its score
+    class_conditional: bool = False
+    calibrated: bool = True  # if not, the threshold is simply 1 − α
+
+    @cached_property
+    def set_scores(self) -> np.ndarray:
+        """The scores that meet the threshold. Calibration itself uses `scores`."""
+        if self.always_kept is None:
+            return self.scores
+        scores = self.scores.copy()
+        scores[np.arange(len(scores)), self.always_kept] = -np.inf
+        return scores
+
+    @cached_property
+    def true_scores(self) -> np.ndarray:
+        """(pool,) each pool node's score for its own class."""
+        return np.asarray(self.scores[self.resplits.pool, self.labels[self.resplits.pool]])
+
+    def thresholds(self, alphas: Sequence[float], resplits: slice = slice(None)) -> np.ndarray:
+        """(re-splits, alphas, 1), or (re-splits, alphas, classes) with one for each class."""
+        calibrates = self.resplits.calibrates[resplits]
+        if not self.calibrated:
+            return np.tile(1 - np.asarray(alphas)[:, None], (len(calibrates), 1, 1))
+        groups = [np.arange(len(self.true_scores))]
+        if self.class_conditional:
+            labels = self.labels[self.resplits.pool]
+            groups = [np.flatnonzero(labels == label) for label in range(self.scores.shape[1])]
+        cuts = [_thresholds(self.true_scores, calibrates, group, alphas) for group in groups]
+        return np.stack(cuts, axis=2)
+
+    def first_threshold(self, alpha: float) -> np.ndarray:
+        """(classes,) the cut that each class faces on the first re-split."""
+        return np.broadcast_to(self.thresholds([alpha], slice(1))[0, 0], self.scores.shape[1])
+
+    def sets(self, alpha: float) -> np.ndarray:
+        """(nodes, classes) bool, on the first re-split."""
+        return self.set_scores <= self.first_threshold(alpha)
+
+    def outcomes(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
+        """Whether each pool node is covered, and its set's size; both (re-splits, pool)."""
+        pool, classes = self.resplits.pool, self.scores.shape[1]
+        cuts = self.thresholds([alpha])[:, 0]
+        cuts = np.broadcast_to(cuts, (len(cuts), classes))
+        sizes = np.zeros(self.resplits.calibrates.shape, dtype=np.int16)
+        for label in range(classes):
+            sizes += self.set_scores[pool, label] <= cuts[:, label, None]
+        return self.set_scores[pool, self.labels[pool]] <= cuts[:, self.labels[pool]], sizes
+
+
+def _thresholds(
+    scores: np.ndarray, calibrates: np.ndarray, group: np.ndarray, alphas: Sequence[float]
+) -> np.ndarray:
+    """(re-splits, alphas). One sort serves all: a re-split is a mask over the sorted scores."""
+    order = group[np.argsort(scores[group])]
+    masks = calibrates.take(order, axis=1)
+    counts = masks.sum(axis=1)
+    distinct, which = np.unique(counts, return_inverse=True)
+    ranks = np.array([[threshold_rank(int(n), alpha) for alpha in alphas] for n in distinct])[which]
+    enough = ranks <= counts[:, None]
+    chosen = np.flatnonzero(masks)[((counts.cumsum() - counts)[:, None] + ranks - 1)[enough]]
+    cuts = np.full(ranks.shape, np.inf)
+    cuts[enough] = scores[order[chosen % max(len(order), 1)]]
+    return cuts

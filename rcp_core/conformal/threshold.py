@@ -1,0 +1,60 @@
+"""The split-conformal threshold: the ⌈(n + 1)(1 − α)⌉-th smallest of n calibration scores."""
+
+import math
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from rcp_core.errors import RcpError
+from rcp_core.options import Number, Option
+
+ALPHA = Option(
+    0.1,
+    Number(0, 1, exclusive=True),
+    "Miss rate α",
+    "The share of nodes whose set may miss the true class.",
+    "alpha",
+)
+
+
+@lru_cache(maxsize=1024, typed=True)
+def _as_typed(alpha: float) -> Fraction:
+    """0.18 as 18/100. The float's own value lies beside that, and can tip a ceiling over."""
+    ALPHA.check(alpha)
+    return Fraction(str(alpha))
+
+
+def threshold_rank(count: int, alpha: float) -> int:
+    """Which of `count` sorted scores is the threshold, from 1. Above `count` there is none."""
+    exact = _as_typed(alpha)
+    return count + 1 - (count + 1) * exact.numerator // exact.denominator
+
+
+def fewest_calibration_nodes(alpha: float) -> int:
+    """The smallest calibration set that gives a finite threshold."""
+    return math.ceil(1 / _as_typed(alpha)) - 1
+
+
+def shortage(count: int, alpha: float) -> str | None:
+    """What to tell the user when `count` calibration nodes are too few for α."""
+    needed = fewest_calibration_nodes(alpha)
+    if count >= needed:
+        return None
+    return (
+        f"α = {alpha:g} needs at least {needed:,} calibration nodes and there are {count:,}, "
+        "so every set holds every class. Raise α, or label more nodes."
+    )
+
+
+def conformal_threshold(true_class_scores: ArrayLike, alpha: float) -> float:
+    """The cut q for which {k : score(k) ≤ q} holds the true class with probability ≥ 1 − α.
+
+    It is infinite where the scores are too few for α.
+    """
+    scores = np.asarray(true_class_scores, dtype=np.float64)
+    if scores.ndim != 1 or np.isnan(scores).any():
+        raise RcpError("Give one score for each calibration node, that of its true class; no NaN.")
+    rank = threshold_rank(len(scores), alpha)
+    return math.inf if rank > len(scores) else float(np.partition(scores, rank - 1)[rank - 1])

@@ -1,0 +1,1 @@
+"""Graphs: the value itself, where they come from, their splits and their layouts."""

@@ -1,0 +1,137 @@
+"""The table of datasets. The app, the command line and the docs all read it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs import embedded
+from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.published import PublishedFile
+from rcp_core.options import Option, options_of
+from rcp_core.progress import Progress, silent
+
+CITATIONS = "https://github.com/abojchevski/graph2gauss/raw/master/data/"
+BENCHMARK = "https://github.com/shchur/gnn-benchmark/raw/master/data/npz/"
+
+
+@dataclass(frozen=True)
+class Dataset:
+    title: str
+    description: str
+    credit: str
+    source: Callable[[Dials], Graph] | PublishedFile
+
+    @property
+    def availability(self) -> str:
+        if not isinstance(self.source, PublishedFile):
+            return "built in"
+        return "on disk" if self.source.local_path() else "to download"
+
+
+def _names(text: str) -> tuple[str, ...]:
+    return tuple(text.split(", "))
+
+
+CORA_ML_CLASSES = _names(
+    "Case Based, Theory, Genetic Algorithms, Probabilistic Methods, Neural Networks, "
+    "Rule Learning, Reinforcement Learning"
+)
+COMPUTERS_CLASSES = _names(
+    "Desktops, Data Storage, Laptops, Monitors, Computer Components, Video Projectors, Routers, "
+    "Tablets, Networking Products, Webcams"
+)
+PHOTO_CLASSES = _names(
+    "Film Photography, Digital Cameras, Binoculars & Scopes, Lenses, Tripods & Monopods, "
+    "Video Surveillance, Lighting & Studio, Flashes"
+)
+CS_CLASSES = _names(
+    "Bioinformatics, Machine Learning, Computer Vision, NLP, Graphics, Networks, Security, "
+    "Databases, Data Mining, Game Theory, HCI, Information Theory, Medical Informatics, Robotics, "
+    "Theoretical CS"
+)
+PHYSICS_CLASSES = _names("Phys Rev D, Phys Rev A, Phys Rev B, Phys Rev C, Phys Rev E")
+
+DATASETS = {
+    "cora": Dataset(
+        "Cora",
+        "Machine-learning papers joined by citations, classed by topic.",
+        "McCallum et al. 2000; Sen et al. 2008",
+        lambda _: embedded.cora(),
+    ),
+    "digits": Dataset(
+        "Digits",
+        "Handwritten digits with the lower half hidden, joined to their 5 nearest look-alikes.",
+        "Alpaydin and Kaynak 1998, through scikit-learn",
+        lambda _: embedded.digits(),
+    ),
+    "synthetic": Dataset(
+        "Synthetic",
+        "A block model with dials for size, classes, homophily and feature noise.",
+        "generated",
+        embedded.synthetic,
+    ),
+    "cora-ml": Dataset(
+        "Cora-ML",
+        "Another cut of the Cora papers: the graph that the paper calls Cora.",
+        "McCallum et al. 2000; Bojchevski and Günnemann 2018",
+        PublishedFile(CITATIONS + "cora_ml.npz", 2995, 7, CORA_ML_CLASSES),
+    ),
+    "dblp": Dataset(
+        "DBLP",
+        "Computer-science papers joined by citations, classed by research area.",
+        "Pan et al. 2016; Bojchevski and Günnemann 2018",
+        PublishedFile(CITATIONS + "dblp.npz", 17716, 4),
+    ),
+    "citeseer": Dataset(
+        "CiteSeer",
+        "Papers joined by citations, in hundreds of separate components.",
+        "Giles et al. 1998; Bojchevski and Günnemann 2018",
+        PublishedFile(CITATIONS + "citeseer.npz", 4230, 6),
+    ),
+    "pubmed": Dataset(
+        "PubMed",
+        "Papers on diabetes joined by citations.",
+        "Sen et al. 2008; Bojchevski and Günnemann 2018",
+        PublishedFile(CITATIONS + "pubmed.npz", 19717, 3),
+    ),
+    "computers": Dataset(
+        "Amazon Computers",
+        "Computer products, joined when often bought together.",
+        "McAuley et al. 2015; Shchur et al. 2018",
+        PublishedFile(BENCHMARK + "amazon_electronics_computers.npz", 13752, 10, COMPUTERS_CLASSES),
+    ),
+    "photo": Dataset(
+        "Amazon Photo",
+        "Photography products, joined when often bought together.",
+        "McAuley et al. 2015; Shchur et al. 2018",
+        PublishedFile(BENCHMARK + "amazon_electronics_photo.npz", 7650, 8, PHOTO_CLASSES),
+    ),
+    "cs": Dataset(
+        "Coauthor CS",
+        "Computer scientists, joined when they wrote a paper together.",
+        "Microsoft Academic Graph; Shchur et al. 2018",
+        PublishedFile(BENCHMARK + "ms_academic_cs.npz", 18333, 15, CS_CLASSES),
+    ),
+    "physics": Dataset(
+        "Coauthor Physics",
+        "Physicists, joined when they wrote a paper together.",
+        "Microsoft Academic Graph; Shchur et al. 2018",
+        PublishedFile(BENCHMARK + "ms_academic_phy.npz", 34493, 5, PHYSICS_CLASSES),
+    ),
+}
+
+DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classified.", "dataset")
+
+
+def load_graph(name: str, *, progress: Progress = silent, **dials: float) -> Graph:
+    """Load a graph of the catalogue. `synthetic` takes size, classes, homophily and noise."""
+    source = DATASETS[DATASET.check(name)].source
+    if dials and (name != "synthetic" or not dials.keys() <= options_of(Dials).keys()):
+        raise RcpError(
+            f"{name} has no dial {', '.join(dials)}. "
+            f"Only synthetic has dials: {', '.join(options_of(Dials))}."
+        )
+    if isinstance(source, PublishedFile):
+        return source.load(name, progress)
+    return source(Dials(**dials))  # type: ignore[arg-type]  # Dials checks each value's type

@@ -1,0 +1,38 @@
+"""Where training runs."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+import torch
+
+from rcp_core.errors import RcpError
+
+
+def choose_device(name: str) -> torch.device:
+    if name == "cpu":
+        return torch.device("cpu")
+    if torch.cuda.is_available():
+        return torch.device("cuda", torch.cuda.current_device())
+    if name == "cuda":
+        raise RcpError(
+            f"CUDA was asked for, but torch {torch.__version__} finds no GPU here. "
+            "Choose the device cpu or auto, or install a CUDA build of torch."
+        )
+    return torch.device("cpu")
+
+
+@contextmanager
+def repeatable_arithmetic() -> Iterator[None]:
+    """Train on one thread, so that a seed's result does not depend on the number of cores.
+
+    Subnormal numbers, which decayed weights and saturated sigmoids produce, are flushed to zero:
+    a CPU is many times slower on them.
+    """
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    torch.set_flush_denormal(True)
+    try:
+        yield
+    finally:
+        torch.set_flush_denormal(False)
+        torch.set_num_threads(threads)

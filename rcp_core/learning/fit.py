@@ -1,0 +1,153 @@
+"""The one training loop: Adam and early stopping, for many independent models at once.
+
+Every weight has a leading axis of members. Members share no weights and Adam works element by
+element, so summing their losses trains each as if it were alone.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import torch
+from torch import Tensor
+from torch.optim.adam import adam
+
+from rcp_core.errors import RcpError
+
+Weights = list[Tensor]
+# Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch.
+Step = Callable[[Weights], dict[str, Tensor]]
+
+# The host reads from the device only this often, to report progress and drop finished members.
+EPOCHS_BETWEEN_READS = 10
+
+
+@dataclass(frozen=True)
+class Schedule:
+    epochs: int
+    patience: int
+    learning_rate: float
+    first_layer_decay: float = 0.0
+    warm_up: int = 0  # no earlier epoch can be chosen
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    measures: dict[str, np.ndarray]  # entry e is measured after e updates
+    chosen_epoch: int
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    logits: np.ndarray
+    history: History
+
+
+class Descent:
+    """The state of the members that are still training. `advance` never leaves the device."""
+
+    def __init__(self, weights: Weights, schedule: Schedule):
+        self.schedule = schedule
+        self.weights = [weight.clone().requires_grad_() for weight in weights]
+        self.best = [weight.clone() for weight in weights]
+        self.means = [torch.zeros_like(weight) for weight in weights]
+        self.squares = [torch.zeros_like(weight) for weight in weights]
+        self.updates = [weight.new_zeros((), dtype=torch.float32) for weight in weights]
+        self.lowest = weights[0].new_full((len(weights[0]),), torch.inf)
+        self.earliest = min(schedule.warm_up, schedule.epochs)
+        self.chosen = torch.full_like(self.lowest, self.earliest, dtype=torch.int64)
+
+    def advance(self, step: Step, epoch: int) -> dict[str, Tensor]:
+        measures = step(self.weights)
+        gradients = list(torch.autograd.grad(measures["loss"].sum(), self.weights))
+        with torch.no_grad():
+            if epoch >= self.earliest:
+                self._remember_best(measures["validation"], epoch)
+            self._update([gradient.contiguous() for gradient in gradients])
+        return {name: values.detach() for name, values in measures.items()}
+
+    def keep(self, members: Tensor) -> None:
+        self.weights = [weight.detach()[members].requires_grad_() for weight in self.weights]
+        self.best, self.means, self.squares = (
+            [tensor[members] for tensor in group] for group in (self.best, self.means, self.squares)
+        )
+        self.lowest, self.chosen = self.lowest[members], self.chosen[members]
+
+    def _remember_best(self, validation: Tensor, epoch: int) -> None:
+        # A member out of patience stays finished, however long its batch goes on.
+        improved = (validation < self.lowest) & (self.chosen >= epoch - self.schedule.patience)
+        self.lowest = torch.where(improved, validation, self.lowest)
+        self.chosen.masked_fill_(improved, epoch)
+        for best, weight in zip(self.best, self.weights, strict=True):
+            torch.where(improved.view(-1, *[1] * (best.ndim - 1)), weight, best, out=best)
+
+    def _update(self, gradients: Weights) -> None:
+        if self.schedule.first_layer_decay:
+            gradients[0].add_(self.weights[0], alpha=self.schedule.first_layer_decay)
+        adam(
+            self.weights,
+            gradients,
+            self.means,
+            self.squares,
+            [],
+            self.updates,
+            fused=True,
+            amsgrad=False,
+            beta1=0.9,
+            beta2=0.999,
+            lr=self.schedule.learning_rate,
+            weight_decay=0.0,
+            eps=1e-8,
+            maximize=False,
+        )
+
+
+def fit(
+    weights: Weights,
+    step_for: Callable[[Sequence[int]], Step],
+    schedule: Schedule,
+    progress: Callable[[int, float], None],
+) -> tuple[Weights, list[History]]:
+    """Each member's weights at its best epoch, and its history.
+
+    `step_for` gives the step for the members at some positions; it is asked again whenever some
+    finish. `progress` gets the epoch and an estimate of the finished share.
+    """
+    descent = Descent(weights, schedule)
+    best = [weight.clone() for weight in weights]
+    live = np.arange(len(weights[0]))
+    step = step_for(live.tolist())
+    records: list[list[np.ndarray]] = [[] for _ in live]
+    histories: dict[int, History] = {}
+    epoch = 0
+    while len(live):
+        stop = min(epoch + EPOCHS_BETWEEN_READS, schedule.epochs + 1)
+        block = [descent.advance(step, number) for number in range(epoch, stop)]
+        epoch = stop
+        values = torch.stack([torch.stack(list(row.values())) for row in block]).cpu().numpy()
+        chosen = descent.chosen.cpu().numpy()
+        last = np.minimum(chosen + schedule.patience, schedule.epochs)
+        for row, member in enumerate(live.tolist()):
+            records[member].append(values[:, :, row])
+            if last[row] < epoch:
+                table = np.concatenate(records[member])[: last[row] + 1]
+                histories[member] = _history(list(block[0]), table, int(chosen[row]))
+                for final, kept in zip(best, descent.best, strict=True):
+                    final[member] = kept[row]
+        progress(epoch - 1, min(epoch / (last.max() + 1), 1))
+        going = np.flatnonzero(last >= epoch)
+        if 0 < len(going) < len(live):
+            descent.keep(torch.as_tensor(going, device=weights[0].device))
+            step = step_for(live[going].tolist())
+        live = live[going]
+    return best, [histories[member] for member in sorted(histories)]
+
+
+def _history(names: list[str], table: np.ndarray, chosen_epoch: int) -> History:
+    broken = np.flatnonzero(~np.isfinite(table).all(axis=1))
+    if len(broken):
+        raise RcpError(
+            f"Training diverged: the loss was not a finite number at epoch {broken[0]}. "
+            "Lower the learning rate or λ."
+        )
+    return History(dict(zip(names, table.T, strict=True)), chosen_epoch)

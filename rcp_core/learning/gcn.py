@@ -1,0 +1,61 @@
+"""The graph convolutional network, H' = Â H W + b (Kipf and Welling, 2017), on sparse inputs."""
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.learning.fit import Weights
+from rcp_core.learning.inputs import Structure
+from rcp_core.learning.layers import dropout_mask, glorot_layers
+from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.randomness import stream
+from rcp_core.settings import Settings
+
+
+class Gcn:
+    def __init__(
+        self, structure: Structure, settings: Settings, train: np.ndarray, validation: np.ndarray
+    ):
+        self.features = structure.features(settings.row_norm)
+        self.propagation = structure.propagation
+        # The last layer is computed only for the nodes that a loss reads.
+        self.train_rows = self.propagation.rows(train)
+        self.validation_rows = self.propagation.rows(validation)
+        hidden = [settings.width] * (settings.layers - 1)
+        sizes = [self.features.source.shape[1], *hidden, structure.classes]
+        arrays = glorot_layers(sizes, stream(settings.seed, "base weights"))
+        self.first_weights = [structure.tensor(array) for array in arrays]
+
+    def logits(self, weights: Weights) -> Tensor:
+        """(nodes, classes), without dropout."""
+        return self._finish(self._begin(weights), weights, self.propagation, None)
+
+    def train_and_validation(
+        self, weights: Weights, random: torch.Generator
+    ) -> tuple[Tensor, Tensor]:
+        """Train logits with dropout and validation logits without.
+
+        The input has no dropout, so the first layer, which is most of the work, serves both.
+        """
+        begun = self._begin(weights)
+        with torch.no_grad():
+            validation = self._finish(begun, weights, self.validation_rows, None)
+        return self._finish(begun, weights, self.train_rows, random), validation
+
+    def _begin(self, weights: Weights) -> Tensor:
+        messages = self.features @ weights[0]
+        return messages if len(weights) == 2 else self._activate(messages, weights[1])
+
+    def _activate(self, messages: Tensor, bias: Tensor) -> Tensor:
+        return (self.propagation @ messages).add_(bias).relu_()
+
+    def _finish(
+        self, state: Tensor, weights: Weights, rows: SparseMatrix, random: torch.Generator | None
+    ) -> Tensor:
+        for layer in range(2, len(weights), 2):
+            if random is not None:
+                state = state * dropout_mask(state, random)
+            state = state @ weights[layer]
+            if layer + 2 < len(weights):
+                state = self._activate(state, weights[layer + 1])
+        return rows @ state + weights[-1]

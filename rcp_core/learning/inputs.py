@@ -1,0 +1,53 @@
+"""All that a trainer is given. No pool label is among it."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import gcn_propagation, scale_rows
+from rcp_core.graphs.split import Split
+from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.settings import Settings
+
+
+class Structure:
+    """A graph's edges and features on a device, without its labels. Prepared once, on demand."""
+
+    def __init__(self, graph: Graph, device: torch.device):
+        self.device = device
+        self.nodes = graph.num_nodes
+        self.classes = graph.num_classes
+        self.adjacency = graph.adjacency
+        self._raw_features = graph.features
+        self._features: dict[str, SparseMatrix] = {}
+
+    @cached_property
+    def propagation(self) -> SparseMatrix:
+        return SparseMatrix(gcn_propagation(self.adjacency), self.device, symmetric=True)
+
+    def features(self, norm: str) -> SparseMatrix:
+        if norm not in self._features:
+            self._features[norm] = SparseMatrix(scale_rows(self._raw_features, norm), self.device)
+        return self._features[norm]
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=self.device)
+
+    def stack(self, members: Sequence["Member"], part: Callable[["Member"], np.ndarray]) -> Tensor:
+        """One array from each member, as a (members, ...) tensor."""
+        return self.tensor(np.stack([part(member) for member in members]))
+
+
+@dataclass(frozen=True, eq=False)
+class Member:
+    """One of the models that a trainer fits side by side."""
+
+    settings: Settings
+    split: Split
+    labels: np.ndarray  # with the pool's labels removed
+    start: np.ndarray  # the logits of the method that this one starts from; empty if none

@@ -1,0 +1,40 @@
+"""Pieces that several networks share. Randomness is always passed in."""
+
+import itertools
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.randomness import stream
+
+
+def generator(seed: int, purpose: str, device: torch.device) -> torch.Generator:
+    source = torch.Generator(device if device.type == "cuda" else "cpu")
+    return source.manual_seed(int(stream(seed, purpose).integers(2**63)))
+
+
+def glorot_layers(sizes: Sequence[int], random: np.random.Generator) -> list[np.ndarray]:
+    """An (inputs, outputs) weight and a zero bias for each layer, the same on every device."""
+    arrays = []
+    for inputs, outputs in itertools.pairwise(sizes):
+        bound = np.sqrt(6 / (inputs + outputs))
+        arrays += [random.uniform(-bound, bound, (inputs, outputs)), np.zeros(outputs)]
+    return [array.astype(np.float32) for array in arrays]
+
+
+def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:
+    """0 or 2 with equal chance, for dropout at one half.
+
+    Drawing one random number for each entry costs more than the layer itself, so each 64-bit
+    draw serves eight entries.
+    """
+    words = torch.empty(-(-like.numel() // 8), dtype=torch.int64, device=like.device)
+    noise = words.random_(generator=random).view(torch.uint8)[: like.numel()]
+    return noise.bitwise_and_(2).view(like.shape).to(like.dtype)
+
+
+def log_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:
+    """(members, classes, nodes) and (members, nodes) -> (members,) mean cross-entropy."""
+    return -log_probabilities.gather(1, labels[:, None]).mean(dim=(1, 2))

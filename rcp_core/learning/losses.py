@@ -1,0 +1,103 @@
+"""The conformal size loss (Eq. 14 to 18 and 23 of the paper), and the hard size that it smooths.
+
+Probabilities are (members, classes, nodes): with nodes last, sums over a few classes vectorise.
+A score function rates the classes whose probabilities are `own`, (members, any, nodes), against
+all of a node's classes. τ is (members, 1, 1).
+"""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+
+from rcp_core.conformal.threshold import threshold_rank
+
+
+def _above(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
+    """sigmoid((p_j − p_k) / τ), with k on axis 1 and j on axis 2."""
+    return ((probabilities / tau).unsqueeze(1) - (own / tau).unsqueeze(2)).sigmoid_()
+
+
+def _strictly_above(probabilities: Tensor, own: Tensor) -> Tensor:
+    return (probabilities.unsqueeze(1) - own.unsqueeze(2)).gt_(0)
+
+
+def soft_rank(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
+    """Tends to the rank less ½ as τ → 0: a class is half above itself."""
+    return _above(probabilities, own, tau).sum(dim=2)
+
+
+def hard_rank(probabilities: Tensor, own: Tensor) -> Tensor:
+    return _strictly_above(probabilities, own).sum(dim=2) + 1 - own
+
+
+def soft_aps(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
+    """Tends to the mass above a class plus half its own as τ → 0."""
+    return (_above(probabilities, own, tau) * probabilities.unsqueeze(1)).sum(dim=2)
+
+
+def hard_aps(probabilities: Tensor, own: Tensor) -> Tensor:
+    return (_strictly_above(probabilities, own) * probabilities.unsqueeze(1)).sum(dim=2) + own / 2
+
+
+def thr(probabilities: Tensor, own: Tensor, tau: Tensor | None = None) -> Tensor:
+    """Smooth as it is, so it is its own twin."""
+    return 1 - own
+
+
+SOFT: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
+    "rank": soft_rank,
+    "aps": soft_aps,
+    "thr": thr,
+}
+HARD: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
+    "rank": hard_rank,
+    "aps": hard_aps,
+    "thr": thr,
+}
+
+
+def soft_quantile(values: Tensor, level: float) -> Tensor:
+    """Along the last axis, kept with length 1. Gradients reach the two values it lies between."""
+    count = values.shape[-1]
+    position = min(level, 1) * (count - 1)
+    from_top = count - math.floor(position)
+    largest = values.topk(from_top, dim=-1).values  # cheaper than a whole sort
+    below, above = largest[..., -1:], largest[..., max(from_top - 2, 0) :][..., :1]
+    return torch.lerp(below, above, position % 1)
+
+
+@dataclass(frozen=True)
+class SizeLoss:
+    """Calibrates on one group of nodes, and measures the sets of another."""
+
+    score: str
+    alpha: float
+    tau: Tensor  # (members, 1, 1)
+    kappa: Tensor  # (members, 1)
+    printed: bool = False
+
+    def soft_sizes(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
+        """(members, test nodes). The printed form counts the classes above a low cut instead."""
+        score = SOFT[self.score]
+        true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)), self.tau)
+        level = (self.alpha if self.printed else 1 - self.alpha) * (1 + 1 / labels.shape[1])
+        margin = (soft_quantile(true_scores, level) - score(test, test, self.tau)) / self.tau
+        return torch.sigmoid(-margin if self.printed else margin).sum(dim=1)
+
+    def penalty(self, soft_sizes: Tensor, classes: int) -> Tensor:
+        """(members,): the mean of max(0, size − κ), over the number of classes."""
+        return (soft_sizes - self.kappa).relu().mean(dim=1) / classes
+
+    @torch.no_grad()
+    def hard_size(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
+        """(members,) mean size of the real sets."""
+        score, count = HARD[self.score], labels.shape[1]
+        rank = threshold_rank(count, self.alpha)
+        if rank > count:
+            return test.new_full((len(test),), test.shape[1])
+        true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)))
+        threshold = true_scores.topk(count + 1 - rank, dim=-1).values[..., -1:]
+        return score(test, test).le_(threshold).sum(dim=(1, 2)) / test.shape[2]

@@ -1,0 +1,78 @@
+"""What conformal training minimises (Eq. 19): cross-entropy + λ · size loss."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import generator, log_loss
+from rcp_core.learning.losses import SizeLoss
+from rcp_core.methods import METHODS
+
+# The soft rank compares every pair of classes. Past this many pairs a step samples its nodes.
+MOST_PAIRS = 2**24
+
+
+class Halves:
+    """A fresh random halving at each step. It follows the seed alone, whatever the batch holds."""
+
+    def __init__(self, structure: Structure, members: Sequence[Member], count: int):
+        self.count, self.device = count, structure.device
+        self.most = max(MOST_PAIRS // structure.classes**2, 200)
+        seeds = {member.settings.seed for member in members}
+        self.generators = {seed: generator(seed, "halves", self.device) for seed in seeds}
+
+    def draw(self, seeds: Sequence[int]) -> Tensor:
+        """(members, nodes) positions; the first half calibrates and the second is measured."""
+        orders = {
+            seed: torch.randperm(self.count, generator=self.generators[seed], device=self.device)
+            for seed in set(seeds)
+        }
+        return torch.stack([orders[seed][: self.most] for seed in seeds])
+
+
+class ConformalObjective:
+    def __init__(self, structure: Structure, members: Sequence[Member], halves: Halves):
+        def column(field: str) -> Tensor:
+            return structure.stack(members, lambda m: np.array(getattr(m.settings, field), "f4"))
+
+        shared = members[0].settings
+        self.halves = halves
+        self.seeds = [member.settings.seed for member in members]
+        self.weight = column("lambda_")
+        self.size = SizeLoss(
+            METHODS[shared.method].soft_score,
+            shared.train_alpha,
+            column("tau").view(-1, 1, 1),
+            column("kappa").view(-1, 1),
+            printed=shared.size_loss == "printed",
+        )
+
+    def measures(
+        self, cross_entropy: Tensor, probabilities: Tensor, labels: Tensor
+    ) -> dict[str, Tensor]:
+        """The loss, given its cross-entropy term and the nodes that the size loss may use."""
+        classes = probabilities.shape[1]
+        order = self.halves.draw(self.seeds)
+        half = order.shape[1] // 2
+        shuffled = probabilities.gather(2, order.unsqueeze(1).expand(-1, classes, -1))
+        calibration, test = shuffled.split_with_sizes([half, order.shape[1] - half], dim=2)
+        calibration_labels = labels.gather(1, order[:, :half])
+        soft_sizes = self.size.soft_sizes(calibration, calibration_labels, test)
+        return {
+            "loss": cross_entropy + self.weight * self.size.penalty(soft_sizes, classes),
+            "cross_entropy": cross_entropy,
+            "soft_size": soft_sizes.detach().mean(dim=1),
+            "hard_size": self.size.hard_size(calibration, calibration_labels, test),
+        }
+
+    @torch.no_grad()
+    def validation(self, log_probabilities: Tensor, labels: Tensor) -> Tensor:
+        """The same loss on the validation nodes alone, with no random draw to blur it."""
+        step = -(-labels.shape[1] // self.halves.most)
+        sample = log_probabilities[..., ::step].exp()
+        soft_sizes = self.size.soft_sizes(sample, labels[:, ::step], sample)
+        penalty = self.size.penalty(soft_sizes, sample.shape[1])
+        return log_loss(log_probabilities, labels) + self.weight * penalty

@@ -1,0 +1,94 @@
+"""GAT, GraphSAGE, SGC and APPNP, from PyG's layers.
+
+PyG's layers take dense features, and most would carry every feature along every edge. The first
+layer's linear map commutes with its aggregation, so we apply that map ourselves, sparsely, and
+give the layer an identity in its place. The network computes the same function.
+"""
+
+import itertools
+import math
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch_geometric.nn import APPNP, GATConv, SAGEConv, SGConv
+
+from rcp_core.learning.fit import Weights
+from rcp_core.learning.inputs import Structure
+from rcp_core.learning.layers import dropout_mask, generator, glorot_layers
+from rcp_core.randomness import stream
+from rcp_core.settings import Settings
+
+GAT_HEADS = 8
+
+
+class _Layers(nn.Module):
+    def __init__(self, settings: Settings, classes: int):
+        super().__init__()
+        self.backbone = settings.backbone
+        hidden = [] if self.backbone == "sgc" else [settings.width] * (settings.layers - 1)
+        self.width = width = [*hidden, classes][0]
+        later = {"gat": GATConv, "sage": SAGEConv}.get(self.backbone, nn.Linear)
+        self.later = nn.ModuleList(itertools.starmap(later, itertools.pairwise([*hidden, classes])))
+        if self.backbone == "appnp":
+            self.spread = APPNP(K=10, alpha=0.1, cached=True)
+        elif self.backbone == "sage":
+            self.first = SAGEConv(width, width)
+            self.first.lin_l = self.first.lin_r = nn.Identity()
+        elif self.backbone == "gat":
+            heads = math.gcd(width, GAT_HEADS) if hidden else 1
+            self.first = GATConv(width, width // heads, heads, bias=False)
+            self.first.lin = nn.Identity()
+        else:
+            self.first = SGConv(width, width, K=settings.layers)
+            self.first.lin = nn.Identity()
+
+    def forward(
+        self, mapped: Tensor, bias: Tensor, edges: Tensor, random: torch.Generator | None
+    ) -> Tensor:
+        is_appnp = self.backbone == "appnp"
+        # GraphSAGE maps the features twice: for the neighbours, and for the node itself.
+        inputs = tuple(mapped.chunk(2, dim=1)) if self.backbone == "sage" else mapped
+        state: Tensor = bias + (mapped if is_appnp else self.first(inputs, edges))
+        for layer in self.later:
+            state = state.relu()
+            if random is not None:
+                state = state * dropout_mask(state, random)
+            state = layer(state) if is_appnp else layer(state, edges)
+        return self.spread(state, edges) if is_appnp else state
+
+
+class PygBackbone:
+    def __init__(
+        self, structure: Structure, settings: Settings, train: np.ndarray, validation: np.ndarray
+    ):
+        self.features = structure.features(settings.row_norm)
+        self.edges = structure.tensor(np.stack(structure.adjacency.nonzero()).astype(np.int64))
+        self.train, self.validation = structure.tensor(train), structure.tensor(validation)
+        # PyG draws first weights from torch's global generator, which belongs to the caller.
+        with torch.random.fork_rng(devices=[]):
+            torch.set_rng_state(generator(settings.seed, "pyg", torch.device("cpu")).get_state())
+            self.layers = _Layers(settings, structure.classes).to(structure.device)
+        width = self.layers.width
+        sizes = [self.features.source.shape[1], width * (2 if settings.backbone == "sage" else 1)]
+        weight, bias = glorot_layers(sizes, stream(settings.seed, "base weights"))
+        self.names = [name for name, _ in self.layers.named_parameters()]
+        self.first_weights = [structure.tensor(weight), structure.tensor(bias[:width])]
+        self.first_weights += [parameter.detach() for parameter in self.layers.parameters()]
+
+    def logits(self, weights: Weights) -> Tensor:
+        return self._apply(self.features @ weights[0], weights, None)
+
+    def train_and_validation(
+        self, weights: Weights, random: torch.Generator
+    ) -> tuple[Tensor, Tensor]:
+        mapped = self.features @ weights[0]
+        with torch.no_grad():
+            validation = self._apply(mapped, weights, None)[self.validation]
+        return self._apply(mapped, weights, random)[self.train], validation
+
+    def _apply(self, mapped: Tensor, weights: Weights, random: torch.Generator | None) -> Tensor:
+        named = dict(zip(self.names, weights[2:], strict=True))
+        inputs = (mapped, weights[1], self.edges, random)
+        logits: Tensor = torch.func.functional_call(self.layers, named, inputs)
+        return logits

@@ -1,0 +1,62 @@
+"""The entry to this package: train a list of settings in as few batches as memory allows."""
+
+import pkgutil
+from collections.abc import Callable, Iterator, Sequence
+
+import torch
+
+from rcp_core.errors import RcpError
+from rcp_core.learning.devices import repeatable_arithmetic
+from rcp_core.learning.fit import Fitted
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.methods import METHODS
+from rcp_core.progress import Progress, portion
+
+Trainer = Callable[[Structure, Sequence[Member], Progress], list[Fitted]]
+
+# On a CPU, wider batches only push each other out of the processor's cache.
+CPU_BATCH_BYTES = 64 * 2**20
+FREE_GPU_SHARE = 0.5
+FLOATS_PER_ACTIVATION = 4  # itself, its gradient, and temporaries
+
+
+def batch_size(structure: Structure, member: Member) -> int:
+    settings = member.settings
+    if not METHODS[settings.method].batched:
+        return 1
+    hidden = settings.corrector_width * (settings.corrector_layers - 1)
+    activations = structure.nodes * (hidden + 2 * structure.classes)
+    pairs = len(member.split.correction) * structure.classes**2
+    needed = 4 * FLOATS_PER_ACTIVATION * (activations + pairs)
+    on_gpu = structure.device.type == "cuda"
+    room = FREE_GPU_SHARE * torch.cuda.mem_get_info()[0] if on_gpu else CPU_BATCH_BYTES
+    return max(1, int(room // needed))
+
+
+def train_group(
+    structure: Structure, count: int, member_at: Callable[[int], Member], progress: Progress
+) -> Iterator[tuple[Member, Fitted]]:
+    """Train members that can share a batch, and yield each chunk's results as it finishes.
+
+    Members are asked for chunk by chunk, so a long sweep holds only one chunk's inputs.
+    """
+    first = member_at(0)
+    name = METHODS[first.settings.method].trainer
+    trainer: Trainer = pkgutil.resolve_name(f"rcp_core.learning.{name}")
+    done, size = 0, min(batch_size(structure, first), count)
+    while done < count:
+        members = [member_at(index) for index in range(done, min(done + size, count))]
+        share = portion(progress, done / count, (done + len(members)) / count)
+        try:
+            with repeatable_arithmetic():
+                results = trainer(structure, members, share)
+        except (torch.OutOfMemoryError, MemoryError):
+            if len(members) == 1:
+                raise RcpError(
+                    f"One model does not fit in the memory of the device {structure.device}. "
+                    "Lower the width or the layers, or choose another device."
+                ) from None
+            size = len(members) // 2
+            continue
+        yield from zip(members, results, strict=True)
+        done += len(members)

@@ -1,0 +1,96 @@
+"""Fields that describe themselves, so one definition serves Python, flags, widgets and links."""
+
+import dataclasses
+from collections.abc import Collection
+from dataclasses import dataclass
+from typing import Any, TypeVar
+
+import numpy as np
+
+from rcp_core.errors import RcpError
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Number:
+    """A closed range, or an open one where `exclusive`."""
+
+    low: float
+    high: float
+    exclusive: bool = False
+
+
+@dataclass(frozen=True)
+class Option:
+    default: Any  # its type is the option's type
+    allowed: Number | Collection[Any] | None  # None allows any value of its type
+    label: str
+    help: str
+    field: str = ""
+
+    @property
+    def name(self) -> str:
+        """The spelling in flags and links: `lambda_` is lambda, `train_alpha` is train-alpha."""
+        return self.field.rstrip("_").replace("_", "-")
+
+    def check(self, value: Any) -> Any:
+        """The value in the option's own type, so that 1 and 1.0 are one setting."""
+        kind = type(self.default)
+        if isinstance(self.allowed, Number):
+            low, high = self.allowed.low, self.allowed.high
+            valid = (
+                isinstance(value, int | float | np.integer | np.floating)
+                and not isinstance(value, bool)
+                and low <= value <= high
+                and not (self.allowed.exclusive and value in (low, high))
+                and kind(value) == value
+            )
+        else:
+            valid = isinstance(value, kind) and (self.allowed is None or value in self.allowed)
+        if not valid:
+            raise self._refusal(value)
+        return kind(value) + 0.0 if kind is float else kind(value)  # + 0.0 turns -0.0 into 0.0
+
+    def parse(self, text: str) -> Any:
+        """Read a value as it is typed on a command line or in a link."""
+        if self.allowed is None:
+            return text
+        text = text.strip()
+        if not isinstance(self.allowed, Number):
+            spellings = {str(choice).lower(): choice for choice in self.allowed}
+            return self.check(spellings.get(text.lower(), text))
+        try:
+            return self.check(float(text))
+        except ValueError:
+            raise self._refusal(text) from None
+
+    def expected(self) -> str:
+        if not isinstance(self.allowed, Number):
+            return "one of " + ", ".join(str(choice).lower() for choice in self.allowed or ())
+        kind = "a whole number" if isinstance(self.default, int) else "a number"
+        template = "above {} and below {}" if self.allowed.exclusive else "from {} to {}"
+        return f"{kind} " + template.format(f"{self.allowed.low:.12g}", f"{self.allowed.high:.12g}")
+
+    def _refusal(self, value: Any) -> RcpError:
+        return RcpError(f"{self.name} must be {self.expected()}, not {value!r}.")
+
+
+def option(default: T, allowed: Number | Collection[Any] | None, label: str, help: str) -> T:
+    """A dataclass field with its bounds, its label and one sentence of help."""
+    metadata = {"option": Option(default, allowed, label, help)}
+    return dataclasses.field(default=default, metadata=metadata)
+
+
+def options_of(owner: Any) -> dict[str, Option]:
+    """The options of a dataclass, by field name."""
+    return {
+        field.name: dataclasses.replace(field.metadata["option"], field=field.name)
+        for field in dataclasses.fields(owner)
+    }
+
+
+def validate(instance: Any) -> None:
+    """Check every field of a frozen dataclass, from its `__post_init__`."""
+    for field, definition in options_of(instance).items():
+        object.__setattr__(instance, field, definition.check(getattr(instance, field)))

@@ -1,0 +1,1 @@
+"""Runs: training them, keeping them, queueing them and summarising them."""

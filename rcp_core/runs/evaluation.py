@@ -1,0 +1,148 @@
+"""From runs to the tables that the command line and the app show."""
+
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.curves import Curves, curves
+from rcp_core.conformal.intervals import Interval, over_runs
+from rcp_core.conformal.resplits import draw_resplits
+from rcp_core.conformal.scores import score_matrix
+from rcp_core.conformal.sets import Predictor, Rule
+from rcp_core.conformal.threshold import shortage
+from rcp_core.graphs.graph import UNLABELLED, Graph
+from rcp_core.runs.result import Run
+
+ALPHAS = tuple(step / 100 for step in range(1, 51))
+METRICS = ("coverage", "size", "empty_share")
+BAND = (0.05, 0.95)
+PARTS = ("train", "validation", "correction", "calibration", "test", "unlabelled")
+
+
+def predictor_of(graph: Graph, run: Run, rule: Rule) -> Predictor:
+    seed = run.settings.seed
+    return Predictor(
+        score_matrix(run.probabilities, rule.score, seed=seed, graph=graph),
+        graph.labels,
+        draw_resplits(run.split.pool, seed),
+        always_kept=run.probabilities.argmax(axis=1) if rule.never_empty else None,
+        class_conditional=rule.class_conditional,
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Evaluation:
+    """The runs of one method under one rule. What is shown node by node is the first run's."""
+
+    graph: Graph
+    runs: Sequence[Run]
+    rule: Rule
+
+    @cached_property
+    def predictors(self) -> list[Predictor]:
+        return [predictor_of(self.graph, run, self.rule) for run in self.runs]
+
+    @cached_property
+    def accuracies(self) -> list[float]:
+        """Of the top class, on each run's pool."""
+        hits = [run.logits.argmax(axis=1) == self.graph.labels for run in self.runs]
+        return [hit[run.split.pool].mean() for hit, run in zip(hits, self.runs, strict=True)]
+
+    @cached_property
+    def _on_grid(self) -> list[Curves]:
+        return [curves(predictor, ALPHAS) for predictor in self.predictors]
+
+    def samples(self, alpha: float) -> dict[str, np.ndarray]:
+        """Each metric as (runs, re-splits)."""
+        if alpha in ALPHAS:
+            each, column = self._on_grid, ALPHAS.index(alpha)
+        else:
+            each, column = [curves(predictor, [alpha]) for predictor in self.predictors], 0
+        return {name: np.stack([getattr(run, name)[:, column] for run in each]) for name in METRICS}
+
+    def by_run(self, alpha: float) -> pd.DataFrame:
+        """A row for each seed: accuracy, and each metric's mean over the re-splits."""
+        means = {name: values.mean(axis=1) for name, values in self.samples(alpha).items()}
+        seeds = pd.Index([run.settings.seed for run in self.runs], name="seed")
+        return pd.DataFrame({"accuracy": self.accuracies, **means}, index=seeds)
+
+    def summary(self, alpha: float) -> dict[str, float]:
+        return {str(name): float(mean) for name, mean in self.by_run(alpha).mean().items()}
+
+    def size_difference(self, other: "Evaluation", alpha: float) -> Interval:
+        """Mean size less the other's, paired by seed."""
+        return over_runs((self.by_run(alpha)["size"] - other.by_run(alpha)["size"]).dropna())
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """A row for each α: every metric's mean, and the band that holds 90% of re-splits."""
+        table: dict[str, np.ndarray] = {"alpha": np.array(ALPHAS)}
+        for name in METRICS:
+            values = np.concatenate([getattr(run, name) for run in self._on_grid])
+            table[name] = values.mean(axis=0)
+            table[f"{name}_low"], table[f"{name}_high"] = np.quantile(values, BAND, axis=0)
+        return pd.DataFrame(table)
+
+    def size_shares(self, alpha: float) -> np.ndarray:
+        """(classes + 1,) the share of test nodes with each size of set, from 0 up."""
+        counts = np.zeros(self.graph.num_classes + 1)
+        for predictor in self.predictors:
+            sizes = predictor.outcomes(alpha)[1][~predictor.resplits.calibrates]
+            counts += np.bincount(sizes, minlength=len(counts))
+        return np.asarray(counts / counts.sum())
+
+    def caveat(self, alpha: float) -> str | None:
+        """What must be said beside these figures, if anything."""
+        return shortage(self.predictors[0].resplits.calibration_size, alpha)
+
+    @cached_property
+    def parts(self) -> np.ndarray:
+        """(nodes,) positions in PARTS, on the first re-split."""
+        split, calibrates = self.runs[0].split, self.predictors[0].resplits.calibrates[0]
+        halves = (split.pool[calibrates], split.pool[~calibrates])
+        parts = np.full(self.graph.num_nodes, PARTS.index("unlabelled"), dtype=np.uint8)
+        for code, nodes in enumerate((split.train, split.validation, split.correction, *halves)):
+            parts[nodes] = code
+        return parts
+
+    def node_table(self, alpha: float) -> pd.DataFrame:
+        """Every node's set on the first re-split."""
+        names, labels = np.array(self.graph.class_names, dtype=object), self.graph.labels
+        sets = self.predictors[0].sets(alpha)
+        distinct, which = np.unique(sets, axis=0, return_inverse=True)
+        spelled = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in distinct]
+        return pd.DataFrame(
+            {
+                "node": self.graph.node_ids,
+                "part": np.array(PARTS)[self.parts],
+                "label": np.where(labels == UNLABELLED, "", names[labels]),
+                "prediction": names[self.runs[0].logits.argmax(axis=1)],
+                "size": sets.sum(axis=1),
+                "set": np.array(spelled, dtype=object)[which],
+            }
+        )
+
+    def class_table(self, node: int, alpha: float) -> pd.DataFrame:
+        """One node's classes, the likeliest first, against their thresholds."""
+        predictor = self.predictors[0]
+        threshold = predictor.first_threshold(alpha)
+        table = pd.DataFrame(
+            {
+                "class": self.graph.class_names,
+                "probability": self.runs[0].probabilities[node],
+                "score": predictor.scores[node],
+                "threshold": threshold,
+                "in_set": predictor.set_scores[node] <= threshold,
+                "is_true": np.arange(self.graph.num_classes) == self.graph.labels[node],
+            }
+        )
+        return table.sort_values("probability", ascending=False, kind="stable")
+
+    def calibration_scores(self) -> np.ndarray:
+        """The true classes' scores that set the first re-split's threshold."""
+        predictor = self.predictors[0]
+        return np.asarray(predictor.true_scores[predictor.resplits.calibrates[0]])

@@ -1,0 +1,96 @@
+"""Results on disk, found by the content of their graph and by their settings."""
+
+import dataclasses
+import hashlib
+import json
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.cache import cache_dir, load_arrays, save_arrays
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import from_arrays, to_arrays
+from rcp_core.graphs.split import Split
+from rcp_core.runs.result import Run
+from rcp_core.settings import Settings, used_values
+
+FORMAT = 1  # the layout of a result file
+TRAINING_VERSION = 1  # raise it with any change that alters what a setting trains to
+PARTS = [field.name for field in dataclasses.fields(Split)]
+
+
+def result_key(graph: Graph, settings: Settings) -> str:
+    identity = [TRAINING_VERSION, graph.fingerprint, used_values(settings)]
+    return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
+
+
+def result_path(graph: Graph, settings: Settings) -> Path:
+    return cache_dir() / "results" / f"{result_key(graph, settings)}.npz"
+
+
+def save_run(graph: Graph, run: Run) -> None:
+    description = {
+        "format": FORMAT,
+        "settings": used_values(run.settings),
+        "chosen_epoch": run.chosen_epoch,
+        "device": run.device,
+        "measures": list(run.history.columns),
+    }
+    arrays = {
+        "description": np.frombuffer(json.dumps(description).encode(), np.uint8),
+        "logits": run.logits,
+        "history": run.history.to_numpy(np.float32),
+        **{part: getattr(run.split, part).astype(np.int32) for part in PARTS},
+    }
+    save_arrays(result_path(graph, run.settings), arrays)
+
+
+def load_run(graph: Graph, settings: Settings) -> Run | None:
+    """None where there is no whole result, so a damaged one is trained again."""
+    return read_run(result_path(graph, settings))
+
+
+def read_run(path: Path) -> Run | None:
+    arrays = load_arrays(path)
+    if arrays is None or "description" not in arrays:
+        return None
+    description = json.loads(arrays["description"].tobytes())
+    if description["format"] > FORMAT:
+        raise RcpError(
+            f"{path} was written by a newer RCP Explorer. Upgrade, or set RCP_CACHE_DIR to "
+            "another folder."
+        )
+    return Run(
+        Settings(**description["settings"]),
+        Split(*(arrays[part].astype(np.int64) for part in PARTS)),
+        arrays["logits"],
+        pd.DataFrame(arrays["history"], columns=description["measures"]).rename_axis("epoch"),
+        description["chosen_epoch"],
+        description["device"],
+    )
+
+
+def share_graph(graph: Graph) -> Path:
+    """Put what training reads of a graph where the worker process can find it."""
+    path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
+    if not path.exists():
+        arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
+        save_arrays(path, arrays | {"labels": graph.labels, "classes": graph.num_classes})
+    return path
+
+
+def read_shared_graph(path: Path) -> Graph:
+    arrays = load_arrays(path)
+    if arrays is None:
+        path.unlink(missing_ok=True)
+        raise RcpError("The cached copy of the graph was lost or damaged. Try again.")
+    return Graph(
+        path.stem,
+        from_arrays(arrays, "adjacency"),
+        from_arrays(arrays, "features"),
+        arrays["labels"],
+        tuple(map(str, range(arrays["classes"]))),
+        np.arange(len(arrays["labels"])).astype(str),
+    )

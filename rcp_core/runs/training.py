@@ -1,0 +1,111 @@
+"""Graph and settings in, runs out: from the cache where they are there, else by training."""
+
+import itertools
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import split_nodes
+from rcp_core.methods import METHODS
+from rcp_core.progress import Progress, portion, silent
+from rcp_core.runs.result import Run
+from rcp_core.runs.store import load_run, save_run
+from rcp_core.settings import Settings, effective, used_values, with_method
+
+if TYPE_CHECKING:
+    from rcp_core.learning.inputs import Structure
+
+# Members of one batch may differ in these, and in nothing else.
+PER_MEMBER = ("tau", "lambda_", "kappa", "seed")
+
+
+def train(graph: Graph, settings: Settings | None = None, *, progress: Progress = silent) -> Run:
+    """Train one run, or read it from the cache."""
+    (run,) = train_all(graph, [settings or Settings()], progress)
+    return run
+
+
+def train_all(graph: Graph, wanted: Sequence[Settings], progress: Progress = silent) -> list[Run]:
+    runs = {run.settings: run for run in stream_runs(graph, wanted, progress)}
+    return [runs[effective(settings)] for settings in wanted]
+
+
+def stream_runs(
+    graph: Graph, wanted: Sequence[Settings], progress: Progress = silent
+) -> Iterator[Run]:
+    """Yield each distinct run once it is safely in the cache, the cached ones first."""
+    asked = dict.fromkeys(map(effective, wanted))
+    missing = []
+    for settings in asked:
+        if run := load_run(graph, settings):
+            yield run
+        else:
+            missing.append(settings)
+    starts = dict.fromkeys(filter(None, map(starting_point, missing)))
+    first_stage = [start for start in starts if start not in asked and not load_run(graph, start)]
+    todo = sorted(first_stage + missing, key=lambda item: starting_point(item) is not None)
+    yield from (run for run in _train(graph, todo, progress) if run.settings in asked)
+
+
+def starting_point(settings: Settings) -> Settings | None:
+    """The run whose output this one reads."""
+    method = METHODS[settings.method].starts_from
+    return None if method is None else with_method(settings, method)
+
+
+def batches(todo: Iterable[Settings]) -> list[list[Settings]]:
+    groups = defaultdict(list)
+    for settings in todo:
+        shared = used_values(settings) | dict.fromkeys(PER_MEMBER)
+        groups[json.dumps(shared)].append(settings)
+    return list(groups.values())
+
+
+def _train(graph: Graph, todo: list[Settings], progress: Progress) -> Iterator[Run]:
+    if not todo:
+        return
+    progress("loading PyTorch", 0)
+    from rcp_core.learning.devices import choose_device
+    from rcp_core.learning.inputs import Structure
+
+    structures = {
+        name: Structure(graph, choose_device(name)) for name in {item.device for item in todo}
+    }
+    groups = batches(todo)
+    ends = np.cumsum([0, *map(len, groups)]) / len(todo)
+    for group, (start, stop) in zip(groups, itertools.pairwise(ends.tolist()), strict=True):
+        structure = structures[group[0].device]
+        yield from _train_group(graph, structure, group, portion(progress, start, stop))
+
+
+def _train_group(
+    graph: Graph, structure: "Structure", group: list[Settings], progress: Progress
+) -> Iterator[Run]:
+    from rcp_core.learning.inputs import Member
+    from rcp_core.learning.trainer import train_group
+
+    def member_at(index: int) -> Member:
+        settings = group[index]
+        if start := starting_point(settings):
+            earlier = train(graph, start)
+            split, logits = earlier.split, earlier.logits
+        else:
+            split, logits = split_nodes(graph.labels, settings.seed), np.empty(0)
+        return Member(settings, split, split.without_pool(graph.labels), logits)
+
+    for member, fitted in train_group(structure, len(group), member_at, progress):
+        run = Run(
+            member.settings,
+            member.split,
+            np.ascontiguousarray(fitted.logits),
+            pd.DataFrame(fitted.history.measures).rename_axis("epoch"),
+            fitted.history.chosen_epoch,
+            structure.device.type,
+        )
+        save_run(graph, run)
+        yield run

@@ -1,0 +1,84 @@
+"""The training process behind the app: `python -m rcp_core.runs.worker`.
+
+It keeps torch loaded and out of the web server. It reads one JSON order a line, writes results to
+the cache, and answers with JSON lines. When its input closes it exits, so it is never orphaned.
+"""
+
+import importlib
+import json
+import os
+import queue
+import signal
+import sys
+import threading
+import traceback
+from pathlib import Path
+from typing import Any, TextIO
+
+from rcp_core.errors import RcpError
+from rcp_core.runs.store import read_shared_graph
+from rcp_core.runs.training import stream_runs
+from rcp_core.settings import Settings
+
+
+class Interrupted(Exception):
+    """The current order was called off."""
+
+
+class Worker:
+    def __init__(self, answers: TextIO):
+        self._answers = answers
+        self._orders: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._interrupt = threading.Event()
+
+    def listen(self) -> None:
+        for line in sys.stdin:
+            if order := json.loads(line):
+                self._interrupt.clear()
+                self._orders.put(order)
+            else:
+                self._interrupt.set()
+        os._exit(0)
+
+    def serve(self) -> None:
+        while True:
+            order = self._orders.get()
+            try:
+                self._train(order)
+                self._answer(state="done")
+            except Interrupted:
+                self._answer(state="waiting")
+            except RcpError as error:
+                self._answer(state="failed", error=str(error))
+            except Exception as error:  # a bug must fail its own job only
+                traceback.print_exc()
+                self._answer(state="failed", error=f"Training failed unexpectedly: {error}")
+
+    def _train(self, order: dict[str, Any]) -> None:
+        graph = read_shared_graph(Path(order["graph"]))
+        wanted = [Settings(**values) for values in order["settings"]]
+        for finished, _ in enumerate(stream_runs(graph, wanted, self._report), start=1):
+            self._answer(finished=finished)
+
+    def _report(self, activity: str, share: float) -> None:
+        if self._interrupt.is_set():
+            raise Interrupted
+        self._answer(activity=activity, share=float(share))
+
+    def _answer(self, **fields: object) -> None:
+        print(json.dumps(fields), file=self._answers, flush=True)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us
+    if hasattr(os, "nice"):
+        os.nice(5)  # answering sliders comes first
+    worker = Worker(sys.stdout)
+    sys.stdout = sys.stderr  # a library's print must not land among the answers
+    importlib.import_module("rcp_core.learning.trainer")
+    threading.Thread(target=worker.listen, daemon=True).start()
+    worker.serve()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,127 @@
+"""Everything that decides a trained model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rcp_core.methods import METHODS
+from rcp_core.options import Number, Option, option, validate
+
+BACKBONES = {"gcn": "GCN", "gat": "GAT", "sage": "GraphSAGE", "sgc": "SGC", "appnp": "APPNP"}
+LARGEST_SEED = 2**31 - 1
+RUNS = Option(
+    1, Number(1, 100), "Runs", "How many seeds to average; two or more give an interval.", "runs"
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings:
+    """One run's settings. The α of the sets and their score are not here: they retrain nothing."""
+
+    method: str = option("rcp-gnn", METHODS, "Method", "How the class probabilities are learned.")
+    tau: float = option(
+        0.1,
+        Number(0.001, 100),
+        "Temperature τ",
+        "How softly training counts ranks and set members: small is a step, large is a slope.",
+    )
+    lambda_: float = option(
+        1.0,
+        Number(0, 1000),
+        "Size weight λ",
+        "How much training cares about small sets beside accuracy; 0 turns that off.",
+    )
+    kappa: float = option(
+        1.0, Number(0, 10), "Free size κ", "How many classes a set may hold before it is penalised."
+    )
+    train_alpha: float = option(
+        0.1,
+        Number(0, 1, exclusive=True),
+        "Training α",
+        "The miss rate that training aims at; sets at any other α stay valid.",
+    )
+    size_loss: str = option(
+        "corrected",
+        ("corrected", "printed"),
+        "Size loss",
+        "Count the classes inside the set, or those above the cut as the paper prints it.",
+    )
+    corrector: str = option(
+        "residual",
+        ("residual", "replacing"),
+        "Corrector",
+        "Add to the base model's output, or replace it as the authors do.",
+    )
+    corrector_layers: int = option(
+        2, Number(1, 4), "Corrector layers", "How many hops the corrector looks."
+    )
+    corrector_width: int = option(
+        16, Number(1, 256), "Corrector width", "The units in each hidden layer of the corrector."
+    )
+    corrector_learning_rate: float = option(
+        0.01, Number(1e-5, 1), "Corrector learning rate", "The corrector's step size."
+    )
+    corrector_epochs: int = option(
+        300, Number(1, 10_000), "Corrector epochs", "The most steps that the corrector may take."
+    )
+    backbone: str = option("gcn", BACKBONES, "Backbone", "The kind of network in the base model.")
+    layers: int = option(2, Number(1, 4), "Layers", "How many layers the base model has.")
+    width: int = option(
+        64, Number(1, 256), "Width", "The units in each hidden layer of the base model."
+    )
+    learning_rate: float = option(
+        0.01, Number(1e-5, 1), "Learning rate", "The base model's step size."
+    )
+    weight_decay: float = option(
+        5e-5, Number(0, 1), "Weight decay", "How hard the first layer's weights are pulled to zero."
+    )
+    epochs: int = option(
+        500, Number(1, 10_000), "Epochs", "The most steps that the base model may take."
+    )
+    patience: int = option(
+        30,
+        Number(1, 10_000),
+        "Patience",
+        "Training stops after this many epochs with no gain on the validation nodes.",
+    )
+    row_norm: str = option(
+        "l2", ("l2", "l1"), "Feature scaling", "The length to which each node's features scale."
+    )
+    seed: int = option(
+        0, Number(0, LARGEST_SEED), "Seed", "Fixes the split, the first weights and every draw."
+    )
+    device: str = option(
+        "auto",
+        ("auto", "cpu", "cuda"),
+        "Device",
+        "Where to train; auto takes a GPU if one is there.",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+
+def used_values(settings: Settings) -> dict[str, Any]:
+    """The settings that the method really reads, with those that it fixes in their place."""
+    method = METHODS[settings.method]
+    chosen = {field: getattr(settings, field) for field in method.uses}
+    return {"method": settings.method, **chosen, **method.fixed}
+
+
+def effective(settings: Settings) -> Settings:
+    """The one spelling of all the settings that train the same model."""
+    return Settings(**used_values(settings))
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    return effective(replace(settings, **changes))
+
+
+def with_method(settings: Settings, method: str) -> Settings:
+    return effective(replace(settings, method=method))
+
+
+def over_seeds(settings: Settings, runs: int) -> list[Settings]:
+    """The settings of `runs` runs: the chosen seed and those after it."""
+    seeds = [(settings.seed + run) % (LARGEST_SEED + 1) for run in range(runs)]
+    return [effective(replace(settings, seed=seed)) for seed in seeds]

@@ -1,0 +1,117 @@
+"""Our networks against PyG's own layers, in outputs and in gradients."""
+
+import itertools
+
+import numpy as np
+import pytest
+import torch
+from torch.nn.functional import normalize
+from torch.testing import assert_close
+from torch_geometric.nn import APPNP, GATConv, GCNConv, SAGEConv, SGConv
+
+from rcp_core import Settings
+from rcp_core.learning.corrector import Correctors, first_weights
+from rcp_core.learning.gcn import Gcn
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import dropout_mask
+from rcp_core.learning.pyg_backbones import PygBackbone
+
+CPU = torch.device("cpu")
+TRAIN, VALIDATION = np.array([0, 3]), np.array([2, 5])
+
+
+@pytest.fixture
+def dense(six):
+    torch.manual_seed(0)
+    edges = torch.tensor(np.stack(six.adjacency.nonzero())).long()
+    return normalize(torch.tensor(six.features.toarray())), edges
+
+
+def shaken(weights):
+    return [torch.randn_like(weight).requires_grad_() for weight in weights]
+
+
+def pyg_gcn(state, edges, weights):
+    for depth, (weight, bias) in enumerate(zip(weights[::2], weights[1::2], strict=True)):
+        named = {"lin.weight": weight.T, "bias": bias}
+        inputs = (state.relu() if depth else state, edges)
+        state = torch.func.functional_call(GCNConv(*weight.shape), named, inputs)
+    return state
+
+
+def assert_same_function(ours, theirs, weights):
+    assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
+    direction = torch.randn_like(ours)
+    gradients = [torch.autograd.grad(output, weights, direction) for output in (ours, theirs)]
+    assert_close(*gradients, atol=1e-4, rtol=1e-4)
+
+
+@pytest.mark.parametrize("layers", [1, 2, 3, 4])
+def test_gcn_equals_gcnconv(six, dense, layers, monkeypatch):
+    network = Gcn(Structure(six, CPU), Settings(layers=layers, width=8), TRAIN, VALIDATION)
+    weights = shaken(network.first_weights)
+    assert_same_function(network.logits(weights), pyg_gcn(*dense, weights), weights)
+
+    _, validation = network.train_and_validation(weights, torch.Generator())
+    assert_close(validation, network.logits(weights)[VALIDATION])
+    monkeypatch.setattr("rcp_core.learning.gcn.dropout_mask", lambda *_: 1)
+    train, _ = network.train_and_validation(weights, torch.Generator())
+    assert_same_function(train, pyg_gcn(*dense, weights)[TRAIN], weights)
+
+
+@pytest.mark.parametrize("backbone", ["gat", "sage", "sgc", "appnp"])
+def test_the_sparse_first_layer_leaves_pygs_network_unchanged(six, dense, backbone):
+    features, edges = dense
+    network = PygBackbone(
+        Structure(six, CPU), Settings(backbone=backbone, width=16), TRAIN, VALIDATION
+    )
+    weights = shaken(network.first_weights)
+    first, bias = weights[0].T, weights[1]
+    named = dict(zip(network.names, weights[2:], strict=True))
+
+    def call(layer, prefix, own, *inputs):
+        rest = {key.removeprefix(prefix): named[key] for key in named if key.startswith(prefix)}
+        return torch.func.functional_call(layer, own | rest, inputs, strict=True)
+
+    if backbone == "sgc":
+        theirs = call(SGConv(5, 3, K=2), "first.", {"lin.weight": first, "lin.bias": bias}, *dense)
+    elif backbone == "appnp":
+        hidden = (features @ first.T + bias).relu()
+        theirs = APPNP(10, 0.1)(call(torch.nn.Linear(16, 3), "later.0.", {}, hidden), edges)
+    else:
+        layers, own = {
+            "gat": ((GATConv(5, 2, heads=8), GATConv(16, 3)), {"lin.weight": first, "bias": bias}),
+            "sage": (
+                (SAGEConv(5, 16), SAGEConv(16, 3)),
+                {"lin_l.weight": first[:16], "lin_l.bias": bias, "lin_r.weight": first[16:]},
+            ),
+        }[backbone]
+        theirs = call(
+            layers[1], "later.0.", {}, call(layers[0], "first.", own, *dense).relu(), edges
+        )
+    assert_same_function(network.logits(weights), theirs, weights)
+
+
+@pytest.mark.parametrize(
+    ("layers", "form"), list(itertools.product([1, 2, 3], ["residual", "replacing"]))
+)
+def test_each_corrector_of_a_batch_equals_gcnconv(six, dense, layers, form):
+    settings, structure = Settings(corrector=form, corrector_layers=layers), Structure(six, CPU)
+    bases = torch.randn(2, 6, 3)
+    members = [Member(settings, None, None, base.numpy()) for base in bases]
+    correctors, start = Correctors(structure, members), first_weights(structure, members)
+    if form == "residual":
+        assert_close(correctors.logits(start).mT, bases.log_softmax(dim=2))
+    weights = shaken(start)
+    theirs = torch.stack(
+        [pyg_gcn(bases[m].softmax(dim=1), dense[1], [w[m] for w in weights]) for m in range(2)]
+    )
+    theirs = theirs + bases.log_softmax(dim=2) * (form == "residual")
+    assert_same_function(correctors.logits(weights).mT, theirs, weights)
+
+
+def test_dropout_is_fair_at_every_position():
+    mask = dropout_mask(torch.empty(20_001, 8), torch.Generator().manual_seed(0))
+    assert mask.unique().tolist() == [0, 2]
+    assert_close(mask.mean(dim=0), torch.ones(8), atol=0.03, rtol=0)
+    assert_close(mask.T.corrcoef(), torch.eye(8), atol=0.03, rtol=0)
