@@ -1,0 +1,49 @@
+from pathlib import Path
+
+import plotly.graph_objects as go
+import pytest
+from streamlit.testing.v1 import AppTest
+
+from tests.waiting import until
+from ui import resources
+
+SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
+
+
+@pytest.fixture(autouse=True)
+def checked_figures(monkeypatch):
+    """The app skips Plotly's check of every property, for speed. Here it runs."""
+    build = go.Figure.__init__
+    monkeypatch.setattr(go.Figure, "__init__", lambda self, *parts, **_: build(self, *parts))
+
+
+@pytest.fixture(scope="session", autouse=True)
+def worker():
+    yield
+    resources.job_queue.clear()
+
+
+class App(AppTest):
+    def settle(self):
+        """Rerun, as the browser's polling would, until nothing is training."""
+        until(lambda: not self.run().get("progress"))
+        assert not self.exception
+        return self
+
+    def text(self):
+        kinds = ("header", "subheader", "markdown", "caption", "text", "error", "warning", "info")
+        return "\n".join(element.value for kind in kinds for element in self.main.get(kind))
+
+    def press(self, label):
+        next(button for button in self.button if button.label == label).click()
+        return self.run()
+
+
+@pytest.fixture
+def visit():
+    def open_page(page="overview", **link):
+        app = App(SCRIPT, default_timeout=60)
+        app.query_params.update(link)
+        return app.switch_page(f"ui/pages/{page}.py").settle()
+
+    return open_page

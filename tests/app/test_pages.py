@@ -1,0 +1,97 @@
+import dataclasses
+import socket
+
+import pytest
+
+from rcp_core import Settings, train
+from rcp_core.conformal.sets import Rule
+from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.graphs.published import PublishedFile
+from rcp_core.options import options_of
+from rcp_core.runs.evaluation import Evaluation
+from ui import sidebar
+from ui.text import chart_text, literal
+
+
+def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
+    app = visit(alpha="0.125", score="aps", tau="0.2")
+    run = train(cora, Settings(tau=0.2))
+    expected = Evaluation(cora, [run], Rule(score="aps")).summary(0.125)
+    assert app.header[0].value == (
+        f"Asked for 87.5%, got {expected['coverage']:.1%}, "
+        f"with {expected['size']:.2f} classes a node"
+    )
+    assert app.metric[2].value == f"{expected['empty_share']:.1%}"
+    assert len(app.get("plotly_chart")) == 4
+
+
+@pytest.mark.parametrize("page", ["overview", "scores", "graph", "training"])
+@pytest.mark.parametrize(
+    "link",
+    [
+        {"method": "base", "node": "35", "colour": "covered"},
+        {"dataset": "digits", "runs": "2", "class-conditional": "true", "node": "5"},
+        {"dataset": "synthetic", "size": "100", "alpha": "0.01", "node": "0", "colour": "part"},
+    ],
+    ids=["base", "digits", "too-few"],
+)
+def test_every_page_draws(visit, page, link):
+    app = visit(page, **link)
+    assert not app.error
+    assert app.get("plotly_chart")
+    assert ("at least 99 calibration nodes" in app.text()) == (link.get("size") == "100")
+
+
+@pytest.mark.parametrize(
+    ("name", "value"), [("alpha", "1.5"), ("tau", "0"), ("dataset", "![x](y)"), ("runs", "1000")]
+)
+def test_a_bad_link_gets_one_message_and_the_default(visit, name, value):
+    app = visit(**{name: value})
+    (error,) = app.error
+    assert f"` {name} must be" in error.value
+    assert app.header[0].value.startswith("Asked for 90%")
+
+
+def test_controls_are_written_to_the_link(visit):
+    app = visit()
+    app.select_slider("lambda_").set_value(0.0)
+    app.selectbox("score").set_value("thr")
+    assert app.settle().query_params == {"lambda": "0.0", "score": "thr"}
+
+
+def test_every_setting_has_a_control():
+    drawn = {"method", "score", *sidebar.MAIN_TRAINING}.union(*sidebar.FOLDED.values())
+    assert drawn >= {*options_of(Settings), *options_of(Rule)}
+
+
+def test_the_old_result_stays_marked_stale_while_training_and_after_a_cancel(visit):
+    app = visit()
+    headline = app.header[0].value
+    app.number_input("epochs").set_value(10_000)
+    app.number_input("patience").set_value(10_000).run()
+    assert app.get("progress")
+    assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
+    app.press("Cancel")
+    assert not app.get("progress")
+    assert "cancelled" in app.text()
+    assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
+
+
+def test_offline_it_names_the_file_and_stays_usable(visit, monkeypatch):
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        source = PublishedFile(f"http://127.0.0.1:{closed.getsockname()[1]}/absent.npz", 3, 2)
+        monkeypatch.setitem(DATASETS, "dblp", dataclasses.replace(DATASETS["dblp"], source=source))
+        app = visit()
+        app.selectbox("dataset").set_value("dblp").run()
+    assert (
+        f"absent.npz another way and put it in {source.download_path.parent}" in app.error[0].value
+    )
+    app.select_slider("alpha").set_value(0.2).run()
+    assert app.header[0].value.startswith("Asked for 80%")
+    assert not app.selectbox("dataset").set_value("cora").run().error
+
+
+def test_users_text_stays_text():
+    assert literal("a `b`\n\n![x](y)") == "`` a `b` ![x](y) ``"
+    assert chart_text("<b>$x$</b>") == "&lt;b&gt;&#36;x&#36;&lt;/b&gt;"

@@ -1,0 +1,84 @@
+"""Starts the real app and drives it in Chromium. Benchmarks and screenshot scripts use it too."""
+
+import contextlib
+import os
+import shutil
+import socket
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+
+from playwright.sync_api import expect, sync_playwright
+
+from tests.waiting import until
+
+NO_CHROMIUM = (
+    "No Chromium on PATH. Install one (apt-get install chromium), or set RCP_CHROMIUM to a "
+    "Chromium or Chrome program."
+)
+LAPTOP = {"width": 1366, "height": 768}
+expect.set_options(timeout=60_000)
+
+
+def find_chromium():
+    names = [os.environ.get("RCP_CHROMIUM"), "chromium", "chromium-browser", "google-chrome"]
+    return next(filter(None, map(shutil.which, filter(None, names))), None)
+
+
+@contextlib.contextmanager
+def chromium():
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium())
+        yield browser
+        browser.close()
+
+
+@dataclass
+class Server:
+    url: str
+    process: subprocess.Popen
+
+
+@contextlib.contextmanager
+def running_app():
+    """RCP_COMMAND names another install's `rcp` to run in place of this one."""
+    with socket.create_server(("127.0.0.1", 0)) as free:
+        port = free.getsockname()[1]
+    other = os.environ.get("RCP_COMMAND")
+    command = [other] if other else [sys.executable, "-m", "rcp_core"]
+    command += ["app", "--no-browser", "--port", str(port)]
+
+    def listening():
+        assert process.poll() is None, "the app stopped"
+        with socket.socket() as probe:
+            return probe.connect_ex(("127.0.0.1", port)) == 0
+
+    with (
+        tempfile.TemporaryDirectory() as elsewhere,
+        subprocess.Popen(command, cwd=elsewhere) as process,
+    ):
+        try:
+            until(listening)
+            yield Server(f"http://127.0.0.1:{port}/", process)
+        finally:
+            process.terminate()
+
+
+def settle(page):
+    """Wait until a fresh result is drawn and nothing is running."""
+    expect(page.locator(".st-key-status")).to_contain_text("edges")
+    expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+def slider(page, field):
+    return page.locator(f".st-key-{field}").get_by_role("slider")
+
+
+def canvas(page):
+    return page.locator(".st-key-canvas canvas[data-drawn]")
+
+
+def click_node(page, node):
+    x, y = canvas(page).evaluate("(canvas, node) => canvas.view.at(node)", int(node))
+    canvas(page).click(position={"x": x, "y": y})

@@ -1,0 +1,49 @@
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from streamlit import config
+
+ROOT = Path(__file__).parents[1]
+
+
+def imports_of(folder):
+    for path in (ROOT / folder).rglob("*.py"):
+        for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
+            if isinstance(node, ast.Import):
+                yield from ((path, alias.name) for alias in node.names)
+            elif isinstance(node, ast.ImportFrom):
+                yield path, node.module
+
+
+@pytest.mark.parametrize(
+    ("folder", "forbidden", "except_in"),
+    [
+        ("rcp_core", ("ui", "streamlit"), "cli/app.py"),  # the launcher
+        ("rcp_core", ("torch", "torch_geometric"), "learning/*.py"),
+        ("rcp_core/graphs", ("rcp_core.conformal", "rcp_core.learning", "rcp_core.runs"), None),
+        ("rcp_core/conformal", ("rcp_core.learning", "rcp_core.runs"), None),
+        ("rcp_core/learning", ("rcp_core.runs",), None),
+        ("ui", ("torch", "rcp_core.learning", "scipy.stats"), None),
+        ("ui/charts", ("streamlit",), None),
+    ],
+)
+def test_imports_run_one_way(folder, forbidden, except_in):
+    offences = [
+        (path.name, module)
+        for path, module in imports_of(folder)
+        if f"{module}.".startswith(tuple(f"{name}." for name in forbidden))
+        and not (except_in and path.match(except_in))
+    ]
+    assert offences == []
+
+
+def test_the_package_and_the_command_load_no_heavy_library():
+    code = "import rcp_core.cli, sys; print({'torch', 'streamlit', 'dask'} & set(sys.modules))"
+    assert subprocess.check_output([sys.executable, "-c", code], text=True).strip() == "set()"
+
+
+def test_streamlit_still_honours_the_hidden_option_that_keeps_reruns_fast():
+    assert config.get_option("runner.postScriptGC") is False

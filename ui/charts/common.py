@@ -1,0 +1,98 @@
+"""The look that all charts share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import plotly.graph_objects as go
+from numpy.typing import ArrayLike
+
+from ui import palette
+
+Spec = dict[str, Any]
+HEIGHT = 270
+
+
+def figure(
+    title: str, traces: Sequence[Spec], x: Spec, y: Spec, *, height: int = HEIGHT, **layout: Any
+) -> go.Figure:
+    """Plotly's check of every property costs more than drawing, so only the tests run it."""
+    frame = {
+        "title": {
+            "text": title,
+            "font": {"size": 15},
+            "x": 0,
+            "y": 1,
+            "yanchor": "top",
+            "pad": {"t": 6},
+        },
+        "height": height,
+        "margin": {"l": 8, "r": 8, "t": 54, "b": 8},
+        "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
+        "xaxis": x,
+        "yaxis": y,
+        "dragmode": False,
+    }
+    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
+
+
+def axis(title: str, **details: Any) -> Spec:
+    label = {"text": title, "font": {"size": 13}, "standoff": 6}
+    return {"title": label, "automargin": True, "zeroline": False, **details}
+
+
+def line(
+    name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", **more: Any
+) -> Spec:
+    style = {"color": colour, "width": 2, "dash": dash}
+    return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": style, **more}
+
+
+def guide(name: str, x: ArrayLike, y: ArrayLike) -> Spec:
+    """A thin reference line."""
+    style = {"color": palette.GUIDE, "width": 1, "dash": "dot"}
+    return line(name, x, y, palette.GUIDE, hoverinfo="skip") | {"line": style}
+
+
+def band(x: Sequence[float], low: Sequence[float], high: Sequence[float], colour: str) -> Spec:
+    return {
+        "type": "scatter",
+        "mode": "none",
+        "x": [*x, *reversed(x)],
+        "y": [*low, *reversed(high)],
+        "fill": "toself",
+        "fillcolor": palette.faint(colour),
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def dot(x: float, y: float, colour: str) -> Spec:
+    return {
+        "type": "scatter",
+        "mode": "markers",
+        "x": [x],
+        "y": [y],
+        "marker": {"color": colour, "size": 9},
+        "hoverinfo": "skip",
+        "showlegend": False,
+    }
+
+
+def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str | Sequence[str], **more: Any) -> Spec:
+    return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, **more}
+
+
+def upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
+    """Layout entries for a labelled vertical mark."""
+    style = {"color": palette.GUIDE, "width": 1.5, "dash": "dash"}
+    mark = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+    note = {
+        "x": x,
+        "y": 1,
+        "yref": "paper",
+        "text": label,
+        "showarrow": False,
+        "xanchor": "right" if leftwards else "left",
+        "yanchor": "top",
+    }
+    return {"shapes": [mark], "annotations": [note]}

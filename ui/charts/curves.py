@@ -1,0 +1,103 @@
+"""Coverage and set size as α moves."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from ui.charts.common import Spec, axis, band, bars, dot, figure, guide, line, upright
+
+SIZE_TITLE = "Mean set size (classes)"
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    name: str
+    colour: str
+    curve: pd.DataFrame  # a row for each α
+    now: Mapping[str, float]  # the metrics at the current α
+    dash: str = "solid"
+    banded: bool = True  # a series without a band is a reference, and stays out of the legend
+
+
+def coverage_against_target(series: Sequence[Series], alpha: float) -> go.Figure:
+    traces = [guide("promise", [0.5, 1], [0.5, 1])]
+    for one in series:
+        traces += _traces(one, 1 - one.curve["alpha"], 1 - alpha, "coverage")
+    return figure(
+        "Is the promise kept?",
+        traces,
+        axis("Coverage asked for, 1 − α", tickformat=".0%", hoverformat=".1%"),
+        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        hovermode="x unified",
+        shapes=upright(1 - alpha, "")["shapes"],
+    )
+
+
+def size_against_alpha(series: Sequence[Series], alpha: float) -> go.Figure:
+    traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])]
+    for one in series:
+        traces += _traces(one, one.curve["alpha"], alpha, "size")
+    return figure(
+        "What does it cost? (inefficiency)",
+        traces,
+        axis("Miss rate α"),
+        _size_axis(),
+        hovermode="x unified",
+        **upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4),
+    )
+
+
+def size_against_coverage(series: Sequence[Series]) -> go.Figure:
+    traces = [guide("floor", [0.5, 1], [0.5, 1])]
+    for one in series:
+        traces += _traces(one, one.curve["coverage"], one.now["coverage"], "size")
+    return figure(
+        "Size for the coverage achieved: lower is better",
+        traces,
+        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        _size_axis(),
+    )
+
+
+def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> go.Figure:
+    """`shares` maps a name and a colour to the share of nodes with each size of set."""
+    shown = max(3, *(int(np.flatnonzero(values)[-1]) + 1 for values in shares.values()))
+    sizes = ["empty", *map(str, range(1, shown))]
+    labels = {"texttemplate": "%{y:.1%}", "textposition": "outside", "cliponaxis": False}
+    traces = [
+        bars(name, sizes, values[:shown], colour, **(labels if shown <= 5 else {}))
+        for (name, colour), values in shares.items()
+    ]
+    return figure(
+        "How large are the sets?",
+        traces,
+        axis("Classes in the set", type="category"),
+        axis("Share of test nodes", tickformat=".0%", hoverformat=".1%"),
+        showlegend=True,
+    )
+
+
+def _size_axis() -> Spec:
+    """Sizes soar as α nears 0; a log scale keeps the usual range readable."""
+    ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 20, 50, 100, 200]
+    return axis(SIZE_TITLE, type="log", tickvals=ticks, tickformat="~g", hoverformat=".3f")
+
+
+def _traces(series: Series, x: pd.Series, x_now: float, metric: str) -> list[Spec]:
+    curve, colour, across = series.curve, series.colour, x.tolist()
+    spread = band(across, curve[f"{metric}_low"].tolist(), curve[f"{metric}_high"].tolist(), colour)
+    return [
+        *([spread] if series.banded else []),
+        line(
+            series.name,
+            across,
+            curve[metric].tolist(),
+            colour,
+            series.dash,
+            showlegend=series.banded,
+        ),
+        dot(x_now, series.now[metric], colour),
+    ]

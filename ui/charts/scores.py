@@ -1,0 +1,40 @@
+"""Where the threshold comes from."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import plotly.graph_objects as go
+
+from ui.charts.common import Spec, axis, bars, figure
+
+BINS = 40
+
+
+def calibration_histogram(
+    title: str, formula: str, stages: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]]
+) -> go.Figure:
+    """`stages` maps a name and a colour to the calibration scores and their thresholds."""
+    edges = np.histogram_bin_edges(np.concatenate([scores for scores, _ in stages.values()]), BINS)
+    traces: list[Spec] = []
+    marks = []
+    for (name, colour), (scores, thresholds) in stages.items():
+        cuts = np.unique(thresholds)
+        label = f"{name}: cut {cuts[0]:.3f}" if len(cuts) == 1 else f"{name}: a cut for each class"
+        counts = np.histogram(scores, edges)[0]
+        traces.append(bars(label, (edges[1:] + edges[:-1]) / 2, counts, colour, opacity=0.6))
+        style = {"color": colour, "width": 2, "dash": "dash"}
+        marks += [
+            {"type": "line", "x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+            for cut in cuts[np.isfinite(cuts)]
+        ]
+    return figure(
+        title,
+        traces,
+        axis(f"Score of the true class, {formula}"),
+        axis("Calibration nodes"),
+        barmode="overlay",
+        bargap=0.05,
+        showlegend=True,
+        shapes=marks,
+        margin={"l": 8, "r": 8, "t": 72, "b": 8},
+    )

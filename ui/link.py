@@ -1,0 +1,58 @@
+"""Keeps the address bar and the controls in step, so that the whole state is a link.
+
+Streamlit's own binding drops a bad value without a word, and writes labels where we promise names.
+"""
+
+import streamlit as st
+
+from rcp_core.errors import RcpError
+from ui import controls
+from ui.text import literal
+
+LONGEST_ECHO = 300
+
+
+def read(page: str) -> None:
+    """Adopt the link on arrival, and after the browser's back or forward button."""
+    state, link = st.session_state, st.query_params.to_dict()
+    first_visit = "link" not in state
+    switched = page != state.get("link-page")
+    state["link-page"] = page
+    touched = not first_visit and _parameters() != state["link"]
+    # The menu opens a page with a bare address; that must not reset the controls.
+    if first_visit or (link != state["link"] and not touched and (link or not switched)):
+        state["link-problems"] = _adopt(link)
+    elif touched or switched:
+        state["link-problems"] = []
+
+
+def show_problems() -> None:
+    for problem in st.session_state["link-problems"]:
+        st.error(f"The link has a bad value, so its default is used: {literal(problem)}")
+
+
+def write() -> None:
+    parameters = st.session_state["link"] = _parameters()
+    if parameters != st.query_params.to_dict():
+        st.query_params.from_dict(parameters)
+
+
+def _adopt(link: dict[str, str]) -> list[str]:
+    problems = []
+    for field, option in controls.CONTROLS.items():
+        st.session_state[field] = option.default
+        if option.name in link:
+            try:
+                st.session_state[field] = option.parse(link[option.name][:LONGEST_ECHO])
+            except RcpError as error:
+                problems.append(str(error))
+    return problems
+
+
+def _parameters() -> dict[str, str]:
+    """Every control that is not at its default."""
+    return {
+        option.name: str(value).lower() if isinstance(value, bool) else str(value)
+        for field, option in controls.CONTROLS.items()
+        if (value := controls.value(field)) != option.default
+    }

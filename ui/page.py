@@ -1,0 +1,41 @@
+"""What the pages have in common."""
+
+from collections.abc import Callable
+from typing import Any
+
+import plotly.graph_objects as go
+import streamlit as st
+
+from rcp_core.conformal.sets import Rule
+from rcp_core.errors import RcpError
+from ui import controls, result
+from ui.result import Result
+from ui.text import literal
+
+CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
+WELCOME = (
+    "A graph neural network gives each node one guess. Conformal prediction turns that into a "
+    "**set** of classes that holds the truth as often as you ask."
+)
+
+
+def show_result(body: Callable[[Result, Rule, float], None]) -> None:
+    """Draw the status line, then the page's body on whichever result is at hand."""
+    shown = result.current()
+    with st.container(key="result"):
+        if shown is None:
+            st.markdown(WELCOME)
+            return
+        rule, alpha = controls.chosen(Rule), controls.value("alpha")
+        try:
+            with st.container():
+                if caveat := shown.evaluate(rule)["base"].caveat(alpha):
+                    st.warning(caveat)
+            body(shown, rule, alpha)
+        except RcpError as error:
+            st.error(literal(str(error)))
+
+
+def chart(figure: go.Figure, key: str, **details: Any) -> Any:
+    """With a key, the browser updates a chart in place and does not build it again."""
+    return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **details)

@@ -1,0 +1,92 @@
+"""Scores: three ways to turn the same probabilities into sets, before and after training."""
+
+from dataclasses import replace
+
+import pandas as pd
+import streamlit as st
+
+from rcp_core.conformal.scores import SCORES
+from rcp_core.conformal.sets import Rule
+from rcp_core.methods import METHODS
+from rcp_core.runs.evaluation import Evaluation
+from ui import palette
+from ui.charts import curves
+from ui.charts.scores import calibration_histogram
+from ui.page import chart, show_result
+from ui.result import Result
+from ui.text import percent
+
+COMPARED = ("thr", "aps", "rank")
+
+
+def scores(result: Result, rule: Rule, alpha: float) -> None:
+    method = result.settings.method
+    names = dict.fromkeys([*COMPARED, rule.score])
+    by_score = {name: result.evaluate(replace(rule, score=name)) for name in names}
+    sizes = {name: by_score[name][method].summary(alpha)["size"] for name in names}
+    listed = ", ".join(
+        f"{SCORES[name].title} {sizes[name]:.2f}" for name in sorted(names, key=sizes.__getitem__)
+    )
+    st.header(f"Classes a node at {percent(1 - alpha)}: {listed}", anchor=False)
+    st.dataframe(_table(by_score, alpha), hide_index=True)
+
+    series = [
+        curves.Series(
+            SCORES[name].title + ("" if stage == method else " before"),
+            palette.of_score(name),
+            evaluation.curve,
+            evaluation.summary(alpha),
+            dash="solid" if stage == method else "dash",
+            banded=stage == method,
+        )
+        for name, stages in by_score.items()
+        for stage, evaluation in stages.items()
+    ]
+    left, right = st.columns(2)
+    with left:
+        chart(curves.size_against_alpha(series, alpha), "score-sizes")
+    with right:
+        chart(curves.coverage_against_target(series, alpha), "score-coverage")
+    if method != "base":
+        st.caption(f"Solid: {result.title}. Dashed: the base model. Bands hold 90% of re-splits.")
+
+    st.subheader("Where each threshold comes from", anchor=False)
+    st.caption(
+        f"Score each calibration node's true class, and cut where {percent(1 - alpha)} of them lie "
+        "to the left. A class is in a node's set if its score is at most that cut. Shown for the "
+        "first re-split."
+    )
+    for column, (name, stages) in zip(st.columns(len(names)), by_score.items(), strict=True):
+        score = SCORES[name]
+        histograms = {
+            (METHODS[stage].title, palette.of_score(name) if stage == method else palette.GREY): (
+                evaluation.calibration_scores(),
+                evaluation.predictors[0].first_threshold(alpha),
+            )
+            for stage, evaluation in stages.items()
+        }
+        with column:
+            chart(calibration_histogram(score.title, score.formula, histograms), f"cut-{name}")
+            st.caption(f"{score.description} ({score.source})")
+
+
+def _table(by_score: dict[str, dict[str, Evaluation]], alpha: float) -> pd.DataFrame:
+    rows = []
+    for name, stages in by_score.items():
+        summaries = [evaluation.summary(alpha) for evaluation in stages.values()]
+        suffix = ", before → after" if len(stages) > 1 else ""
+        row = {"Score": SCORES[name].title}
+        for metric, label, style in (
+            ("coverage", "Coverage", ".1%"),
+            ("size", "Mean size", ".3f"),
+            ("empty_share", "Empty", ".1%"),
+        ):
+            row[label + suffix] = " → ".join(format(one[metric], style) for one in summaries)
+        if len(stages) > 1:
+            before, after = stages.values()
+            row["Change in size"] = after.size_difference(before, alpha).describe()
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+show_result(scores)

@@ -1,0 +1,42 @@
+"""The controls that every page shares."""
+
+import streamlit as st
+
+from rcp_core.graphs.embedded import Dials
+from rcp_core.methods import METHODS
+from rcp_core.options import options_of
+from rcp_core.settings import Settings
+from ui import controls
+
+MAIN_TRAINING = ("tau", "lambda_", "kappa")
+FOLDED = {
+    "Runs and device": ("runs", "seed", "device"),
+    "More about the sets": ("never_empty", "class_conditional"),
+    "Base model": (
+        *("backbone", "layers", "width", "learning_rate", "epochs"),
+        *("patience", "weight_decay", "row_norm"),
+    ),
+    "Conformal training": (
+        *("train_alpha", "size_loss", "corrector", "corrector_layers", "corrector_width"),
+        *("corrector_learning_rate", "corrector_epochs"),
+    ),
+}
+
+
+def show() -> None:
+    ignored = options_of(Settings).keys() - set(METHODS[controls.value("method")].uses)
+    with st.sidebar, st.container(gap="xsmall"):
+        controls.draw("dataset")
+        with st.container():
+            if controls.value("dataset") == "synthetic":
+                with st.expander("Shape of the graph", expanded=True):
+                    for field in options_of(Dials):
+                        controls.draw(field)
+        for field in ("method", "score", "alpha"):
+            controls.draw(field)
+        for field in MAIN_TRAINING:
+            controls.draw(field, disabled=field in ignored)
+        for title, fields in FOLDED.items():
+            with st.expander(title):
+                for field in fields:
+                    controls.draw(field, disabled=field in ignored)

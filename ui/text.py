@@ -1,0 +1,20 @@
+"""Names and messages that came from a user, made safe to place in Markdown or a chart."""
+
+import html
+import re
+
+
+def literal(text: str) -> str:
+    """A Markdown code span, the one place where nothing at all is interpreted."""
+    fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence} {' '.join(text.split())} {fence}"
+
+
+def chart_text(text: str) -> str:
+    """Plotly reads HTML in ticks, legends and hover text, and LaTeX between dollar signs."""
+    return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
+
+
+def percent(share: float) -> str:
+    """90% or 97.5%, with no digit that was not asked for."""
+    return f"{100 * share:.6g}%"
