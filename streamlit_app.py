@@ -9,6 +9,7 @@ PAGES = {
     "scores": ("Scores", ":material/leaderboard:"),
     "graph": ("Graph", ":material/hub:"),
     "training": ("Training", ":material/show_chart:"),
+    "tune": ("Tune", ":material/tune:"),
 }
 
 

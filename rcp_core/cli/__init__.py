@@ -4,11 +4,11 @@ import sys
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, datasets, run
+from rcp_core.cli import app, cache, datasets, run, sweep
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
-COMMANDS = {"app": app, "run": run, "datasets": datasets, "cache": cache}
+COMMANDS = {"app": app, "run": run, "sweep": sweep, "datasets": datasets, "cache": cache}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -22,6 +22,14 @@ class Parser(argparse.ArgumentParser):
         raise RcpError(f"{message.rstrip('.')}. See {self.prog} --help.")
 
 
+class _Join(argparse.Action):
+    """`--tau 1,2 3 --tau 4` is one list."""
+
+    def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
+        earlier = getattr(namespace, self.dest) or []
+        setattr(namespace, self.dest, [*earlier, *(item for group in values for item in group)])
+
+
 def add_options(
     parser: argparse.ArgumentParser, title: str, options: Iterable[Option], *, lists: bool = False
 ) -> None:
@@ -31,14 +39,14 @@ def add_options(
         details: dict[str, Any] = {"action": "store_true", "help": option.help}
         if not isinstance(option.default, bool):
             details = {
-                "type": _reader(option, lists),
+                "type": reader(option, lists=lists),
                 "metavar": option.name.split("-")[-1].upper(),
                 "help": f"{option.help} ({option.expected()}; default {option.default})",
-            } | ({"nargs": "+", "action": "extend"} if lists else {})
+            } | ({"nargs": "+", "action": _Join} if lists else {})
         group.add_argument(f"--{option.name}", dest=option.field, default=None, **details)
 
 
-def _reader(option: Option, lists: bool) -> Callable[[str], Any]:
+def reader(option: Option, *, lists: bool = False) -> Callable[[str], Any]:
     def read(text: str) -> Any:
         try:
             return [option.parse(item) for item in text.split(",")] if lists else option.parse(text)

@@ -1,6 +1,7 @@
 """Many random halvings of the pool into calibration and test nodes."""
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -28,5 +29,13 @@ def draw_resplits(
 ) -> Resplits:
     """The same seed gives the same re-splits for every method and score, so they are paired."""
     size = len(pool) // 2 if calibration_size is None else calibration_size
+    return Resplits(pool, _masks(len(pool), size, seed, count))
+
+
+@lru_cache(maxsize=12)
+def _masks(nodes: int, size: int, seed: int, count: int) -> np.ndarray:
+    """Drawing them costs more than using them, and every method of a run uses the same."""
     random = stream(seed, "re-splits")
-    return Resplits(pool, np.stack([random.permutation(len(pool)) < size for _ in range(count)]))
+    masks = np.stack([random.permutation(nodes) < size for _ in range(count)])
+    masks.flags.writeable = False
+    return masks

@@ -27,17 +27,15 @@ class Correctors:
         self.structure, self.members = structure, members
         self.residual = members[0].settings.corrector == "residual"
         self.base = structure.stack(members, lambda m: m.start.T).contiguous().log_softmax(dim=1)
-        self.inputs = self._propagate(self.base.exp()).contiguous()  # fixed, so propagated once
+        # The input is fixed, so it is propagated once. A row of ones carries the first bias.
+        ones = torch.ones_like(self.base[:, :1])
+        self.inputs = torch.cat([self._propagate(self.base.exp()), ones], dim=1)
 
     def logits(self, weights: Weights) -> Tensor:
         """(members, classes, nodes)."""
-        state = self.inputs
-        for layer in range(0, len(weights), 2):
-            weight, bias = weights[layer].mT, weights[layer + 1].unsqueeze(2)
-            if layer == 0:
-                state = torch.baddbmm(bias, weight, state)
-            else:
-                state = self._propagate(weight @ state.relu_()) + bias
+        state = torch.cat([weights[0], weights[1].unsqueeze(1)], dim=1).mT.bmm(self.inputs)
+        for weight, bias in zip(weights[2::2], weights[3::2], strict=True):
+            state = self._propagate(weight.mT.bmm(state.relu_())) + bias.unsqueeze(2)
         return self.base + state if self.residual else state
 
     def step(self, halves: Halves) -> Step:

@@ -7,6 +7,10 @@ import torch
 
 from rcp_core.errors import RcpError
 
+# glibc hands freed memory back to the system, and every epoch then pays to fault it in again. Once
+# it has seen a block this large freed, it keeps such memory for reuse.
+torch.empty(30 * 2**20, dtype=torch.uint8)
+
 
 def choose_device(name: str) -> torch.device:
     if name == "cpu":

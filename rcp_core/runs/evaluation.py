@@ -23,15 +23,21 @@ BAND = (0.05, 0.95)
 PARTS = ("train", "validation", "correction", "calibration", "test", "unlabelled")
 
 
-def predictor_of(graph: Graph, run: Run, rule: Rule) -> Predictor:
+def predictor_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None) -> Predictor:
+    """Over re-splits of the run's pool, or of other labelled nodes."""
     seed = run.settings.seed
     return Predictor(
         score_matrix(run.probabilities, rule.score, seed=seed, graph=graph),
         graph.labels,
-        draw_resplits(run.split.pool, seed),
+        draw_resplits(run.split.pool if pool is None else pool, seed),
         always_kept=run.probabilities.argmax(axis=1) if rule.never_empty else None,
         class_conditional=rule.class_conditional,
     )
+
+
+def accuracy(graph: Graph, run: Run) -> float:
+    """Of the top class, on the pool."""
+    return float((run.logits.argmax(axis=1) == graph.labels)[run.split.pool].mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,9 +54,7 @@ class Evaluation:
 
     @cached_property
     def accuracies(self) -> list[float]:
-        """Of the top class, on each run's pool."""
-        hits = [run.logits.argmax(axis=1) == self.graph.labels for run in self.runs]
-        return [hit[run.split.pool].mean() for hit, run in zip(hits, self.runs, strict=True)]
+        return [accuracy(self.graph, run) for run in self.runs]
 
     @cached_property
     def _on_grid(self) -> list[Curves]:

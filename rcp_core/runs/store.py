@@ -72,6 +72,19 @@ def read_run(path: Path) -> Run | None:
     )
 
 
+@dataclasses.dataclass(frozen=True)
+class RunStore:
+    """One graph's cached runs, with as much of a dict's interface as training needs."""
+
+    graph: Graph
+
+    def get(self, settings: Settings) -> Run | None:
+        return load_run(self.graph, settings)
+
+    def __setitem__(self, settings: Settings, run: Run) -> None:
+        save_run(self.graph, run)
+
+
 def share_graph(graph: Graph) -> Path:
     """Put what training reads of a graph where the worker process can find it."""
     path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"

@@ -3,7 +3,7 @@
 import itertools
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -14,11 +14,14 @@ from rcp_core.graphs.split import split_nodes
 from rcp_core.methods import METHODS
 from rcp_core.progress import Progress, portion, silent
 from rcp_core.runs.result import Run
-from rcp_core.runs.store import load_run, save_run
+from rcp_core.runs.store import RunStore
 from rcp_core.settings import Settings, effective, used_values, with_method
 
 if TYPE_CHECKING:
     from rcp_core.learning.inputs import Structure
+
+Store = RunStore | dict[Settings, Run]
+Runner = Callable[[Graph, Sequence[Settings], Progress], Iterator[Run]]
 
 # Members of one batch may differ in these, and in nothing else.
 PER_MEMBER = ("tau", "lambda_", "kappa", "seed")
@@ -36,20 +39,24 @@ def train_all(graph: Graph, wanted: Sequence[Settings], progress: Progress = sil
 
 
 def stream_runs(
-    graph: Graph, wanted: Sequence[Settings], progress: Progress = silent
+    graph: Graph,
+    wanted: Sequence[Settings],
+    progress: Progress = silent,
+    store: Store | None = None,
 ) -> Iterator[Run]:
     """Yield each distinct run once it is safely in the cache, the cached ones first."""
+    store = RunStore(graph) if store is None else store
     asked = dict.fromkeys(map(effective, wanted))
     missing = []
     for settings in asked:
-        if run := load_run(graph, settings):
+        if run := store.get(settings):
             yield run
         else:
             missing.append(settings)
     starts = dict.fromkeys(filter(None, map(starting_point, missing)))
-    first_stage = [start for start in starts if start not in asked and not load_run(graph, start)]
+    first_stage = [start for start in starts if start not in asked and not store.get(start)]
     todo = sorted(first_stage + missing, key=lambda item: starting_point(item) is not None)
-    yield from (run for run in _train(graph, todo, progress) if run.settings in asked)
+    yield from (run for run in _train(graph, store, todo, progress) if run.settings in asked)
 
 
 def starting_point(settings: Settings) -> Settings | None:
@@ -66,7 +73,7 @@ def batches(todo: Iterable[Settings]) -> list[list[Settings]]:
     return list(groups.values())
 
 
-def _train(graph: Graph, todo: list[Settings], progress: Progress) -> Iterator[Run]:
+def _train(graph: Graph, store: Store, todo: list[Settings], progress: Progress) -> Iterator[Run]:
     if not todo:
         return
     progress("loading PyTorch", 0)
@@ -80,11 +87,11 @@ def _train(graph: Graph, todo: list[Settings], progress: Progress) -> Iterator[R
     ends = np.cumsum([0, *map(len, groups)]) / len(todo)
     for group, (start, stop) in zip(groups, itertools.pairwise(ends.tolist()), strict=True):
         structure = structures[group[0].device]
-        yield from _train_group(graph, structure, group, portion(progress, start, stop))
+        yield from _train_group(graph, store, structure, group, portion(progress, start, stop))
 
 
 def _train_group(
-    graph: Graph, structure: "Structure", group: list[Settings], progress: Progress
+    graph: Graph, store: Store, structure: "Structure", group: list[Settings], progress: Progress
 ) -> Iterator[Run]:
     from rcp_core.learning.inputs import Member
     from rcp_core.learning.trainer import train_group
@@ -92,7 +99,7 @@ def _train_group(
     def member_at(index: int) -> Member:
         settings = group[index]
         if start := starting_point(settings):
-            earlier = train(graph, start)
+            (earlier,) = stream_runs(graph, [start], store=store)
             split, logits = earlier.split, earlier.logits
         else:
             split, logits = split_nodes(graph.labels, settings.seed), np.empty(0)
@@ -107,5 +114,5 @@ def _train_group(
             fitted.history.chosen_epoch,
             structure.device.type,
         )
-        save_run(graph, run)
+        store[run.settings] = run
         yield run

@@ -5,6 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import torch
+from scipy import sparse
 from torch.nn.functional import normalize
 from torch.testing import assert_close
 from torch_geometric.nn import APPNP, GATConv, GCNConv, SAGEConv, SGConv
@@ -15,6 +16,7 @@ from rcp_core.learning.gcn import Gcn
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import dropout_mask
 from rcp_core.learning.pyg_backbones import PygBackbone
+from rcp_core.learning.sparse import SparseMatrix
 
 CPU = torch.device("cpu")
 TRAIN, VALIDATION = np.array([0, 3]), np.array([2, 5])
@@ -115,3 +117,11 @@ def test_dropout_is_fair_at_every_position():
     assert mask.unique().tolist() == [0, 2]
     assert_close(mask.mean(dim=0), torch.ones(8), atol=0.03, rtol=0)
     assert_close(mask.T.corrcoef(), torch.eye(8), atol=0.03, rtol=0)
+
+
+@pytest.mark.parametrize("shape", [(5, 2500), (2500, 5)])
+def test_a_product_in_blocks_equals_the_dense_one(shape):
+    matrix = sparse.random_array(shape, density=0.4, format="csr", dtype=np.float32, rng=0)
+    factor = torch.randn(shape[1], 3, requires_grad=True)
+    ours, theirs = SparseMatrix(matrix, CPU) @ factor, torch.tensor(matrix.toarray()) @ factor
+    assert_same_function(ours, theirs, [factor])

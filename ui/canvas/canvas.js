@@ -100,7 +100,8 @@ class GraphView {
     pen.drawImage(this.edgeLayer, 0, 0, this.width, this.height);
     this.drawNodes(pen);
     if (this.selected !== null) this.drawSelection(pen);
-    this.canvas.dataset.drawn = Number(this.canvas.dataset.drawn ?? 0) + 1;
+    this.painted = this.data;
+    this.canvas.dataset.drawn = "";
   }
 
   clear(canvas) {

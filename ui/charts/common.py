@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
@@ -96,3 +97,8 @@ def upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
         "yanchor": "top",
     }
     return {"shapes": [mark], "annotations": [note]}
+
+
+def error_bars(summary: pd.DataFrame) -> Spec:
+    """From the columns `mean` and `high` of symmetric intervals."""
+    return {"array": (summary["high"] - summary["mean"]).fillna(0).tolist(), "thickness": 1.5}

@@ -1,0 +1,51 @@
+"""Our training, taken apart so that one epoch can be timed. An epoch includes its validation."""
+
+import itertools
+from collections.abc import Callable, Sequence
+
+import numpy as np
+import torch
+
+from rcp_core import Graph, Settings, train
+from rcp_core.graphs.split import split_nodes
+from rcp_core.learning import base, corrector
+from rcp_core.learning.devices import repeatable_arithmetic
+from rcp_core.learning.fit import Descent, Schedule, Step, Weights
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.objective import Halves
+from rcp_core.settings import with_method
+
+CPU = torch.device("cpu")
+
+
+def members(graph: Graph, wanted: Sequence[Settings]) -> list[Member]:
+    starts = [train(graph, with_method(settings, "base")) for settings in wanted]
+    return [
+        Member(settings, start.split, start.split.without_pool(graph.labels), start.logits)
+        for settings, start in zip(wanted, starts, strict=True)
+    ]
+
+
+def base_epoch(graph: Graph, device: torch.device = CPU) -> Callable[[], None]:
+    settings, split = Settings(method="base"), split_nodes(graph.labels, 0)
+    member = Member(settings, split, split.without_pool(graph.labels), np.empty(0))
+    network, step = base.prepare(Structure(graph, device), member, split.train)
+    weights = [weight.unsqueeze(0) for weight in network.first_weights]
+    return _epoch(weights, step, settings.weight_decay)
+
+
+def corrector_epoch(graph: Graph, settings: Settings) -> Callable[[], None]:
+    structure, batch = Structure(graph, CPU), members(graph, [settings])
+    halves = Halves(structure, batch, len(batch[0].split.correction))
+    step = corrector.Correctors(structure, batch).step(halves)
+    return _epoch(corrector.first_weights(structure, batch), step, 0)
+
+
+def _epoch(weights: Weights, step: Step, decay: float) -> Callable[[], None]:
+    descent, numbers = Descent(weights, Schedule(10**9, 10**9, 0.01, decay)), itertools.count()
+
+    def epoch() -> None:
+        with repeatable_arithmetic():
+            descent.advance(step, next(numbers))
+
+    return epoch

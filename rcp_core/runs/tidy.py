@@ -1,0 +1,35 @@
+"""Runs as tidy tables: a row for each run, rule and α."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from rcp_core.conformal.curves import curves
+from rcp_core.conformal.intervals import over_runs
+from rcp_core.conformal.sets import Rule
+from rcp_core.graphs.graph import Graph
+from rcp_core.runs.evaluation import METRICS, accuracy, predictor_of
+from rcp_core.runs.result import Run
+
+
+def run_table(
+    graph: Graph, run: Run, rule: Rule, alphas: Sequence[float], *, validation: bool = False
+) -> pd.DataFrame:
+    """Means over the re-splits. `validation` adds the size from re-splits of those nodes alone."""
+    measured = curves(predictor_of(graph, run, rule), alphas)
+    columns = {name: getattr(measured, name).mean(axis=0) for name in METRICS}
+    if validation:
+        held_out = predictor_of(graph, run, rule, run.split.validation)
+        columns["validation_size"] = curves(held_out, alphas).size.mean(axis=0)
+    identity = {"method": run.settings.method, "seed": run.settings.seed, "score": rule.score}
+    return pd.DataFrame({**identity, "alpha": alphas, "accuracy": accuracy(graph, run), **columns})
+
+
+def summarise(table: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:
+    """For each group, the column's mean over seeds with its 95% interval: mean, low, high, runs."""
+    by_seed = table.groupby([*by, "seed"], sort=False)[column].mean()
+    rows = [
+        dict(zip(by, key, strict=True)) | vars(over_runs(values)) | {"runs": len(values)}
+        for key, values in by_seed.groupby(list(by), sort=False)
+    ]
+    return pd.DataFrame(rows, columns=[*by, "mean", "low", "high", "runs"])

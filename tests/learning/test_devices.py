@@ -1,0 +1,60 @@
+"""Device placement, as far as a machine with no GPU can check it.
+
+A tensor on torch's meta device has a shape and no values. Reading one, as any synchronisation
+would, raises an error.
+"""
+
+import pkgutil
+from dataclasses import replace
+
+import pytest
+import torch
+from torch.utils._python_dispatch import TorchDispatchMode
+from torch.utils._pytree import tree_leaves
+
+from rcp_core import Settings, train
+from rcp_core.learning import fit
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.methods import METHODS
+from rcp_core.progress import silent
+from rcp_core.runs.training import starting_point
+from rcp_core.settings import effective
+
+
+class Devices(TorchDispatchMode):
+    """Records the device of every tensor that an operation reads or makes."""
+
+    def __init__(self):
+        super().__init__()
+        self.seen = set()
+
+    def __torch_dispatch__(self, operation, types, args=(), kwargs=None):
+        result = operation(*args, **(kwargs or {}))
+        leaves = tree_leaves([args, kwargs, result])
+        self.seen |= {leaf.device.type for leaf in leaves if torch.is_tensor(leaf) and leaf.ndim}
+        return result
+
+
+class Checked(Exception):
+    pass
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
+    settings = effective(Settings(method=method, epochs=20))
+    start = train(small, starting_point(settings) or replace(settings, method="base"))
+    member = Member(settings, start.split, start.split.without_pool(small.labels), start.logits)
+    members = [member] * (3 if METHODS[method].batched else 1)
+    advance, devices = fit.Descent.advance, Devices()
+
+    def checked_advance(descent, step, epoch):
+        advance(descent, step, 100)  # the first epoch uploads the transposed matrices
+        with devices:
+            advance(descent, step, 101)
+        raise Checked
+
+    monkeypatch.setattr(fit.Descent, "advance", checked_advance)
+    trainer = pkgutil.resolve_name(f"rcp_core.learning.{METHODS[method].trainer}")
+    with pytest.raises(Checked):
+        trainer(Structure(small, torch.device("meta")), members, silent)
+    assert devices.seen == {"meta"}

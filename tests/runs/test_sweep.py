@@ -1,0 +1,139 @@
+import io
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+import torch
+from scipy import stats
+
+from rcp_core import RcpError, Settings, train
+from rcp_core.cli import main
+from rcp_core.conformal.sets import Rule
+from rcp_core.learning import corrector
+from rcp_core.runs.store import load_run
+from rcp_core.runs.sweep import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
+from rcp_core.runs.tidy import run_table
+from rcp_core.runs.training import stream_runs, train_all
+from rcp_core.settings import over_seeds
+from tests.runs.test_training import QUICK, scrambled
+
+TINY = "sweep --dataset synthetic --size 300 --epochs 20 --corrector-epochs 25"
+
+
+@pytest.fixture
+def batch_sizes(monkeypatch):
+    """The size of each batch of correctors that trains. A batch over `sizes.most` does not fit."""
+
+    class Sizes(list):
+        most = np.inf
+
+    sizes, real = Sizes(), corrector.train_correctors
+
+    def recording(structure, members, progress):
+        if len(members) > sizes.most:
+            raise torch.OutOfMemoryError
+        sizes.append(len(members))
+        return real(structure, members, progress)
+
+    monkeypatch.setattr(corrector, "train_correctors", recording)
+    return sizes
+
+
+def test_batched_and_one_by_one_agree(small, empty_cache, batch_sizes):
+    wanted = [run for point in grid(Settings(), PAPER_GRID) for run in over_seeds(point, 2)]
+    empty_cache()
+    together = train_all(small, wanted)
+    assert batch_sizes == [64]
+    assert len({len(run.history) for run in together}) > 3  # members left at different epochs
+    empty_cache()
+    for batched in together:
+        alone = train(small, batched.settings)
+        assert alone.chosen_epoch == batched.chosen_epoch
+        np.testing.assert_allclose(alone.probabilities, batched.probabilities, atol=1e-3)
+
+
+def test_running_out_of_memory_halves_the_batch(small, empty_cache, batch_sizes):
+    empty_cache()
+    batch_sizes.most = 10
+    assert len(train_all(small, grid(QUICK, PAPER_GRID))) == 32
+    assert batch_sizes == [8] * 4
+    batch_sizes.most = 0
+    with pytest.raises(RcpError, match="does not fit in the memory"):
+        train(small, replace(QUICK, tau=5))
+
+
+def test_an_interrupted_sweep_resumes_where_it_stopped(small, empty_cache, batch_sizes):
+    empty_cache()
+    batch_sizes.most, wanted = 8, grid(QUICK, PAPER_GRID)
+
+    def interrupt(activity, share):
+        if len(batch_sizes) == 3:
+            raise KeyboardInterrupt
+
+    with pytest.raises(KeyboardInterrupt):
+        list(stream_runs(small, wanted, interrupt))
+    assert sum(load_run(small, settings) is not None for settings in wanted) == 16
+    batch_sizes.clear()
+    train_all(small, wanted)
+    assert sum(batch_sizes) == 16
+
+
+def test_random_search_is_distinct_and_extends():
+    longer = random_search(Settings(), PAPER_SPACE, 200)
+    assert len(set(longer)) == 200
+    assert longer[:20] == random_search(Settings(), PAPER_SPACE, 20)
+    for field, values in PAPER_SPACE.items():
+        assert {getattr(settings, field) for settings in longer} == set(values)
+
+
+def test_no_pool_label_reaches_the_validation_size(small):
+    run = train(small, QUICK)
+    ours, other = (
+        run_table(graph, run, Rule(), [0.2], validation=True).iloc[0]
+        for graph in (small, scrambled(small, run.split.pool))
+    )
+    assert ours["validation_size"] == other["validation_size"]
+    assert ours["size"] != other["size"]
+
+
+def sizes_table(sizes):
+    rows = [(tau, seed, size, -size) for (tau, seed), size in np.ndenumerate(sizes)]
+    return pd.DataFrame(rows, columns=["tau", "seed", "validation_size", "size"])
+
+
+def test_recommend_reads_validation_and_tests_like_a_paired_t_test():
+    sizes = np.array([[1.5, 2.6, 1.2, 1.9], [1.3, 2.5, 1.0, 1.6]])
+    best = recommend(sizes_table(sizes), ["tau"])
+    assert best.values == {"tau": 1}
+    assert best.p_value == pytest.approx(stats.ttest_rel(*sizes).pvalue)
+    assert "The settings differ" in best.verdict
+
+
+def test_recommend_rarely_mistakes_noise_for_a_difference():
+    random = np.random.default_rng(0)
+    draws = (random.normal(size=(8, 3)) + 5 * random.normal(size=3) for _ in range(200))
+    alarms = [recommend(sizes_table(sizes), ["tau"]).p_value < 0.05 for sizes in draws]
+    assert 0.01 < np.mean(alarms) < 0.1
+    assert "No setting differs" in recommend(sizes_table(np.ones((3, 3))), ["tau"]).verdict
+    assert "two seeds" in recommend(sizes_table(np.array([[1], [2]])), ["tau"]).verdict
+
+
+def test_the_command_writes_a_tidy_table(capsys):
+    assert main(f"{TINY} --tau 0.1,1 --lambda 0 2 --alpha 0.1 0.2 --runs 2".split()) == 0
+    output = capsys.readouterr()
+    table = pd.read_csv(io.StringIO(output.out)).set_index(["tau", "lambda", "alpha", "seed"])
+    assert (len(table), table.index.is_unique) == (16, True)
+    assert "validation nodes: --tau" in output.err
+    main(f"{TINY.replace('sweep', 'run')} --tau 1 --lambda 2 --alpha 0.2 --seed 1 --json".split())
+    single = pd.read_json(io.StringIO(f"[{capsys.readouterr().out}]")).iloc[0]
+    row = table.loc[1, 2, 0.2, 1]
+    assert (row["size"], row["base_size"]) == pytest.approx(
+        (single["size"], single["base"]["size"])
+    )
+
+
+@pytest.mark.parametrize(("flags", "rows"), [("", 32), ("--budget 3", 3), ("--method base", 1)])
+def test_how_many_settings_are_swept(flags, rows, tmp_path):
+    assert main([*TINY.split(), *flags.split(), "--out", str(tmp_path / "sweep.csv")]) == 0
+    assert len(pd.read_csv(tmp_path / "sweep.csv")) == rows
