@@ -8,6 +8,7 @@ from benchmarks.timing import race
 from rcp_core import Settings, load_graph
 
 SMALL, LARGE = 30_000, 300_000
+BRIEFLY = ("--epochs=20", "--corrector-epochs=20")  # more epochs take no more memory
 # A child's peak starts at its parent's size, so a small process launches the one that we measure.
 LAUNCHER = (
     "import resource, subprocess, sys;"
@@ -24,7 +25,9 @@ def peak_megabytes(*flags: str) -> float:
 def main() -> None:
     load_graph("physics")  # so that a missing file is explained
     print(f"  physics: {peak_megabytes('--dataset', 'physics'):,.0f} MB")
-    low, high = (peak_megabytes("--dataset=synthetic", f"--size={size}") for size in (SMALL, LARGE))
+    low, high = (
+        peak_megabytes("--dataset=synthetic", f"--size={size}", *BRIEFLY) for size in (SMALL, LARGE)
+    )
     print(
         f"  synthetic: {low:,.0f} MB at {SMALL:,}, {high:,.0f} MB at {LARGE:,}: {high / low:.1f}x"
     )

@@ -41,6 +41,18 @@ class Method:
 
 PAPER = "Wang, Zhou and Luo 2025"
 
+
+def _corrector(
+    title: str, description: str, source: str, soft_score: str, **fixed: object
+) -> Method:
+    read = BASE + CORRECTOR + (SIZE_LOSS if fixed.get("lambda_") != 0 else ())
+    uses = tuple(name for name in read if name not in fixed)
+    trainer = "corrector.train_correctors"
+    return Method(
+        title, description, source, trainer, "base", uses, fixed, soft_score, batched=True
+    )
+
+
 METHODS = {
     "base": Method(
         "Base model",
@@ -49,12 +61,78 @@ METHODS = {
         "base.train_base",
         starts_from=None,
     ),
-    "rcp-gnn": Method(
+    "rcp-gnn": _corrector(
         "RCP-GNN",
         "A second network corrects the base model's probabilities, trained for small RANK sets.",
         PAPER,
-        "corrector.train_correctors",
-        uses=BASE + CORRECTOR + SIZE_LOSS,
+        "rank",
+    ),
+    "rcp-plus": Method(
+        "RCP-Plus",
+        "A cross-fitted corrector that also reads the neighbours' labels; it uses more models and "
+        "more labels than the base model.",
+        "this project",
+        "plus.judge.train_judges",
+        starts_from="fold-ensemble",
+        uses=("seed", "device", *SIZE_LOSS),
         batched=True,
+    ),
+    "same-labels": Method(
+        "Same labels",
+        "The base model given the correction nodes' labels too: the control that the paper lacks.",
+        "this project",
+        "base.train_on_all_labels",
+        starts_from=None,
+    ),
+    "cf-gnn": _corrector(
+        "CF-GNN",
+        "A second network replaces the base model's probabilities, trained for small THR sets.",
+        "Huang et al. 2023",
+        "thr",
+        corrector="replacing",
+        corrector_width=64,  # its authors' width; a narrower one serves a replacing corrector badly
+    ),
+    "rcp-thr": _corrector("RCP-THR", "RCP-GNN with THR in its size loss.", PAPER, "thr"),
+    "rcp-aps": _corrector("RCP-APS", "RCP-GNN with a smooth APS in its size loss.", PAPER, "aps"),
+    "no-conftr": _corrector(
+        "No conformal training", "RCP-GNN's corrector with λ = 0.", PAPER, "rank", lambda_=0.0
+    ),
+    "fold-ensemble": Method(
+        "Fold ensemble",
+        "The mean of RCP-Plus's ten graph networks, with no corrector.",
+        "this project",
+        "plus.folds.train_folds",
+        starts_from=None,
+        uses=("seed", "device"),
+    ),
+    "ts": Method(
+        "Temperature scaling",
+        "Divides all logits by one fitted number.",
+        "Guo et al. 2017",
+        "calibrators.train_ts",
+    ),
+    "vs": Method(
+        "Vector scaling",
+        "Scales and shifts each class's logit.",
+        "Guo et al. 2017",
+        "calibrators.train_vs",
+    ),
+    "ets": Method(
+        "Ensemble scaling",
+        "Mixes temperature-scaled, unscaled and uniform probabilities.",
+        "Zhang, Kailkhura and Han 2020",
+        "calibrators.train_ets",
+    ),
+    "cagcn": Method(
+        "CaGCN",
+        "A small GCN gives each node a temperature of its own.",
+        "Wang et al. 2021",
+        "calibrators.train_cagcn",
+    ),
+    "gats": Method(
+        "GATS",
+        "Attention over its neighbours gives each node a temperature of its own.",
+        "Hsu et al. 2022",
+        "gats.train_gats",
     ),
 }

@@ -13,6 +13,28 @@ RUNS = Option(
     1, Number(1, 100), "Runs", "How many seeds to average; two or more give an interval.", "runs"
 )
 
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "authors": {
+        "row_norm": "l1",
+        "width": 16,
+        "epochs": 5000,
+        "patience": 5000,
+        "corrector": "replacing",
+        "corrector_width": 64,
+        "corrector_epochs": 5000,
+        "tau": 1.0,
+    },
+}
+PRESET = Option(
+    "default",
+    PRESETS,
+    "Preset",
+    "authors trains as the paper's authors do: a narrow base model, 5,000 epochs, and a corrector "
+    "that replaces the probabilities.",
+    "preset",
+)
+
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
@@ -99,6 +121,11 @@ class Settings:
 
     def __post_init__(self) -> None:
         validate(self)
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "Settings":
+        """The settings of "default" or "authors", with any changes."""
+        return cls(**PRESETS[PRESET.check(name)] | changes)
 
 
 def used_values(settings: Settings) -> dict[str, Any]:

@@ -9,12 +9,13 @@ import pandas as pd
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_graph_flags, add_options, chosen_graph, given, output_file
 from rcp_core.conformal.resplits import RESPLITS
+from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.options import options_of
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.runs.training import train_all
-from rcp_core.settings import RUNS, Settings, over_seeds, used_values, with_method
+from rcp_core.settings import PRESET, RUNS, Settings, over_seeds, used_values, with_method
 from rcp_core.spreadsheet import write_csv
 
 
@@ -28,13 +29,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_graph_flags(parser)
     add_options(parser, "sets", [ALPHA, *options_of(Rule).values()])
-    add_options(parser, "training", [RUNS, *options_of(Settings).values()])
-    parser.set_defaults(alpha=ALPHA.default, runs=RUNS.default)
+    add_options(parser, "training", [PRESET, RUNS, *options_of(Settings).values()])
+    parser.set_defaults(alpha=ALPHA.default, runs=RUNS.default, preset=PRESET.default)
 
 
 def execute(arguments: argparse.Namespace) -> None:
     rule, alpha = Rule(**given(arguments, Rule)), arguments.alpha
-    wanted = over_seeds(Settings(**given(arguments, Settings)), arguments.runs)
+    wanted = over_seeds(
+        Settings.preset(arguments.preset, **given(arguments, Settings)), arguments.runs
+    )
     with progress_bar() as progress:
         graph = chosen_graph(arguments, progress)
     with progress_bar() as progress:
@@ -60,6 +63,9 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
             "classes": graph.num_classes,
             "method": settings.method,
             "score": chosen.rule.score,
+            "never_empty": chosen.rule.never_empty,
+            "class_conditional": chosen.rule.class_conditional,
+            "caveat": chosen.caveat(alpha),
             "alpha": alpha,
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
@@ -77,7 +83,8 @@ def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     lines = [
         f"{graph.name}: {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
         f"{graph.num_classes} classes",
-        f"{chosen.rule.score} sets at alpha {alpha:g}, mean of {runs} x {RESPLITS} re-splits\n",
+        f"{SCORES[chosen.rule.score].title} sets at alpha {alpha:g}, "
+        f"mean of {runs} x {RESPLITS} re-splits\n",
         table.to_string(float_format="{:.3f}".format),
     ]
     if method != "base":

@@ -15,6 +15,7 @@ from rcp_core.cli.flags import (
     reader,
 )
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
+from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.graphs.graph import Graph
@@ -22,7 +23,7 @@ from rcp_core.options import Number, Option, options_of
 from rcp_core.runs.result import Run
 from rcp_core.runs.sweep import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
 from rcp_core.runs.tidy import run_table
-from rcp_core.settings import RUNS, Settings, over_seeds, used_values, with_method
+from rcp_core.settings import PRESET, RUNS, Settings, over_seeds, used_values, with_method
 from rcp_core.spreadsheet import to_csv, write_csv
 
 SETTINGS = options_of(Settings)
@@ -45,11 +46,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--budget", type=reader(BUDGET), metavar="N", help=BUDGET.help)
     add_graph_flags(parser)
     add_options(parser, "sets", options_of(Rule).values())
-    add_options(parser, "runs", [RUNS, *(SETTINGS[field] for field in SINGLE)])
+    add_options(parser, "runs", [PRESET, RUNS, *(SETTINGS[field] for field in SINGLE)])
     listed = [option for field, option in SETTINGS.items() if field not in SINGLE]
     add_options(parser, "lists", [ALPHA, *listed], lists=True)
     add_machine_flags(parser)
-    parser.set_defaults(runs=RUNS.default)
+    parser.set_defaults(runs=RUNS.default, preset=PRESET.default)
 
 
 def execute(arguments: argparse.Namespace) -> None:
@@ -70,12 +71,16 @@ def execute(arguments: argparse.Namespace) -> None:
         write_csv(table, arguments.out)
     else:
         print(to_csv(table), end="")
+    if not SCORES[rule.score].calibrated:
+        print(f"rcp: {SCORES[rule.score].description}", file=sys.stderr)
     _advise(table[table["alpha"] == alphas[0]])
 
 
 def _points(arguments: argparse.Namespace) -> list[Settings]:
     lists = given(arguments, Settings)
-    start = Settings(**{field: lists.pop(field) for field in SINGLE if field in lists})
+    start = Settings.preset(
+        arguments.preset, **{field: lists.pop(field) for field in SINGLE if field in lists}
+    )
     if arguments.budget:
         return random_search(start, {**PAPER_SPACE, **lists}, arguments.budget)
     is_sweep = lists.keys() & PAPER_GRID or any(len(values) > 1 for values in lists.values())

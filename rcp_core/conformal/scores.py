@@ -10,13 +10,18 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
 
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.similarity import most_similar
 from rcp_core.options import Option
 from rcp_core.randomness import stream
 
 SUM_TOLERANCE = 1e-3
+RAPS_PENALTY, RAPS_FREE_RANKS = 0.1, 2
+SAPS_WEIGHT = 0.2
+SNAPS_SIMILAR = 20
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,15 +52,47 @@ def thr(of: Ingredients) -> np.ndarray:
 
 
 def aps(of: Ingredients) -> np.ndarray:
-    return np.asarray(of.mass_above + of.u * of.p)
+    return of.mass_above + of.u * of.p
 
 
 def aps_fixed(of: Ingredients) -> np.ndarray:
-    return np.asarray(of.mass_above + of.p)
+    return of.mass_above + of.p
 
 
 def rank(of: Ingredients) -> np.ndarray:
-    return np.asarray(of.rank - of.p)
+    return of.rank - of.p
+
+
+def raps(of: Ingredients) -> np.ndarray:
+    return aps(of) + RAPS_PENALTY * np.maximum(of.rank - RAPS_FREE_RANKS, 0)
+
+
+def saps(of: Ingredients) -> np.ndarray:
+    top = of.p.max(axis=1, keepdims=True)
+    return np.where(of.rank == 1, of.u * top, top + SAPS_WEIGHT * (of.rank - 2 + of.u))
+
+
+def daps(of: Ingredients) -> np.ndarray:
+    own = aps(of)
+    return (own + _mean_over(_graph(of).adjacency, own)) / 2
+
+
+def snaps(of: Ingredients) -> np.ndarray:
+    own, graph = aps(of), _graph(of)
+    alike = _mean_over(most_similar(graph, SNAPS_SIMILAR), own)
+    return (own + _mean_over(graph.adjacency, own) + alike) / 3
+
+
+def _graph(of: Ingredients) -> Graph:
+    if of.graph is None or of.graph.num_nodes != len(of.p):
+        raise RcpError("This score reads the graph: give it, and a row for each of its nodes.")
+    return of.graph
+
+
+def _mean_over(weights: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
+    """Each node's weighted mean of others' scores. A node with no others keeps its own."""
+    totals = weights @ np.ones((len(scores), 1))
+    return np.divide(weights @ scores, totals, out=scores.copy(), where=totals > 0)
 
 
 @dataclass(frozen=True)
@@ -65,6 +102,7 @@ class Score:
     description: str
     source: str
     compute: Callable[[Ingredients], np.ndarray]
+    calibrated: bool = True  # if not: the top class, and all whose score is at most 1 − α
 
 
 SCORES = {
@@ -95,6 +133,42 @@ SCORES = {
         "Keeps the same number of top classes everywhere, and one more where it is likely enough.",
         "Luo and Zhou 2024",
         rank,
+    ),
+    "raps": Score(
+        "RAPS",
+        "APS + 0.1 for each rank past 2",
+        "APS with a penalty that keeps the unlikely tail out.",
+        "Angelopoulos et al. 2021",
+        raps,
+    ),
+    "saps": Score(
+        "SAPS",
+        "top probability + 0.2 for each rank",
+        "APS that trusts only the top probability, and beyond it only the order.",
+        "Huang et al. 2024",
+        saps,
+    ),
+    "daps": Score(
+        "DAPS",
+        "½ APS + ½ the neighbours' APS",
+        "APS averaged with the neighbours' scores.",
+        "Zargarbashi, Antonelli and Bojchevski 2023",
+        daps,
+    ),
+    "snaps": Score(
+        "SNAPS",
+        "⅓ each: APS, the neighbours', similar nodes'",
+        "APS averaged with the neighbours' scores and those of the 20 nodes most alike in features.",
+        "Song et al. 2024",
+        snaps,
+    ),
+    "uncalibrated": Score(
+        "Uncalibrated (no guarantee)",
+        "mass above + p",
+        "Trusts the probabilities as they are, and never looks at a calibration node: no guarantee.",
+        "the baselines in CF-GNN's code, Huang et al. 2023",
+        aps_fixed,
+        calibrated=False,
     ),
 }
 

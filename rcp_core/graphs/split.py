@@ -22,6 +22,11 @@ class Split:
     correction: np.ndarray  # conformal training
     pool: np.ndarray  # calibration and test; its labels never reach a model
 
+    @property
+    def known(self) -> np.ndarray:
+        """The nodes whose labels some method trains on: train and correction."""
+        return np.union1d(self.train, self.correction)
+
     def without_pool(self, labels: np.ndarray) -> np.ndarray:
         """The labels that training may read."""
         allowed = labels.copy()

@@ -29,6 +29,13 @@ def train_base(structure: Structure, members: Sequence[Member], progress: Progre
     return [_train(structure, member, member.split.train, progress) for member in members]
 
 
+def train_on_all_labels(
+    structure: Structure, members: Sequence[Member], progress: Progress
+) -> list[Fitted]:
+    """The base model, given the correction nodes' labels too."""
+    return [_train(structure, member, member.split.known, progress) for member in members]
+
+
 def prepare(structure: Structure, member: Member, train: np.ndarray) -> tuple[Backbone, Step]:
     """The network, and its step as a batch of one."""
     settings, validation = member.settings, member.split.validation

@@ -9,17 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.learning.fit import Fitted, Schedule, Step, Weights, fit
+from rcp_core.learning.fit import SECOND_STAGE_WARM_UP, Fitted, Schedule, Step, Weights, fit
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import glorot_layers, log_loss
 from rcp_core.learning.objective import ConformalObjective, Halves
 from rcp_core.progress import Progress
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
-
-# Validation often likes the untouched base model best. Returning that under the method's name
-# would hide what conformal training does, for better or worse.
-WARM_UP = 20
 
 
 class Correctors:
@@ -91,7 +87,7 @@ def train_correctors(
             shared.corrector_epochs,
             shared.patience,
             shared.corrector_learning_rate,
-            warm_up=WARM_UP,
+            warm_up=SECOND_STAGE_WARM_UP,
         ),
         lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
     )

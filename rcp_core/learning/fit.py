@@ -20,6 +20,9 @@ Step = Callable[[Weights], dict[str, Tensor]]
 
 # The host reads from the device only this often, to report progress and drop finished members.
 EPOCHS_BETWEEN_READS = 10
+# Held-out nodes often like the untouched base model best. Returning that under another method's
+# name would hide what the method does, for better or worse.
+SECOND_STAGE_WARM_UP = 20
 
 
 @dataclass(frozen=True)
@@ -27,7 +30,8 @@ class Schedule:
     epochs: int
     patience: int
     learning_rate: float
-    first_layer_decay: float = 0.0
+    decay: float = 0.0
+    decayed: int = 1  # how many of the first weights decay
     warm_up: int = 0  # no earlier epoch can be chosen
 
 
@@ -41,6 +45,7 @@ class History:
 class Fitted:
     logits: np.ndarray
     history: History
+    evidence: np.ndarray | None = None  # whatever else a later stage reads
 
 
 class Descent:
@@ -82,8 +87,8 @@ class Descent:
             torch.where(improved.view(-1, *[1] * (best.ndim - 1)), weight, best, out=best)
 
     def _update(self, gradients: Weights) -> None:
-        if self.schedule.first_layer_decay:
-            gradients[0].add_(self.weights[0], alpha=self.schedule.first_layer_decay)
+        for index in range(self.schedule.decayed if self.schedule.decay else 0):
+            gradients[index].add_(self.weights[index], alpha=self.schedule.decay)
         adam(
             self.weights,
             gradients,

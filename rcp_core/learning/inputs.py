@@ -51,3 +51,4 @@ class Member:
     split: Split
     labels: np.ndarray  # with the pool's labels removed
     start: np.ndarray  # the logits of the method that this one starts from; empty if none
+    evidence: np.ndarray | None = None  # whatever else that method left for it

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
 
 
@@ -33,6 +34,14 @@ def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:
     words = torch.empty(-(-like.numel() // 8), dtype=torch.int64, device=like.device)
     noise = words.random_(generator=random).view(torch.uint8)[: like.numel()]
     return noise.bitwise_and_(2).view(like.shape).to(like.dtype)
+
+
+def personalised_pagerank(step: SparseMatrix, values: Tensor, teleport: float, hops: int) -> Tensor:
+    """APPNP's propagation (Gasteiger et al., 2019)."""
+    spread = values
+    for _ in range(hops):
+        spread = torch.lerp(step @ spread, values, teleport)
+    return spread
 
 
 def log_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:

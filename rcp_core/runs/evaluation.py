@@ -11,9 +11,9 @@ import pandas as pd
 from rcp_core.conformal.curves import Curves, curves
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.resplits import draw_resplits
-from rcp_core.conformal.scores import score_matrix
+from rcp_core.conformal.scores import SCORES, score_matrix
 from rcp_core.conformal.sets import Predictor, Rule
-from rcp_core.conformal.threshold import shortage
+from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
 from rcp_core.graphs.graph import UNLABELLED, Graph
 from rcp_core.runs.result import Run
 
@@ -25,13 +25,16 @@ PARTS = ("train", "validation", "correction", "calibration", "test", "unlabelled
 
 def predictor_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None) -> Predictor:
     """Over re-splits of the run's pool, or of other labelled nodes."""
-    seed = run.settings.seed
+    seed, calibrated = run.settings.seed, SCORES[rule.score].calibrated
     return Predictor(
         score_matrix(run.probabilities, rule.score, seed=seed, graph=graph),
         graph.labels,
         draw_resplits(run.split.pool if pool is None else pool, seed),
-        always_kept=run.probabilities.argmax(axis=1) if rule.never_empty else None,
-        class_conditional=rule.class_conditional,
+        always_kept=run.probabilities.argmax(axis=1)
+        if rule.never_empty or not calibrated
+        else None,
+        class_conditional=rule.class_conditional and calibrated,
+        calibrated=calibrated,
     )
 
 
@@ -101,7 +104,17 @@ class Evaluation:
 
     def caveat(self, alpha: float) -> str | None:
         """What must be said beside these figures, if anything."""
-        return shortage(self.predictors[0].resplits.calibration_size, alpha)
+        predictor = self.predictors[0]
+        if not predictor.calibrated:
+            return "No guarantee: these sets are not calibrated, and may cover less than asked."
+        if too_few := shortage(predictor.resplits.calibration_size, alpha):
+            return too_few
+        if rare := np.isinf(predictor.first_threshold(alpha)).sum():
+            return (
+                f"Classes with fewer than {fewest_calibration_nodes(alpha)} calibration nodes are "
+                f"in every set: {rare} of {self.graph.num_classes} here."
+            )
+        return None
 
     @cached_property
     def parts(self) -> np.ndarray:

@@ -21,6 +21,7 @@ class Run:
     history: pd.DataFrame  # a row for each epoch of the last stage; row 0 is before any update
     chosen_epoch: int
     device: str  # where it was trained
+    evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
 
     @cached_property
     def probabilities(self) -> np.ndarray:

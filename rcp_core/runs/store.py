@@ -44,6 +44,8 @@ def save_run(graph: Graph, run: Run) -> None:
         "history": run.history.to_numpy(np.float32),
         **{part: getattr(run.split, part).astype(np.int32) for part in PARTS},
     }
+    if run.evidence is not None:
+        arrays["evidence"] = run.evidence
     save_arrays(result_path(graph, run.settings), arrays)
 
 
@@ -69,6 +71,7 @@ def read_run(path: Path) -> Run | None:
         pd.DataFrame(arrays["history"], columns=description["measures"]).rename_axis("epoch"),
         description["chosen_epoch"],
         description["device"],
+        arrays.get("evidence"),
     )
 
 

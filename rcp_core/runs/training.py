@@ -100,10 +100,10 @@ def _train_group(
         settings = group[index]
         if start := starting_point(settings):
             (earlier,) = stream_runs(graph, [start], store=store)
-            split, logits = earlier.split, earlier.logits
+            split, inputs = earlier.split, (earlier.logits, earlier.evidence)
         else:
-            split, logits = split_nodes(graph.labels, settings.seed), np.empty(0)
-        return Member(settings, split, split.without_pool(graph.labels), logits)
+            split, inputs = split_nodes(graph.labels, settings.seed), (np.empty(0), None)
+        return Member(settings, split, split.without_pool(graph.labels), *inputs)
 
     for member, fitted in train_group(structure, len(group), member_at, progress):
         run = Run(
@@ -113,6 +113,7 @@ def _train_group(
             pd.DataFrame(fitted.history.measures).rename_axis("epoch"),
             fitted.history.chosen_epoch,
             structure.device.type,
+            fitted.evidence,
         )
         store[run.settings] = run
         yield run

@@ -43,8 +43,10 @@ class Checked(Exception):
 def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     settings = effective(Settings(method=method, epochs=20))
     start = train(small, starting_point(settings) or replace(settings, method="base"))
-    member = Member(settings, start.split, start.split.without_pool(small.labels), start.logits)
-    members = [member] * (3 if METHODS[method].batched else 1)
+    member = Member(
+        settings, start.split, start.split.without_pool(small.labels), start.logits, start.evidence
+    )
+    members = [replace(member) for _ in range(3 if METHODS[method].batched else 1)]
     advance, devices = fit.Descent.advance, Devices()
 
     def checked_advance(descent, step, epoch):

@@ -19,7 +19,7 @@ def test_updates_are_adams_with_decay_on_the_first_layer():
         return {"loss": loss(weights), "validation": loss(weights)}
 
     start = [torch.tensor([[1.0, -2.0]]), torch.tensor([[0.5, 0.1]])]
-    best, _ = fit(start, lambda _: step, Schedule(25, 25, 0.01, first_layer_decay=5), quiet)
+    best, _ = fit(start, lambda _: step, Schedule(25, 25, 0.01, decay=5), quiet)
     theirs = [weight.clone().requires_grad_() for weight in start]
     groups = [{"params": theirs[:1], "weight_decay": 5}, {"params": theirs[1:]}]
     optimiser = torch.optim.Adam(groups, lr=0.01)

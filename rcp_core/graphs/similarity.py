@@ -1,0 +1,40 @@
+"""Which nodes have the most alike features."""
+
+import numpy as np
+from scipy import sparse
+
+from rcp_core.cache import cache_dir, load_arrays, save_arrays
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import from_arrays, scale_rows, to_arrays
+
+MOST_NODES = 100_000  # every pair is compared
+PAIRS_AT_ONCE = 2**23
+DENSE_ABOVE = 0.05
+
+
+def most_similar(graph: Graph, count: int) -> sparse.csr_array:
+    """(nodes, nodes): each row has the cosine of its `count` most similar others, where positive."""
+    if graph.num_nodes > MOST_NODES:
+        raise RcpError(
+            f"Comparing every pair of nodes is limited to {MOST_NODES:,} nodes. Choose another score."
+        )
+    path = cache_dir() / "graphs" / f"{graph.fingerprint}-similar-{count}.npz"
+    if arrays := load_arrays(path):
+        return from_arrays(arrays, "cosine")
+    cosines = _search(scale_rows(graph.features, "l2"), min(count, graph.num_nodes - 1))
+    save_arrays(path, to_arrays(cosines, "cosine"))
+    return cosines
+
+
+def _search(rows: sparse.csr_array, count: int) -> sparse.csr_array:
+    nodes, is_full = rows.shape[0], rows.nnz > DENSE_ABOVE * np.prod(rows.shape)
+    everyone, step = rows.toarray() if is_full else rows, max(1, PAIRS_AT_ONCE // nodes)
+    columns, values = [], []
+    for start in range(0, nodes, step):
+        cosines = np.ascontiguousarray((everyone @ rows[start : start + step].T.toarray()).T)
+        np.fill_diagonal(cosines[:, start:], -np.inf)
+        columns.append(np.argpartition(cosines, -count, axis=1)[:, -count:].copy())
+        values.append(np.take_along_axis(cosines, columns[-1], axis=1).clip(min=0))
+    parts = np.vstack(values).ravel(), np.vstack(columns).ravel(), np.arange(nodes + 1) * count
+    return sparse.csr_array(parts, shape=(nodes, nodes))

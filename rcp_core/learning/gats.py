@@ -1,0 +1,57 @@
+"""Graph attention temperature scaling (Hsu et al., 2022): z_i / T_i, where
+
+    T_i = T0 + mean over heads of softplus(ω d_i + Σ_j a_ij g_j t_j),
+
+j runs over i and its neighbours, t_j = θ · (z_j scaled to [0, 1] and sorted), d_i is how much more
+confident i is than those j on average, g is a learned factor for train nodes and another for their
+neighbours, and a_ij is the softmax over j of LeakyReLU(z_i · z_j / (g_i g_j)).
+"""
+
+import math
+
+import numpy as np
+from torch import Tensor
+from torch.nn.functional import leaky_relu, softplus
+from torch_geometric.utils import scatter, softmax
+
+from rcp_core.graphs.matrices import with_self_loops
+from rcp_core.learning.calibrators import Rescale, trainer_of
+from rcp_core.learning.fit import Weights
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.randomness import stream
+
+HEADS = 8
+NEGATIVE_SLOPE = 0.2
+
+
+def gats(
+    structure: Structure, member: Member, nodes: np.ndarray
+) -> tuple[list[np.ndarray], Rescale]:
+    """The weights are θ, the logs of the two factors g, ω and log T0."""
+    looped = with_self_loops(structure.adjacency)[nodes]
+    row, neighbour = (structure.tensor(ends.astype(np.int64)) for ends in looped.nonzero())
+    own, logits = structure.tensor(nodes), structure.tensor(member.start)
+    agreement = (logits[own[row]] * logits[neighbour]).sum(dim=1)
+    shifted = logits - logits.amin(dim=1, keepdim=True)
+    profile = (shifted / shifted.amax(dim=1, keepdim=True).clamp(min=1e-12)).sort(dim=1).values
+    confidence = logits.softmax(dim=1).amax(dim=1)
+    lead = confidence[own] - scatter(confidence[neighbour], row, dim_size=len(nodes), reduce="mean")
+    is_train = np.isin(np.arange(structure.nodes), member.split.train)
+    beside_train = (structure.adjacency @ is_train > 0) & ~is_train
+    roles = structure.tensor(np.column_stack([is_train, beside_train]).astype(np.float32))
+
+    def rescale(weights: Weights) -> Tensor:
+        theta, log_factors, omega, log_floor = weights
+        factor = (roles @ log_factors).exp()
+        theirs = factor.index_select(0, neighbour)
+        closeness = agreement / (factor[own].index_select(0, row) * theirs)
+        attention = softmax(leaky_relu(closeness, NEGATIVE_SLOPE), row, num_nodes=len(nodes))
+        messages = (attention * theirs).unsqueeze(1) * (profile @ theta).index_select(0, neighbour)
+        heads = omega * lead.unsqueeze(1) + scatter(messages, row, dim_size=len(nodes))
+        return logits[own] / (log_floor.exp() + softplus(heads).mean(dim=1, keepdim=True))
+
+    theta = stream(member.settings.seed, "gats").normal(scale=0.05, size=(structure.classes, HEADS))
+    return [theta, np.zeros(2), np.zeros(1), np.log([1 - math.log(2)])], rescale
+
+
+train_gats = trainer_of(gats)
