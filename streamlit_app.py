@@ -10,6 +10,7 @@ PAGES = {
     "graph": ("Graph", ":material/hub:"),
     "training": ("Training", ":material/show_chart:"),
     "tune": ("Tune", ":material/tune:"),
+    "compare": ("Compare", ":material/compare_arrows:"),
 }
 
 

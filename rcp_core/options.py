@@ -37,6 +37,8 @@ class Option:
     def check(self, value: Any) -> Any:
         """The value in the option's own type, so that 1 and 1.0 are one setting."""
         kind = type(self.default)
+        if kind is tuple:
+            return tuple(dict.fromkeys(map(self._each().check, value)))
         if isinstance(self.allowed, Number):
             low, high = self.allowed.low, self.allowed.high
             valid = (
@@ -57,6 +59,8 @@ class Option:
         if self.allowed is None:
             return text
         text = text.strip()
+        if isinstance(self.default, tuple):
+            return self.check(map(self._each().parse, filter(None, text.split(","))))
         if not isinstance(self.allowed, Number):
             spellings = {str(choice).lower(): choice for choice in self.allowed}
             return self.check(spellings.get(text.lower(), text))
@@ -71,6 +75,16 @@ class Option:
         kind = "a whole number" if isinstance(self.default, int) else "a number"
         template = "above {} and below {}" if self.allowed.exclusive else "from {} to {}"
         return f"{kind} " + template.format(f"{self.allowed.low:.12g}", f"{self.allowed.high:.12g}")
+
+    def spell(self, value: Any) -> str:
+        """The text that `parse` reads back."""
+        if isinstance(value, tuple):
+            return ",".join(value)
+        return str(value).lower() if isinstance(value, bool) else str(value)
+
+    def _each(self) -> "Option":
+        """For a list of names, the option of one name."""
+        return dataclasses.replace(self, default=self.default[0])
 
     def _refusal(self, value: Any) -> RcpError:
         return RcpError(f"{self.name} must be {self.expected()}, not {value!r}.")

@@ -11,7 +11,7 @@ from rcp_core.conformal.sets import Rule
 from rcp_core.graphs.graph import Graph
 from rcp_core.runs.evaluation import ALPHAS
 from rcp_core.runs.jobs import Job, Priority
-from rcp_core.runs.store import load_run, result_path
+from rcp_core.runs.store import all_stored, load_run
 from rcp_core.runs.tidy import run_table
 from rcp_core.settings import Settings
 from ui import resources
@@ -48,12 +48,9 @@ class Batch:
                 st.markdown(f"Stopped at {arrived} of {len(self.wanted)} runs. {reason}")
                 st.button("Resume", on_click=st.session_state.pop, args=("batch-stopped", None))
             else:
-                todo = next(filter(self._lacks_any, rounds), self.wanted)
+                todo = next((one for one in rounds if not all_stored(self.graph, one)), self.wanted)
                 job = queue.request(ticket, self.graph, todo, Priority.SWEEP)
                 _watch(self, job, job.finished, arrived)
-
-    def _lacks_any(self, wanted: Sequence[Settings]) -> bool:
-        return not all(result_path(self.graph, settings).exists() for settings in wanted)
 
 
 @lru_cache(maxsize=2048)

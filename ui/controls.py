@@ -25,7 +25,22 @@ COLOURINGS = {
     "prediction": "Prediction",
     "part": "Split part",
 }
+SOURCES = {
+    "live": "Train now",
+    "default": "Stored: our defaults",
+    "authors": "Stored: authors' preset",
+}
 PAGE_OPTIONS = [
+    Option(
+        ("rcp-gnn", "same-labels", "rcp-plus"),
+        METHODS,
+        "Methods",
+        "Each is compared with the base model.",
+        "methods",
+    ),
+    Option(("rank", "thr"), SCORES, "Scores", "Each method is shown under each.", "scores"),
+    Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
+    Option(5, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
     Option("size", COLOURINGS, "Colour by", "What the nodes' colours show.", "colour"),
     Option("", None, "Node", "The id of the node to inspect.", "node"),
 ]
@@ -76,16 +91,16 @@ TITLES: dict[str, Mapping[str, str]] = {
     "score": {name: score.title for name, score in SCORES.items()},
     "backbone": BACKBONES,
     "colour": COLOURINGS,
+    "source": SOURCES,
 }
+TITLES |= {"methods": TITLES["method"], "scores": TITLES["score"]}
+DESCRIBED: dict[str, Mapping[str, Any]] = {"dataset": DATASETS, "method": METHODS, "score": SCORES}
 INSTANT = {"alpha", *options_of(Rule)}
 
 
 def value(field: str) -> Any:
-    return st.session_state.get(field, CONTROLS[field].default)
-
-
-def values() -> dict[str, Any]:
-    return {field: value(field) for field in CONTROLS}
+    current = st.session_state.get(field, CONTROLS[field].default)
+    return tuple(current) if isinstance(current, list) else current
 
 
 def assign(changes: Mapping[str, Any]) -> None:
@@ -104,9 +119,10 @@ def draw(field: str, *, disabled: bool = False, badge: bool = True) -> None:
     cost = " :green-badge[instant]" if field in INSTANT else " :orange-badge[retrains]"
     label = option.label + (cost if badge else "")
     st.session_state.setdefault(field, option.default)
+    entry = DESCRIBED[field][value(field)] if field in DESCRIBED else None
     shared: dict[str, Any] = {
         "key": field,
-        "help": option.help,
+        "help": option.help + (f"\n\n**{entry.title}:** {entry.description}" if entry else ""),
         "disabled": disabled,
         "persist_state": "session",
     }
@@ -122,4 +138,5 @@ def draw(field: str, *, disabled: bool = False, badge: bool = True) -> None:
     else:
         titles = TITLES.get(field, {})
         choices = list(option.allowed or ())
-        st.selectbox(label, choices, format_func=lambda name: titles.get(name, name), **shared)
+        widget: Any = st.multiselect if isinstance(option.default, tuple) else st.selectbox
+        widget(label, choices, format_func=lambda name: titles.get(name, str(name)), **shared)

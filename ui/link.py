@@ -52,7 +52,7 @@ def _adopt(link: dict[str, str]) -> list[str]:
 def _parameters() -> dict[str, str]:
     """Every control that is not at its default."""
     return {
-        option.name: str(value).lower() if isinstance(value, bool) else str(value)
+        option.name: option.spell(value)
         for field, option in controls.CONTROLS.items()
         if (value := controls.value(field)) != option.default
     }

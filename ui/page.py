@@ -28,7 +28,7 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
             return
         rule, alpha = controls.chosen(Rule), controls.value("alpha")
         try:
-            with st.container():
+            with st.container(), st.spinner("Computing the sets"):
                 if caveat := shown.evaluate(rule)["base"].caveat(alpha):
                     st.warning(caveat)
             body(shown, rule, alpha)

@@ -14,7 +14,7 @@ from rcp_core.progress import Progress
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.runs.jobs import Job, Priority
 from rcp_core.runs.result import Run
-from rcp_core.runs.store import result_path
+from rcp_core.runs.store import all_stored
 from rcp_core.runs.training import starting_point
 from rcp_core.settings import Settings, changed, over_seeds, with_method
 from ui import controls, resources
@@ -93,17 +93,16 @@ def _advance(progress: Progress) -> Result | Job | str:
     wanted = over_seeds(controls.chosen(Settings), controls.value("runs"))
     base = [with_method(settings, "base") for settings in wanted]
     starts = list(filter(None, map(starting_point, wanted)))
-    # Each stage is a job of its own, so that moving τ does not restart the base model.
-    stages = []
-    for stage in (base, starts, wanted):
-        runs = resources.runs(graph, stage)
-        if runs is None:
-            queue.withdraw(resources.ticket("prefetch"))
-            return queue.request(ticket, graph, stage)
-        stages.append(runs)
-    queue.withdraw(ticket)
-    _prefetch(graph)
-    return Result(graph, runs=stages[-1], base_runs=stages[0])
+    base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
+    if base_runs and runs:
+        queue.withdraw(ticket)
+        _prefetch(graph)
+        return Result(graph, runs, base_runs)
+    queue.withdraw(resources.ticket("prefetch"))
+    # Each stage is a job of its own, so that moving τ does not restart the one before.
+    if not base_runs:
+        return queue.request(ticket, graph, base)
+    return queue.request(ticket, graph, wanted if all_stored(graph, starts) else starts)
 
 
 def _request() -> tuple[object, ...]:
@@ -156,6 +155,6 @@ def _prefetch(graph: Graph) -> None:
         beside = [step for step in steps if step < now][-1:] + [s for s in steps if s > now][:1]
         for step in beside:
             nearby += over_seeds(changed(settings, {field: step}), controls.value("runs"))
-    if not all(result_path(graph, item).exists() for item in nearby):
+    if not all_stored(graph, nearby):
         ticket = resources.ticket("prefetch")
         resources.job_queue().request(ticket, graph, nearby, Priority.PREFETCH)

@@ -5,7 +5,7 @@ import streamlit as st
 from rcp_core.graphs.embedded import Dials
 from rcp_core.methods import METHODS
 from rcp_core.options import options_of
-from rcp_core.settings import Settings
+from rcp_core.settings import PRESET, Settings
 from ui import controls
 
 MAIN_TRAINING = ("tau", "lambda_", "kappa")
@@ -40,3 +40,11 @@ def show() -> None:
             with st.expander(title):
                 for field in fields:
                     controls.draw(field, disabled=field in ignored)
+        with st.container(horizontal=True):
+            for name, label in (("default", "Defaults"), ("authors", "Authors' preset")):
+                st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
+
+
+def _apply_preset(name: str) -> None:
+    kept = {field: controls.value(field) for field in ("method", "seed", "device")}
+    controls.assign(vars(Settings.preset(name, **kept)))

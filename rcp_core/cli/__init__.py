@@ -4,11 +4,18 @@ import sys
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, datasets, run, sweep
+from rcp_core.cli import app, cache, datasets, reproduce, run, sweep
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
-COMMANDS = {"app": app, "run": run, "sweep": sweep, "datasets": datasets, "cache": cache}
+COMMANDS = {
+    "app": app,
+    "run": run,
+    "sweep": sweep,
+    "reproduce": reproduce,
+    "datasets": datasets,
+    "cache": cache,
+}
 BAD_INPUT, INTERRUPTED = 2, 130
 
 

@@ -158,14 +158,14 @@ SCORES = {
     "snaps": Score(
         "SNAPS",
         "⅓ each: APS, the neighbours', similar nodes'",
-        "APS averaged with the neighbours' scores and those of the 20 nodes most alike in features.",
+        "APS averaged with the neighbours' scores and those of the 20 most similar nodes.",
         "Song et al. 2024",
         snaps,
     ),
     "uncalibrated": Score(
         "Uncalibrated (no guarantee)",
         "mass above + p",
-        "Trusts the probabilities as they are, and never looks at a calibration node: no guarantee.",
+        "Trusts the probabilities as they are, and uses no calibration node: no guarantee.",
         "the baselines in CF-GNN's code, Huang et al. 2023",
         aps_fixed,
         calibrated=False,

@@ -78,15 +78,19 @@ class Predictor:
         """(nodes, classes) bool, on the first re-split."""
         return self.set_scores <= self.first_threshold(alpha)
 
-    def outcomes(self, alpha: float) -> tuple[np.ndarray, np.ndarray]:
-        """Whether each pool node is covered, and its set's size; both (re-splits, pool)."""
+    def sizes(self, alpha: float) -> np.ndarray:
+        """(re-splits, pool) the size of each pool node's set."""
         pool, classes = self.resplits.pool, self.scores.shape[1]
         cuts = self.thresholds([alpha])[:, 0]
         cuts = np.broadcast_to(cuts, (len(cuts), classes))
-        sizes = np.zeros(self.resplits.calibrates.shape, dtype=np.int16)
-        for label in range(classes):
-            sizes += self.set_scores[pool, label] <= cuts[:, label, None]
-        return self.set_scores[pool, self.labels[pool]] <= cuts[:, self.labels[pool]], sizes
+        # Most nodes have the same set on every re-split. Only the rest are compared on each.
+        scores = self.set_scores[pool]
+        surely = (scores <= cuts.min(axis=0)).sum(axis=1, dtype=np.int16)
+        sizes = np.tile(surely, (len(cuts), 1))
+        for column, cut in zip(scores.T, cuts.T, strict=True):
+            unsure = np.flatnonzero((column > cut.min()) & (column <= cut.max()))
+            sizes[:, unsure] += column[unsure] <= cut[:, None]
+        return sizes
 
 
 def _thresholds(

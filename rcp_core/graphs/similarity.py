@@ -14,10 +14,10 @@ DENSE_ABOVE = 0.05
 
 
 def most_similar(graph: Graph, count: int) -> sparse.csr_array:
-    """(nodes, nodes): each row has the cosine of its `count` most similar others, where positive."""
+    """(nodes, nodes): a row has the positive cosines of its `count` most similar others."""
     if graph.num_nodes > MOST_NODES:
         raise RcpError(
-            f"Comparing every pair of nodes is limited to {MOST_NODES:,} nodes. Choose another score."
+            f"SNAPS compares all pairs, of at most {MOST_NODES:,} nodes. Choose another score."
         )
     path = cache_dir() / "graphs" / f"{graph.fingerprint}-similar-{count}.npz"
     if arrays := load_arrays(path):

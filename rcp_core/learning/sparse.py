@@ -38,6 +38,15 @@ class SparseMatrix:
     def rows(self, positions: np.ndarray) -> "SparseMatrix":
         return SparseMatrix(self.source[positions], self.device)
 
+    def halves(self, random: np.random.Generator) -> list["SparseMatrix"]:
+        """Two disjoint random halves of the entries, each doubled, as dropout would."""
+        chosen = random.random(self.source.nnz) < 0.5
+        halves = [self.source.copy(), self.source.copy()]
+        for half, kept in zip(halves, (chosen, ~chosen), strict=True):
+            half.data *= 2 * kept
+            half.eliminate_zeros()
+        return [SparseMatrix(half, self.device) for half in halves]
+
     def __matmul__(self, dense: Tensor) -> Tensor:
         product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
         return product

@@ -98,8 +98,10 @@ class Evaluation:
         """(classes + 1,) the share of test nodes with each size of set, from 0 up."""
         counts = np.zeros(self.graph.num_classes + 1)
         for predictor in self.predictors:
-            sizes = predictor.outcomes(alpha)[1][~predictor.resplits.calibrates]
-            counts += np.bincount(sizes, minlength=len(counts))
+            sizes = predictor.sizes(alpha)
+            is_test = ~predictor.resplits.calibrates
+            for size in range(sizes.max() + 1):
+                counts[size] += np.count_nonzero((sizes == size) & is_test)
         return np.asarray(counts / counts.sum())
 
     def caveat(self, alpha: float) -> str | None:

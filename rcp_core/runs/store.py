@@ -3,6 +3,7 @@
 import dataclasses
 import hashlib
 import json
+from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
@@ -28,6 +29,11 @@ def result_key(graph: Graph, settings: Settings) -> str:
 
 def result_path(graph: Graph, settings: Settings) -> Path:
     return cache_dir() / "results" / f"{result_key(graph, settings)}.npz"
+
+
+def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
+    """Whether their files exist. It opens none of them."""
+    return all(result_path(graph, settings).exists() for settings in wanted)
 
 
 def save_run(graph: Graph, run: Run) -> None:

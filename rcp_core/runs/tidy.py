@@ -16,13 +16,24 @@ def run_table(
     graph: Graph, run: Run, rule: Rule, alphas: Sequence[float], *, validation: bool = False
 ) -> pd.DataFrame:
     """Means over the re-splits. `validation` adds the size from re-splits of those nodes alone."""
-    measured = curves(predictor_of(graph, run, rule), alphas)
+    predictor = predictor_of(graph, run, rule)
+    measured = curves(predictor, alphas)
     columns = {name: getattr(measured, name).mean(axis=0) for name in METRICS}
     if validation:
         held_out = predictor_of(graph, run, rule, run.split.validation)
         columns["validation_size"] = curves(held_out, alphas).size.mean(axis=0)
-    identity = {"method": run.settings.method, "seed": run.settings.seed, "score": rule.score}
-    return pd.DataFrame({**identity, "alpha": alphas, "accuracy": accuracy(graph, run), **columns})
+    return pd.DataFrame(
+        {
+            "dataset": graph.name,
+            "method": run.settings.method,
+            "seed": run.settings.seed,
+            "score": rule.score,
+            "alpha": alphas,
+            "test_nodes": predictor.resplits.test_size,
+            "accuracy": accuracy(graph, run),
+            **columns,
+        }
+    )
 
 
 def summarise(table: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:

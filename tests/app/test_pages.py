@@ -7,8 +7,13 @@ from rcp_core import Settings, train
 from rcp_core.conformal.sets import Rule
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.published import PublishedFile
+from rcp_core.methods import METHODS
 from rcp_core.options import options_of
 from rcp_core.runs.evaluation import Evaluation
+from rcp_core.runs.sweep import PAPER_GRID, grid
+from rcp_core.runs.tidy import run_table
+from rcp_core.runs.training import train_all
+from rcp_core.settings import over_seeds
 from ui import sidebar
 from ui.text import chart_text, literal
 
@@ -95,3 +100,46 @@ def test_offline_it_names_the_file_and_stays_usable(visit, monkeypatch):
 def test_users_text_stays_text():
     assert literal("a `b`\n\n![x](y)") == "`` a `b` ![x](y) ``"
     assert chart_text("<b>$x$</b>") == "&lt;b&gt;&#36;x&#36;&lt;/b&gt;"
+
+
+def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visit):
+    app = visit("compare", methods="ts", scores="uncalibrated", repeats="1")
+    assert "no interval is possible" in app.text()
+    assert set(app.dataframe[0].value["Score"]) == {"Uncalibrated (no guarantee)"}
+
+
+@pytest.mark.parametrize("source", ["default", "authors"])
+def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
+    app = visit("compare", source=source, methods="rcp-gnn", scores="rank")
+    assert "Stored results" in app.text()
+    assert app.dataframe[1].value["Mean size"].iloc[-1].endswith("paper 1.18")
+
+
+def test_recommend_applies_the_validation_choice(visit, small):
+    app = visit("tune", dataset="synthetic", size="400", classes="4", homophily="0.7", noise="0.8")
+    sizes = {
+        point: sum(
+            run_table(small, run, Rule(), [0.1], validation=True)["validation_size"][0]
+            for run in train_all(small, over_seeds(point, 3))
+        )
+        for point in grid(Settings(), PAPER_GRID)
+    }
+    app.press("Recommend").settle()
+    applied = Settings(**{field: app.session_state[field] for field in PAPER_GRID})
+    assert sizes[applied] == pytest.approx(min(sizes.values()))
+    assert "on the validation nodes" in app.text()
+
+
+def test_the_authors_preset_sets_the_controls(visit):
+    app = visit(seed="4").press("Authors' preset")
+    assert Settings(**{f: app.session_state[f] for f in options_of(Settings)}) == Settings.preset(
+        "authors", seed=4
+    )
+    app.press("Cancel")
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_every_methods_training_can_be_seen(visit, method):
+    app = visit("training", method=method, dataset="synthetic", size="200")
+    assert app.header[0].value.startswith(METHODS[method].title)
+    assert app.dataframe[0].value.set_index("Setting")["Value"]["Method"] == method

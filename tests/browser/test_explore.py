@@ -21,10 +21,9 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
     page.goto("?alpha=0.2")
     expect(page.get_by_role("heading", name="Asked for 80%")).to_be_visible()
     expect(page.get_by_test_id("stSidebarLogo")).to_have_js_property("complete", True)
-    for title in ("Scores", "Graph", "Training"):
+    for title in ("Scores", "Graph", "Training", "Tune", "Compare"):
         page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
         expect(page).to_have_url(re.compile(rf"/{title.lower()}\?alpha=0.2$"))
-        settle(page)
         expect(
             canvas(page) if title == "Graph" else page.locator(".js-plotly-plot").first
         ).to_be_visible()

@@ -78,7 +78,7 @@ def test_fast_curves_equal_one_resplit_at_a_time(seed, nodes, percents, by_class
     fast = Predictor(scores, labels, resplits, top, by_class)
     measured = curves(fast, [percent / 100 for percent in percents])
     for column, percent in enumerate(percents):
-        covered, sizes = fast.outcomes(percent / 100)
+        sizes = fast.sizes(percent / 100)
         for row, mask in enumerate(resplits.calibrates):
             calibration, test = resplits.pool[mask], resplits.pool[~mask]
             groups = [
@@ -92,7 +92,6 @@ def test_fast_curves_equal_one_resplit_at_a_time(seed, nodes, percents, by_class
             assert measured.coverage[row, column] == pytest.approx(hits.mean())
             assert measured.size[row, column] == pytest.approx(sets.sum(axis=1).mean())
             assert measured.empty_share[row, column] == pytest.approx(1 - sets.any(axis=1).mean())
-            np.testing.assert_array_equal(covered[row, ~mask], hits)
             np.testing.assert_array_equal(sizes[row, ~mask], sets.sum(axis=1))
 
 

@@ -50,7 +50,8 @@ def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     advance, devices = fit.Descent.advance, Devices()
 
     def checked_advance(descent, step, epoch):
-        advance(descent, step, 100)  # the first epoch uploads the transposed matrices
+        for epoch in range(9):  # each matrix's transpose is uploaded at its first use
+            advance(descent, step, epoch)
         with devices:
             advance(descent, step, 101)
         raise Checked

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rcp_core import palette
 from rcp_core.runs.evaluation import PARTS, Evaluation
-from ui import palette
 
 Entry = tuple[str, str, str]  # label, colour, shape
 

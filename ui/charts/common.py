@@ -7,7 +7,7 @@ import pandas as pd
 import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
-from ui import palette
+from rcp_core import palette
 
 Spec = dict[str, Any]
 HEIGHT = 270
@@ -27,7 +27,7 @@ def figure(
             "pad": {"t": 6},
         },
         "height": height,
-        "margin": {"l": 8, "r": 8, "t": 54, "b": 8},
+        "margin": margins(),
         "legend": {"orientation": "h", "x": 0, "y": 1, "yanchor": "bottom", "font": {"size": 12}},
         "xaxis": x,
         "yaxis": y,
@@ -36,9 +36,14 @@ def figure(
     return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
 
 
+def margins(top: int = 54, left: int = 56, right: int = 10) -> Spec:
+    """Fixed, because Plotly draws a chart twice to fit its margins to the labels."""
+    return {"l": left, "r": right, "t": top, "b": 44}
+
+
 def axis(title: str, **details: Any) -> Spec:
     label = {"text": title, "font": {"size": 13}, "standoff": 6}
-    return {"title": label, "automargin": True, "zeroline": False, **details}
+    return {"title": label, "automargin": False, "zeroline": False, **details}
 
 
 def line(

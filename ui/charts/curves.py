@@ -44,7 +44,7 @@ def size_against_alpha(series: Sequence[Series], alpha: float) -> go.Figure:
         "What does it cost? (inefficiency)",
         traces,
         axis("Miss rate α"),
-        _size_axis(),
+        size_axis(),
         hovermode="x unified",
         **upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4),
     )
@@ -58,7 +58,7 @@ def size_against_coverage(series: Sequence[Series]) -> go.Figure:
         "Size for the coverage achieved: lower is better",
         traces,
         axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
-        _size_axis(),
+        size_axis(),
     )
 
 
@@ -80,7 +80,7 @@ def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> go.Figure
     )
 
 
-def _size_axis() -> Spec:
+def size_axis() -> Spec:
     """Sizes soar as α nears 0; a log scale keeps the usual range readable."""
     ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 20, 50, 100, 200]
     return axis(SIZE_TITLE, type="log", tickvals=ticks, tickformat="~g", hoverformat=".3f")

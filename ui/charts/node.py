@@ -3,8 +3,8 @@
 import pandas as pd
 import plotly.graph_objects as go
 
-from ui import palette
-from ui.charts.common import axis, bars, figure
+from rcp_core import palette
+from ui.charts.common import axis, bars, figure, margins
 from ui.text import chart_text
 
 MOST_CLASSES = 10
@@ -28,8 +28,10 @@ def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> 
         "Scores up to the threshold are in the set",
         [bars("score", shown["score"].tolist(), rows, colours, orientation="h"), threshold],
         axis(f"{score} score", hoverformat=".3f"),
-        axis("", tickvals=rows, ticktext=names, autorange="reversed", showgrid=False),
+        axis(
+            "", tickvals=rows, ticktext=names, autorange="reversed", showgrid=False, automargin=True
+        ),
         height=90 + 20 * len(shown),
         showlegend=False,
-        margin={"l": 8, "r": 8, "t": 30, "b": 8},
+        margin=margins(top=30),
     )

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 import numpy as np
 import plotly.graph_objects as go
 
-from ui.charts.common import Spec, axis, bars, figure
+from ui.charts.common import Spec, axis, bars, figure, margins
 
 BINS = 40
 
@@ -36,5 +36,5 @@ def calibration_histogram(
         bargap=0.05,
         showlegend=True,
         shapes=marks,
-        margin={"l": 8, "r": 8, "t": 72, "b": 8},
+        margin=margins(top=72),
     )

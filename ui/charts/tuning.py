@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 import plotly.graph_objects as go
 
+from rcp_core import palette
 from rcp_core.conformal.intervals import Interval
-from ui import palette
-from ui.charts.common import axis, band, error_bars, figure, line
+from ui.charts.common import axis, band, error_bars, figure, line, margins
 
 NEUTRAL = "#E9ECF0"
 INK = "#18222E"
@@ -63,7 +63,7 @@ def heat_map(
         _steps("Temperature τ", taus),
         _steps("Size weight λ", lambdas),
         height=240,
-        margin={"l": 8, "r": 8, "t": 30, "b": 8},
+        margin=margins(top=30),
         shapes=frames,
         showlegend=False,
         hoverdistance=40,

@@ -3,10 +3,11 @@
 import numpy as np
 import streamlit as st
 
+from rcp_core import palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
 from rcp_core.runs.evaluation import PARTS, Evaluation
-from ui import canvas, controls, palette
+from ui import canvas, controls
 from ui.canvas.colours import colouring
 from ui.charts.node import scores_against_threshold
 from ui.page import chart, show_result

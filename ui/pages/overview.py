@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from rcp_core import palette
 from rcp_core.conformal.resplits import RESPLITS
 from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.evaluation import Evaluation
-from ui import palette
 from ui.charts import curves
 from ui.page import chart, show_result
 from ui.result import Result

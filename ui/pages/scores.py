@@ -5,11 +5,11 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from rcp_core import palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.evaluation import Evaluation
-from ui import palette
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
 from ui.page import chart, show_result

@@ -3,11 +3,12 @@
 import pandas as pd
 import streamlit as st
 
+from rcp_core import palette
 from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.result import Run
 from rcp_core.settings import used_values
-from ui import controls, palette
+from ui import controls
 from ui.charts.training import history
 from ui.page import chart, show_result
 from ui.result import Result
@@ -44,7 +45,7 @@ def _losses(title: str, run: Run) -> None:
     columns = {
         "loss": ("training loss", colour, "solid"),
         "cross_entropy": ("its cross-entropy part", colour, "dot"),
-        "validation": ("held-out loss", palette.RED, "solid"),
+        "validation": ("held-out loss", palette.ORANGE, "solid"),
     }
     figure = history(f"{title}: loss", "Loss", run.history, columns, run.chosen_epoch)
     chart(figure, f"loss-{run.settings.method}")

@@ -5,13 +5,14 @@ from collections.abc import Callable
 import pandas as pd
 import streamlit as st
 
+from rcp_core import palette
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.sweep import PAPER_GRID, grid, recommend
 from rcp_core.runs.tidy import summarise
 from rcp_core.settings import Settings, over_seeds, with_method
-from ui import controls, palette
+from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
 from ui.page import chart, show_result

@@ -9,8 +9,9 @@ import torch
 from torch import Tensor
 
 from rcp_core.graphs.matrices import scale_rows
+from rcp_core.learning.fit import Schedule, Weights, fit
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import personalised_pagerank
+from rcp_core.learning.layers import log_loss, personalised_pagerank
 from rcp_core.learning.plus.folds import FOLDS, shuffled_known
 from rcp_core.learning.sparse import SparseMatrix
 
@@ -20,6 +21,7 @@ LOWEST_LOG = -15
 # 95% of the labels, where its fold's networks had 80%. Each group lies within one fold.
 LABEL_GROUPS = 20
 TELEPORT, HOPS = 0.1, 15
+MIXING = Schedule(epochs=60, patience=60, learning_rate=0.05)
 
 
 class Evidence:
@@ -29,18 +31,21 @@ class Evidence:
         assert member.evidence is not None
         stored = structure.tensor(member.evidence)
         self.outputs = (
-            stored[: NETWORKS * FOLDS].unflatten(0, (NETWORKS, FOLDS)).clamp(min=LOWEST_LOG)
+            stored[: NETWORKS * FOLDS]
+            .view(NETWORKS, FOLDS, *stored.shape[1:])
+            .clamp(min=LOWEST_LOG)
         )
         self.adjacency = SparseMatrix(structure.adjacency, structure.device)
         self.walk = SparseMatrix(scale_rows(structure.adjacency, "l1"), structure.device)
         degrees = structure.tensor(structure.adjacency.sum(axis=1)).unsqueeze(1)
         self.grouped = self._label_table()
         self.neighbour_counts = self._without_own(self.adjacency @ self.grouped.flatten(1))
+        self.mix = self._best_mix()
         self.shared = [*stored[NETWORKS * FOLDS :], degrees.log1p(), *self._spread_labels()]
 
     def of_fold(self, fold: int) -> Tensor:
         outputs = self.outputs[:, fold]
-        probabilities = ((outputs[0] + outputs[1]) / 2).softmax(dim=1)
+        probabilities = torch.tensordot(self.mix, outputs, dims=1).softmax(dim=1)
         trained_on = [group for group in range(LABEL_GROUPS) if group % FOLDS != fold]
         labels = self.grouped[:, trained_on].sum(dim=1)
         residuals = (labels - probabilities) * labels.sum(dim=1, keepdim=True)
@@ -50,6 +55,20 @@ class Evidence:
             clues += [one_hop, self.walk @ one_hop]
         clues += [(labels.sum(dim=0, keepdim=True) + 1).log(), self._company(labels)]
         return torch.stack([clue.expand_as(probabilities).T for clue in clues])
+
+    def _best_mix(self) -> Tensor:
+        """(networks,) weights for their log-probabilities. The best network varies by graph."""
+        tensor = self.structure.tensor
+        held_out = self.outputs[:, tensor(np.arange(len(self.known)) % FOLDS), tensor(self.known)]
+        held_out, labels = held_out.mT.contiguous(), tensor(self.labels[None])
+
+        def step(weights: Weights) -> dict[str, Tensor]:
+            mixed = torch.tensordot(weights[0], held_out, dims=1)
+            loss = log_loss(mixed.log_softmax(dim=1), labels)
+            return {"loss": loss, "validation": loss}
+
+        even = held_out.new_full((1, NETWORKS), 1 / NETWORKS)
+        return fit([even], lambda _: step, MIXING, lambda *_: None)[0][0][0]
 
     def _label_table(self) -> Tensor:
         """(nodes, groups, classes), with a 1 for each known label."""

@@ -5,7 +5,10 @@ features beside its neighbourhood's (SIGN; Frasca et al., 2020). The folds of on
 one wide model. Logits are (folds, nodes, classes).
 """
 
-from collections.abc import Callable, Sequence
+import itertools
+import math
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import torch
@@ -21,9 +24,9 @@ from rcp_core.progress import Progress, portion
 from rcp_core.randomness import stream
 
 FOLDS = 5
-WIDTH = 32
-SCHEDULE = Schedule(epochs=120, patience=15, learning_rate=0.02, decay=2e-4)
-TELEPORT, HOPS = 0.15, 6
+HALVINGS = 4
+EPOCHS_BETWEEN_VALIDATIONS = 3
+TELEPORT, HOPS = 0.1, 10
 MOST_CELLS = 2_000_000  # nodes × classes; each cell gets some 150 numbers of evidence
 
 
@@ -32,78 +35,95 @@ def shuffled_known(member: Member) -> np.ndarray:
     return stream(member.settings.seed, "folds").permutation(member.split.known)
 
 
-class FoldNetwork:
-    """A two-layer perceptron for each fold, whose output may then be spread over the graph."""
+@dataclass(frozen=True)
+class Shape:
+    name: str
+    width: int
+    schedule: Schedule
+    spreads: bool = False  # whether its output is spread over the graph
 
-    def __init__(
-        self, structure: Structure, member: Member, name: str, inputs: SparseMatrix | Tensor
-    ):
-        self.structure, self.member, self.name, self.inputs = structure, member, name, inputs
-        self.known = shuffled_known(member)
+
+SHAPES = (
+    Shape("APPNP", 32, Schedule(60, 12, 0.03, decay=2e-4), spreads=True),
+    Shape("SIGN", 64, Schedule(240, 15, 0.02, decay=2e-4)),
+    Shape("feature", 32, Schedule(60, 12, 0.03, decay=2e-4)),
+)
+Inputs = SparseMatrix | Tensor
+
+
+class FoldNetwork:
+    """A two-layer perceptron for each fold, with dropout before both layers."""
+
+    def __init__(self, structure: Structure, member: Member, shape: Shape, inputs: Inputs):
+        self.structure, self.member, self.shape, self.inputs = structure, member, shape, inputs
+        self.random = generator(member.settings.seed, f"{shape.name} dropout", structure.device)
 
     def train(self, progress: Progress) -> tuple[Tensor, History]:
         """Log-probabilities of all nodes, and the history."""
-        structure, member, count = self.structure, self.member, len(self.known)
-        nodes = np.concatenate([self.known, member.split.validation])
-        labels = structure.tensor(member.labels[nodes]).expand(FOLDS, 1, -1)
-        trains = np.arange(count) % FOLDS != np.arange(FOLDS)[:, None]
-        shares = structure.tensor((trains / trains.sum(axis=1, keepdims=True)).astype(np.float32))
-        random = generator(member.settings.seed, f"{self.name} dropout", structure.device)
-        begin, finish = self._halves(nodes)
+        known = shuffled_known(self.member)
+        trains = np.arange(len(known)) % FOLDS != np.arange(FOLDS)[:, None]
+        shares = self.structure.tensor((trains / trains.sum(axis=1, keepdims=True)).astype("f4"))
+        known_losses = self._losses(known, noisy=True)
+        validation_losses = self._losses(self.member.split.validation, noisy=False)
 
-        def losses(hidden: Tensor, weights: Weights) -> Tensor:
-            return -finish(hidden, weights).mT.log_softmax(dim=1).gather(1, labels).squeeze(1)
+        epochs, validation = itertools.count(), shares.new_zeros(())
 
         def step(weights: Weights) -> dict[str, Tensor]:
-            weights = [weight.squeeze(0) for weight in weights]
-            hidden = begin(weights)
-            with torch.no_grad():
-                validation = losses(hidden, weights)[:, count:].mean()
-            noisy = losses(hidden * dropout_mask(hidden, random), weights)[:, :count]
-            return {"loss": (noisy * shares).sum().view(1), "validation": validation.view(1)}
+            nonlocal validation  # a repeated value is no gain, so its epoch is never chosen
+            if next(epochs) % EPOCHS_BETWEEN_VALIDATIONS == 0:
+                with torch.no_grad():
+                    validation = validation_losses(weights).mean()
+            loss = (known_losses(weights) * shares).sum()
+            return {"loss": loss.view(1), "validation": validation.view(1)}
 
         best, (history,) = fit(
             self._first_weights(),
             lambda _: step,
-            SCHEDULE,
-            lambda epoch, share: progress(f"{self.name} folds, epoch {epoch}", share),
+            self.shape.schedule,
+            lambda epoch, share: progress(f"{self.shape.name} folds, epoch {epoch}", share),
         )
-        weights = [weight[0] for weight in best]
-        begin, finish = self._halves(np.arange(structure.nodes))
-        return finish(begin(weights), weights).log_softmax(dim=2), history
+        return self._forward(self.inputs, best, noisy=False).log_softmax(dim=2), history
 
-    def _halves(
-        self, nodes: np.ndarray
-    ) -> tuple[Callable[[Weights], Tensor], Callable[[Tensor, Weights], Tensor]]:
-        """The layers before and after dropout. Only an APPNP needs other nodes' rows."""
-        spreads, positions, inputs = self.name == "APPNP", self.structure.tensor(nodes), self.inputs
-        if not spreads:
+    def _losses(self, nodes: np.ndarray, *, noisy: bool) -> Callable[[Weights], Tensor]:
+        """(folds, nodes) log losses. Only a network that spreads needs other nodes' rows."""
+        positions, inputs = self.structure.tensor(nodes), self.inputs
+        labels = self.structure.tensor(self.member.labels[nodes]).expand(FOLDS, 1, -1)
+        if not self.shape.spreads:
             inputs = inputs[positions] if isinstance(inputs, Tensor) else inputs.rows(nodes)
+        versions = self._thinned(inputs) if noisy else itertools.repeat(inputs)
 
-        def begin(weights: Weights) -> Tensor:
-            return (inputs @ weights[0]).add_(weights[1]).relu_()
+        def losses(weights: Weights) -> Tensor:
+            logits = self._forward(next(versions), weights, noisy=noisy)
+            logits = logits.index_select(1, positions) if self.shape.spreads else logits
+            return -logits.mT.log_softmax(dim=1).gather(1, labels).squeeze(1)
 
-        def finish(hidden: Tensor, weights: Weights) -> Tensor:
-            logits = hidden.view(-1, FOLDS, WIDTH).transpose(0, 1).bmm(weights[2])
-            if spreads:
-                wide = logits.transpose(0, 1).flatten(1)
-                wide = personalised_pagerank(self.structure.propagation, wide, TELEPORT, HOPS)
-                logits = wide.index_select(0, positions).view(len(nodes), FOLDS, -1).transpose(0, 1)
-            return logits + weights[3].unsqueeze(1)
+        return losses
 
-        return begin, finish
+    def _thinned(self, inputs: Inputs) -> Iterator[Inputs]:
+        if isinstance(inputs, Tensor):
+            return (inputs * dropout_mask(inputs, self.random) for _ in itertools.count())
+        # A few fixed halves of a sparse matrix serve as well as fresh ones, at far less cost.
+        random = stream(self.member.settings.seed, f"{self.shape.name} input dropout")
+        return itertools.cycle([half for _ in range(HALVINGS) for half in inputs.halves(random)])
+
+    def _forward(self, inputs: Inputs, weights: Weights, *, noisy: bool) -> Tensor:
+        first, first_bias, second, second_bias = (weight.squeeze(0) for weight in weights)
+        hidden = (inputs @ first).add_(first_bias).relu_()
+        if noisy:
+            hidden = hidden * dropout_mask(hidden, self.random)
+        logits = hidden.view(len(hidden), FOLDS, -1).transpose(0, 1).bmm(second)
+        if self.shape.spreads:
+            wide = logits.transpose(0, 1).flatten(1)
+            wide = personalised_pagerank(self.structure.propagation, wide, TELEPORT, HOPS)
+            logits = wide.view(len(wide), FOLDS, -1).transpose(0, 1)
+        return logits + second_bias.unsqueeze(1)
 
     def _first_weights(self) -> Weights:
         inputs = self.inputs if isinstance(self.inputs, Tensor) else self.inputs.source
-        random = stream(self.member.settings.seed, f"{self.name} weights")
-        sizes = [inputs.shape[1], WIDTH, self.structure.classes]
+        random = stream(self.member.settings.seed, f"{self.shape.name} weights")
+        sizes = [inputs.shape[1], self.shape.width, self.structure.classes]
         layers = list(zip(*(glorot_layers(sizes, random) for _ in range(FOLDS)), strict=True))
-        arrays = (
-            np.hstack(layers[0]),
-            np.hstack(layers[1]),
-            np.stack(layers[2]),
-            np.stack(layers[3]),
-        )
+        arrays = [*map(np.hstack, layers[:2]), *map(np.stack, layers[2:])]
         return [self.structure.tensor(array[None]) for array in arrays]
 
 
@@ -122,10 +142,10 @@ def _train(structure: Structure, member: Member, progress: Progress) -> Fitted:
     progress("compressing the features", 0)
     features = structure.features(member.settings.row_norm)
     own, around = compressed_features(structure, features.source)
-    inputs = {"APPNP": features, "SIGN": 0.7 * torch.cat([own, around], dim=1), "feature": features}
+    inputs: list[Inputs] = [features, torch.cat([own, around], dim=1) / math.sqrt(2), features]
     outputs, histories = [], []
-    for index, (name, matrix) in enumerate(inputs.items()):
-        network = FoldNetwork(structure, member, name, matrix)  # type: ignore[arg-type]
+    for index, (shape, matrix) in enumerate(zip(SHAPES, inputs, strict=True)):
+        network = FoldNetwork(structure, member, shape, matrix)
         output, history = network.train(portion(progress, index / 3, (index + 1) / 3))
         outputs.append(output)
         histories.append(history)

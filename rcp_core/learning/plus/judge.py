@@ -22,14 +22,15 @@ from rcp_core.progress import Progress
 from rcp_core.randomness import stream
 
 WIDTH = 32
-EPOCHS, PATIENCE, LEARNING_RATE = 150, 30, 0.01
-PRIOR = 5  # weight decay times the number of known nodes: few labels, a cautious judge
+EPOCHS, PATIENCE, LEARNING_RATE = 150, 50, 0.01
+PRIOR = 10  # weight decay times the number of known nodes: few labels, a cautious judge
 
 
 class Judge:
     def __init__(self, structure: Structure, members: Sequence[Member]):
         self.structure, self.members = structure, members
         evidence = Evidence(structure, members[0])
+        self.first_mix = evidence.mix
         self.clues = torch.stack([evidence.of_fold(fold) for fold in range(FOLDS)])
         self.known, self.known_labels = self._as_held_out(evidence.known)
         self.validation, self.validation_labels = self._as_held_out(members[0].split.validation)
@@ -85,11 +86,11 @@ class Judge:
         return step
 
     def _first_weights(self) -> Weights:
-        """It starts as the mean of the two networks that read the graph."""
+        """It starts as the best mix of the three networks."""
         random = stream(self.members[0].settings.seed, "judge")
         first, bias, second, _ = glorot_layers([len(self.known), WIDTH, 1], random)
-        arrays = first, bias, 0 * second, np.array([0.5, 0.5, 0], np.float32)
-        return [self.structure.tensor(np.stack([array] * len(self.members))) for array in arrays]
+        weights = [*map(self.structure.tensor, (first, bias, 0 * second)), self.first_mix]
+        return [torch.stack([weight] * len(self.members)) for weight in weights]
 
 
 def train_judges(

@@ -20,7 +20,22 @@ SET_SIZES = (PLUM, SKY, ORANGE, RED, WINE)  # empty, 1, 2, 3, more
 GUIDE = GREY
 
 _SCORE_COLOURS = (ORANGE, GREEN, TEAL, PINK, OLIVE, BROWN, SKY, INDIGO, RED)
-_METHOD_COLOURS = (GREY, BLUE, RED, *CATEGORIES[:5:-1], LIME, YELLOW)
+_METHOD_COLOURS = (
+    GREY,
+    BLUE,
+    RED,
+    INDIGO,
+    BROWN,
+    WINE,
+    TEAL,
+    PLUM,
+    OLIVE,
+    ROSE,
+    LIME,
+    YELLOW,
+    SKY,
+    ORANGE,
+)
 
 
 def category(index: int) -> str:

@@ -1,0 +1,112 @@
+"""Regenerate the paper's Tables 3 to 5 and Figures 2 and 3, as CSV files and one HTML report."""
+
+import argparse
+import dataclasses
+import importlib.metadata
+import json
+import sys
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from rcp_core import __version__
+from rcp_core.cli.display import progress_bar
+from rcp_core.cli.flags import add_options, given
+from rcp_core.cli.machines import add_machine_flags, chosen_runner
+from rcp_core.conformal.resplits import RESPLITS
+from rcp_core.errors import RcpError
+from rcp_core.graphs.catalogue import DATASETS, load_graph
+from rcp_core.options import Option, options_of
+from rcp_core.paper.experiments import Plan, measure
+from rcp_core.paper.reported import GRAPHS
+from rcp_core.paper.tables import paper_tables
+from rcp_core.progress import portion
+from rcp_core.runs.store import TRAINING_VERSION
+from rcp_core.settings import PRESET, RUNS, Settings
+from rcp_core.spreadsheet import write_csv
+
+FULL_RUNS, QUICK_RUNS = 10, 2
+QUICK_GRAPHS = ("cora-ml", "citeseer")
+CHOSEN = Option("the paper's eight", DATASETS, "Datasets", "The graphs to run on.", "datasets")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--out",
+        type=Path,
+        default=Path("rcp-report"),
+        metavar="FOLDER",
+        help="Default: rcp-report.",
+    )
+    parser.add_argument(
+        "--quick",
+        action="store_true",
+        help=f"Default to {QUICK_RUNS} runs on {' and '.join(QUICK_GRAPHS)}: under a minute.",
+    )
+    add_options(parser, "graphs", [CHOSEN], lists=True)
+    runs = dataclasses.replace(RUNS, default=FULL_RUNS)
+    add_options(
+        parser,
+        "training",
+        [PRESET, runs, *map(options_of(Settings).__getitem__, ("seed", "device"))],
+    )
+    add_machine_flags(parser)
+    parser.set_defaults(preset=PRESET.default)
+
+
+def execute(arguments: argparse.Namespace) -> None:
+    names = list(dict.fromkeys(arguments.datasets or (QUICK_GRAPHS if arguments.quick else GRAPHS)))
+    runs = arguments.runs or (QUICK_RUNS if arguments.quick else FULL_RUNS)
+    plan = Plan(Settings.preset(arguments.preset, **given(arguments, Settings)), runs)
+    _write(arguments.out, {})  # a folder that cannot be made is refused before the work
+    measured, missing = [], {}
+    with chosen_runner(arguments) as runner:
+        for number, name in enumerate(names, start=1):
+            with progress_bar() as bar:
+                progress = portion(bar, 0, 1, f"{name} ({number} of {len(names)}): ")
+                try:
+                    graph = load_graph(name, progress=progress)
+                except RcpError as error:
+                    missing[name] = str(error)
+                    print(f"rcp: leaving out {name}. {error}", file=sys.stderr)
+                    continue
+                measured.append(measure(graph, plan, runner, progress))
+    if not measured:
+        raise RcpError("None of the graphs could be had. Try --datasets cora, which is built in.")
+    tables = paper_tables(
+        *(pd.concat(part, ignore_index=True) for part in zip(*measured, strict=True))
+    )
+    _save(arguments.out, tables, _about(arguments.preset, plan, names, missing))
+    print(arguments.out / "report.html")
+
+
+def _about(preset: str, plan: Plan, names: list[str], missing: dict[str, str]) -> dict[str, Any]:
+    flags = f"--preset {preset} --runs {plan.runs} --seed {plan.start.seed}"
+    return {
+        "command": f"rcp reproduce --datasets {','.join(names)} {flags}",
+        "version": __version__,
+        "training_version": TRAINING_VERSION,
+        "torch": importlib.metadata.version("torch"),
+        "runs": plan.runs,
+        "resplits": RESPLITS,
+        "missing": missing,
+    }
+
+
+def _save(folder: Path, tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> None:
+    from rcp_core.paper.report import render  # Plotly is slow to import
+
+    for name, table in tables.items():
+        write_csv(table.round(5), folder / f"{name}.csv")
+    texts = {"about.json": json.dumps(about, indent=2) + "\n", "report.html": render(tables, about)}
+    _write(folder, texts)
+
+
+def _write(folder: Path, texts: dict[str, str]) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name, text in texts.items():
+            (folder / name).write_text(text, encoding="utf-8")
+    except OSError as error:
+        raise RcpError(f"Cannot write to {folder}: {error.strerror}.") from error

@@ -1,0 +1,1 @@
+"""The paper that this project examines: its figures, our reproduction of them, and the report."""

@@ -1,0 +1,98 @@
+"""The paper's tables and figures as data, ours beside the paper's, and its claims as intervals."""
+
+from collections.abc import Iterable, Iterator
+
+import pandas as pd
+
+from rcp_core.conformal.intervals import over_runs
+from rcp_core.paper import reported
+from rcp_core.paper.experiments import TABLE_ALPHAS
+from rcp_core.paper.reported import CALIBRATORS, SCORE_OF, beside_the_paper
+from rcp_core.runs.comparison import KEYS, compare
+from rcp_core.runs.tidy import summarise
+
+Pair = tuple[str, str]  # a method and a score
+BASELINES = (*CALIBRATORS, "cf-gnn")
+RCP: Pair = ("rcp-gnn", "rank")
+# What the paper leaves out: the same baselines calibrated, the controls, and our own method.
+ADDED = [
+    *((method, "rank") for method in (*BASELINES, "base", "same-labels")),
+    *((method, "thr") for method in ("base", "rcp-gnn", "same-labels", "rcp-plus")),
+]
+# A claim holds where the first pair's sets are smaller than the second's.
+CLAIMS: dict[str, list[tuple[Pair, Pair]]] = {
+    "smaller than each baseline, as the paper scores it": [
+        (RCP, (method, SCORE_OF[method])) for method in BASELINES
+    ],
+    "smaller than each baseline, given the same score": [
+        (RCP, (name, "rank")) for name in BASELINES
+    ],
+    "RANK beats THR and APS": [
+        *((RCP, ("rcp-gnn", score)) for score in ("thr", "aps", "aps-fixed")),
+        *((RCP, (method, SCORE_OF[method])) for method in ("rcp-thr", "rcp-aps")),
+    ],
+    "conformal training helps": [
+        (RCP, (method, "rank")) for method in ("no-conftr", "base", "same-labels")
+    ],
+    "ours: RCP-Plus beats the controls": [
+        (("rcp-plus", "thr"), (method, "thr"))
+        for method in ("base", "same-labels", "fold-ensemble")
+    ],
+}
+
+
+def paper_tables(runs: pd.DataFrame, sensitivity: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """Tables by file name."""
+    summary = beside_the_paper(compare(runs))
+
+    def rows(methods: Iterable[str], added: list[Pair], alpha: float | None) -> pd.DataFrame:
+        pairs = pd.DataFrame(
+            [(m, SCORE_OF[m]) for m in methods] + added, columns=["method", "score"]
+        )
+        chosen = pairs.merge(summary if alpha is None else summary[summary["alpha"] == alpha])
+        return chosen[summary.columns]
+
+    coverage = ["coverage", "coverage_sd", "paper_coverage", "under_covers"]
+    size = ["size", "size_sd", "paper_size", "empty_share"]
+    return {
+        "table3": rows(reported.TABLE_3, ADDED, 0.05)[KEYS + coverage],
+        "table4": rows(reported.TABLE_4, ADDED, 0.1)[[*KEYS, *size, "coverage", "under_covers"]],
+        "table5": rows(reported.TABLE_5_SIZE, ADDED[-4:], 0.05)[KEYS + coverage + size],
+        "figure2": summary[[*KEYS, "coverage", "size"]],
+        "figure3": _figure_3(sensitivity),
+        "claims": pd.DataFrame([*_claims(runs), *_insensitivity(sensitivity)]),
+        "runs": runs[runs["alpha"].isin(TABLE_ALPHAS)],
+    }
+
+
+def _figure_3(sensitivity: pd.DataFrame) -> pd.DataFrame:
+    by = ["dataset", "alpha", "setting", "value"]
+    parts = [summarise(sensitivity, by, name).assign(metric=name) for name in ("coverage", "size")]
+    return pd.concat(parts)[[*by, "metric", "mean", "low", "high"]]
+
+
+def _claims(runs: pd.DataFrame) -> Iterator[dict[str, object]]:
+    chosen = runs[runs["alpha"].isin(TABLE_ALPHAS)]
+    sizes = chosen.pivot_table(
+        "size", ["dataset", "alpha", "seed"], ["method", "score"], sort=False
+    )
+    for claim, contests in CLAIMS.items():
+        for first, second in contests:
+            name = f"{'/'.join(first)} less {'/'.join(second)}"
+            yield from _differences(claim, name, sizes[first] - sizes[second])
+
+
+def _insensitivity(sensitivity: pd.DataFrame) -> Iterator[dict[str, object]]:
+    chosen = sensitivity[sensitivity["setting"] == "tau"]
+    sizes = chosen.pivot_table("size", ["dataset", "alpha", "seed"], "value", sort=False)
+    for tau in sizes.columns.drop(1.0):  # the paper's own choice
+        yield from _differences(
+            "τ does not matter", f"τ = {tau:g} less τ = 1", sizes[tau] - sizes[1.0]
+        )
+
+
+def _differences(claim: str, contest: str, changes: pd.Series) -> Iterator[dict[str, object]]:
+    for (dataset, alpha), values in changes.groupby(["dataset", "alpha"], sort=False):
+        interval = over_runs(values)
+        where = {"claim": claim, "contest": contest, "dataset": dataset, "alpha": alpha}
+        yield where | vars(interval) | {"verdict": interval.verdict}

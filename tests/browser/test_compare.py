@@ -1,0 +1,44 @@
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from rcp_core import Settings
+from rcp_core.conformal.sets import Rule
+from rcp_core.runs.evaluation import Evaluation
+from rcp_core.runs.training import train_all
+from rcp_core.settings import over_seeds
+from tests.browser.driving import settle
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).click()
+    return started.value.path()
+
+
+def test_a_comparison_shows_and_exports_the_engines_figures(page, cora):
+    page.goto("compare?methods=ts&scores=thr&repeats=3&alpha=0.05&seed=60")
+    page.locator(".st-key-methods input").fill("Same labels")
+    page.get_by_role("option", name="Same labels").click()
+    page.keyboard.press("Escape")
+    rows = page.locator(".st-key-comparison").get_by_role("row")
+    expect(rows.last).to_contain_text("Same labels")
+    expect(page.get_by_text("over 3 runs")).to_be_visible()
+    settle(page)
+
+    base, control = (
+        Evaluation(
+            cora, train_all(cora, over_seeds(Settings(method=name, seed=60), 3)), Rule(score="thr")
+        )
+        for name in ("base", "same-labels")
+    )
+    summary, change = control.summary(0.05), control.size_difference(base, 0.05)
+    interval = f"{change.mean:+.3f} ({change.low:+.3f} to {change.high:+.3f})"
+    for text in (f"{summary['coverage']:.3f}", f"{summary['size']:.3f}", interval, change.verdict):
+        expect(rows.last).to_contain_text(text)
+
+    exported = pd.read_csv(download(page, "Download CSV")).set_index("method")
+    assert exported["size"]["same-labels"] == pytest.approx(summary["size"])
+    latex = download(page, "Download LaTeX").read_text()
+    assert interval in latex
+    assert r"95\% interval" in latex

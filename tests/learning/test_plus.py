@@ -1,0 +1,87 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import torch
+from torch.testing import assert_close
+from torch_geometric.nn import APPNP
+
+from rcp_core import Settings, load_graph, train
+from rcp_core.conformal.sets import Rule
+from rcp_core.learning.fit import Schedule
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import personalised_pagerank
+from rcp_core.learning.plus import folds
+from rcp_core.learning.plus.evidence import Evidence
+from rcp_core.learning.plus.likeness import similar_labels
+from rcp_core.progress import silent
+from rcp_core.runs.evaluation import Evaluation
+from rcp_core.runs.training import train_all
+from rcp_core.settings import over_seeds
+from tests.learning.test_networks import CPU
+
+
+@pytest.fixture
+def member(small):
+    split = train(small, Settings(method="base")).split
+    return Member(Settings(), split, split.without_pool(small.labels), None)
+
+
+def test_no_clue_about_a_known_node_reads_its_own_label(small, member, monkeypatch):
+    # Two things read all known labels by design: the epoch to stop at, and three mixing weights.
+    fixed = Schedule(9, 9, 0.03, warm_up=9)
+    monkeypatch.setattr(folds, "SHAPES", [replace(shape, schedule=fixed) for shape in folds.SHAPES])
+    monkeypatch.setattr(Evidence, "_best_mix", lambda _: torch.ones(3) / 3)
+    structure, position = Structure(small, CPU), 7
+    node, fold = folds.shuffled_known(member)[position], position % folds.FOLDS
+    clues = []
+    for shift in (0, 1):
+        labels = member.labels.copy()
+        labels[node] = (labels[node] + shift) % 4
+        told = replace(member, labels=labels)
+        (fitted,) = folds.train_folds(structure, [told], silent)
+        evidence = Evidence(structure, replace(told, evidence=fitted.evidence))
+        clues.append([evidence.of_fold(number) for number in (fold, fold + 1)])
+    (own, other), (own_changed, other_changed) = clues
+    assert_close(own[:, :, node], own_changed[:, :, node])
+    assert not torch.allclose(own, own_changed)  # its neighbours do read it
+    assert not torch.allclose(other[:3, :, node], other_changed[:3, :, node])  # as do other folds
+
+
+def test_similar_labels_are_those_of_the_ten_nearest_others(small, member):
+    space = small.features.toarray()
+    shares, best = similar_labels(Structure(small, CPU), member, torch.tensor(space))
+    space /= np.linalg.norm(space, axis=1, keepdims=True)
+    for node in (member.split.train[0], member.split.pool[0]):
+        others = np.setdiff1d(member.split.known, node)
+        nearest = others[np.argsort(space[others] @ space[node])[-10:]]
+        cosines, labels = space[nearest] @ space[node], small.labels[nearest]
+        votes = np.bincount(labels, np.exp(10 * cosines), 4)
+        np.testing.assert_allclose(shares[node], votes / votes.sum(), atol=1e-5)
+        expected = [cosines[labels == label].max(initial=0) for label in range(4)]
+        np.testing.assert_allclose(best[node], expected, atol=1e-5)
+
+
+def test_propagation_is_pygs_appnp(six):
+    values, edges = torch.randn(6, 2), torch.tensor(np.stack(six.adjacency.nonzero())).long()
+    ours = personalised_pagerank(Structure(six, CPU).propagation, values, 0.1, 10)
+    assert_close(ours, APPNP(10, 0.1)(values, edges))
+
+
+@pytest.mark.parametrize("homophily", [0.05, 0.25, 0.7])
+def test_it_beats_the_same_labels_whether_or_not_neighbours_can_be_trusted(homophily):
+    graph = load_graph("synthetic", size=800, classes=4, homophily=homophily, noise=0.8)
+    plus, control = (
+        Evaluation(graph, train_all(graph, over_seeds(Settings(method=name), 3)), Rule(score="thr"))
+        for name in ("rcp-plus", "same-labels")
+    )
+    assert plus.size_difference(control, 0.1).mean < -0.05
+
+
+def test_tau_lambda_and_kappa_act_and_retrain_the_judge_alone(small):
+    plain, activities = train(small, Settings(method="rcp-plus")), []
+    changes = [{"tau": 1}, {"lambda_": 10}, {"kappa": 0}]
+    wanted = [replace(plain.settings, **change) for change in changes]
+    for run in train_all(small, wanted, lambda activity, _: activities.append(activity)):
+        assert np.abs(run.probabilities - plain.probabilities).max() > 1e-3
+    assert not any("folds" in activity for activity in activities)

@@ -1,0 +1,92 @@
+import dataclasses
+import json
+import re
+
+import numpy as np
+import pandas as pd
+import pytest
+from scipy import stats
+
+from rcp_core import Settings
+from rcp_core.cli import main
+from rcp_core.conformal.scores import SCORES
+from rcp_core.conformal.sets import Rule
+from rcp_core.errors import RcpError
+from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.methods import METHODS
+from rcp_core.paper.reported import beside_the_paper
+from rcp_core.paper.stored import provenance, stored_table
+from rcp_core.runs.comparison import compare
+from rcp_core.runs.evaluation import Evaluation
+from rcp_core.runs.store import TRAINING_VERSION
+from rcp_core.runs.training import train_all
+from rcp_core.settings import PRESETS, over_seeds
+
+
+def tidy(method, sizes, coverage=0.9, score="rank"):
+    fixed = {"dataset": "cora-ml", "alpha": 0.1, "test_nodes": 800, "accuracy": 0, "empty_share": 0}
+    columns = {"method": method, "score": score, "size": sizes, "coverage": coverage}
+    return pd.DataFrame({**fixed, **columns, "seed": range(len(sizes))})
+
+
+def test_differences_are_paired_by_seed_and_score():
+    base, better = [1.0, 2.0, 3.0, 4.0], [0.9, 1.88, 2.91, 3.9]
+    parts = [tidy("base", base), tidy("base", [9] * 4, score="thr"), tidy("rcp-gnn", better)[::-1]]
+    row = compare(pd.concat(parts)).iloc[-1]
+    expected = stats.ttest_rel(better, base).confidence_interval()
+    assert (row["change_low"], row["change_high"]) == pytest.approx(tuple(expected))
+    assert (row["verdict"], row["runs"]) == ("smaller", 4)
+
+
+def test_under_coverage_is_marked_and_resplit_noise_is_not():
+    parts = [tidy("base", [1], 0.897), tidy("ts", [1], 0.89)]
+    table = compare(pd.concat(parts))
+    assert table["under_covers"].tolist() == [False, True]
+    assert table["verdict"].tolist() == ["reference", "one run: no interval"]
+
+
+def test_the_papers_figure_stands_only_beside_its_own_setting():
+    parts = [
+        tidy(name, [1], score=score) for name in ("base", "rcp-gnn") for score in ("thr", "rank")
+    ]
+    table = beside_the_paper(compare(pd.concat(parts)))
+    np.testing.assert_array_equal(table["paper_size"], [np.nan, np.nan, np.nan, 1.18])
+
+
+def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
+    small, tmp_path, monkeypatch, capsys
+):
+    def unreachable(_):
+        raise RcpError("No <b>luck</b>.")
+
+    stand_in = dataclasses.replace(small, name="cora-ml")
+    for name, source in (("cora-ml", lambda _: stand_in), ("citeseer", unreachable)):
+        monkeypatch.setitem(DATASETS, name, dataclasses.replace(DATASETS[name], source=source))
+    assert main(["reproduce", "--quick", "--out", str(tmp_path)]) == 0
+    assert "leaving out citeseer" in capsys.readouterr().err
+    assert list(json.loads((tmp_path / "about.json").read_text())["missing"]) == ["citeseer"]
+
+    runs = train_all(small, over_seeds(Settings(), 2))
+    expected = Evaluation(small, runs, Rule()).summary(0.1)["size"]
+    row = pd.read_csv(tmp_path / "table4.csv").set_index(["method", "score"]).loc["rcp-gnn", "rank"]
+    assert (row["size"], row["paper_size"]) == pytest.approx((expected, 1.18), abs=1e-5)
+    tau = pd.read_csv(tmp_path / "figure3.csv").query("alpha == value == 0.1 and metric == 'size'")
+    assert tau.set_index("setting")["mean"]["tau"] == pytest.approx(expected, abs=1e-5)
+
+    report = (tmp_path / "report.html").read_text(encoding="utf-8")
+    assert f"{expected:.3f} ± {row['size_sd']:.3f} [1.18]" in report
+    assert "No &lt;b&gt;luck" in report
+    assert not re.search(r"<(script|link|img)\b[^>]*\b(src|href)=", report.split("</head>")[1])
+
+    monkeypatch.setattr("rcp_core.runs.training._train_group", None)  # a second time trains nothing
+    assert main(["reproduce", "--quick", "--out", str(tmp_path)]) == 0
+
+
+@pytest.mark.parametrize("preset", PRESETS)
+def test_stored_results_are_current_and_keep_the_promise(preset):
+    assert provenance(preset)["training_version"] == TRAINING_VERSION, "run `rcp reproduce` again"
+    table = compare(stored_table(preset, "runs"))
+    assert set(table["runs"]) == {10}
+    assert set(table["method"]) <= set(METHODS)
+    calibrated = table[[SCORES[score].calibrated for score in table["score"]]]
+    assert (calibrated["coverage"] - (1 - calibrated["alpha"])).between(-0.003, 0.005).all()
