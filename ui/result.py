@@ -19,7 +19,7 @@ from rcp_core.runs.training import starting_point
 from rcp_core.settings import Settings, changed, over_seeds, with_method
 from ui import controls, resources
 from ui.sidebar import MAIN_TRAINING
-from ui.text import literal
+from ui.text import count, literal
 
 POLL_SECONDS = 0.2
 
@@ -44,15 +44,14 @@ class Result:
         return {name: resources.evaluation(self.graph, runs[name], rule) for name in runs}
 
     def describe(self) -> str:
-        method, name, count = METHODS[self.settings.method], self.graph.name, len(self.runs)
+        method, name = METHODS[self.settings.method], self.graph.name
         symbols = [
             f"{controls.CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"
             for field in MAIN_TRAINING
             if field in method.uses
         ]
         title = DATASETS[name].title if name in DATASETS else literal(name)
-        runs = "1 run" if count == 1 else f"{count} runs"
-        return " · ".join([title, method.title, *symbols, runs])
+        return " · ".join([title, method.title, *symbols, count(len(self.runs), "run")])
 
 
 def current() -> Result | None:

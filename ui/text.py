@@ -18,3 +18,7 @@ def chart_text(text: str) -> str:
 def percent(share: float) -> str:
     """90% or 97.5%, with no digit that was not asked for."""
     return f"{100 * share:.6g}%"
+
+
+def count(number: int, noun: str) -> str:
+    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")

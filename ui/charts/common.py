@@ -36,13 +36,13 @@ def figure(
     return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
 
 
-def margins(top: int = 54, left: int = 56, right: int = 10) -> Spec:
+def margins(top: int = 54, left: int = 66, right: int = 10) -> Spec:
     """Fixed, because Plotly draws a chart twice to fit its margins to the labels."""
     return {"l": left, "r": right, "t": top, "b": 44}
 
 
 def axis(title: str, **details: Any) -> Spec:
-    label = {"text": title, "font": {"size": 13}, "standoff": 6}
+    label = {"text": title, "font": {"size": 13}, "standoff": 10}
     return {"title": label, "automargin": False, "zeroline": False, **details}
 
 

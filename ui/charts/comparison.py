@@ -34,18 +34,24 @@ def differences(table: pd.DataFrame) -> go.Figure:
     ]
     places = list(range(len(table)))
     notes = [
-        {"x": 1, "xref": "paper", "xanchor": "left", "y": place, "text": text, "showarrow": False}
+        {
+            "x": 1,
+            "xref": "paper",
+            "xanchor": "left",
+            "y": place,
+            "text": text,
+            "showarrow": False,
+            "xshift": 10,
+        }
         for place, text in enumerate(verdicts)
     ]
     return figure(
         "Change in mean set size from the base model, with its 95% interval",
         traces,
-        axis(
-            "← smaller sets · classes a node · larger sets →", tickformat="+~g", rangemode="tozero"
-        ),
+        axis("← smaller sets · classes a node · larger sets →", rangemode="tozero"),
         axis("", tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5], automargin=True),
         height=85 + 28 * len(table),
-        margin=margins(top=32, right=20 + 6 * max(map(len, verdicts))),
+        margin=margins(top=32, right=30 + 6 * max(map(len, verdicts))),
         showlegend=False,
         shapes=upright(0, "")["shapes"],
         annotations=notes,

@@ -83,7 +83,13 @@ def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> go.Figure
 def size_axis() -> Spec:
     """Sizes soar as α nears 0; a log scale keeps the usual range readable."""
     ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 20, 50, 100, 200]
-    return axis(SIZE_TITLE, type="log", tickvals=ticks, tickformat="~g", hoverformat=".3f")
+    return axis(
+        SIZE_TITLE,
+        type="log",
+        tickvals=ticks,
+        ticktext=[f"{tick:g}" for tick in ticks],
+        hoverformat=".3f",
+    )
 
 
 def _traces(series: Series, x: pd.Series, x_now: float, metric: str) -> list[Spec]:

@@ -19,6 +19,7 @@ from ui.batch import Batch
 from ui.charts import comparison
 from ui.page import chart, show_result
 from ui.result import Result
+from ui.text import count
 
 HIGHEST_ALPHA_DRAWN = 0.3
 
@@ -95,13 +96,13 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
 def _show(table: pd.DataFrame, curves: pd.DataFrame) -> None:
     others, runs = table[table["method"] != "base"], table["runs"].iloc[0]
     if runs == 1:
-        st.warning("With one run no interval is possible, and so no verdict. Ask for more runs.")
+        st.warning("With one run no interval is possible, and so no verdict.")
     if len(others):
         chart(comparison.differences(others), "differences")
     shown = _readable(table)
     st.dataframe(shown, hide_index=True, height="content", key="comparison")
     st.caption(
-        f"Mean (deviation) over {runs} runs, of 100 re-splits. A change is from the base model "
+        f"Mean (deviation) over {count(runs, 'run')} of 100 re-splits. A change is from the base model "
         "with the same score and seed. Its interval is over runs: one run's re-splits share a "
         "model, so they are not independent. ▼ marks coverage below 1 − α."
     )
