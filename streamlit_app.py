@@ -8,9 +8,11 @@ PAGES = {
     "overview": ("Overview", ":material/dashboard:"),
     "scores": ("Scores", ":material/leaderboard:"),
     "graph": ("Graph", ":material/hub:"),
+    "diagnose": ("Diagnose", ":material/troubleshoot:"),
     "training": ("Training", ":material/show_chart:"),
     "tune": ("Tune", ":material/tune:"),
     "compare": ("Compare", ":material/compare_arrows:"),
+    "learn": ("Learn", ":material/school:"),
 }
 
 
@@ -24,7 +26,8 @@ def main() -> None:
     ]
     page = st.navigation(pages, position="top")
     link.read(page.title)
-    sidebar.show()
+    if page.title != "Learn":  # a lesson draws the one or two controls that it needs
+        sidebar.show()
     link.write()
     with st.container():  # always there, so that a message moves no element's identity
         link.show_problems()

@@ -18,6 +18,7 @@ CATEGORIES = (
 )
 SET_SIZES = (PLUM, SKY, ORANGE, RED, WINE)  # empty, 1, 2, 3, more
 GUIDE = GREY
+NEUTRAL, INK = "#E9ECF0", "#18222E"  # a pale cell, and the text on it
 
 _SCORE_COLOURS = (ORANGE, GREEN, TEAL, PINK, OLIVE, BROWN, SKY, INDIGO, RED)
 _METHOD_COLOURS = (

@@ -3,10 +3,14 @@
 Streamlit's own binding drops a bad value without a word, and writes labels where we promise names.
 """
 
+from collections.abc import Mapping
+from typing import Any
+
 import streamlit as st
 
 from rcp_core.errors import RcpError
 from ui import controls
+from ui.options import CONTROLS
 from ui.text import literal
 
 LONGEST_ECHO = 300
@@ -32,14 +36,14 @@ def show_problems() -> None:
 
 
 def write() -> None:
-    parameters = st.session_state["link"] = _parameters()
-    if parameters != st.query_params.to_dict():
-        st.query_params.from_dict(parameters)
+    link = st.session_state["link"] = _parameters()
+    if link != st.query_params.to_dict():
+        st.query_params.from_dict(link)
 
 
 def _adopt(link: dict[str, str]) -> list[str]:
     problems = []
-    for field, option in controls.CONTROLS.items():
+    for field, option in CONTROLS.items():
         st.session_state[field] = option.default
         if option.name in link:
             try:
@@ -49,10 +53,12 @@ def _adopt(link: dict[str, str]) -> list[str]:
     return problems
 
 
+def parameters(values: Mapping[str, Any]) -> dict[str, str]:
+    """The link that sets these controls, and leaves the rest at their defaults."""
+    return {CONTROLS[field].name: CONTROLS[field].spell(value) for field, value in values.items()}
+
+
 def _parameters() -> dict[str, str]:
     """Every control that is not at its default."""
-    return {
-        option.name: option.spell(value)
-        for field, option in controls.CONTROLS.items()
-        if (value := controls.value(field)) != option.default
-    }
+    values = {field: controls.value(field) for field in CONTROLS}
+    return parameters({key: now for key, now in values.items() if now != CONTROLS[key].default})

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
+import pandas as pd
 import plotly.graph_objects as go
 import streamlit as st
 
 from rcp_core.conformal.sets import Rule
 from rcp_core.errors import RcpError
-from ui import controls, result
+from rcp_core.spreadsheet import to_csv
+from ui import controls, status
 from ui.result import Result
 from ui.text import literal
 
@@ -21,7 +23,7 @@ WELCOME = (
 
 def show_result(body: Callable[[Result, Rule, float], None]) -> None:
     """Draw the status line, then the page's body on whichever result is at hand."""
-    shown = result.current()
+    shown = status.current()
     with st.container(key="result"):
         if shown is None:
             st.markdown(WELCOME)
@@ -39,3 +41,16 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
 def chart(figure: go.Figure, key: str, **details: Any) -> Any:
     """With a key, the browser updates a chart in place and does not build it again."""
     return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **details)
+
+
+def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:
+    """A table and its download. `exact` is saved in place of rows that were rounded into text."""
+    st.dataframe(rows, key=name, hide_index=True, placeholder="", **details)
+    saved = rows if exact is None else exact
+    download("Download CSV", lambda: to_csv(saved), f"{name}.csv", type="tertiary")
+
+
+def download(label: str, make: Callable[[], str | bytes], filename: str, **details: Any) -> None:
+    """The file is made only when it is asked for."""
+    icon, key = ":material/download:", f"save-{filename}"
+    st.download_button(label, make, filename, key=key, on_click="ignore", icon=icon, **details)

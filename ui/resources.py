@@ -5,9 +5,12 @@ import uuid
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 import streamlit as st
 
 from rcp_core.conformal.sets import Rule
+from rcp_core.diagnosis import chance, groups
+from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
@@ -37,7 +40,7 @@ def graph(name: str, dials: Dials, progress: Progress) -> Graph:
     return _graph(name, dataclasses.asdict(dials) if name == "synthetic" else {})
 
 
-@st.cache_resource(show_spinner=False, max_entries=6)
+@st.cache_resource(show_spinner=False, max_entries=12)
 def _graph(name: str, dials: dict[str, float]) -> Graph:
     return load_graph(name, **dials)  # type: ignore[arg-type]  # no dial is called progress
 
@@ -65,3 +68,14 @@ def runs(of: Graph, wanted: Sequence[Settings]) -> tuple[Run, ...] | None:
 @lru_cache(maxsize=48)
 def evaluation(of: Graph, trained: tuple[Run, ...], rule: Rule) -> Evaluation:
     return Evaluation(of, trained, rule)
+
+
+node_sets = lru_cache(maxsize=16)(NodeSets)
+group_table = lru_cache(maxsize=64)(groups.group_table)
+shuffles = lru_cache(maxsize=64)(chance.shuffle)
+
+
+def position(of: Graph, node_id: str) -> int | None:
+    """An id is found as it is spelled or, failing that, without the spaces around it."""
+    matches = [np.flatnonzero(of.node_ids == text) for text in (node_id, node_id.strip())]
+    return next(map(int, np.concatenate(matches)), None)

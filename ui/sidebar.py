@@ -7,8 +7,8 @@ from rcp_core.methods import METHODS
 from rcp_core.options import options_of
 from rcp_core.settings import PRESET, Settings
 from ui import controls
+from ui.options import MAIN_TRAINING
 
-MAIN_TRAINING = ("tau", "lambda_", "kappa")
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
     "More about the sets": ("never_empty", "class_conditional"),
@@ -26,20 +26,21 @@ FOLDED = {
 def show() -> None:
     ignored = options_of(Settings).keys() - set(METHODS[controls.value("method")].uses)
     with st.sidebar, st.container(gap="xsmall"):
-        controls.draw("dataset")
+        controls.draw("dataset", badge=True)
         with st.container():
             if controls.value("dataset") == "synthetic":
                 with st.expander("Shape of the graph", expanded=True):
                     for field in options_of(Dials):
-                        controls.draw(field)
+                        controls.draw(field, badge=True)
         for field in ("method", "score", "alpha"):
-            controls.draw(field)
+            controls.draw(field, badge=True)
         for field in MAIN_TRAINING:
-            controls.draw(field, disabled=field in ignored)
+            controls.draw(field, badge=True, disabled=field in ignored)
         for title, fields in FOLDED.items():
-            with st.expander(title):
-                for field in fields:
-                    controls.draw(field, disabled=field in ignored)
+            # A closed fold is not drawn, which halves the cost of every rerun.
+            with (fold := st.expander(title, key=f"fold-{fields[0]}", on_change="rerun")):
+                for field in fields if fold.open else ():
+                    controls.draw(field, badge=True, disabled=field in ignored)
         with st.container(horizontal=True):
             for name, label in (("default", "Defaults"), ("authors", "Authors' preset")):
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))

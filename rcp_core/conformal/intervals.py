@@ -1,10 +1,10 @@
-"""How sure a difference between two methods is."""
+"""How sure a difference between two methods is, or a share of nodes."""
 
 from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import stdtrit
+from scipy.special import ndtri, stdtrit
 
 
 @dataclass(frozen=True)
@@ -37,3 +37,16 @@ def over_runs(values: ArrayLike) -> Interval:
         return Interval(mean, np.nan, np.nan)
     margin = float(stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / np.sqrt(len(sample)))
     return Interval(mean, mean - margin, mean + margin)
+
+
+def normal_quantile(risk: float = 0.05) -> float:
+    """How many standard errors a two-sided interval reaches."""
+    return float(ndtri(1 - risk / 2))
+
+
+def wilson(share: ArrayLike, count: ArrayLike, risk: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
+    """Wilson's interval for a share. It stays honest at 0%, at 100% and for few nodes."""
+    seen, pull = np.asarray(share), normal_quantile(risk) ** 2 / np.asarray(count)
+    centre = (seen + pull / 2) / (1 + pull)
+    margin = np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)
+    return np.clip(centre - margin, 0, seen), np.clip(centre + margin, seen, 1)

@@ -32,7 +32,7 @@ def draw_resplits(
     return Resplits(pool, _masks(len(pool), size, seed, count))
 
 
-@lru_cache(maxsize=12)
+@lru_cache(maxsize=16)
 def _masks(nodes: int, size: int, seed: int, count: int) -> np.ndarray:
     """Drawing them costs more than using them, and every method of a run uses the same."""
     random = stream(seed, "re-splits")

@@ -1,5 +1,6 @@
 """From scores to sets: calibrate on a re-split, then keep the classes at or below the threshold."""
 
+import itertools
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -43,6 +44,7 @@ class Predictor:
     always_kept: np.ndarray | None = None  # (nodes,) a class that is in the set whatever its score
     class_conditional: bool = False
     calibrated: bool = True  # if not, the threshold is simply 1 − α
+    eligible: np.ndarray | None = None  # (pool,) who may calibrate; a choice breaks the guarantee
 
     @cached_property
     def set_scores(self) -> np.ndarray:
@@ -63,12 +65,18 @@ class Predictor:
         calibrates = self.resplits.calibrates[resplits]
         if not self.calibrated:
             return np.tile(1 - np.asarray(alphas)[:, None], (len(calibrates), 1, 1))
-        groups = [np.arange(len(self.true_scores))]
-        if self.class_conditional:
-            labels = self.labels[self.resplits.pool]
-            groups = [np.flatnonzero(labels == label) for label in range(self.scores.shape[1])]
-        cuts = [_thresholds(self.true_scores, calibrates, group, alphas) for group in groups]
+        cuts = [_thresholds(self.true_scores, calibrates, group, alphas) for group in self._groups]
         return np.stack(cuts, axis=2)
+
+    @cached_property
+    def _groups(self) -> list[np.ndarray]:
+        """For each threshold, the positions in the pool that may set it."""
+        everyone = np.arange(len(self.true_scores))
+        allowed = everyone if self.eligible is None else everyone[self.eligible]
+        if not self.class_conditional:
+            return [allowed]
+        labels = self.labels[self.resplits.pool[allowed]]
+        return [allowed[labels == label] for label in range(self.scores.shape[1])]
 
     def first_threshold(self, alpha: float) -> np.ndarray:
         """(classes,) the cut that each class faces on the first re-split."""
@@ -77,6 +85,22 @@ class Predictor:
     def sets(self, alpha: float) -> np.ndarray:
         """(nodes, classes) bool, on the first re-split."""
         return self.set_scores <= self.first_threshold(alpha)
+
+    def p_values(self, node: int) -> np.ndarray:
+        """(classes,) on the first re-split, a class is in the node's set for every α below this."""
+        scores = self.set_scores[node]
+        if not self.calibrated:
+            return np.clip(1 - scores, 0, 1)
+        calibrates = self.resplits.calibrates[0]
+        rivals = [self.true_scores[group[calibrates[group]]] for group in self._groups]
+        pairs = zip(scores, itertools.cycle(rivals))
+        return np.array([(1 + (rival >= own).sum()) / (1 + len(rival)) for own, rival in pairs])
+
+    def covered(self, alpha: float) -> np.ndarray:
+        """(re-splits, pool) whether each pool node's set holds its true class."""
+        pool, cuts = self.resplits.pool, self.thresholds([alpha])[:, 0]
+        labels = self.labels[pool]
+        return self.set_scores[pool, labels] <= (cuts[:, labels] if cuts.shape[1] > 1 else cuts)
 
     def sizes(self, alpha: float) -> np.ndarray:
         """(re-splits, pool) the size of each pool node's set."""

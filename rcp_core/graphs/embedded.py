@@ -11,6 +11,7 @@ from rcp_core.options import Number, option, validate
 from rcp_core.randomness import stream
 
 DIGIT_NEIGHBOURS = 5
+VISIBLE_ROWS = 4
 SYNTHETIC_DEGREE = 8
 SYNTHETIC_FEATURES = 32
 
@@ -38,7 +39,7 @@ def digit_pictures() -> tuple[np.ndarray, np.ndarray]:
 def digits() -> Graph:
     """Features and neighbours both come from the upper half of each picture alone."""
     pictures, labels = digit_pictures()
-    visible = pictures[:, :4].reshape(len(pictures), -1)
+    visible = pictures[:, :VISIBLE_ROWS].reshape(len(pictures), -1)
     # Whole-number distances and a stable sort break ties the same way on every machine.
     lengths = (visible**2).sum(axis=1)
     distances = lengths[:, None] + lengths - 2 * visible @ visible.T

@@ -20,7 +20,8 @@ from rcp_core.runs.result import Run
 ALPHAS = tuple(step / 100 for step in range(1, 51))
 METRICS = ("coverage", "size", "empty_share")
 BAND = (0.05, 0.95)
-PARTS = ("train", "validation", "correction", "calibration", "test", "unlabelled")
+TRAINING_PARTS = ("train", "validation", "correction")
+PARTS = (*TRAINING_PARTS, "calibration", "test", "unlabelled")
 
 
 def predictor_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None) -> Predictor:
@@ -128,12 +129,20 @@ class Evaluation:
             parts[nodes] = code
         return parts
 
+    @cached_property
+    def is_test(self) -> np.ndarray:
+        """(nodes,) on the first re-split."""
+        return np.asarray(self.parts == PARTS.index("test"))
+
     def node_table(self, alpha: float) -> pd.DataFrame:
         """Every node's set on the first re-split."""
         names, labels = np.array(self.graph.class_names, dtype=object), self.graph.labels
         sets = self.predictors[0].sets(alpha)
-        distinct, which = np.unique(sets, axis=0, return_inverse=True)
-        spelled = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in distinct]
+        packed = np.ascontiguousarray(np.packbits(sets, axis=1))
+        _, firsts, which = np.unique(
+            packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+        )
+        spelled = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in sets[firsts]]
         return pd.DataFrame(
             {
                 "node": self.graph.node_ids,
@@ -144,22 +153,6 @@ class Evaluation:
                 "set": np.array(spelled, dtype=object)[which],
             }
         )
-
-    def class_table(self, node: int, alpha: float) -> pd.DataFrame:
-        """One node's classes, the likeliest first, against their thresholds."""
-        predictor = self.predictors[0]
-        threshold = predictor.first_threshold(alpha)
-        table = pd.DataFrame(
-            {
-                "class": self.graph.class_names,
-                "probability": self.runs[0].probabilities[node],
-                "score": predictor.scores[node],
-                "threshold": threshold,
-                "in_set": predictor.set_scores[node] <= threshold,
-                "is_true": np.arange(self.graph.num_classes) == self.graph.labels[node],
-            }
-        )
-        return table.sort_values("probability", ascending=False, kind="stable")
 
     def calibration_scores(self) -> np.ndarray:
         """The true classes' scores that set the first re-split's threshold."""

@@ -15,6 +15,7 @@ from rcp_core.runs.tidy import run_table
 from rcp_core.runs.training import train_all
 from rcp_core.settings import over_seeds
 from ui import sidebar
+from ui.options import MAIN_TRAINING
 from ui.text import chart_text, literal
 
 
@@ -30,7 +31,7 @@ def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
     assert len(app.get("plotly_chart")) == 4
 
 
-@pytest.mark.parametrize("page", ["overview", "scores", "graph", "training"])
+@pytest.mark.parametrize("page", ["overview", "scores", "graph", "diagnose", "training"])
 @pytest.mark.parametrize(
     "link",
     [
@@ -65,15 +66,15 @@ def test_controls_are_written_to_the_link(visit):
 
 
 def test_every_setting_has_a_control():
-    drawn = {"method", "score", *sidebar.MAIN_TRAINING}.union(*sidebar.FOLDED.values())
+    drawn = {"method", "score", *MAIN_TRAINING}.union(*sidebar.FOLDED.values())
     assert drawn >= {*options_of(Settings), *options_of(Rule)}
 
 
 def test_the_old_result_stays_marked_stale_while_training_and_after_a_cancel(visit):
     app = visit()
     headline = app.header[0].value
-    app.number_input("epochs").set_value(10_000)
-    app.number_input("patience").set_value(10_000).run()
+    app.session_state["epochs"] = app.session_state["patience"] = 10_000
+    app.run()
     assert app.get("progress")
     assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
     app.press("Cancel")

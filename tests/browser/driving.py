@@ -80,5 +80,11 @@ def canvas(page):
 
 
 def click_node(page, node):
-    x, y = canvas(page).evaluate("(canvas, node) => canvas.view.at(node)", int(node))
+    x, y = canvas(page).evaluate("(canvas, node) => canvas.view.camera.at(node)", int(node))
     canvas(page).click(position={"x": x, "y": y})
+
+
+def download(page, label):
+    with page.expect_download() as started:
+        page.get_by_role("button", name=label).first.click()
+    return started.value.path()

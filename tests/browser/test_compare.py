@@ -7,13 +7,7 @@ from rcp_core.conformal.sets import Rule
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.runs.training import train_all
 from rcp_core.settings import over_seeds
-from tests.browser.driving import settle
-
-
-def download(page, label):
-    with page.expect_download() as started:
-        page.get_by_role("button", name=label).click()
-    return started.value.path()
+from tests.browser.driving import download, settle
 
 
 def test_a_comparison_shows_and_exports_the_engines_figures(page, cora):

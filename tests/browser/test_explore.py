@@ -21,7 +21,7 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
     page.goto("?alpha=0.2")
     expect(page.get_by_role("heading", name="Asked for 80%")).to_be_visible()
     expect(page.get_by_test_id("stSidebarLogo")).to_have_js_property("complete", True)
-    for title in ("Scores", "Graph", "Training", "Tune", "Compare"):
+    for title in ("Scores", "Graph", "Diagnose", "Training", "Tune", "Compare", "Learn"):
         page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
         expect(page).to_have_url(re.compile(rf"/{title.lower()}\?alpha=0.2$"))
         expect(
@@ -33,8 +33,8 @@ def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):
     page.goto("graph?seed=3")
     canvas(page).hover()
     page.mouse.wheel(0, -60)
-    until(lambda: canvas(page).evaluate("canvas => canvas.view.zoom") > 1)
-    camera = canvas(page).evaluate("canvas => [canvas.view.zoom, canvas.view.pan]")
+    until(lambda: canvas(page).evaluate("canvas => canvas.view.camera.zoom") > 1)
+    camera = canvas(page).evaluate("canvas => [canvas.view.camera.zoom, canvas.view.camera.pan]")
 
     for _ in range(5):
         slider(page, "alpha").press("ArrowLeft")
@@ -47,7 +47,7 @@ def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):
     sets = engine_sets(cora, Settings(seed=3, tau=10), 0.05)
     telling = (sets != engine_sets(cora, Settings(seed=3), 0.05)).any(axis=1)
     telling &= (sets != engine_sets(cora, Settings(seed=3, tau=10), 0.1)).any(axis=1)
-    points = np.reshape(canvas(page).evaluate("canvas => [...canvas.view.points]"), (-1, 2))
+    points = np.reshape(canvas(page).evaluate("canvas => [...canvas.view.camera.points]"), (-1, 2))
     node = np.flatnonzero(telling & (np.abs(points - 250) < 180).all(axis=1))[0]
     click_node(page, node)
     expect(page.get_by_role("heading", name=f"Node {cora.node_ids[node]}")).to_be_visible()
@@ -58,7 +58,10 @@ def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):
     slider(page, "kappa").press("Home")
     expect(page.locator(".st-key-status")).to_contain_text("κ = 0")
     settle(page)
-    assert canvas(page).evaluate("canvas => [canvas.view.zoom, canvas.view.pan]") == camera
+    assert (
+        canvas(page).evaluate("canvas => [canvas.view.camera.zoom, canvas.view.camera.pan]")
+        == camera
+    )
     assert canvas(page).evaluate("canvas => canvas.view.selected") == node
 
 

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from functools import lru_cache
 from pathlib import Path
 
@@ -9,20 +10,33 @@ import numpy as np
 import streamlit as st
 from scipy import sparse
 
+from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.layout import cached_layout
+from rcp_core.graphs.measures import neighbours
 from rcp_core.randomness import stream
-from rcp_core.runs.evaluation import PARTS, Evaluation
+from rcp_core.runs.evaluation import PARTS, TRAINING_PARTS
 from ui import controls
 from ui.canvas.colours import Colouring
 
 MOST_EDGES = 25_000
 KEY = "canvas"
+BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
 
 
 @lru_cache
 def _source(name: str) -> str:
     return (Path(__file__).parent / name).read_text(encoding="utf-8")
+
+
+def _script() -> str:
+    """A component takes one script, and there is no build step to join them."""
+    return "\n".join(map(_source, ("camera.js", "painting.js", "canvas.js")))
+
+
+@lru_cache(maxsize=6)
+def _places(graph: Graph) -> np.ndarray:
+    return cached_layout(graph.adjacency)
 
 
 @lru_cache(maxsize=6)
@@ -33,7 +47,7 @@ def _geometry(graph: Graph) -> bytes:
     return b"".join(
         [
             np.array([graph.num_nodes, len(drawn)], "<u4").tobytes(),
-            cached_layout(graph.adjacency).astype("<f4").tobytes(),
+            _places(graph).astype("<f4").tobytes(),
             drawn.astype("<u4").tobytes(),
             json.dumps({"key": graph.fingerprint, "ids": graph.node_ids.tolist()}).encode(),
         ]
@@ -49,26 +63,47 @@ def _pick() -> None:
         controls.assign({"node": str(picked["id"])})
 
 
-def show(evaluation: Evaluation, sets: np.ndarray, colouring: Colouring, node: int | None) -> None:
-    """A click sets the control `node`."""
-    graph = evaluation.graph
-    neighbours = [] if node is None else graph.adjacency[[node]].indices.tolist()
+def _box() -> None:
+    if (boxed := st.session_state[KEY].get("boxed")) is not None:
+        controls.assign({"box": str(boxed["corners"])})
+
+
+def box_corners() -> list[float] | None:
+    """Left, top, right and bottom of the dragged box, in the layout's units."""
+    text = controls.value("box")
+    return list(map(float, text.split(","))) if re.fullmatch(BOX, text) else None
+
+
+def inside_box(graph: Graph) -> np.ndarray:
+    """(nodes,) bool; all of them where there is no box."""
+    if not (corners := box_corners()):
+        return np.ones(graph.num_nodes, dtype=bool)
+    places = _places(graph)
+    return np.asarray(((places >= corners[:2]) & (places <= corners[2:])).all(axis=1))
+
+
+def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int | None) -> None:
+    """Nodes that are not `lit` fade. A click sets the control `node`, and a dragged box `box`."""
+    graph = nodes.after.graph
     view = {
         "graph": graph.fingerprint,
         "codes": _packed(colouring.codes, "<u2"),
-        "legend": colouring.legend(),
+        "lit": _packed(lit, "u1"),
+        "legend": colouring.legend(lit),
         "classes": graph.class_names,
         "labels": _packed(graph.labels, "<i2"),
-        "sets": _packed(np.packbits(sets), "u1"),
+        "sets": _packed(np.packbits(nodes.sets), "u1"),
         "partNames": PARTS,
-        "parts": _packed(evaluation.parts, "u1"),
-        "selected": node,
-        "neighbours": neighbours,
+        "trainingParts": len(TRAINING_PARTS),
+        "parts": _packed(nodes.after.parts, "u1"),
+        "selected": selected,
+        "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
+        "box": box_corners(),
     }
     mount = st.components.v2.component(
-        "rcp_graph", html=_source("canvas.html"), css=_source("canvas.css"), js=_source("canvas.js")
+        "rcp_graph", html=_source("canvas.html"), css=_source("canvas.css"), js=_script()
     )
-    mount(key=KEY, data=view, on_picked_change=_pick)
+    mount(key=KEY, data=view, on_picked_change=_pick, on_boxed_change=_box)
     with st.container(key="geometry"), st.spinner("Laying out the graph"):
         geometry = st.components.v2.component("rcp_geometry", js=_source("geometry.js"))
         geometry(key="canvas-geometry", data=_geometry(graph))

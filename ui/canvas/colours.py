@@ -6,9 +6,20 @@ from dataclasses import dataclass
 import numpy as np
 
 from rcp_core import palette
-from rcp_core.runs.evaluation import PARTS, Evaluation
+from rcp_core.diagnosis.groups import SET_SIZES
+from rcp_core.diagnosis.nodes import CHANGES, NodeSets
+from rcp_core.runs.evaluation import PARTS
 
 Entry = tuple[str, str, str]  # label, colour, shape
+MUTED = palette.faint(palette.GREY, 0.4)
+CHANGE_LOOKS = (
+    (MUTED, "dot"),
+    (palette.PINK, "dot"),
+    (palette.SKY, "dot"),
+    (palette.ORANGE, "dot"),
+    (palette.GREEN, "plus"),
+    (palette.RED, "cross"),
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,30 +27,31 @@ class Colouring:
     codes: np.ndarray  # (nodes,) positions in entries; later entries are drawn on top
     entries: Sequence[Entry]
 
-    def legend(self) -> list[dict[str, object]]:
-        counts = np.bincount(self.codes, minlength=len(self.entries)).tolist()
+    def legend(self, lit: np.ndarray) -> list[dict[str, object]]:
+        counts = np.bincount(self.codes[lit], minlength=len(self.entries)).tolist()
         return [
             {"label": label, "colour": colour, "shape": shape, "count": count}
             for (label, colour, shape), count in zip(self.entries, counts, strict=True)
         ]
 
 
-def colouring(by: str, evaluation: Evaluation, sets: np.ndarray) -> Colouring:
-    graph = evaluation.graph
+def colouring(by: str, nodes: NodeSets) -> Colouring:
+    evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
-        labels = ("Empty set", "1 class", "2 classes", "3 classes", "4 or more")
-        sizes = np.minimum(sets.sum(axis=1), len(labels) - 1)
-        entries = [(*pair, "dot") for pair in zip(labels, palette.SET_SIZES, strict=True)]
-        return Colouring(sizes, entries)
+        pairs = zip(SET_SIZES, palette.SET_SIZES, strict=True)
+        return Colouring(
+            nodes.size_groups, [(name.capitalize(), hue, "dot") for name, hue in pairs]
+        )
     if by == "covered":
-        tested = evaluation.parts == PARTS.index("test")
-        covered = sets[np.arange(graph.num_nodes), graph.labels]
         entries = [
-            ("Not a test node", palette.faint(palette.GREY, 0.4), "dot"),
+            ("Not a test node", MUTED, "dot"),
             ("Covered", palette.BLUE, "dot"),
             ("Missed", palette.RED, "cross"),
         ]
-        return Colouring(np.where(tested, 2 - covered, 0), entries)
+        return Colouring(evaluation.is_test.astype(int) + nodes.missed, entries)
+    if by == "change":
+        looks = zip(CHANGES, CHANGE_LOOKS, strict=True)
+        return Colouring(nodes.changes, [(name.capitalize(), *look) for name, look in looks])
     if by == "part":
         return Colouring(evaluation.parts, _categories([part.capitalize() for part in PARTS]))
     classes = graph.labels if by == "label" else evaluation.runs[0].logits.argmax(axis=1)

@@ -8,9 +8,11 @@ import plotly.graph_objects as go
 from numpy.typing import ArrayLike
 
 from rcp_core import palette
+from ui.text import chart_text
 
 Spec = dict[str, Any]
 HEIGHT = 270
+LONGEST_NAME, PIXELS_A_LETTER = 24, 6.2
 
 
 def figure(
@@ -44,6 +46,22 @@ def margins(top: int = 54, left: int = 66, right: int = 10) -> Spec:
 def axis(title: str, **details: Any) -> Spec:
     label = {"text": title, "font": {"size": 13}, "standoff": 10}
     return {"title": label, "automargin": False, "zeroline": False, **details}
+
+
+def name_axis(names: Sequence[str], suffixes: Sequence[str] = ()) -> tuple[Spec, int]:
+    """An axis with a row for each name, from the top down, and the margin that it needs."""
+    short = [
+        name if len(name) <= LONGEST_NAME else name[: LONGEST_NAME - 1] + "…" for name in names
+    ]
+    ticks = [name + more for name, more in zip(short, suffixes or [""] * len(short), strict=True)]
+    rows = axis(
+        "",
+        tickvals=list(range(len(ticks))),
+        ticktext=list(map(chart_text, ticks)),
+        range=[len(ticks) - 0.5, -0.5],
+        showgrid=False,
+    )
+    return rows, int(16 + PIXELS_A_LETTER * max(map(len, ticks)))
 
 
 def line(

@@ -10,9 +10,6 @@ from rcp_core import palette
 from rcp_core.conformal.intervals import Interval
 from ui.charts.common import axis, band, error_bars, figure, line, margins
 
-NEUTRAL = "#E9ECF0"
-INK = "#18222E"
-
 
 def heat_map(
     title: str,
@@ -28,7 +25,7 @@ def heat_map(
         "z": sizes.to_numpy().tolist(),
         "zmin": base.mean - reach,
         "zmax": base.mean + reach,
-        "colorscale": [[0, palette.SKY], [0.5, NEUTRAL], [1, palette.ORANGE]],
+        "colorscale": [[0, palette.SKY], [0.5, palette.NEUTRAL], [1, palette.ORANGE]],
         "colorbar": {
             "thickness": 10,
             "tickvals": [base.low, base.mean, base.high],
@@ -46,10 +43,10 @@ def heat_map(
         "x": columns,
         "y": rows,
         "text": ["" if np.isnan(size) else f"{size:.3f}" for size in sizes.to_numpy().ravel()],
-        "textfont": {"color": INK, "size": 13},
+        "textfont": {"color": palette.INK, "size": 13},
         "customdata": [[tau, weight] for weight in sizes.index for tau in sizes.columns],
         "marker": {"symbol": "square", "size": 40, "opacity": 0},
-        "unselected": {"textfont": {"color": INK}, "marker": {"opacity": 0}},
+        "unselected": {"textfont": {"color": palette.INK}, "marker": {"opacity": 0}},
         "hovertemplate": "Apply τ = %{customdata[0]}, λ = %{customdata[1]}<extra></extra>",
     }
     frames = []

@@ -17,6 +17,7 @@ from rcp_core.spreadsheet import to_csv
 from ui import controls
 from ui.batch import Batch
 from ui.charts import comparison
+from ui.options import DESCRIBED, TITLES
 from ui.page import chart, show_result
 from ui.result import Result
 from ui.text import count
@@ -31,7 +32,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         st.columns(widths), ("methods", "scores", "source", "repeats"), strict=True
     ):
         with column:
-            controls.draw(field, badge=False, disabled=field == "repeats" and not _is_live())
+            controls.draw(field, disabled=field == "repeats" and not _is_live())
     methods = list(dict.fromkeys(["base", *controls.value("methods")]))
     scores = list(controls.value("scores") or [rule.score])
     if _is_live():
@@ -40,7 +41,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         _stored(controls.value("source"), methods, scores, alpha)
     with st.expander("What these methods and scores are"):
         for field, names in (("method", methods), ("score", scores)):
-            for entry in map(controls.DESCRIBED[field].__getitem__, names):
+            for entry in map(DESCRIBED[field].__getitem__, names):
                 st.markdown(f"**{entry.title}.** {entry.description} ({entry.source})")
 
 
@@ -77,7 +78,7 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
         f"**Stored results** at α = {nearest:g}, the nearest stored to yours; the sidebar's other "
         f"settings do not apply. Made by version {about['version']} with `{about['command']}`."
     )
-    graphs, titles = table["dataset"].unique().tolist(), controls.TITLES["dataset"]
+    graphs, titles = table["dataset"].unique().tolist(), TITLES["dataset"]
     sizes = table.assign(cell=[_cell(row, "size") for row in table.itertuples()])
     wide = sizes.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
     wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size (sd)")
@@ -102,9 +103,9 @@ def _show(table: pd.DataFrame, curves: pd.DataFrame) -> None:
     shown = _readable(table)
     st.dataframe(shown, hide_index=True, height="content", key="comparison")
     st.caption(
-        f"Mean (deviation) over {count(runs, 'run')} of 100 re-splits. A change is from the base model "
-        "with the same score and seed. Its interval is over runs: one run's re-splits share a "
-        "model, so they are not independent. ▼ marks coverage below 1 − α."
+        f"Mean (deviation) over {count(runs, 'run')} of 100 re-splits. A change is from the base "
+        "model with the same score and seed. Its interval is over runs: one run's re-splits share "
+        "a model, so they are not independent. ▼ marks coverage below 1 − α."
     )
     with st.container(horizontal=True):
         latex = shown.replace({"▼": "(too low)"}, regex=True).to_latex(index=False, escape=True)

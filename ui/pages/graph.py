@@ -3,75 +3,110 @@
 import numpy as np
 import streamlit as st
 
-from rcp_core import palette
-from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
-from rcp_core.runs.evaluation import PARTS, Evaluation
-from ui import canvas, controls
+from rcp_core.diagnosis.groups import SET_SIZES
+from rcp_core.diagnosis.nodes import Filter, NodeSets, Region
+from rcp_core.graphs.graph import Graph
+from ui import canvas, controls, inspector, link, resources
 from ui.canvas.colours import colouring
-from ui.charts.node import scores_against_threshold
-from ui.page import chart, show_result
+from ui.inspector import node_table
+from ui.page import show_result
 from ui.result import Result
-from ui.text import literal
+from ui.text import count, literal
 
-CLASS_COLUMNS = {
-    "class": st.column_config.TextColumn("Class"),
-    "probability": st.column_config.ProgressColumn("Probability", format="%.3f", max_value=1),
-    "in_set": st.column_config.CheckboxColumn("In set"),
-}
+FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed")
 
 
-def graph(result: Result, rule: Rule, alpha: float) -> None:
-    evaluation = result.evaluate(rule)[result.settings.method]
-    sets = evaluation.predictors[0].sets(alpha)
-    matches = np.flatnonzero(result.graph.node_ids == controls.value("node"))
-    node = int(matches[0]) if len(matches) else None
-    picture, details = st.columns([0.64, 0.36])
-    with picture:
-        st.session_state.setdefault("colour", controls.value("colour"))
-        st.segmented_control(
-            "Colour by",
-            list(controls.COLOURINGS),
-            format_func=controls.COLOURINGS.__getitem__,
-            key="colour",
-            required=True,
-            label_visibility="collapsed",
-            persist_state="session",
-        )
-        canvas.show(evaluation, sets, colouring(controls.value("colour"), evaluation, sets), node)
-        if result.graph.num_edges > canvas.MOST_EDGES:
+@st.fragment  # a click on a node leaves the sidebar alone
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    graph = result.graph
+    nodes = resources.node_sets(result.evaluate(rule)["base"], result.chosen(rule), alpha)
+    wanted = _toolbar(graph)
+    lit = nodes.matching(wanted)
+    listed = lit & canvas.inside_box(graph)
+    node = resources.position(graph, controls.value("node"))
+    picture, details = st.columns([0.58, 0.42])
+    with picture, st.container(gap="xsmall"):
+        with st.container(key="region"):
+            st.markdown(_summary(result, nodes, nodes.region(listed), wanted != Filter()))
+        canvas.show(nodes, colouring(controls.value("colour"), nodes), lit, node)
+        if graph.num_edges > canvas.MOST_EDGES:
             st.caption(
-                f"A random {canvas.MOST_EDGES:,} of {result.graph.num_edges:,} edges are drawn, "
-                "and all of the selected node's."
+                f"A random {canvas.MOST_EDGES:,} of {graph.num_edges:,} edges are drawn, and all "
+                "of the selected node's."
             )
-    with details:
-        if node is None:
-            st.subheader("Click a node", anchor=False)
-            st.markdown(
-                "Each dot is a node, with its set from the first run's first re-split. Drag to "
-                "pan, scroll to zoom, and move **α** to watch the sets grow and shrink."
-            )
+    with details, st.container(gap="xsmall"):
+        pane = controls.draw_tabs("pane")
+        if node is not None:
+            inspector.heading(nodes, node)
+        elif controls.value("node"):
+            st.warning(f"No node has the id {literal(controls.value('node'))}.")
+        if pane == "table":
+            node_table.show(nodes, listed, node)
+        elif node is None:
+            _invitation(nodes, listed)
         else:
-            _inspect(evaluation, node, alpha)
+            inspector.PANES[pane](result, nodes, node)
+    link.write()
 
 
-def _inspect(evaluation: Evaluation, node: int, alpha: float) -> None:
-    classes = evaluation.class_table(node, alpha)
-    part, score = PARTS[evaluation.parts[node]], evaluation.rule.score
-    members = ", ".join(map(literal, classes.loc[classes["in_set"], "class"]))
-    st.subheader(
-        f"Node {literal(evaluation.graph.node_ids[node])} :gray-badge[{part}]", anchor=False
+def _toolbar(graph: Graph) -> Filter:
+    if controls.value("only_class") not in graph.class_names:
+        controls.reset("only_class")
+    active = [field for field in (*FILTERS, "box") if controls.value(field)]
+    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+        controls.draw_tabs("colour")
+        controls.draw(
+            "node",
+            label_visibility="collapsed",
+            placeholder="Node id",
+            icon=":material/search:",
+            width=150,
+        )
+        with st.popover("Filter", icon=":material/filter_list:"):
+            controls.draw("only_class", among=["", *graph.class_names])
+            for field in FILTERS[1:]:
+                controls.draw(field)
+        if active:
+            st.button("Show all", on_click=controls.reset, args=active, type="primary")
+    label, size, part, missed, changed = map(controls.value, FILTERS)
+    size = size and SET_SIZES[int(size)]
+    return Filter(label=label, size=size, part=part, missed=missed, changed=changed)
+
+
+def _summary(result: Result, nodes: NodeSets, region: Region, filtered: bool) -> str:
+    boxed = canvas.box_corners()
+    if controls.value("colour") == "change" and not (boxed or filtered):
+        if nodes.before is nodes.after:
+            return "This is the base model itself. Choose another method to see what it changes."
+        counts = nodes.change_counts()
+        return (
+            f"Of the test nodes, {result.title} won the true class for "
+            f"**{counts['gained the true class']:,}** and lost it for "
+            f"**{counts['lost the true class']:,}**; other sets shrank for "
+            f"**{counts['shrank']:,}** and grew for **{counts['grew']:,}**."
+        )
+    which = f"**{count(region.nodes, 'node')}**{' in the box' * bool(boxed)}{' match' * filtered}"
+    if not region.test_nodes:
+        return f"{which}, and no test node to measure coverage on."
+    return (
+        f"{which}. On {count(region.test_nodes, 'test node')}: coverage **{region.coverage:.1%}** "
+        f"({region.coverage_low:.0%} to {region.coverage_high:.0%}), size **{region.size:.2f}**."
     )
-    with st.container(key="node-set"):
-        st.markdown(f"**Set:** {members or 'empty'}")
-    for truth in classes[classes["is_true"]].to_dict("records"):
-        outcome = ":blue-badge[✓ covered]" if truth["in_set"] else ":red-badge[✕ missed]"
-        st.markdown(f"**True class:** {literal(truth['class'])} {outcome}")
-    figure = scores_against_threshold(classes, SCORES[score].title, palette.of_score(score))
-    chart(figure, "node-scores")
-    st.dataframe(
-        classes[list(CLASS_COLUMNS)], column_config=CLASS_COLUMNS, hide_index=True, row_height=26
+
+
+def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
+    st.subheader("Click a node", anchor=False)
+    st.markdown(
+        "Each dot is a node, with its set from the first run's first re-split. Drag to pan, scroll "
+        "to zoom, and move **α** to watch the sets grow and shrink. **Box** measures a region."
     )
+    sizes = np.where(listed & nodes.after.is_test, nodes.sets.sum(axis=1), -1)
+    examples = {"Show the largest set": sizes, "Show a miss": np.where(nodes.missed, sizes, -1)}
+    with st.container(horizontal=True):
+        for label, merit in examples.items():
+            change = {"node": str(nodes.after.graph.node_ids[merit.argmax()])}
+            st.button(label, on_click=controls.assign, args=(change,), disabled=merit.max() < 0)
 
 
-show_result(graph)
+show_result(page)

@@ -8,8 +8,8 @@ from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.result import Run
 from rcp_core.settings import used_values
-from ui import controls
 from ui.charts.training import history
+from ui.options import CONTROLS
 from ui.page import chart, show_result
 from ui.result import Result
 
@@ -68,11 +68,7 @@ def _sizes(run: Run) -> None:
 
 def _settings(run: Run) -> pd.DataFrame:
     used = used_values(run.settings) | {"device": run.device}
-    rows = [
-        (option.label, str(used[field]))
-        for field, option in controls.CONTROLS.items()
-        if field in used
-    ]
+    rows = [(option.label, str(used[field])) for field, option in CONTROLS.items() if field in used]
     parts = [
         (f"{part.capitalize()} nodes", f"{len(nodes):,}") for part, nodes in vars(run.split).items()
     ]

@@ -15,6 +15,7 @@ from rcp_core.settings import Settings, over_seeds, with_method
 from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
+from ui.options import CONTROLS
 from ui.page import chart, show_result
 from ui.result import Result
 
@@ -89,8 +90,7 @@ def _recommendation(table: pd.DataFrame, *, complete: bool) -> None:
         best = recommend(table, FIELDS)
         st.button("Recommend", type="primary", on_click=controls.assign, args=(best.values,))
         values = ", ".join(
-            f"{controls.CONTROLS[field].label[-1]} = {value:g}"
-            for field, value in best.values.items()
+            f"{CONTROLS[field].label[-1]} = {value:g}" for field, value in best.values.items()
         )
         st.markdown(
             f"Applies **{values}**, which has the smallest sets on the validation nodes; no test "
@@ -103,7 +103,7 @@ def _responses(result: Result, table: pd.DataFrame, base: pd.DataFrame) -> None:
     colour = palette.of_method(result.settings.method)
     for column, field in zip(st.columns(2), ("tau", "lambda_"), strict=True):
         for metric in ("size", "coverage"):
-            summary, label = summarise(table, [field], metric), controls.CONTROLS[field].label
+            summary, label = summarise(table, [field], metric), CONTROLS[field].label
             figure = tuning.response(
                 result.title, colour, summary, over_runs(base[metric]), label, metric
             )

@@ -1,0 +1,101 @@
+"""Coverage from one re-split to the next: by chance alone, and with a biased calibration set."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.law import covered_count_law
+from rcp_core.conformal.resplits import draw_resplits
+from rcp_core.conformal.sets import Predictor
+from rcp_core.graphs import measures
+from rcp_core.runs.evaluation import BAND, Evaluation
+
+BINS = 36
+SHUFFLES = 500
+
+
+def coverages(predictor: Predictor, alpha: float) -> np.ndarray:
+    """(re-splits,) on the test nodes of each."""
+    tested = ~predictor.resplits.calibrates
+    return np.asarray((predictor.covered(alpha) & tested).sum(axis=1) / tested.sum(axis=1))
+
+
+@dataclass(frozen=True, eq=False)
+class Shuffles:
+    """Re-splits of one pool with a chosen number of calibration nodes, beside their exact law."""
+
+    calibration_size: int
+    test_size: int
+    coverages: np.ndarray
+    law: np.ndarray  # the probability of each count of covered test nodes
+
+    def law_quantiles(self, levels: tuple[float, ...] = BAND) -> np.ndarray:
+        return np.searchsorted(self.law.cumsum(), levels).clip(max=self.test_size) / self.test_size
+
+    def histogram(self, first: int = SHUFFLES) -> pd.DataFrame:
+        """How many of the first re-splits fell into each bin, and how many the law expects."""
+        counts = np.rint(self.coverages * self.test_size).astype(int)
+        ends = np.rint([*self.law_quantiles((0.001, 0.999)) * self.test_size, *counts]).astype(int)
+        # Bins hold equally many whole counts; any others would show a comb that is not there.
+        step = int(np.ptp(ends)) // BINS + 1
+        edges = np.arange(ends.min(), ends.max() + step + 1, step) - 0.5
+        expected = np.histogram(np.arange(len(self.law)), edges, weights=self.law)[0]
+        return pd.DataFrame(
+            {
+                "coverage": (edges[:-1] + step / 2) / self.test_size,
+                "seen": np.histogram(counts[:first], edges)[0],
+                "expected": expected * len(counts[:first]),
+            }
+        )
+
+
+def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuffles:
+    """On the first run. At most half of the pool calibrates, and the rest is tested."""
+    pool, seed = evaluation.runs[0].split.pool, evaluation.runs[0].settings.seed
+    size = min(calibration_size, len(pool) // 2)
+    resplits = draw_resplits(pool, seed, count=SHUFFLES, calibration_size=size)
+    measured = coverages(replace(evaluation.predictors[0], resplits=resplits), alpha)
+    law = covered_count_law(size, resplits.test_size, alpha)
+    return Shuffles(size, resplits.test_size, measured, law)
+
+
+def _region(evaluation: Evaluation) -> np.ndarray:
+    hub = measures.degrees(evaluation.graph).argmax(keepdims=True)
+    return measures.hops_from(evaluation.graph, hub)
+
+
+def _easy_classes(evaluation: Evaluation) -> np.ndarray:
+    labels, run = evaluation.graph.labels, evaluation.runs[0]
+    wrong = pd.Series(run.logits.argmax(axis=1) != labels)[run.split.pool]
+    errors = wrong.groupby(labels[run.split.pool]).mean().rank(method="first")
+    return errors.reindex(labels).to_numpy()
+
+
+@dataclass(frozen=True)
+class Bias:
+    title: str
+    chosen: str  # completes "Calibrated only on …"
+    order: Callable[[Evaluation], np.ndarray]  # (nodes,) the lowest calibrate
+
+
+BIASES = {
+    "degree": Bias(
+        "High-degree nodes",
+        "the best-connected nodes",
+        lambda evaluation: -measures.degrees(evaluation.graph),
+    ),
+    "region": Bias("One region", "the region around the largest hub", _region),
+    "classes": Bias("Some classes", "the classes that the model finds easiest", _easy_classes),
+}
+
+
+def biased(evaluation: Evaluation, bias: str, share: float) -> Predictor:
+    """The first run, where only about `share` of the pool may calibrate. Any node may be tested.
+
+    That breaks exchangeability on purpose. Nodes that tie in the bias's order go in together.
+    """
+    predictor = evaluation.predictors[0]
+    order = BIASES[bias].order(evaluation)[predictor.resplits.pool]
+    return replace(predictor, eligible=order <= np.quantile(order, share, method="inverted_cdf"))

@@ -1,0 +1,36 @@
+"""One node, class by class."""
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.runs.evaluation import Evaluation
+
+
+def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame:
+    """On the first re-split, the likeliest class first. The index is the class's position."""
+    graph, predictor = evaluation.graph, evaluation.predictors[0]
+    threshold = predictor.first_threshold(alpha)
+    table = pd.DataFrame(
+        {
+            "class": graph.class_names,
+            "probability": evaluation.runs[0].probabilities[node],
+            "score": predictor.scores[node],
+            "threshold": threshold,
+            "in_set": predictor.set_scores[node] <= threshold,
+            "leaves_at": predictor.p_values(node),
+            "is_true": np.arange(graph.num_classes) == graph.labels[node],
+        }
+    ).sort_values("probability", ascending=False, kind="stable")
+    above = table["probability"].cumsum().shift(fill_value=0)
+    return table.assign(rank=np.arange(1, len(table) + 1), mass_above=above)
+
+
+def times_covered(evaluation: Evaluation, node: int, alpha: float) -> tuple[int, int]:
+    """In how many re-splits it was covered, and in how many it was a test node, over all runs."""
+    covered = tested = 0
+    for predictor in evaluation.predictors:
+        for column in np.flatnonzero(predictor.resplits.pool == node):
+            is_test = ~predictor.resplits.calibrates[:, column]
+            covered += int((predictor.covered(alpha)[:, column] & is_test).sum())
+            tested += int(is_test.sum())
+    return covered, tested

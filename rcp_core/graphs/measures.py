@@ -1,0 +1,42 @@
+"""Where a node stands in its graph."""
+
+import networkx as nx
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from rcp_core.graphs.graph import UNLABELLED, Graph
+
+
+def degrees(graph: Graph) -> np.ndarray:
+    return np.diff(graph.adjacency.indptr)
+
+
+def neighbours(graph: Graph, node: int) -> np.ndarray:
+    return np.asarray(graph.adjacency[[node]].indices)
+
+
+def same_class_share(graph: Graph) -> np.ndarray:
+    """(nodes,) the share of labelled neighbours that have the node's class; NaN with none."""
+    nodes, others = graph.adjacency.tocoo().coords
+    labelled = np.bincount(nodes, graph.labels[others] != UNLABELLED, graph.num_nodes)
+    same = np.bincount(nodes, graph.labels[others] == graph.labels[nodes], graph.num_nodes)
+    return np.divide(same, labelled, out=np.full(graph.num_nodes, np.nan), where=labelled > 0)
+
+
+def hops_from(graph: Graph, sources: np.ndarray) -> np.ndarray:
+    """(nodes,) the distance to the nearest source; infinite where no path leads to one."""
+    if not len(sources):
+        return np.full(graph.num_nodes, np.inf)
+    return np.asarray(dijkstra(graph.adjacency, indices=sources, unweighted=True, min_only=True))
+
+
+def neighbourhood(graph: Graph, node: int, most: int) -> "nx.Graph[int]":
+    """The node and up to `most` of its neighbours, each with its place as the attribute `at`."""
+    members = np.concatenate([[node], neighbours(graph, node)[:most]])
+    local = nx.from_scipy_sparse_array(graph.adjacency[members][:, members])
+    local = nx.relabel_nodes(local, dict(enumerate(members.tolist())))
+    # Neighbours that know each other stand side by side on the ring.
+    ring = list(nx.dfs_preorder_nodes(local.subgraph(members[1:].tolist())))
+    places = nx.shell_layout(local, [[node], ring] if ring else None, scale=2)
+    nx.set_node_attributes(local, places, "at")
+    return local

@@ -1,0 +1,105 @@
+"""The small experiments behind the lessons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from rcp_core.conformal.curves import curves
+from rcp_core.conformal.scores import SCORES, Ingredients
+from rcp_core.conformal.sets import Predictor
+from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
+from rcp_core.diagnosis.chance import biased, coverages
+from rcp_core.runs.evaluation import Evaluation
+from rcp_core.settings import Settings
+
+# What the lessons train.
+BASE = Settings(method="base")
+HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+# A node's probabilities, a threshold on its soft ranks, and the set size that they give.
+EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 2.0, 2
+
+
+def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
+    """(alphas,) for sets that take classes until their probabilities reach 1 − α, uncalibrated."""
+    rows, predictor = evaluation.runs[0].probabilities, evaluation.predictors[0]
+    above = Ingredients(rows, np.zeros((len(rows), 1))).mass_above
+    trusting = replace(predictor, scores=above, calibrated=False)
+    return np.asarray(curves(trusting, alphas).coverage.mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    scores: np.ndarray  # the calibration scores, sorted
+    rank: int
+    threshold: float
+    coverage: float  # on all the other pool nodes
+
+
+def cut(predictor: Predictor, size: int, alpha: float) -> Cut:
+    """Calibrate on the first `size` calibration nodes, so that a larger size only adds nodes."""
+    chosen = np.flatnonzero(predictor.resplits.calibrates[0])[:size]
+    scores, rest = np.sort(predictor.true_scores[chosen]), np.delete(predictor.true_scores, chosen)
+    threshold = conformal_threshold(scores, alpha)
+    rank = threshold_rank(len(scores), alpha)
+    return Cut(scores, rank, threshold, float((rest <= threshold).mean()))
+
+
+def made_up_node(top: float, runner_up: float, classes: int) -> np.ndarray:
+    """The first class has `top`. Each later one takes the share `runner_up` of what is left."""
+    left = (1 - top) * (1 - runner_up) ** np.arange(classes - 1)
+    return np.concatenate([[top], left[:-1] * runner_up, left[-1:]])
+
+
+def set_of(probabilities: np.ndarray, evaluation: Evaluation, alpha: float) -> np.ndarray:
+    """(classes,) bool, against the first re-split's threshold. Random draws stand at ½."""
+    node = Ingredients(probabilities[None], np.full((1, 1), 0.5))
+    scores = SCORES[evaluation.rule.score].compute(node)[0]
+    return np.asarray(scores <= evaluation.predictors[0].first_threshold(alpha))
+
+
+def soft_rank(own: np.ndarray, others: np.ndarray, tau: float) -> np.ndarray:
+    """Eq. 14 for a class whose probability is each of `own`. It counts itself as ½."""
+    return np.asarray(0.5 + expit((others - own[:, None]) / tau).sum(axis=1))
+
+
+def soft_size(probabilities: np.ndarray, thresholds: np.ndarray, tau: float) -> np.ndarray:
+    """Eq. 17 for one node, at each of the thresholds."""
+    ranks = soft_rank(probabilities, probabilities, tau) - 0.5
+    return np.asarray(expit((thresholds[:, None] - ranks) / tau).sum(axis=1))
+
+
+def smoothing(tau: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For the example node: its second class's rank, and its set's size, each hard and soft."""
+    node, sharp = np.array(EXAMPLE), 1e-9
+    own, cuts = np.linspace(0.001, 0.799, 200), np.linspace(0.01, 3.99, 200)
+    ranks = [soft_rank(own, np.delete(node, 1), width) + 0.5 for width in (sharp, tau)]
+    sizes = [soft_size(node, cuts, width) for width in (sharp, tau)]
+    return (
+        pd.DataFrame({"hard": ranks[0], "soft": ranks[1]}, own),
+        pd.DataFrame({"hard": sizes[0], "soft": sizes[1]}, cuts),
+    )
+
+
+def example_size(tau: float) -> float:
+    return float(soft_size(np.array(EXAMPLE), np.array([EXAMPLE_CUT]), tau)[0])
+
+
+def size_loss(sizes: np.ndarray | float, kappa: float, weight: float) -> np.ndarray:
+    """Eq. 18 and 19 for the example node."""
+    return np.asarray(weight * np.maximum(sizes - kappa, 0) / len(EXAMPLE))
+
+
+def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float) -> pd.DataFrame:
+    """Set size, and coverage with a fair and with a high-degree calibration set."""
+    rows = {
+        level: {
+            "size": evaluation.samples(alpha)["size"].mean(),
+            "fair": evaluation.samples(alpha)["coverage"].mean(),
+            "biased": coverages(biased(evaluation, "degree", share), alpha).mean(),
+        }
+        for level, evaluation in models.items()
+    }
+    return pd.DataFrame(rows).T

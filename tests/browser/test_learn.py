@@ -1,0 +1,88 @@
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from rcp_core import Settings, conformal_threshold, lessons, load_graph, train
+from rcp_core.conformal.sets import Rule
+from rcp_core.diagnosis import chance
+from rcp_core.runs.evaluation import Evaluation
+from tests.browser.driving import slider
+
+
+def base(graph, score="thr"):
+    return Evaluation(graph, [train(graph, Settings(method="base"))], Rule(score=score))
+
+
+@pytest.fixture
+def lesson(page):
+    def open_lesson(number):
+        page.goto(f"learn?lesson={number}")
+        takeaway = page.locator(".st-key-takeaway")
+        expect(takeaway).to_be_visible()
+        expect(page.locator(".js-plotly-plot")).to_be_visible()
+        return expect(takeaway)
+
+    return open_lesson
+
+
+def test_one_guess_and_its_link_to_the_overview(page, lesson, cora):
+    takeaway = lesson(1)
+    slider(page, "alpha").press("End")
+    takeaway.to_contain_text(f"Conformal sets give {base(cora).summary(0.5)['coverage']:.1%}")
+    trusting = f"{base(cora, 'uncalibrated').summary(0.5)['coverage']:.1%}"
+    takeaway.to_contain_text(trusting)
+    page.get_by_role("link", name="Open in Overview").click()
+    expect(page.get_by_role("heading", name=f"Asked for 50%, got {trusting}")).to_be_visible()
+
+
+def test_calibration(page, lesson, cora):
+    takeaway = lesson(2)
+    slider(page, "calibration").press("Home")
+    takeaway.to_contain_text("needs at least 9 calibration nodes")
+    slider(page, "calibration").press("ArrowRight")
+    takeaway.to_contain_text(
+        f"cuts at {conformal_threshold(base(cora).calibration_scores()[:9], 0.1):.3f}"
+    )
+
+
+def test_three_scores(page, lesson, cora):
+    takeaway = lesson(3)
+    slider(page, "top").press("Home")
+    cut = conformal_threshold(base(cora).calibration_scores(), 0.05)
+    node = lessons.made_up_node(0.15, 0.45, 7)
+    kept = [name for name, p in zip("ABCDEFG", node, strict=True) if 1 - p <= cut]
+    takeaway.to_contain_text(f"THR keeps {{{', '.join(kept)}}}")
+
+
+def test_reshuffling(page, lesson, cora):
+    takeaway = lesson(4)
+    page.get_by_role("button", name="50 times").click()
+    mean = chance.shuffle(base(cora), 0.1, 100).coverages[:60].mean()
+    takeaway.to_contain_text(f"The mean of 60 shuffles is {mean:.1%}")
+
+
+def test_smoothing(page, lesson):
+    takeaway = lesson(5)
+    slider(page, "tau").press("ArrowRight")
+    takeaway.to_contain_text(f"At τ = 0.3 the loss counts {lessons.example_size(0.3):.2f}")
+
+
+def test_training_plays_to_its_last_epoch(page, lesson, cora):
+    takeaway = lesson(6)
+    history = train(cora, Settings(corrector="replacing")).history
+    page.get_by_role("button", name="Play").click()
+    last = history.iloc[-1]
+    takeaway.to_contain_text(f"At epoch {last.name} the loss counts {last['soft_size']:.2f}")
+    expect(page.get_by_role("button", name="Play")).to_be_visible()
+
+
+def test_homophily_and_its_link_to_diagnose(page, lesson):
+    takeaway = lesson(7)
+    slider(page, "homophily").press("End")
+    evaluation = base(load_graph("synthetic", homophily=1))
+    takeaway.to_contain_text(f"sets hold {evaluation.summary(0.1)['size']:.2f} classes")
+    skewed = chance.coverages(chance.biased(evaluation, "degree", 0.3), 0.1).mean()
+    takeaway.to_contain_text(f"they cover {skewed:.1%}")
+    page.get_by_role("link", name="Open in Diagnose").click()
+    expect(page.get_by_role("heading", name=re.compile(f"got {skewed:.1%}"))).to_be_visible()

@@ -1,0 +1,61 @@
+// From the layout's units to pixels: `zoom` times the size that fits, moved by `pan` from the centre.
+const MARGIN = 14;
+
+class Camera {
+  zoom = 1;
+  pan = [0, 0];
+
+  zoomBy(factor, x = this.width / 2, y = this.height / 2) {
+    const change = Math.min(Math.max(this.zoom * factor, 0.5), 200) / this.zoom;
+    const from = [x - this.width / 2, y - this.height / 2];
+    this.pan = this.pan.map((pan, axis) => from[axis] - (from[axis] - pan) * change);
+    this.zoom *= change;
+  }
+
+  // Returns whether anything moved since the last call.
+  project(positions, width, height) {
+    const state = [width, height, this.zoom, this.pan].join();
+    if (state === this.state) return false;
+    Object.assign(this, { state, width, height });
+    const extent = [1e-6, 1e-6];
+    positions.forEach((value, i) => (extent[i & 1] = Math.max(extent[i & 1], value)));
+    const size = [width, height];
+    this.scale = this.zoom * Math.min(...size.map((side, axis) => (side - 2 * MARGIN) / extent[axis]));
+    this.origin = size.map((side, axis) => (side - this.scale * extent[axis]) / 2 + this.pan[axis]);
+    this.points = this.toPixels(positions);
+    const room = (this.scale * extent[1]) / Math.sqrt(positions.length / 2);
+    this.radius = Math.min(Math.max(0.25 * room, 0.9), 7);
+    return true;
+  }
+
+  toPixels(units) {
+    return units.map((value, i) => this.origin[i & 1] + this.scale * value);
+  }
+
+  toUnits(pixels) {
+    return pixels.map((value, i) => (value - this.origin[i & 1]) / this.scale);
+  }
+
+  at(node) {
+    return [this.points[2 * node], this.points[2 * node + 1]];
+  }
+
+  sees(x, y, slack = 0) {
+    return x >= -slack && y >= -slack && x <= this.width + slack && y <= this.height + slack;
+  }
+
+  bringIntoView(node) {
+    const [x, y] = this.at(node);
+    if (!this.sees(x, y)) this.pan = [this.pan[0] + this.width / 2 - x, this.pan[1] + this.height / 2 - y];
+  }
+
+  nearest(x, y, allowed) {
+    let found = null;
+    let best = (this.radius + 5) ** 2;
+    for (let node = 0; this.points && node < allowed.length; node++) {
+      const distance = (this.points[2 * node] - x) ** 2 + (this.points[2 * node + 1] - y) ** 2;
+      if (allowed[node] && distance < best) [found, best] = [node, distance];
+    }
+    return found;
+  }
+}

@@ -1,0 +1,125 @@
+"""Coverage beneath the average."""
+
+from collections.abc import Mapping
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from rcp_core import palette
+from ui.charts.common import Spec, axis, bars, figure, guide, line, margins, name_axis, upright
+from ui.charts.curves import SIZE_TITLE
+
+Look = tuple[str, str]  # a name and a colour
+SYMBOLS = ("circle", "diamond")
+MOST_CLASSES = 15
+
+
+def _reach(table: pd.DataFrame, column: str) -> Spec:
+    return {
+        "array": (table[f"{column}_high"] - table[column]).tolist(),
+        "arrayminus": (table[column] - table[f"{column}_low"]).tolist(),
+        "thickness": 1.5,
+        "width": 0,
+    }
+
+
+def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -> go.Figure:
+    """A dot with its interval for each group. The tables have the same groups, in one order."""
+    first, traces = next(iter(tables.values())), []
+    for index, ((name, colour), table) in enumerate(tables.items()):
+        rows = np.arange(len(table)) + 0.3 * (index - (len(tables) - 1) / 2)
+        marker = {"color": colour, "size": 9, "symbol": SYMBOLS[index]}
+        looks: Spec = {"mode": "markers", "marker": marker, "error_x": _reach(table, metric)}
+        traces.append(line(name, table[metric].tolist(), rows.tolist(), colour, **looks))
+    if metric == "coverage":
+        y, room = name_axis(first["group"].tolist(), [f" ({n:,})" for n in first["nodes"]])
+        x = axis("Coverage; dashed is the promise", tickformat=".0%", hoverformat=".1%")
+    else:
+        (y, room), x = name_axis(first["group"].tolist()), axis(SIZE_TITLE, hoverformat=".2f")
+    return figure(
+        "Coverage (nodes in the group)" if metric == "coverage" else "Set size",
+        traces,
+        x,
+        y,
+        height=max(110 + 24 * len(first), 250),
+        margin=margins(left=room, right=20),
+        shapes=upright(promise, "")["shapes"] if metric == "coverage" else [],
+    )
+
+
+def against_the_law(histogram: pd.DataFrame, promise: float, height: int = 330) -> go.Figure:
+    x = histogram["coverage"].tolist()
+    traces = [
+        bars("re-splits", x, histogram["seen"].tolist(), palette.BLUE),
+        line("the exact law", x, histogram["expected"].tolist(), palette.ORANGE),
+    ]
+    return _coverages(traces, promise, height)
+
+
+def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> go.Figure:
+    edges = np.histogram_bin_edges(np.concatenate([fair, biased]), 40)
+    centres = ((edges[1:] + edges[:-1]) / 2).tolist()
+    traces = [
+        bars(name, centres, np.histogram(values, edges)[0].tolist(), colour, opacity=0.75)
+        for name, values, colour in (
+            ("calibrated at random", fair, palette.BLUE),
+            ("biased: no guarantee", biased, palette.RED),
+        )
+    ]
+    traces[1]["marker"]["pattern"] = {"shape": "/"}
+    return _coverages(traces, promise, 300)
+
+
+def _coverages(traces: list[Spec], promise: float, height: int) -> go.Figure:
+    headroom = 1.15 * max(max(trace["y"]) for trace in traces)  # for the label of the promise
+    return figure(
+        "Coverage, re-split by re-split",
+        traces,
+        axis("Coverage on test nodes", tickformat=".1~%", hoverformat=".1%"),
+        axis("Re-splits", hoverformat=".1~f", range=[0, headroom]),
+        height=height,
+        barmode="overlay",
+        bargap=0.05,
+        **upright(promise, "promise"),
+    )
+
+
+def sharing(together: pd.DataFrame) -> go.Figure:
+    """Of many classes, those that share sets most."""
+    busiest = np.sort(np.argsort(-together.sum().to_numpy(), kind="stable")[:MOST_CLASSES])
+    counts = together.iloc[busiest, busiest]
+    y, room = name_axis(counts.index.tolist())
+    cells = {
+        "type": "heatmap",
+        "z": counts.to_numpy().tolist(),
+        "zmin": 0,
+        "zmax": max(int(counts.to_numpy().max()), 1),
+        "text": counts.map(lambda count: str(count or "")).to_numpy().tolist(),
+        "texttemplate": "%{text}",
+        "textfont": {"color": palette.INK},
+        "colorscale": [[0, palette.NEUTRAL], [1, palette.SKY]],
+        "showscale": False,
+        "xgap": 1,
+        "ygap": 1,
+        "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
+    }
+    x = y | {"range": y["range"][::-1], "tickangle": -45}
+    margin = margins(30, room) | {"b": int(0.75 * room) + 10}
+    return figure("Test nodes whose set holds both", [cells], x, y, height=400, margin=margin)
+
+
+def reliability(tables: Mapping[Look, pd.DataFrame]) -> go.Figure:
+    traces = [guide("ideal", [0, 1], [0, 1])]
+    for (name, colour), table in tables.items():
+        x, y = table["confidence"].tolist(), table["accuracy"].tolist()
+        counts = [f"{nodes:,} nodes" for nodes in table["nodes"]]
+        looks: Spec = {
+            "mode": "lines+markers",
+            "error_y": _reach(table, "accuracy"),
+            "text": counts,
+        }
+        traces.append(line(name, x, y, colour, **looks))
+    share = {"range": [0, 1.02], "tickformat": ".0%", "hoverformat": ".1%"}
+    x_axis, y_axis = axis("Top probability", **share), axis("How often it is right", **share)
+    return figure("Can its confidence be believed?", traces, x_axis, y_axis, height=400)

@@ -1,0 +1,145 @@
+"""The lessons' pictures."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import plotly.graph_objects as go
+
+from rcp_core import lessons, palette
+from rcp_core.conformal.scores import SCORES
+from rcp_core.runs.evaluation import ALPHAS
+from ui.charts.common import Spec, axis, bars, dot, figure, guide, line, margins, upright
+from ui.charts.node import LEFT_OUT
+
+HEIGHT = 290
+SHARES = {"tickformat": ".0%", "hoverformat": ".1%"}
+PANEL_GAP = 0.09
+WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
+
+
+def _picture(traces: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> go.Figure:
+    return figure("", traces, x, y, height=HEIGHT, margin=margins(top=30), **layout)
+
+
+def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) -> go.Figure:
+    """Side by side, each from its traces and its two axes."""
+    traces, width = [], (1 + PANEL_GAP) / len(panels)
+    for index, (own, x, y) in enumerate(panels):
+        n = index + 1 if index else ""
+        domain = [index * width, min((index + 1) * width - PANEL_GAP, 1)]
+        layout[f"xaxis{n}"] = x | {"domain": domain, "anchor": f"y{n}"}
+        layout[f"yaxis{n}"] = y | {"anchor": f"x{n}"}
+        traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in own]
+    return _picture(traces, layout.pop("xaxis"), layout.pop("yaxis"), **layout)
+
+
+def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> go.Figure:
+    """`series` maps a name and a colour to the coverage at every α, and at this one."""
+    asked, traces = [1 - step for step in ALPHAS], [guide("promise", [0.5, 1], [0.5, 1])]
+    for (name, colour), (curve, now) in series.items():
+        traces += [line(name, asked, list(curve), colour), dot(1 - alpha, now, colour)]
+    x, y = axis("Coverage asked for", **SHARES), axis("Coverage on test nodes", **SHARES)
+    return _picture(traces, x, y, shapes=upright(1 - alpha, "")["shapes"])
+
+
+def sorted_scores(cut: lessons.Cut) -> go.Figure:
+    count, scores = len(cut.scores), cut.scores.tolist()
+    places = list(range(1, count + 1))
+    traces = [
+        bars("up to the cut", places[: cut.rank], scores[: cut.rank], palette.BLUE),
+        bars("past it", places[cut.rank :], scores[cut.rank :], LEFT_OUT),
+    ]
+    if cut.rank <= count:
+        traces.append(line("threshold", [0.5, count + 1], [cut.threshold] * 2, palette.RED, "dash"))
+    return _picture(
+        traces,
+        axis("Calibration nodes, from least to most surprising", range=[0.3, count + 1.3]),
+        axis("Score, 1 − p(true class)", range=[0, 1.03], hoverformat=".3f"),
+        barmode="overlay",
+        bargap=0.15 if count <= 100 else 0,
+        showlegend=True,
+    )
+
+
+def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> go.Figure:
+    panels: list[list[Spec]] = []
+    for score, kept in sets.items():
+        title, colours = SCORES[score].title, np.where(kept, palette.of_score(score), LEFT_OUT)
+        marks = {"text": np.where(kept, "in", "").tolist(), "textposition": "outside"}
+        y = axis("" if panels else "Probability", range=[0, 1.1], **SHARES)
+        panels.append(
+            ([bars(title, names, node.tolist(), colours.tolist(), **marks)], axis(title), y)
+        )
+    return _panels(panels, showlegend=False)
+
+
+def steps_and_slopes(
+    ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kappa: float
+) -> go.Figure:
+    def twins(table: pd.DataFrame, **more: Any) -> list[Spec]:
+        looks = (("hard", palette.GREY, "dash"), ("soft", palette.ORANGE, "solid"))
+        x = table.index.tolist()
+        return [line(kind, x, table[kind].tolist(), *look, **more) for kind, *look in looks]
+
+    counted = np.linspace(0, len(lessons.EXAMPLE), 41)
+    losses = [
+        line(f"λ = {weight}", counted.tolist(), lessons.size_loss(counted, kappa, weight), colour)
+        for weight, colour in WEIGHTS.items()
+    ]
+    here = dot(size, float(lessons.size_loss(size, kappa, 1)), palette.ORANGE)
+    counting = [*twins(sizes, showlegend=False), dot(lessons.EXAMPLE_CUT, size, palette.ORANGE)]
+    return _panels(
+        [
+            (twins(ranks), axis("Probability"), axis("A class's rank", dtick=1)),
+            (counting, axis("Threshold"), axis("Set size", dtick=1)),
+            ([*losses, here], axis("Soft size"), axis("Size loss", range=[-0.05, 3], dtick=1)),
+        ]
+    )
+
+
+def epochs(history: pd.DataFrame, epoch: int, base_size: float) -> go.Figure:
+    """The axes stand still while the lines grow."""
+    past, last = history.iloc[: epoch + 1], len(history) - 1
+
+    def panel(title: str, columns: Mapping[str, tuple[str, str]]) -> tuple[list[Spec], Spec, Spec]:
+        traces = []
+        for column, (name, colour) in columns.items():
+            values = past[column].tolist()
+            traces += [
+                line(name, past.index.tolist(), values, colour),
+                dot(epoch, values[-1], colour),
+            ]
+        top = 1.08 * float(history[list(columns)].max().max())
+        return traces, axis("Epoch", range=[-1, last + 1]), axis(title, range=[0, top])
+
+    sizes = panel(
+        "Mean set size",
+        {"soft_size": ("soft size", palette.ORANGE), "hard_size": ("real size", palette.BLUE)},
+    )
+    sizes[0].append(guide("base model", [0, last], [base_size] * 2))
+    return _panels([panel("Loss", {"loss": ("loss", palette.PINK)}), sizes])
+
+
+def homophily(table: pd.DataFrame, now: float, promise: float) -> go.Figure:
+    def drawn(column: str, name: str, colour: str, dash: str = "solid") -> list[Spec]:
+        curve = line(name, table.index.tolist(), table[column].tolist(), colour, dash)
+        return [curve, dot(now, table.loc[now, column], colour)]
+
+    coverages = [
+        guide("promise", [0, 1], [promise] * 2),
+        *drawn("fair", "calibrated at random", palette.BLUE),
+        *drawn("biased", "on the best-connected: no guarantee", palette.RED, "dash"),
+    ]
+    x = axis("Homophily", **SHARES)
+    return _panels(
+        [
+            (
+                drawn("size", "set size", palette.ORANGE),
+                x,
+                axis("Mean set size", rangemode="tozero"),
+            ),
+            (coverages, x, axis("Coverage", **SHARES)),
+        ]
+    )

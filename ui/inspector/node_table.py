@@ -1,0 +1,30 @@
+"""The nodes as a table, whose selection is the canvas's."""
+
+import numpy as np
+import streamlit as st
+
+from rcp_core.diagnosis.nodes import NodeSets
+from ui import controls
+from ui.page import table
+
+KEY = "nodes"
+ORDER = ("node", "size", "outcome", "label", "set", "prediction", "part", "change")
+
+
+def show(nodes: NodeSets, listed: np.ndarray, selected: int | None) -> None:
+    """A node that was chosen elsewhere comes first, because code cannot scroll a table."""
+    state, rows = st.session_state, np.flatnonzero(listed)
+    if selected != state.get("table-pick"):
+        state["table-first"] = selected
+    first = state.get("table-first")
+    if first is not None and first < len(listed):
+        rows = np.concatenate([[first], rows[rows != first]])
+    state[KEY] = {"selection": {"rows": np.flatnonzero(rows == selected).tolist()}}
+
+    def pick() -> None:
+        for row in state[KEY]["selection"]["rows"]:
+            state["table-pick"] = int(rows[row])
+            controls.assign({"node": str(nodes.after.graph.node_ids[rows[row]])})
+
+    looks = {"column_order": ORDER, "row_height": 28, "height": 340}
+    table(nodes.table.iloc[rows], KEY, on_select=pick, selection_mode="single-row", **looks)

@@ -1,0 +1,159 @@
+"""Every control whose value lives in the link: its bounds, its steps and its choices' titles."""
+
+from collections.abc import Mapping
+from dataclasses import replace
+from typing import Any
+
+from rcp_core.conformal.scores import SCORES
+from rcp_core.conformal.sets import YES_OR_NO, Rule
+from rcp_core.conformal.threshold import ALPHA
+from rcp_core.diagnosis.chance import BIASES
+from rcp_core.diagnosis.groups import GROUPINGS, SET_SIZES
+from rcp_core.graphs.catalogue import DATASET, DATASETS
+from rcp_core.graphs.embedded import Dials
+from rcp_core.methods import METHODS
+from rcp_core.options import Number, Option, options_of
+from rcp_core.runs.evaluation import ALPHAS, PARTS
+from rcp_core.settings import BACKBONES, RUNS, Settings
+
+COLOURINGS = {
+    "size": "Set size",
+    "covered": "Missed",
+    "change": "Before and after",
+    "label": "True class",
+    "prediction": "Prediction",
+    "part": "Split part",
+}
+PANES = {"why": "Why", "alpha": "As α moves", "neighbours": "Neighbours", "table": "Table"}
+VIEWS = {
+    "groups": "Who is missed",
+    "chance": "Luck of the draw",
+    "confusion": "What is confused",
+    "bias": "Break the guarantee",
+}
+SOURCES = {
+    "live": "Train now",
+    "default": "Stored: our defaults",
+    "authors": "Stored: authors' preset",
+}
+SET_SIZE_CHOICES = {"": "any"} | {str(size): name for size, name in enumerate(SET_SIZES)}
+GRAPH_OPTIONS = [
+    Option("size", COLOURINGS, "Colour by", "What the nodes' colours show.", "colour"),
+    Option("", None, "Find a node", "The id of the node to inspect.", "node"),
+    Option("why", PANES, "Inspect", "What to show beside the graph.", "pane"),
+    Option("", None, "True class", "Show the nodes of one class.", "only_class"),
+    Option("", SET_SIZE_CHOICES, "Set size", "Show the sets of one size.", "only_size"),
+    Option("", ("", *PARTS), "Split part", "Show one part of the split.", "only_part"),
+    Option(False, YES_OR_NO, "Missed", "Test nodes whose set lacks the truth.", "only_missed"),
+    Option(
+        False,
+        YES_OR_NO,
+        "Changed by training",
+        "Nodes whose set is not the base model's.",
+        "only_changed",
+    ),
+    Option("", None, "Box", "Left, top, right and bottom of a region.", "box"),
+]
+DIAGNOSE_OPTIONS = [
+    Option("groups", VIEWS, "Question", "What to look into.", "view"),
+    Option("class", GROUPINGS, "Group by", "How the nodes are grouped.", "group"),
+    Option(
+        False,
+        YES_OR_NO,
+        "Compare with calibrating each class",
+        "One threshold for each class in place of one for all.",
+        "repair",
+    ),
+    Option(
+        100,
+        Number(5, 10_000),
+        "Calibration nodes n",
+        "How many labelled nodes set the threshold.",
+        "calibration",
+    ),
+    Option("classes", BIASES, "Calibrate on", "Which nodes may calibrate.", "bias"),
+    Option(
+        0.3,
+        Number(0.1, 1),
+        "Share that may calibrate",
+        "At 1 every node may, and the guarantee holds.",
+        "share",
+    ),
+]
+COMPARE_OPTIONS = [
+    Option(
+        ("rcp-gnn", "same-labels", "rcp-plus"),
+        METHODS,
+        "Methods",
+        "Each is compared with the base model.",
+        "methods",
+    ),
+    Option(("rank", "thr"), SCORES, "Scores", "Each method is shown under each.", "scores"),
+    Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
+    Option(5, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
+]
+LESSON = Option(1, Number(1, 7), "Lesson", "The lesson to show.", "lesson")
+
+# A shared server allows less than the command line does.
+BOUNDS = {
+    "alpha": Number(0.01, 0.5),
+    "train_alpha": Number(0.01, 0.5),
+    "tau": Number(0.01, 10),
+    "lambda_": Number(0, 10),
+    "kappa": Number(0, 3),
+    "size": Number(100, 50_000),
+    "noise": Number(0, 3),
+    "runs": Number(1, 10),
+}
+CONTROLS = {
+    option.field: replace(option, allowed=BOUNDS.get(option.field, option.allowed))
+    for option in (
+        DATASET,
+        *options_of(Dials).values(),
+        ALPHA,
+        *options_of(Rule).values(),
+        *options_of(Settings).values(),
+        RUNS,
+        *GRAPH_OPTIONS,
+        *DIAGNOSE_OPTIONS,
+        *COMPARE_OPTIONS,
+        LESSON,
+    )
+}
+
+_DECADES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+_RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
+SLIDER_STEPS: dict[str, tuple[float, ...]] = {
+    "alpha": ALPHAS,
+    "train_alpha": ALPHAS,
+    "tau": _DECADES,
+    "lambda_": (0.0, *_DECADES),
+    "kappa": (0.0, 1.0, 2.0, 3.0),
+    "learning_rate": _RATES,
+    "corrector_learning_rate": _RATES,
+    "weight_decay": (0.0, 1e-5, 5e-5, 1e-4, 5e-4, 1e-3, 5e-3),
+    "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
+    "classes": tuple(range(2, 27)),
+    "homophily": tuple(step / 20 for step in range(21)),
+    "noise": tuple(step / 10 for step in range(31)),
+    "calibration": (5, 9, 19, 30, 50, 100, 200, 300, 500, 700, 1000, 2000, 5000, 10_000),
+    "share": tuple(step / 10 for step in range(1, 11)),
+}
+TITLES: dict[str, Mapping[str, str]] = {
+    "dataset": {name: dataset.title for name, dataset in DATASETS.items()},
+    "method": {name: method.title for name, method in METHODS.items()},
+    "score": {name: score.title for name, score in SCORES.items()},
+    "backbone": BACKBONES,
+    "colour": COLOURINGS,
+    "source": SOURCES,
+    "pane": PANES,
+    "view": VIEWS,
+    "group": {name: grouping.title for name, grouping in GROUPINGS.items()},
+    "bias": {name: bias.title for name, bias in BIASES.items()},
+    "only_size": SET_SIZE_CHOICES,
+    "only_part": {"": "any"},
+}
+TITLES |= {"methods": TITLES["method"], "scores": TITLES["score"]}
+DESCRIBED: dict[str, Mapping[str, Any]] = {"dataset": DATASETS, "method": METHODS, "score": SCORES}
+INSTANT = {"alpha", *options_of(Rule)}
+MAIN_TRAINING = ("tau", "lambda_", "kappa")

@@ -1,0 +1,128 @@
+"""Gets a request trained, and shows how that is going. It never waits for training."""
+
+import streamlit as st
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.progress import Progress
+from rcp_core.runs.jobs import Job, Priority
+from rcp_core.runs.store import all_stored
+from rcp_core.runs.training import starting_point
+from rcp_core.settings import changed, over_seeds, with_method
+from ui import resources
+from ui.options import MAIN_TRAINING, SLIDER_STEPS
+from ui.result import Request, Result
+from ui.text import literal
+
+POLL_SECONDS = 0.2
+
+
+def current() -> Result | None:
+    """The result that the sidebar asks for or, while that trains, the one before."""
+    request, stale = Request.from_controls(), st.session_state.get("shown")
+    with st.container(key="status"):
+        if not (result := obtain(request, stale)):
+            shown: Result | None = stale
+            return shown
+        graph = result.graph
+        st.caption(
+            f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
+            f"{graph.num_classes} classes"
+        )
+    resources.job_queue().withdraw(resources.ticket("sidebar"))
+    st.session_state.pop("halted", None)
+    if result != stale:
+        _prefetch(graph, request)
+    st.session_state["shown"] = result
+    return result
+
+
+def obtain(request: Request, stale: Result | None = None) -> Result | None:
+    """The result, or None after drawing its progress or why there is none."""
+    line = st.empty()
+
+    def show_download(activity: str, share: float) -> None:
+        line.progress(share, activity)
+
+    try:
+        outcome = _advance(request, show_download)
+    except RcpError as error:
+        outcome = str(error)
+    if isinstance(outcome, Result):
+        line.empty()
+        return outcome
+    with line.container():
+        if isinstance(outcome, Job):
+            _watch(outcome, request, stale)
+        else:
+            _halt(outcome, request, stale)
+    return None
+
+
+def _advance(request: Request, progress: Progress) -> Result | Job | str:
+    """The result asked for, or the job that will bring it, or why there is neither."""
+    queue, ticket = resources.job_queue(), resources.ticket("sidebar")
+    halted_at, reason = st.session_state.get("halted", (None, ""))
+    if halted_at == request:
+        return str(reason)
+    graph = resources.graph(request.dataset, request.dials, progress)
+    wanted = over_seeds(request.settings, request.runs)
+    base = [with_method(settings, "base") for settings in wanted]
+    starts = list(filter(None, map(starting_point, wanted)))
+    base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
+    if base_runs and runs:
+        return Result(graph, runs, base_runs)
+    st.session_state.pop("halted", None)
+    queue.withdraw(resources.ticket("prefetch"))
+    # Each stage is a job of its own, so that moving τ does not restart the one before.
+    if not base_runs:
+        return queue.request(ticket, graph, base)
+    return queue.request(ticket, graph, wanted if all_stored(graph, starts) else starts)
+
+
+def _stale_mark(stale: Result | None) -> None:
+    if stale:
+        with st.container(key="stale", width="content"):
+            st.badge("Stale", color="orange", help=f"Below is still {stale.describe()}.")
+
+
+@st.fragment(run_every=POLL_SECONDS)
+def _watch(job: Job, request: Request, stale: Result | None) -> None:
+    if job.state == "failed":
+        st.session_state["halted"] = (request, job.error)
+    if job.over:
+        st.rerun()
+    job.keep_alive()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _stale_mark(stale)
+        activity = job.activity if job.state == "running" else "waiting for its turn"
+        st.progress(min(job.share, 1.0), f"Training: {activity}")
+        if st.button("Cancel", icon=":material/stop:"):
+            st.session_state["halted"] = (request, "")
+            st.rerun()
+
+
+def _halt(reason: str, request: Request, stale: Result | None) -> None:
+    """Leave this request alone until a control changes or the user asks again."""
+    st.session_state["halted"] = (request, reason)
+    resources.job_queue().withdraw(resources.ticket("sidebar"))
+    with st.container(horizontal=True, vertical_alignment="center"):
+        _stale_mark(stale)
+        if reason:
+            st.error(literal(reason))
+        else:
+            st.text("Training was cancelled.", width="stretch")
+        st.button("Try again", on_click=st.session_state.pop, args=("halted", None))
+
+
+def _prefetch(graph: Graph, request: Request) -> None:
+    """Have the idle worker train what is one slider step away."""
+    nearby = []
+    for field in MAIN_TRAINING:
+        now, steps = getattr(request.settings, field), SLIDER_STEPS[field]
+        beside = [step for step in steps if step < now][-1:] + [s for s in steps if s > now][:1]
+        for step in beside:
+            nearby += over_seeds(changed(request.settings, {field: step}), request.runs)
+    if not all_stored(graph, nearby):
+        ticket = resources.ticket("prefetch")
+        resources.job_queue().request(ticket, graph, nearby, Priority.PREFETCH)
