@@ -1,0 +1,80 @@
+"""Users' own files. The page, the command line and Python all read them through this package.
+
+File → source (parsed tables) → plan (what each column is for) → graph.
+"""
+
+import os
+from collections.abc import Sequence
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.reading.assembly import assemble
+from rcp_core.reading.files import open_file
+from rcp_core.reading.limits import COMMAND_LINE
+from rcp_core.reading.plan import Columns, make_plan
+from rcp_core.reading.sources import graph_source, table_source
+
+FilePath = str | os.PathLike[str]
+
+
+def read_graph(
+    graph: FilePath | None = None,
+    *,
+    edges: FilePath | None = None,
+    nodes: FilePath | None = None,
+    label_column: str | None = None,
+    id_column: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    feature_columns: Sequence[str] | None = None,
+) -> Graph:
+    """Read a GraphML, GML, GEXF or npz file, or an edge table and a node table.
+
+    Columns that are not named are found from the values. The graph's `notes` list the clean-ups.
+    """
+    if graph and not (edges or nodes):
+        source = graph_source(open_file(graph, COMMAND_LINE))
+    elif edges and nodes and not graph:
+        source = table_source(open_file(nodes, COMMAND_LINE), open_file(edges, COMMAND_LINE))
+    else:
+        raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
+    given = Columns(
+        label_column=label_column,
+        id_column=id_column,
+        source_column=source_column,
+        target_column=target_column,
+        feature_columns=feature_columns,
+    )
+    return assemble(source, make_plan(source, given))
+
+
+def read_model(
+    model: FilePath,
+    *,
+    edges: FilePath | None = None,
+    label_column: str | None = None,
+    id_column: str | None = None,
+    source_column: str | None = None,
+    target_column: str | None = None,
+    class_columns: Sequence[str] | None = None,
+    trained_column: str | None = None,
+    logits: bool = False,
+    as_base: bool = False,
+) -> Graph:
+    """Read a table of your own model's probabilities, as a graph whose base model that is.
+
+    As it stands, `train` returns the model untouched, and every labelled row that did not train
+    it calibrates or is tested. `as_base` keeps some of those rows back for conformal training.
+    """
+    edge_file = open_file(edges, COMMAND_LINE) if edges else None
+    source = table_source(open_file(model, COMMAND_LINE), edge_file, is_model=True)
+    given = Columns(
+        label_column=label_column,
+        id_column=id_column,
+        source_column=source_column,
+        target_column=target_column,
+        class_columns=class_columns,
+        trained_column=trained_column,
+        logits=logits,
+    )
+    return assemble(source, make_plan(source, given), as_base=as_base)

@@ -1,0 +1,88 @@
+"""From parsed files and a plan to a graph, with a note for every clean-up."""
+
+from collections import defaultdict
+from dataclasses import replace
+
+import numpy as np
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph, Model
+from rcp_core.reading import probabilities
+from rcp_core.reading.arrays import read_arrays
+from rcp_core.reading.classes import label_notes, read_labels
+from rcp_core.reading.columns import listing
+from rcp_core.reading.features import COPIES, feature_matrix
+from rcp_core.reading.linking import edge_positions, node_ids
+from rcp_core.reading.plan import Columns, Plan
+from rcp_core.reading.sources import Source, row_numbers
+from rcp_core.reading.tables import Table
+
+
+def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
+    """`as_base` lets a user's model stand in for the base model."""
+    for name, question in plan.questions.items():
+        raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
+    chosen, nodes = plan.chosen, source.nodes
+    if nodes is None:
+        return read_arrays(source.file, chosen.label_column)
+    has_ids = chosen.id_column in nodes.columns
+    ids = node_ids(nodes, str(chosen.id_column)) if has_ids else row_numbers(nodes)
+    model = None
+    if source.is_model:
+        labels, names, model, notes = _model(source, nodes, chosen, as_base)
+        features = model.probabilities
+    else:
+        labels, names = read_labels(nodes, str(chosen.label_column), source.file.limits)
+        features, notes = _features(nodes, plan)
+    links, edge_notes = np.empty(0) if source.links is None else source.links, list[str]()
+    if source.edges:
+        ends = str(chosen.source_column), str(chosen.target_column)
+        links, edge_notes = edge_positions(ids, source.edges, ends)
+    graph = Graph.from_edges(
+        links, labels, features, class_names=names, node_ids=ids.texts(), name=source.file.name
+    )
+    read = f"Ids from {chosen.id_column!r}, and classes from {chosen.label_column!r}"
+    notes = [read, *source.notes, *notes, *label_notes(labels, names), *edge_notes]
+    return replace(graph, model=model).noting(notes)
+
+
+def _features(nodes: Table, plan: Plan) -> tuple[object, list[str]]:
+    used = plan.chosen.feature_columns or ()
+    by_reason = defaultdict(list)
+    for name, reason in plan.left_out.items():
+        by_reason["kept" if name in used else reason].append(name)
+    kept = by_reason.pop("kept", None)
+    notes = [f"Not a feature, as {why}: {listing(names)}" for why, names in by_reason.items()]
+    if kept:
+        notes.append(f"Used as a feature although {COPIES}, which flatters: {listing(kept)}")
+    if not used:
+        return None, ["No features: each node's row of the adjacency matrix stands in", *notes]
+    matrix, blanks = feature_matrix(nodes, used)
+    return matrix, [f"Features: {listing(used, 6)}", *notes, *blanks]
+
+
+def _model(
+    source: Source, nodes: Table, chosen: Columns, as_base: bool
+) -> tuple[np.ndarray, list[str], Model, list[str]]:
+    columns = chosen.class_columns or ()
+    if as_base and source.edges is None:
+        raise RcpError("Conformal training on your model's output needs the edges too.")
+    source.file.limits.check_classes(len(nodes.rows), len(columns), nodes.name)
+    labels, names = probabilities.read_classes(nodes, str(chosen.label_column), columns)
+    rows = probabilities.read_probabilities(nodes, columns, chosen.logits)
+    trained = probabilities.read_trained(nodes, chosen.trained_column)
+    if (free := np.count_nonzero((labels >= 0) & ~trained)) < 2:
+        raise RcpError(
+            f"{nodes.name} has {free or 'no'} labels in {chosen.label_column!r} on rows that did "
+            "not train the model. Calibration needs such rows: 9 for α = 0.1."
+        )
+    notes = [f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}"]
+    if others := nodes.columns.keys() - {*columns, chosen.label_column, chosen.id_column, chosen.trained_column}:
+        notes.append(f"Columns ignored: {listing(sorted(others))}")
+    notes.append(
+        f"Rows that trained the model, by {chosen.trained_column!r}, and never calibrate: "
+        f"{trained.sum():,}"
+        if trained.any()
+        else "No row is marked as having trained the model. If one did, there is no guarantee"
+    )
+    return labels, names, Model(rows, trained, as_base), notes

@@ -1,0 +1,83 @@
+"""Where a table starts, and whether its first row names its columns."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rcp_core.reading.columns import NO_NUMBER, NUMBER, plain
+
+Row = Sequence[str]
+
+ENDPOINT_NAMES = frozenset(
+    {"source", "target", "from", "to", "src", "dst", "start", "end", "head", "tail", "u", "v"}
+    | {"node1", "node2", "node_1", "node_2", "id1", "id2", "id_1", "id_2", "start_id", "end_id"}
+    | {"source_id", "target_id", "from_id", "to_id", "destination"}
+)
+ID_NAMES = frozenset({"id", "node", "node_id", "nodeid", "index", "unnamed:_0", "uuid"})
+CLASS_NAMES = frozenset({"class", "label", "labels", "target", "y", "true_class", "true_label"})
+USUAL_NAMES = {name for name in ENDPOINT_NAMES | ID_NAMES | CLASS_NAMES if len(name) > 1}
+TITLE_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Start:
+    row: int
+    width: int
+    headed: bool | None  # None where the first rows cannot tell
+
+
+def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
+    """The commonest number of cells, and how many rows have it. Wider wins a tie."""
+    widths = Counter(len(row) for row in rows if any(row))
+    return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
+
+
+def find_start(rows: Sequence[Row]) -> Start:
+    """`rows` are a file's first ones, with any title, comments and empty rows."""
+    width, _ = usual_width(rows)
+    used = {at for row in rows if len(row) == width for at, cell in enumerate(row) if cell}
+    whole = [
+        at
+        for at, row in enumerate(rows)
+        if len(row) > max(used, default=0)
+        and max(len(used) / 2, 1) < sum(map(bool, row))
+        and (len(row) == width or not _is_remark(row, width))
+    ] or [at for at, row in enumerate(rows) if any(row)]
+    if not whole:
+        return Start(0, width, False)
+    body = [rows[at] for at in whole]
+    signs = {at: _header_signs(rows[at], body[n + 1 :]) for n, at in enumerate(whole[:TITLE_ROWS])}
+    best = max(signs, key=lambda at: (signs[at], at))  # a title stands above the header
+    if signs[best]:
+        return Start(best, max(width, len(rows[best])), True)
+    first = whole[0]
+    if not any(NUMBER.fullmatch(cell) or not cell for cell in rows[first][: len(used)]):
+        return Start(first, width, None)
+    while first and len(rows[first - 1]) == width and _alike(rows[first - 1][0], rows[first][0]):
+        first -= 1  # rows with many blank cells are data too
+    return Start(first, width, False)
+
+
+def _is_remark(row: Row, width: int) -> bool:
+    return row[0].startswith(("#", "%")) or sum(map(bool, row)) > width + 1
+
+
+def _alike(first: str, second: str) -> bool:
+    return bool(NUMBER.fullmatch(first)) == bool(NUMBER.fullmatch(second))
+
+
+def _header_signs(row: Row, below: Sequence[Row]) -> int:
+    """Words above numbers, and the usual names of columns. A word that recurs is a value."""
+    signs = 0
+    for at, cell in enumerate(row[:50]):
+        under = [other[at] for other in below if at < len(other) and other[at]]
+        if not cell:  # pandas and R leave their index unnamed
+            signs += at == 0 and len(set(under)) == len(below) > 0
+        elif not NUMBER.fullmatch(cell) and cell.casefold() not in {*NO_NUMBER, "inf", "-inf"}:
+            if cell in under[:TITLE_ROWS] or under.count(cell) > 1:
+                return 0
+            numbers = sum(bool(NUMBER.fullmatch(text)) for text in under)
+            signs += (numbers > 0.6 * len(under)) + 2 * (plain(cell) in USUAL_NAMES)
+    for cell, *under in zip(row[:49:-1], *(other[:49:-1] for other in below[:1]), strict=False):
+        signs += plain(cell) in USUAL_NAMES and cell not in under
+    return signs

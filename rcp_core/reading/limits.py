@@ -1,0 +1,51 @@
+"""How much input is taken. Each bound is checked before the memory is."""
+
+from dataclasses import dataclass
+
+from rcp_core.errors import RcpError
+
+MEGABYTE = 10**6
+UNITS = {
+    "nodes": "nodes",
+    "edges": "edges",
+    "classes": "classes",
+    "scores": "nodes × classes",
+    "cells": "cells",
+    "unpacked": "bytes unpacked",
+    "markup": "bytes of GraphML, GML, GEXF or Excel",
+}
+
+
+@dataclass(frozen=True)
+class Limits:
+    nodes: int = 1_000_000
+    edges: int = 20_000_000  # as listed, before repeats are merged
+    classes: int = 300
+    scores: int = 50_000_000
+    cells: int = 100_000_000
+    unpacked: int = 1000 * MEGABYTE
+    markup: int = 200 * MEGABYTE  # these take some twenty times their size to parse
+    advice: str = ""
+
+    def check(self, bound: str, count: int, file: str) -> None:
+        if count > (most := getattr(self, bound)):
+            raise RcpError(
+                f"{file} has more than {most:,} {UNITS[bound]}, which is the limit.{self.advice}"
+            )
+
+    def check_classes(self, nodes: int, classes: int, file: str) -> None:
+        self.check("classes", classes, file)
+        self.check("scores", nodes * classes, file)
+
+
+COMMAND_LINE = Limits()
+# Visitors share one server, and every node is drawn.
+APP = Limits(
+    nodes=100_000,
+    edges=2_000_000,
+    scores=3_000_000,
+    cells=20_000_000,
+    unpacked=200 * MEGABYTE,
+    markup=25 * MEGABYTE,
+    advice=" The rcp command takes larger input.",
+)
