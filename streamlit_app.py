@@ -12,6 +12,8 @@ PAGES = {
     "training": ("Training", ":material/show_chart:"),
     "tune": ("Tune", ":material/tune:"),
     "compare": ("Compare", ":material/compare_arrows:"),
+    "data": ("Your data", ":material/upload_file:"),
+    "export": ("Export", ":material/download:"),
     "learn": ("Learn", ":material/school:"),
 }
 

@@ -1,13 +1,17 @@
 """Rank-based conformal prediction and conformal training on graphs.
 
-The names below are the whole public interface. Importing them does not import torch.
+The names below are the whole public interface. Only `conformal_loss` imports torch.
 """
+
+from typing import TYPE_CHECKING
 
 from rcp_core.conformal.scores import score_matrix
 from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.errors import RcpError
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
+from rcp_core.reading import read_graph, read_model
+from rcp_core.runs.evaluation import evaluate
 from rcp_core.runs.result import Run
 from rcp_core.runs.training import train
 from rcp_core.settings import Settings
@@ -19,8 +23,23 @@ __all__ = [
     "RcpError",
     "Run",
     "Settings",
+    "conformal_loss",
     "conformal_threshold",
+    "evaluate",
     "load_graph",
+    "read_graph",
+    "read_model",
     "score_matrix",
     "train",
 ]
+
+if TYPE_CHECKING:
+    from rcp_core.learning.losses import conformal_loss
+else:
+
+    def __getattr__(name: str) -> object:
+        if name != "conformal_loss":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from rcp_core.learning.losses import conformal_loss
+
+        return conformal_loss

@@ -12,6 +12,8 @@ from rcp_core.conformal.scores import SCORES, Ingredients
 from rcp_core.conformal.sets import Predictor
 from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
 from rcp_core.diagnosis.chance import biased, coverages
+from rcp_core.graphs.catalogue import load_graph
+from rcp_core.graphs.graph import Graph
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.settings import Settings
 
@@ -20,6 +22,13 @@ BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 # A node's probabilities, a threshold on its soft ranks, and the set size that they give.
 EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 2.0, 2
+
+
+def models() -> list[tuple[Graph, list[Settings]]]:
+    """All that the lessons train."""
+    correctors = [Settings(corrector=start) for start in ("replacing", "residual")]
+    dialled = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
+    return [(load_graph("cora"), correctors), *dialled]
 
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:

@@ -1,3 +1,4 @@
+import json
 import os
 from pathlib import Path
 
@@ -6,6 +7,7 @@ import pytest
 from hypothesis import settings
 
 from rcp_core import Graph, load_graph
+from rcp_core.cli import main
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
@@ -55,3 +57,23 @@ def six():
     features = np.random.default_rng(0).random((6, 5))
     features[features < 0.4] = features[2] = 0
     return Graph.from_edges([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)], [0, 1, 2] * 2, features)
+
+
+@pytest.fixture(scope="session")
+def user_files(paper_folder):
+    if not (folder := paper_folder.parent / "user-files").is_dir():
+        pytest.skip("there is no folder user-files beside RCP_DATA_DIR")
+    return folder
+
+
+@pytest.fixture
+def run_json(capsys):
+    """Run `rcp … --json`, and return its object."""
+
+    def run(*words):
+        status = main([*map(str, words), "--json"])
+        output = capsys.readouterr()
+        assert status == 0, output.err
+        return json.loads(output.out)
+
+    return run

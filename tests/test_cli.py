@@ -6,7 +6,6 @@ import pytest
 
 from rcp_core.cli import main
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.spreadsheet import to_csv
 
 
 def test_json_and_the_node_table_describe_the_same_run(capsys, tmp_path, cora):
@@ -87,9 +86,3 @@ def test_clearing_the_cache_spares_downloads(empty_cache):
     assert len(list(folder.rglob("*.npz"))) == 3
     main(["cache", "clear"])
     assert [path.name for path in folder.rglob("*.npz")] == ["dblp.npz"]
-
-
-def test_text_is_inert_in_a_spreadsheet():
-    table = pd.DataFrame({"name": ["=1+1", "@x", "-1", "-1+2", "a=b"], "value": -0.5})
-    cells = [line.split(",")[0] for line in to_csv(table).splitlines()[1:]]
-    assert cells == ["'=1+1", "'@x", "-1", "'-1+2", "a=b"]

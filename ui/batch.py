@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -15,6 +15,7 @@ from rcp_core.runs.store import all_stored, load_run
 from rcp_core.runs.tidy import run_table
 from rcp_core.settings import Settings
 from ui import resources
+from ui.memory import by_content, remembered
 from ui.text import literal
 
 POLL_SECONDS = 1.0
@@ -53,7 +54,7 @@ class Batch:
                 _watch(self, job, job.finished, arrived)
 
 
-@lru_cache(maxsize=2048)
+@partial(remembered, key=by_content)
 def _table(graph: Graph, settings: Settings, rule: Rule, alphas: tuple[float, ...]) -> pd.DataFrame:
     """Only the small table stays in memory, not the run."""
     if run := load_run(graph, settings):
@@ -64,8 +65,9 @@ def _table(graph: Graph, settings: Settings, rule: Rule, alphas: tuple[float, ..
 @st.fragment(run_every=POLL_SECONDS)
 def _watch(batch: Batch, job: Job, seen: int, arrived: int) -> None:
     job.keep_alive()
+    place = f", waiting at place {job.ahead + 1} in the queue" if job.ahead else ""
     with st.container(horizontal=True, vertical_alignment="center"):
-        st.progress(arrived / len(batch.wanted), f"{arrived} of {len(batch.wanted)} runs")
+        st.progress(arrived / len(batch.wanted), f"{arrived} of {len(batch.wanted)} runs{place}")
         stop = st.button("Stop", icon=":material/stop:")
     if stop or job.state == "failed":
         st.session_state["batch-stopped"] = (batch, "" if stop else literal(job.error))

@@ -79,7 +79,7 @@ def draw_tabs(field: str) -> Any:
 def _shared(field: str) -> dict[str, Any]:
     option = CONTROLS[field]
     st.session_state.setdefault(field, option.default)
-    entry = DESCRIBED[field][value(field)] if field in DESCRIBED else None
+    entry = DESCRIBED.get(field, {}).get(value(field))
     about = f"\n\n**{entry.title}:** {entry.description}" if entry else ""
     return {"key": field, "help": option.help + about, "persist_state": "session"}
 

@@ -1,6 +1,6 @@
 """Every control whose value lives in the link: its bounds, its steps and its choices' titles."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,8 +14,10 @@ from rcp_core.graphs.embedded import Dials
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
 from rcp_core.runs.evaluation import ALPHAS, PARTS
+from rcp_core.runs.sweep import SLIDER_GRID
 from rcp_core.settings import BACKBONES, RUNS, Settings
 
+OWN = "own"  # the dataset that this visitor uploaded
 COLOURINGS = {
     "size": "Set size",
     "covered": "Missed",
@@ -108,7 +110,7 @@ BOUNDS = {
 CONTROLS = {
     option.field: replace(option, allowed=BOUNDS.get(option.field, option.allowed))
     for option in (
-        DATASET,
+        replace(DATASET, allowed=(*DATASETS, OWN)),
         *options_of(Dials).values(),
         ALPHA,
         *options_of(Rule).values(),
@@ -121,14 +123,11 @@ CONTROLS = {
     )
 }
 
-_DECADES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
 _RATES = (0.0001, 0.0003, 0.001, 0.003, 0.01, 0.03, 0.1)
-SLIDER_STEPS: dict[str, tuple[float, ...]] = {
+SLIDER_STEPS: dict[str, Sequence[float]] = {
     "alpha": ALPHAS,
     "train_alpha": ALPHAS,
-    "tau": _DECADES,
-    "lambda_": (0.0, *_DECADES),
-    "kappa": (0.0, 1.0, 2.0, 3.0),
+    **SLIDER_GRID,
     "learning_rate": _RATES,
     "corrector_learning_rate": _RATES,
     "weight_decay": (0.0, 1e-5, 5e-5, 1e-4, 5e-4, 1e-3, 5e-3),
@@ -140,7 +139,7 @@ SLIDER_STEPS: dict[str, tuple[float, ...]] = {
     "share": tuple(step / 10 for step in range(1, 11)),
 }
 TITLES: dict[str, Mapping[str, str]] = {
-    "dataset": {name: dataset.title for name, dataset in DATASETS.items()},
+    "dataset": {name: dataset.title for name, dataset in DATASETS.items()} | {OWN: "Your data"},
     "method": {name: method.title for name, method in METHODS.items()},
     "score": {name: score.title for name, score in SCORES.items()},
     "backbone": BACKBONES,

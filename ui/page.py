@@ -9,7 +9,7 @@ import streamlit as st
 
 from rcp_core.conformal.sets import Rule
 from rcp_core.errors import RcpError
-from rcp_core.spreadsheet import to_csv
+from rcp_core.export.spreadsheet import to_csv
 from ui import controls, status
 from ui.result import Result
 from ui.text import literal

@@ -1,16 +1,19 @@
 """What all visitors share: the worker, and the graphs and results that are in memory."""
 
 import dataclasses
+import functools
 import uuid
-from collections.abc import Sequence
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import streamlit as st
 
+from rcp_core.cache import mark_used
 from rcp_core.conformal.sets import Rule
 from rcp_core.diagnosis import chance, groups
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.export.recipe import Origin
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
@@ -19,8 +22,9 @@ from rcp_core.progress import Progress
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.runs.jobs import JobQueue
 from rcp_core.runs.result import Run
-from rcp_core.runs.store import load_run
+from rcp_core.runs.store import load_run, result_path
 from rcp_core.settings import Settings
+from ui.memory import by_content, remembered
 
 
 @st.cache_resource(show_spinner=False, on_release=JobQueue.close)
@@ -33,26 +37,32 @@ def ticket(purpose: str) -> tuple[str, str]:
     return st.session_state.setdefault("visitor", uuid.uuid4().hex), purpose
 
 
-def graph(name: str, dials: Dials, progress: Progress) -> Graph:
-    source = DATASETS[name].source
+def origin(name: str, dials: Dials) -> Origin:
+    turned = dataclasses.asdict(dials) if name == "synthetic" else {}
+    return Origin("load_graph", {"name": name, **turned})
+
+
+def graph(of: Origin, progress: Progress) -> Graph:
+    source = DATASETS[of.arguments["name"]].source
     if isinstance(source, PublishedFile) and not source.local_path():
-        load_graph(name, progress=progress)  # outside the cache, which would replay the progress
-    return _graph(name, dataclasses.asdict(dials) if name == "synthetic" else {})
+        load_graph(**of.arguments, progress=progress)  # the progress is this visitor's alone
+    return _graph(*of.arguments.items())
 
 
-@st.cache_resource(show_spinner=False, max_entries=12)
-def _graph(name: str, dials: dict[str, float]) -> Graph:
-    return load_graph(name, **dials)  # type: ignore[arg-type]  # no dial is called progress
+@remembered
+def _graph(*arguments: tuple[str, Any]) -> Graph:
+    return load_graph(**dict(arguments))
 
 
 def run(of: Graph, settings: Settings) -> Run | None:
+    mark_used(result_path(of, settings))  # also when it comes from memory
     try:
         return _run(of, settings)
     except LookupError:
         return None
 
 
-@lru_cache(maxsize=256)
+@functools.partial(remembered, key=by_content)
 def _run(of: Graph, settings: Settings) -> Run:
     if found := load_run(of, settings):
         return found
@@ -65,14 +75,14 @@ def runs(of: Graph, wanted: Sequence[Settings]) -> tuple[Run, ...] | None:
     return found if len(found) == len(wanted) else None
 
 
-@lru_cache(maxsize=48)
+@remembered
 def evaluation(of: Graph, trained: tuple[Run, ...], rule: Rule) -> Evaluation:
     return Evaluation(of, trained, rule)
 
 
-node_sets = lru_cache(maxsize=16)(NodeSets)
-group_table = lru_cache(maxsize=64)(groups.group_table)
-shuffles = lru_cache(maxsize=64)(chance.shuffle)
+node_sets: Callable[[Evaluation, Evaluation, float], NodeSets] = remembered(NodeSets)
+group_table = remembered(groups.group_table)
+shuffles = remembered(chance.shuffle)
 
 
 def position(of: Graph, node_id: str) -> int | None:

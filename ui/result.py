@@ -2,17 +2,34 @@
 
 from dataclasses import dataclass, field
 
+import streamlit as st
+
 from rcp_core.conformal.sets import Rule
+from rcp_core.errors import RcpError
+from rcp_core.export.recipe import Origin
 from rcp_core.graphs.catalogue import DATASET, DATASETS
 from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
+from rcp_core.progress import Progress
 from rcp_core.runs.evaluation import Evaluation
 from rcp_core.runs.result import Run
 from rcp_core.settings import Settings
 from ui import controls, resources
-from ui.options import CONTROLS, MAIN_TRAINING
+from ui.options import CONTROLS, MAIN_TRAINING, OWN
 from ui.text import count, literal
+
+
+@dataclass(frozen=True)
+class Upload:
+    """It lives in its visitor's session alone, so no link and no other visitor can reach it."""
+
+    graph: Graph
+    origin: Origin
+
+
+def chosen_upload() -> Upload | None:
+    return st.session_state.get("upload") if controls.value("dataset") == OWN else None
 
 
 @dataclass(frozen=True)
@@ -23,11 +40,25 @@ class Request:
     dataset: str = DATASET.default
     dials: Dials = field(default_factory=Dials)
     runs: int = 1
+    upload: Upload | None = None
 
     @classmethod
     def from_controls(cls) -> "Request":
         dataset, runs = controls.value("dataset"), controls.value("runs")
-        return cls(controls.chosen(Settings), dataset, controls.chosen(Dials), runs)
+        return cls(
+            controls.chosen(Settings), dataset, controls.chosen(Dials), runs, chosen_upload()
+        )
+
+    def graph(self, progress: Progress) -> tuple[Graph, Origin]:
+        if self.upload:
+            return self.upload.graph, self.upload.origin
+        if self.dataset == OWN:
+            raise RcpError(
+                "An upload is kept for its own visit only, so no link or reload opens it. Upload "
+                "the files under Your data, or choose another dataset."
+            )
+        origin = resources.origin(self.dataset, self.dials)
+        return resources.graph(origin, progress), origin
 
 
 @dataclass(frozen=True)
@@ -35,6 +66,7 @@ class Result:
     graph: Graph
     runs: tuple[Run, ...]
     base_runs: tuple[Run, ...]
+    origin: Origin = field(compare=False)
 
     @property
     def settings(self) -> Settings:

@@ -2,12 +2,15 @@
 
 import streamlit as st
 
+from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.embedded import Dials
 from rcp_core.methods import METHODS
 from rcp_core.options import options_of
+from rcp_core.runs.own_model import usable_methods
 from rcp_core.settings import PRESET, Settings
 from ui import controls
-from ui.options import MAIN_TRAINING
+from ui.options import MAIN_TRAINING, OWN
+from ui.result import chosen_upload
 
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
@@ -24,15 +27,23 @@ FOLDED = {
 
 
 def show() -> None:
+    upload = chosen_upload()
+    methods = usable_methods(upload.graph) if upload else list(METHODS)
+    if controls.value("method") not in methods:
+        controls.assign({"method": Settings.method if Settings.method in methods else "base"})
     ignored = options_of(Settings).keys() - set(METHODS[controls.value("method")].uses)
+    if upload and upload.graph.model:
+        ignored |= set(FOLDED["Base model"])
+    has_own = "upload" in st.session_state or controls.value("dataset") == OWN
     with st.sidebar, st.container(gap="xsmall"):
-        controls.draw("dataset", badge=True)
+        controls.draw("dataset", badge=True, among=[*[OWN] * has_own, *DATASETS])
         with st.container():
             if controls.value("dataset") == "synthetic":
                 with st.expander("Shape of the graph", expanded=True):
                     for field in options_of(Dials):
                         controls.draw(field, badge=True)
-        for field in ("method", "score", "alpha"):
+        controls.draw("method", badge=True, among=methods)
+        for field in ("score", "alpha"):
             controls.draw(field, badge=True)
         for field in MAIN_TRAINING:
             controls.draw(field, badge=True, disabled=field in ignored)

@@ -1,5 +1,7 @@
 """Gets a request trained, and shows how that is going. It never waits for training."""
 
+import contextlib
+
 import streamlit as st
 
 from rcp_core.errors import RcpError
@@ -65,13 +67,13 @@ def _advance(request: Request, progress: Progress) -> Result | Job | str:
     halted_at, reason = st.session_state.get("halted", (None, ""))
     if halted_at == request:
         return str(reason)
-    graph = resources.graph(request.dataset, request.dials, progress)
+    graph, origin = request.graph(progress)
     wanted = over_seeds(request.settings, request.runs)
     base = [with_method(settings, "base") for settings in wanted]
     starts = list(filter(None, map(starting_point, wanted)))
     base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
     if base_runs and runs:
-        return Result(graph, runs, base_runs)
+        return Result(graph, runs, base_runs, origin)
     st.session_state.pop("halted", None)
     queue.withdraw(resources.ticket("prefetch"))
     # Each stage is a job of its own, so that moving τ does not restart the one before.
@@ -95,7 +97,9 @@ def _watch(job: Job, request: Request, stale: Result | None) -> None:
     job.keep_alive()
     with st.container(horizontal=True, vertical_alignment="center"):
         _stale_mark(stale)
-        activity = job.activity if job.state == "running" else "waiting for its turn"
+        activity = (
+            job.activity if job.state == "running" else f"at place {job.ahead + 1} in the queue"
+        )
         st.progress(min(job.share, 1.0), f"Training: {activity}")
         if st.button("Cancel", icon=":material/stop:"):
             st.session_state["halted"] = (request, "")
@@ -125,4 +129,5 @@ def _prefetch(graph: Graph, request: Request) -> None:
             nearby += over_seeds(changed(request.settings, {field: step}), request.runs)
     if not all_stored(graph, nearby):
         ticket = resources.ticket("prefetch")
-        resources.job_queue().request(ticket, graph, nearby, Priority.PREFETCH)
+        with contextlib.suppress(RcpError):  # a full queue or disk; nobody asked for this work
+            resources.job_queue().request(ticket, graph, nearby, Priority.PREFETCH)

@@ -1,16 +1,18 @@
 """The `rcp` command. Each subcommand is a module with `configure` and `execute`."""
 
 import sys
+import warnings
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, datasets, reproduce, run, sweep
+from rcp_core.cli import app, cache, datasets, reproduce, run, sets, sweep
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
 COMMANDS = {
     "app": app,
     "run": run,
+    "sets": sets,
     "sweep": sweep,
     "reproduce": reproduce,
     "datasets": datasets,
@@ -33,7 +35,9 @@ def build_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     try:
         arguments = build_parser().parse_args(argv)
-        COMMANDS[arguments.command].execute(arguments)
+        with warnings.catch_warnings():
+            warnings.showwarning = _show_warning
+            COMMANDS[arguments.command].execute(arguments)
     except RcpError as error:
         print(f"rcp: {error}", file=sys.stderr)
         return BAD_INPUT
@@ -41,3 +45,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         print("rcp: stopped. Finished runs are cached; the same command resumes.", file=sys.stderr)
         return INTERRUPTED
     return 0
+
+
+def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
+    print(f"rcp: {message}", file=sys.stderr)

@@ -6,11 +6,7 @@ from pathlib import Path
 from typing import Any, NoReturn
 
 from rcp_core.errors import RcpError
-from rcp_core.graphs.catalogue import DATASET, load_graph
-from rcp_core.graphs.embedded import Dials
-from rcp_core.graphs.graph import Graph
 from rcp_core.options import Option, options_of
-from rcp_core.progress import Progress
 
 
 class Parser(argparse.ArgumentParser):
@@ -60,16 +56,6 @@ def given(arguments: argparse.Namespace, owner: type) -> dict[str, Any]:
     """The fields of a dataclass that were set by a flag."""
     values = {field: getattr(arguments, field, None) for field in options_of(owner)}
     return {field: value for field, value in values.items() if value is not None}
-
-
-def add_graph_flags(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, "graph", [DATASET])
-    add_options(parser, "the synthetic graph", options_of(Dials).values())
-
-
-def chosen_graph(arguments: argparse.Namespace, progress: Progress) -> Graph:
-    name = arguments.dataset or DATASET.default
-    return load_graph(name, progress=progress, **given(arguments, Dials))
 
 
 def output_file(text: str) -> Path:

@@ -16,6 +16,8 @@ from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.resplits import RESPLITS
 from rcp_core.errors import RcpError
+from rcp_core.export import write_text
+from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.options import Option, options_of
 from rcp_core.paper.experiments import Plan, measure
@@ -24,7 +26,6 @@ from rcp_core.paper.tables import paper_tables
 from rcp_core.progress import portion
 from rcp_core.runs.store import TRAINING_VERSION
 from rcp_core.settings import PRESET, RUNS, Settings
-from rcp_core.spreadsheet import write_csv
 
 FULL_RUNS, QUICK_RUNS = 10, 2
 QUICK_GRAPHS = ("cora-ml", "citeseer")
@@ -59,7 +60,10 @@ def execute(arguments: argparse.Namespace) -> None:
     names = list(dict.fromkeys(arguments.datasets or (QUICK_GRAPHS if arguments.quick else GRAPHS)))
     runs = arguments.runs or (QUICK_RUNS if arguments.quick else FULL_RUNS)
     plan = Plan(Settings.preset(arguments.preset, **given(arguments, Settings)), runs)
-    _write(arguments.out, {})  # a folder that cannot be made is refused before the work
+    try:
+        arguments.out.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise RcpError(f"Cannot write to {arguments.out}: {error.strerror}.") from error
     measured, missing = [], {}
     with chosen_runner(arguments) as runner:
         for number, name in enumerate(names, start=1):
@@ -98,15 +102,6 @@ def _save(folder: Path, tables: dict[str, pd.DataFrame], about: dict[str, Any]) 
     from rcp_core.paper.report import render  # Plotly is slow to import
 
     for name, table in tables.items():
-        write_csv(table.round(5), folder / f"{name}.csv")
-    texts = {"about.json": json.dumps(about, indent=2) + "\n", "report.html": render(tables, about)}
-    _write(folder, texts)
-
-
-def _write(folder: Path, texts: dict[str, str]) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-        for name, text in texts.items():
-            (folder / name).write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise RcpError(f"Cannot write to {folder}: {error.strerror}.") from error
+        write_text(folder / f"{name}.csv", to_csv(table.round(5)))
+    write_text(folder / "about.json", json.dumps(about, indent=2) + "\n")
+    write_text(folder / "report.html", render(tables, about))

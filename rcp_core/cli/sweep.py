@@ -6,25 +6,20 @@ import sys
 import pandas as pd
 
 from rcp_core.cli.display import progress_bar
-from rcp_core.cli.flags import (
-    add_graph_flags,
-    add_options,
-    chosen_graph,
-    given,
-    output_file,
-    reader,
-)
+from rcp_core.cli.flags import add_options, given, output_file, reader
+from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.export import write_text
+from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import Number, Option, options_of
 from rcp_core.runs.result import Run
 from rcp_core.runs.sweep import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
 from rcp_core.runs.tidy import run_table
 from rcp_core.settings import PRESET, RUNS, Settings, over_seeds, used_values, with_method
-from rcp_core.spreadsheet import to_csv, write_csv
 
 SETTINGS = options_of(Settings)
 SINGLE = ("seed", "device")
@@ -58,8 +53,7 @@ def execute(arguments: argparse.Namespace) -> None:
     alphas = list(dict.fromkeys(arguments.alpha or [ALPHA.default]))
     wanted = [run for point in _points(arguments) for run in over_seeds(point, arguments.runs)]
     bases = [with_method(settings, "base") for settings in wanted]
-    with progress_bar() as progress:
-        graph = chosen_graph(arguments, progress)
+    graph = read(chosen_origin(arguments))
     with chosen_runner(arguments) as runner, progress_bar() as progress:
         runs = runner(graph, wanted + bases, progress)
         tables = {run.settings: _rows(graph, run, rule, alphas) for run in runs}
@@ -68,7 +62,7 @@ def execute(arguments: argparse.Namespace) -> None:
         for settings, base in zip(wanted, bases, strict=True)
     )
     if arguments.out:
-        write_csv(table, arguments.out)
+        write_text(arguments.out, to_csv(table))
     else:
         print(to_csv(table), end="")
     if not SCORES[rule.score].calibrated:

@@ -44,7 +44,7 @@ def shortage(count: int, alpha: float) -> str | None:
         return None
     return (
         f"α = {alpha:g} needs at least {needed:,} calibration nodes and there are {count:,}, "
-        "so every set holds every class. Raise α, or label more nodes."
+        "so every set holds every class."
     )
 
 

@@ -62,7 +62,7 @@ def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuf
 
 
 def _region(evaluation: Evaluation) -> np.ndarray:
-    hub = measures.degrees(evaluation.graph).argmax(keepdims=True)
+    hub = measures.degrees(evaluation.graph).argmax(axis=0, keepdims=True)
     return measures.hops_from(evaluation.graph, hub)
 
 

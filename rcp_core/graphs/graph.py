@@ -20,11 +20,20 @@ if TYPE_CHECKING:
 UNLABELLED = -1
 
 
+@dataclass(frozen=True, eq=False)
+class Model:
+    """The output of a user's own model, which takes the base model's place."""
+
+    probabilities: np.ndarray  # (nodes, classes) float64
+    trained: np.ndarray  # (nodes,) bool: its label went into the model, so it never calibrates
+    as_base: bool  # whether some labels are kept back for conformal training
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
     """An undirected graph with a feature row for each node and a class for some or all.
 
-    Make one with `load_graph`, `Graph.from_edges`, `Graph.from_pyg` or `Graph.from_networkx`.
+    Make one with `load_graph`, `read_graph` or one of the `from_` methods.
     """
 
     name: str
@@ -34,6 +43,7 @@ class Graph:
     class_names: tuple[str, ...]
     node_ids: np.ndarray  # (nodes,) text
     notes: tuple[str, ...] = ()  # what was cleaned up on the way in
+    model: Model | None = None  # internal
 
     @property
     def num_nodes(self) -> int:
@@ -57,6 +67,9 @@ class Graph:
             digest.update(matrix.indices.astype("<i8"))
         digest.update(self.features.data.astype("<f4"))
         digest.update(self.labels.astype("<i8").data)
+        if self.model:
+            digest.update(self.model.probabilities.astype("<f8").tobytes())
+            digest.update(self.model.trained.tobytes() + bytes([self.model.as_base]))
         return digest.hexdigest()[:32]
 
     def __repr__(self) -> str:

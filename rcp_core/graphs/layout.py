@@ -1,5 +1,6 @@
 """Where each node is drawn. Layouts see edges only, never labels."""
 
+import contextlib
 import hashlib
 
 import networkx as nx
@@ -8,6 +9,7 @@ from scipy import sparse
 from scipy.sparse.csgraph import connected_components
 
 from rcp_core.cache import cache_dir, load_arrays, save_arrays
+from rcp_core.errors import RcpError
 from rcp_core.graphs.embedding import embed
 
 VERSION = 1  # raise it when the same graph would be drawn differently
@@ -23,7 +25,8 @@ def cached_layout(adjacency: sparse.csr_array) -> np.ndarray:
     if arrays := load_arrays(path):
         return arrays["positions"]
     positions = layout(adjacency)
-    save_arrays(path, {"positions": positions})
+    with contextlib.suppress(RcpError):  # without a cache it is only drawn again
+        save_arrays(path, {"positions": positions})
     return positions
 
 

@@ -1,5 +1,7 @@
 """Which nodes have the most alike features."""
 
+import contextlib
+
 import numpy as np
 from scipy import sparse
 
@@ -23,7 +25,8 @@ def most_similar(graph: Graph, count: int) -> sparse.csr_array:
     if arrays := load_arrays(path):
         return from_arrays(arrays, "cosine")
     cosines = _search(scale_rows(graph.features, "l2"), min(count, graph.num_nodes - 1))
-    save_arrays(path, to_arrays(cosines, "cosine"))
+    with contextlib.suppress(RcpError):  # without a cache it is only searched again
+        save_arrays(path, to_arrays(cosines, "cosine"))
     return cosines
 
 

@@ -1,11 +1,12 @@
 """Who may see which labels."""
 
+import bisect
 from dataclasses import dataclass
 
 import numpy as np
 
 from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import UNLABELLED
+from rcp_core.graphs.graph import UNLABELLED, Graph, Model
 from rcp_core.randomness import stream
 
 # Where train, validation and correction end, in thousandths of the labelled nodes.
@@ -34,12 +35,39 @@ class Split:
         return allowed
 
 
-def split_nodes(labels: np.ndarray, seed: int) -> Split:
-    """Split the labelled nodes at random, without looking at their classes."""
-    labelled = np.flatnonzero(labels != UNLABELLED)
-    if len(labelled) < FEWEST_LABELS:
+def split_nodes(labels: np.ndarray, seed: int, model: Model | None = None) -> Split:
+    """Split the labelled nodes at random, without looking at their classes.
+
+    Those that trained a user's model are train nodes, whatever the seed.
+    """
+    labelled = labels != UNLABELLED
+    trained = np.flatnonzero(labelled & model.trained) if model else np.empty(0, np.int64)
+    free = np.setdiff1d(np.flatnonzero(labelled), trained)
+    if len(free) < FEWEST_LABELS and (model is None or model.as_base):
         raise RcpError(
-            f"Training needs at least {FEWEST_LABELS} labelled nodes; there are {len(labelled)}."
+            f"Training needs at least {FEWEST_LABELS} labelled nodes; there are {len(free)}."
         )
-    cuts = [len(labelled) * boundary // 1000 for boundary in BOUNDARIES]
-    return Split(*map(np.sort, np.split(stream(seed, "split").permutation(labelled), cuts)))
+    shuffled = stream(seed, "split").permutation(free)
+    train, *others = np.split(shuffled, _cuts(len(free), len(trained), model))
+    return Split(np.union1d(trained, train), *map(np.sort, others))
+
+
+def _cuts(free: int, trained: int, model: Model | None) -> list[int]:
+    """Where train, validation and correction end among the nodes that are free to be dealt."""
+    if model and not model.as_base:
+        return [0, 0, 0]
+    # Trained nodes fill the train part's share. The rest keep their usual proportions.
+    whole = min(free + trained, free * 1000 // (1000 - BOUNDARIES[0]))
+    return [max(whole * boundary // 1000 - (whole - free), 0) for boundary in BOUNDARIES]
+
+
+def labels_needed(graph: Graph, calibration_nodes: int) -> int:
+    """The fewest labelled nodes whose split has this many to calibrate on."""
+    labelled = graph.labels != UNLABELLED
+    trained = int((labelled & graph.model.trained).sum()) if graph.model else 0
+
+    def calibrating(free: int) -> int:
+        return (free - _cuts(free, trained, graph.model)[-1]) // 2
+
+    counts = range(4 * calibration_nodes + FEWEST_LABELS)
+    return trained + bisect.bisect_left(counts, calibration_nodes, key=calibrating)

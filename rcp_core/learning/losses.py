@@ -13,6 +13,8 @@ import torch
 from torch import Tensor
 
 from rcp_core.conformal.threshold import threshold_rank
+from rcp_core.errors import RcpError
+from rcp_core.settings import Settings
 
 
 def _above(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
@@ -101,3 +103,33 @@ class SizeLoss:
         true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)))
         threshold = true_scores.topk(count + 1 - rank, dim=-1).values[..., -1:]
         return score(test, test).le_(threshold).sum(dim=(1, 2)) / test.shape[2]
+
+
+def conformal_loss(
+    logits: Tensor,
+    labels: Tensor,
+    *,
+    alpha: float = Settings.train_alpha,
+    tau: float = Settings.tau,
+    kappa: float = Settings.kappa,
+    score: str = "rank",
+    generator: torch.Generator | None = None,
+) -> Tensor:
+    """The size loss of (nodes, classes) logits, as a scalar to add to your own loss times λ.
+
+    A random half of the nodes calibrates and the rest is measured. Give nodes that the model is
+    not otherwise fitted on, and never those that will calibrate the final sets.
+    """
+    Settings(train_alpha=alpha, tau=tau, kappa=kappa)  # checks their ranges
+    if score not in SOFT:
+        raise RcpError(f"score must be one of {', '.join(SOFT)}, not {score!r}.")
+    if logits.ndim != 2 or labels.shape != logits.shape[:1] or len(labels) < 2:
+        raise RcpError("Give (nodes, classes) logits and (nodes,) labels of two or more nodes.")
+    order = torch.randperm(len(labels), generator=generator).to(logits.device)
+    first, second = order.tensor_split(2)
+    probabilities = logits.softmax(dim=1).T.unsqueeze(0)
+    loss = SizeLoss(score, alpha, logits.new_full((1, 1, 1), tau), logits.new_full((1, 1), kappa))
+    sizes = loss.soft_sizes(
+        probabilities[..., first], labels[first].long()[None], probabilities[..., second]
+    )
+    return loss.penalty(sizes, logits.shape[1]).squeeze()

@@ -1,19 +1,16 @@
-"""One HTML file with every table and figure, which needs nothing else to open."""
+"""The paper's tables and figures as one HTML file."""
 
 from collections.abc import Callable, Mapping
-from pathlib import Path
 from typing import Any
 
-import jinja2
 import pandas as pd
 import plotly.express as px
 import plotly.graph_objects as go
-from plotly.offline import get_plotlyjs
 
 from rcp_core import palette
+from rcp_core.export.document import document
 from rcp_core.paper.reported import SCORE_OF, TABLE_4
 
-CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 DRAWN = [*((method, SCORE_OF[method]) for method in TABLE_4), ("base", "thr"), ("rcp-plus", "thr")]
 
 
@@ -24,14 +21,11 @@ def render(tables: Mapping[str, pd.DataFrame], about: Mapping[str, Any]) -> str:
         ("Table 4: mean set size at α = 0.1", _wide(tables["table4"], _size)),
         ("Table 5: coverage of the ablations at α = 0.05", _wide(tables["table5"], _coverage)),
         ("Table 5: their mean set size", _wide(tables["table5"], _size)),
-        (
-            "Figure 2: size against coverage, for α from 0.1 to 0.3",
-            _html(_figure_2(tables["figure2"])),
-        ),
+        ("Figure 2: size against coverage, for α from 0.1 to 0.3", _figure_2(tables["figure2"])),
         *(
             (
                 f"Figure 3: {metric} against τ and λ, at α = 0.1",
-                _html(_figure_3(tables["figure3"], metric)),
+                _figure_3(tables["figure3"], metric),
             )
             for metric in ("size", "coverage")
         ),
@@ -40,19 +34,26 @@ def render(tables: Mapping[str, pd.DataFrame], about: Mapping[str, Any]) -> str:
             for claim, rows in claims.groupby("claim", sort=False)
         ),
     ]
-    source = (Path(__file__).parent / "report.html").read_text(encoding="utf-8")
-    template = jinja2.Environment(autoescape=True).from_string(source)
-    return template.render(sections=sections, about=about, plotly=get_plotlyjs())
+    paragraphs = [
+        "Wang, Zhou and Luo, Enhancing Trustworthiness of Graph Neural Networks with Rank-Based "
+        f"Conformal Training (arXiv 2501.02767), run again by “{about['command']}” with RCP "
+        f"Explorer {about['version']} and torch {about['torch']}.",
+        f"A cell is the mean of {about['runs']} runs of {about['resplits']} re-splits, ± the "
+        "deviation over runs, with the paper's figure in [brackets]. ▼ marks coverage below 1 − α. "
+        "Claims show the paired difference in mean set size with its 95% interval over runs.",
+        *(f"Left out: {name}. {reason}" for name, reason in about["missing"].items()),
+    ]
+    return document("RCP-GNN, reproduced", paragraphs, sections)
 
 
 def _wide(
     table: pd.DataFrame, cell: Callable[[Any], str], rows: tuple[str, str] = ("method", "score")
-) -> str:
+) -> pd.DataFrame:
     """The paper's shape: a column for each graph."""
     cells = table.assign(cell=[cell(row) for row in table.itertuples()])
     cells = cells.replace({"score": {"uncalibrated": "uncalibrated (no guarantee)"}})
     wide = cells.pivot_table("cell", list(rows), "dataset", aggfunc="first", sort=False)
-    return wide.rename_axis(columns=None).reset_index().to_html(index=False, border=0)
+    return wide.rename_axis(columns=None).reset_index()
 
 
 def _cell(ours: float, deviation: float, paper: float, under_covers: bool) -> str:
@@ -108,9 +109,3 @@ def _figure_3(summary: pd.DataFrame, metric: str) -> go.Figure:
         markers=True,
         height=400,
     )
-
-
-def _html(figure: go.Figure) -> str:
-    figure.update_layout(template="plotly_white")
-    figure.for_each_annotation(lambda note: note.update(text=note.text.partition("=")[2]))
-    return figure.to_html(full_html=False, include_plotlyjs=False, config=CHART_CONFIG)

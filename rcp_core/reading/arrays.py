@@ -2,6 +2,7 @@
 
 import io
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -48,8 +49,12 @@ def _graph(file: File, arrays: Any, label_column: str | None) -> Graph:
         names = given if len(set(given)) == len(given) == len(names) else names
     edges = arrays["edges"] if listed else np.column_stack(from_arrays(arrays, "adj").nonzero())
     edges = edges.T if listed and len(edges) == 2 != edges.shape[-1] else edges
-    graph = Graph.from_edges(edges, labels, _features(file, arrays), class_names=names, name=file.name)
-    return graph.noting(["Weights and direction ignored", *label_notes(labels, names)])
+    graph = Graph.from_edges(
+        edges, labels, _features(file, arrays), class_names=names, name=file.name
+    )
+    return replace(
+        graph, notes=(*label_notes(labels, names), *graph.notes, "Weights and direction ignored")
+    )
 
 
 def _header(arrays: Any, key: str) -> tuple[tuple[int, ...], np.dtype]:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
 from rcp_core.errors import RcpError
+from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.graph import Graph, Model
 from rcp_core.reading import probabilities
 from rcp_core.reading.arrays import read_arrays
@@ -38,15 +40,16 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     if source.edges:
         ends = str(chosen.source_column), str(chosen.target_column)
         links, edge_notes = edge_positions(ids, source.edges, ends)
+    name = source.file.name + " (file)" * (source.file.name in DATASETS)
     graph = Graph.from_edges(
-        links, labels, features, class_names=names, node_ids=ids.texts(), name=source.file.name
+        links, labels, features, class_names=names, node_ids=ids.texts(), name=name
     )
     read = f"Ids from {chosen.id_column!r}, and classes from {chosen.label_column!r}"
     notes = [read, *source.notes, *notes, *label_notes(labels, names), *edge_notes]
-    return replace(graph, model=model).noting(notes)
+    return replace(graph, model=model, notes=(*notes, *graph.notes))
 
 
-def _features(nodes: Table, plan: Plan) -> tuple[object, list[str]]:
+def _features(nodes: Table, plan: Plan) -> tuple[Any, list[str]]:
     used = plan.chosen.feature_columns or ()
     by_reason = defaultdict(list)
     for name, reason in plan.left_out.items():
@@ -77,7 +80,12 @@ def _model(
             "not train the model. Calibration needs such rows: 9 for α = 0.1."
         )
     notes = [f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}"]
-    if others := nodes.columns.keys() - {*columns, chosen.label_column, chosen.id_column, chosen.trained_column}:
+    if others := nodes.columns.keys() - {
+        *columns,
+        chosen.label_column,
+        chosen.id_column,
+        chosen.trained_column,
+    }:
         notes.append(f"Columns ignored: {listing(sorted(others))}")
     notes.append(
         f"Rows that trained the model, by {chosen.trained_column!r}, and never calibrate: "

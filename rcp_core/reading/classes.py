@@ -31,14 +31,18 @@ def read_labels(nodes: Table, name: str, limits: Limits) -> tuple[np.ndarray, li
     if not column.filled:
         raise RcpError(f"{where} has no labels. Give the class of at least some nodes.")
     if len(column.values) == 1:
-        raise RcpError(f"{where} has one class only, {column.values[0]!r}. At least two are needed.")
+        raise RcpError(
+            f"{where} has one class only, {column.values[0]!r}. At least two are needed."
+        )
     limits.check_classes(len(column.codes), len(column.values), where)
     if len(column.values) == column.filled > 10:
         raise RcpError(
             f"{where} is different for every node, so it holds names and not classes. The columns "
             f"are {listing(nodes.columns, 30)}."
         )
-    order = np.argsort(column.values if np.isnan(column.numbers).any() else column.numbers, kind="stable")
+    order = np.argsort(
+        column.values if np.isnan(column.numbers).any() else column.numbers, kind="stable"
+    )
     return column.spread(np.argsort(order), UNLABELLED), column.values[order].tolist()
 
 

@@ -87,7 +87,9 @@ class Column:
         """The values as numbers, NaN for other text. Two where a comma can mean either thing."""
         if "," not in "".join(self.values):
             return [_floats(self.values)]
-        grouped = _floats([t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in self.values])
+        grouped = _floats(
+            [t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in self.values]
+        )
         decimal = _floats(
             [
                 t.replace(".", "").replace(",", ".") if DECIMAL_COMMA.fullmatch(t) else ""

@@ -25,7 +25,9 @@ def unusable(table: Table, name: str) -> str | None:
     if column.is_numeric:
         doubt = column.doubt()
         return f"in row {table.rows[doubt[0]]}, {doubt[1]}" if doubt else None
-    return "it is free text" if len(column.values) > min(column.filled / 3, MOST_CATEGORIES) else None
+    return (
+        "it is free text" if len(column.values) > min(column.filled / 3, MOST_CATEGORIES) else None
+    )
 
 
 def copies_class(column: Column, classes: Column) -> bool:

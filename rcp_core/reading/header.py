@@ -17,6 +17,7 @@ ID_NAMES = frozenset({"id", "node", "node_id", "nodeid", "index", "unnamed:_0", 
 CLASS_NAMES = frozenset({"class", "label", "labels", "target", "y", "true_class", "true_label"})
 USUAL_NAMES = {name for name in ENDPOINT_NAMES | ID_NAMES | CLASS_NAMES if len(name) > 1}
 TITLE_ROWS = 10
+SIDE = 25  # of a wide table, this many columns at each end are examined
 
 
 @dataclass(frozen=True)
@@ -69,8 +70,8 @@ def _alike(first: str, second: str) -> bool:
 def _header_signs(row: Row, below: Sequence[Row]) -> int:
     """Words above numbers, and the usual names of columns. A word that recurs is a value."""
     signs = 0
-    for at, cell in enumerate(row[:50]):
-        under = [other[at] for other in below if at < len(other) and other[at]]
+    for at in [*range(len(row))[:SIDE], *range(len(row))[SIDE:][-SIDE:]]:
+        cell, under = row[at], [other[at] for other in below if at < len(other) and other[at]]
         if not cell:  # pandas and R leave their index unnamed
             signs += at == 0 and len(set(under)) == len(below) > 0
         elif not NUMBER.fullmatch(cell) and cell.casefold() not in {*NO_NUMBER, "inf", "-inf"}:
@@ -78,6 +79,4 @@ def _header_signs(row: Row, below: Sequence[Row]) -> int:
                 return 0
             numbers = sum(bool(NUMBER.fullmatch(text)) for text in under)
             signs += (numbers > 0.6 * len(under)) + 2 * (plain(cell) in USUAL_NAMES)
-    for cell, *under in zip(row[:49:-1], *(other[:49:-1] for other in below[:1]), strict=False):
-        signs += plain(cell) in USUAL_NAMES and cell not in under
     return signs

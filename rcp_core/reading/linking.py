@@ -49,12 +49,14 @@ def match(ids: Column, edges: Table, given: Sequence[str]) -> Match:
         lambda name: edges.headed is False and name in ("1", "2"),
     ):
         if len(ends) > 2:
-            narrowed = [name for name in ends if name in given or fits(name)]  # type: ignore[no-untyped-call]
+            narrowed = [name for name in ends if name in given or fits(name)]
             ends = narrowed if len(narrowed) >= 2 else ends
     return Match(ends, sorted(map(shares.__getitem__, ends))[-2] if len(ends) > 1 else 0)
 
 
-def best_matches(candidates: Sequence[Column], edges: Table, given: Sequence[str]) -> dict[str, Match]:
+def best_matches(
+    candidates: Sequence[Column], edges: Table, given: Sequence[str]
+) -> dict[str, Match]:
     """The id columns that the edges fit best. More than one is a tie, and none a misfit."""
     matches = {column.name: match(column, edges, given) for column in candidates}
     best = max((one.share for one in matches.values()), default=0)
@@ -68,7 +70,9 @@ def best_matches(candidates: Sequence[Column], edges: Table, given: Sequence[str
 def node_ids(nodes: Table, name: str) -> Column:
     ids = nodes.columns[name]
     if (ids.codes == BLANK).any():
-        raise RcpError(f"{nodes.at(int(ids.codes.argmin()), name)} is blank. Each node needs an id.")
+        raise RcpError(
+            f"{nodes.at(int(ids.codes.argmin()), name)} is blank. Each node needs an id."
+        )
     if len(ids.values) < len(ids.codes):
         twice = int((ids.counts > 1).argmax())
         first, second = nodes.rows[ids.codes == twice][:2]

@@ -1,5 +1,6 @@
 """GraphML, GML and GEXF files, through networkx, as a node table and edges."""
 
+import html
 import io
 import re
 from collections import Counter
@@ -26,6 +27,7 @@ def read_markup(file: File) -> tuple[Table, np.ndarray, list[str]]:
         file.check(bound, sum(map(file.data.count, (b"<%s " % tag, b"%s [" % tag))))
     with parsing(file.name, FORMATS[file.suffix]):
         graph = _gml(file) if file.suffix == ".gml" else _xml(file)
+    notes = _drop_undeclared(file, graph)
     defaults = graph.graph.get("node_default", {})
     records = [defaults | values for _, values in graph.nodes(data=True)]
     keys = dict.fromkeys(key for record in records for key in record)
@@ -38,10 +40,22 @@ def read_markup(file: File) -> tuple[Table, np.ndarray, list[str]]:
         frame.insert(0, "label", frame.pop("label"))  # GML numbers its nodes, and names them here
     row_of = {node: row for row, node in enumerate(graph)}
     edges = np.array([(row_of[a], row_of[b]) for a, b in graph.edges()], dtype=np.int64)
-    notes = ["Direction ignored: every edge joins its nodes both ways"] * graph.is_directed()
+    notes += ["Direction ignored: every edge joins its nodes both ways"] * graph.is_directed()
     if ignored := {key for *_, values in graph.edges(data=True) for key in values} - {"id"}:
         notes.append(f"Weights and other edge attributes ignored: {listing(sorted(ignored))}")
     return of_frame(file.name, frame), edges, notes
+
+
+def _drop_undeclared(file: File, graph: Any) -> list[str]:
+    """From XML, networkx makes up a node for any id that an edge names."""
+    declared = {
+        html.unescape(text[1:-1].decode(errors="replace")) for text in NODE_ID.findall(file.data)
+    }
+    edges = graph.number_of_edges()
+    bare = [node for node, values in graph.nodes(data=True) if not values]
+    graph.remove_nodes_from(set(bare) - declared if declared else ())
+    dropped = edges - graph.number_of_edges()
+    return [f"Edges to unknown nodes dropped: {dropped:,}"] * bool(dropped)
 
 
 def _as_text(record: dict[str, Any]) -> dict[str, str]:

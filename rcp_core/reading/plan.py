@@ -56,7 +56,9 @@ def make_plan(source: Source, given: Columns) -> Plan:
     if source.edges:
         _link(plan, nodes, source.edges, source.is_model)
     elif plan.chosen.id_column is None:
-        plan.chosen.id_column = _own_ids(plan, nodes) if source.is_model else next(iter(nodes.columns))
+        plan.chosen.id_column = (
+            _own_ids(plan, nodes) if source.is_model else next(iter(nodes.columns))
+        )
     if source.is_model:
         _model_columns(plan, nodes)
         return plan
@@ -79,7 +81,8 @@ def _spelled(source: Source, nodes: Table, given: Columns) -> Columns:
             raise RcpError("Source and target columns belong to an edge table, and there is none.")
         elif name.endswith("columns"):
             names = [value] if isinstance(value, str) else value
-            values[name] = list(dict.fromkeys(map(table.find, names)))
+            split = [part for n in names for part in ([n] if n in table.columns else n.split(","))]
+            values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
         else:
             values[name] = table.find(value)
     return Columns(**values)
@@ -133,7 +136,9 @@ def _feature_columns(plan: Plan, nodes: Table) -> None:
         elif classes.filled and features.copies_class(column, classes):
             plan.left_out[name] = features.COPIES
     if given is None:
-        chosen.feature_columns = [n for n in nodes.columns if n not in plan.left_out and n not in reserved]
+        chosen.feature_columns = [
+            n for n in nodes.columns if n not in plan.left_out and n not in reserved
+        ]
 
 
 def _model_columns(plan: Plan, nodes: Table) -> None:

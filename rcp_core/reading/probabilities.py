@@ -18,7 +18,9 @@ TRAINED = {"true", "yes", "1", "1.0", "x", "train", "training", "val", "valid", 
 HELD_OUT = {"false", "no", "0", "0.0", "test", "cal", "calib", "calibration", "unlabelled"}
 
 
-def class_columns(table: Table, labels: Column, taken: Sequence[str | None], logits: bool) -> list[str]:
+def class_columns(
+    table: Table, labels: Column, taken: Sequence[str | None], logits: bool
+) -> list[str]:
     """Every column that a label names, and other columns of numbers where the sums need them."""
     free = [name for name in table.columns if name not in taken]
     named = set(_positions(labels, free).tolist())
@@ -26,7 +28,8 @@ def class_columns(table: Table, labels: Column, taken: Sequence[str | None], log
     numeric = [
         name
         for name in free
-        if name in sure or (table.columns[name].is_numeric and not looks_like_id(table.columns[name]))
+        if name in sure
+        or (table.columns[name].is_numeric and not looks_like_id(table.columns[name]))
     ]
     if logits or len(sure) < 2:
         return numeric
@@ -48,7 +51,9 @@ def read_classes(table: Table, label: str, columns: Sequence[str]) -> tuple[np.n
             f"{table.at(row, label)}: no column is named after the class {labels.texts()[row]!r}. "
             f"The class columns are {listing(columns)}."
         )
-    names = _without_prefix(columns) if len(set(columns) & set(labels.values)) == 0 else list(columns)
+    names = (
+        _without_prefix(columns) if len(set(columns) & set(labels.values)) == 0 else list(columns)
+    )
     for value, at in zip(labels.values, positions, strict=True):
         if value.casefold() == names[at].casefold():
             names[at] = value  # a header's case is style; the label's is the class's spelling
@@ -57,7 +62,7 @@ def read_classes(table: Table, label: str, columns: Sequence[str]) -> tuple[np.n
 
 def _without_prefix(names: Sequence[str]) -> list[str]:
     """`prob_cat` and `prob_dog` stand for `cat` and `dog`."""
-    shared = os.path.commonprefix(list(names))  # noqa: RUF071  # these are not paths
+    shared = os.path.commonprefix(list(names))  # noqa: RUF071 (not paths)
     cut = max(map(shared.rfind, "_.: ")) + 1
     return [name[cut:] for name in names]
 
@@ -73,7 +78,9 @@ def _positions(labels: Column, columns: Sequence[str]) -> np.ndarray:
 
 
 def _numbers(table: Table, columns: Sequence[str]) -> np.ndarray:
-    return np.column_stack([table.columns[n].spread(table.columns[n].numbers, np.nan) for n in columns])
+    return np.column_stack(
+        [table.columns[n].spread(table.columns[n].numbers, np.nan) for n in columns]
+    )
 
 
 def _off_one(rows: np.ndarray) -> np.ndarray:
@@ -89,7 +96,10 @@ def read_probabilities(table: Table, columns: Sequence[str], logits: bool) -> np
     advice = "If these are logits, say so (--logits); nothing is normalised silently."
     for wrong, why in (
         (~np.isfinite(values), "is blank or not finite."),
-        (((values < 0) | (values > 1 + SUM_TOLERANCE)) & (not logits), f"is not from 0 to 1. {advice}"),
+        (
+            ((values < 0) | (values > 1 + SUM_TOLERANCE)) & (not logits),
+            f"is not from 0 to 1. {advice}",
+        ),
     ):
         if wrong.any():
             row, column = np.argwhere(wrong)[0]

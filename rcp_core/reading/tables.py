@@ -103,7 +103,9 @@ def _excel(file: File, rows_are: str) -> tuple[list[Column], Start]:
 def _text(file: File, rows_are: str) -> tuple[list[Column], Start]:
     stream = io.TextIOWrapper(io.BytesIO(file.data), encoding="utf-8-sig", newline="")
     lines = list(itertools.islice(stream, SAMPLE_ROWS))
-    if "\0" in "".join(lines) or "".join(lines).lstrip().lower().startswith(("<?xml", "<!doc", "<html")):
+    if "\0" in "".join(lines) or "".join(lines).lstrip().lower().startswith(
+        ("<?xml", "<!doc", "<html")
+    ):
         raise RcpError(f"{file.name} is not a table in UTF-8 text. Save it as CSV UTF-8.")
     samples = {separator: _cells(lines, separator) for separator in SEPARATORS}
     separator = max(samples, key=lambda one: _regularity(samples[one], one))
@@ -117,7 +119,11 @@ def _text(file: File, rows_are: str) -> tuple[list[Column], Start]:
     file.check(rows_are, count - (start.headed is not False))
     width = max(map(len, samples[separator][start.row :]))
     file.check("cells", count * width)
-    if last_line.strip() and '"' not in last_line and len(_cells([last_line], separator)[0]) < start.width:
+    if (
+        last_line.strip()
+        and '"' not in last_line
+        and len(_cells([last_line], separator)[0]) < start.width
+    ):
         raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")
     cells = pd.read_csv(
         io.BytesIO(file.data),

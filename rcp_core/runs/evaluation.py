@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,11 +10,13 @@ import pandas as pd
 
 from rcp_core.conformal.curves import Curves, curves
 from rcp_core.conformal.intervals import Interval, over_runs
-from rcp_core.conformal.resplits import draw_resplits
+from rcp_core.conformal.resplits import Resplits, draw_resplits
 from rcp_core.conformal.scores import SCORES, score_matrix
 from rcp_core.conformal.sets import Predictor, Rule
-from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
+from rcp_core.conformal.threshold import ALPHA, fewest_calibration_nodes, shortage
+from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import UNLABELLED, Graph
+from rcp_core.graphs.split import labels_needed
 from rcp_core.runs.result import Run
 
 ALPHAS = tuple(step / 100 for step in range(1, 51))
@@ -51,10 +53,21 @@ class Evaluation:
     graph: Graph
     runs: Sequence[Run]
     rule: Rule
+    calibrate_all: bool = False  # for sets to be used; it leaves no test node to measure them on
 
     @cached_property
     def predictors(self) -> list[Predictor]:
-        return [predictor_of(self.graph, run, self.rule) for run in self.runs]
+        each = [predictor_of(self.graph, run, self.rule) for run in self.runs]
+        if not self.calibrate_all:
+            return each
+        pools = [run.split.pool for run in self.runs]
+        whole = [Resplits(pool, np.ones((1, len(pool)), bool)) for pool in pools]
+        return [replace(one, resplits=all_) for one, all_ in zip(each, whole, strict=True)]
+
+    def to_take_away(self) -> "Evaluation":
+        """The sets that files get. Those of a model used as it stands calibrate on every label."""
+        model = self.graph.model
+        return replace(self, calibrate_all=True) if model and not model.as_base else self
 
     @cached_property
     def accuracies(self) -> list[float]:
@@ -110,12 +123,16 @@ class Evaluation:
         predictor = self.predictors[0]
         if not predictor.calibrated:
             return "No guarantee: these sets are not calibrated, and may cover less than asked."
-        if too_few := shortage(predictor.resplits.calibration_size, alpha):
-            return too_few
+        have, needed = predictor.resplits.calibration_size, fewest_calibration_nodes(alpha)
+        if too_few := shortage(have, alpha):
+            labelled = int((self.graph.labels != UNLABELLED).sum())
+            enough = labels_needed(self.graph, needed)
+            enough = labelled + needed - have if self.calibrate_all else enough
+            return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
         if rare := np.isinf(predictor.first_threshold(alpha)).sum():
             return (
-                f"Classes with fewer than {fewest_calibration_nodes(alpha)} calibration nodes are "
-                f"in every set: {rare} of {self.graph.num_classes} here."
+                f"Classes with fewer than {needed:,} calibration nodes are in every set: "
+                f"{rare} of {self.graph.num_classes} here."
             )
         return None
 
@@ -158,3 +175,20 @@ class Evaluation:
         """The true classes' scores that set the first re-split's threshold."""
         predictor = self.predictors[0]
         return np.asarray(predictor.true_scores[predictor.resplits.calibrates[0]])
+
+
+def evaluate(
+    graph: Graph,
+    runs: Run | Sequence[Run],
+    alpha: float = ALPHA.default,
+    *,
+    score: str = Rule.score,
+    never_empty: bool = False,
+    class_conditional: bool = False,
+) -> dict[str, float]:
+    """Accuracy, coverage, size and empty_share, averaged over the runs and their re-splits."""
+    listed = [runs] if isinstance(runs, Run) else runs
+    if {run.logits.shape for run in listed} != {(graph.num_nodes, graph.num_classes)}:
+        raise RcpError("Give one or more runs that were trained on this graph.")
+    rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
+    return Evaluation(graph, listed, rule).summary(alpha)

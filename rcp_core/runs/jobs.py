@@ -2,6 +2,7 @@
 
 import contextlib
 import json
+import math
 import subprocess
 import sys
 import threading
@@ -12,6 +13,7 @@ from enum import IntEnum
 from pathlib import Path
 from typing import Literal
 
+from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.runs.store import share_graph
 from rcp_core.settings import Settings, used_values
@@ -19,6 +21,8 @@ from rcp_core.settings import Settings, used_values
 # A hidden browser tab asks about once a minute. After longer than this, its visitor has left.
 ABANDONED_AFTER_SECONDS = 150
 ATTEMPTS = 2
+MOST_JOBS = 64  # of each priority, so that sweeps cannot take the sliders' places
+FIRST_TURN_SECONDS = 10.0
 
 
 class Priority(IntEnum):
@@ -40,7 +44,10 @@ class Job:
     finished: int = 0  # how many of its runs are in the cache
     error: str = ""
     crashes: int = 0
+    ahead: int = 0  # how many jobs come before it
     asked_at: float = field(default_factory=time.monotonic)
+    queued_at: float = field(default_factory=time.monotonic)
+    turns: int = 0  # how often it has made way for its equals
 
     @property
     def over(self) -> bool:
@@ -51,12 +58,17 @@ class Job:
 
 
 class JobQueue:
-    """Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held."""
+    """Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held.
+
+    Jobs of one priority go in order of arrival. A long one makes way for the others when its turn
+    is up. That loses the model under way, so each turn is twice as long as the one before.
+    """
 
     def __init__(self) -> None:
         self._changed = threading.Condition()
         self._held: dict[Hashable, Job] = {}
         self._current: Job | None = None
+        self._turn_ends = 0.0
         self._closed = False
         self._process = _start_worker()
         self._dispatcher = threading.Thread(target=self._dispatch, daemon=True)
@@ -81,7 +93,12 @@ class JobQueue:
             failed = [own] if own and own.state == "failed" else []
             known = failed + self._unfinished()
             same = (job for job in known if (job.graph, job.settings, job.priority) == wanted)
-            job = self._held[ticket] = next(same, None) or Job(*wanted)
+            if not (job := next(same, None)):
+                self._held.pop(ticket, None)
+                if sum(one.priority == priority for one in self._unfinished()) >= MOST_JOBS:
+                    raise RcpError(f"The server is busy with {MOST_JOBS} jobs. Try again shortly.")
+                job = Job(*wanted)
+            self._held[ticket] = job
             job.keep_alive()
             self._reconsider()
             return job
@@ -104,11 +121,20 @@ class JobQueue:
         deadline = time.monotonic() - ABANDONED_AFTER_SECONDS
         self._held = {ticket: job for ticket, job in self._held.items() if job.asked_at > deadline}
         jobs = dict.fromkeys(job for job in self._held.values() if not job.over)
-        return sorted(jobs, key=lambda job: job.priority)
+        return sorted(jobs, key=lambda job: (job.priority, job.queued_at))
 
     def _reconsider(self) -> None:
-        jobs, current = self._unfinished(), self._current
-        if current and (current not in jobs or jobs[0].priority < current.priority):
+        jobs, current, now = self._unfinished(), self._current, time.monotonic()
+        if (
+            current
+            and now > self._turn_ends
+            and [j.priority for j in jobs].count(current.priority) > 1
+        ):
+            current.queued_at, current.turns, self._turn_ends = now, current.turns + 1, math.inf
+            jobs = self._unfinished()
+        for ahead, job in enumerate(jobs):
+            job.ahead = ahead
+        if current and jobs[:1] != [current]:
             self._send(None)
         self._changed.notify()
 
@@ -125,6 +151,8 @@ class JobQueue:
                     return
                 job = self._current = self._unfinished()[0]
                 job.state = "running"
+                self._turn_ends = time.monotonic() + FIRST_TURN_SECONDS * 2**job.turns
+                self._reconsider()
                 settings = [used_values(item) for item in job.settings]
                 self._send({"graph": str(job.graph), "settings": settings})
             self._follow(job)

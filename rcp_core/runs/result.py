@@ -22,10 +22,13 @@ class Run:
     chosen_epoch: int
     device: str  # where it was trained
     evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
+    given: np.ndarray | None = None  # internal: a user's own probabilities, to the last digit
 
     @cached_property
     def probabilities(self) -> np.ndarray:
         """(nodes, classes) float64. In float32, confident nodes would tie at exactly 1."""
+        if self.given is not None:
+            return self.given
         return np.asarray(softmax(self.logits.astype(np.float64), axis=-1))
 
     def __repr__(self) -> str:

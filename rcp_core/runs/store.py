@@ -3,17 +3,19 @@
 import dataclasses
 import hashlib
 import json
+import warnings
 from collections.abc import Iterable
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from rcp_core.cache import cache_dir, load_arrays, save_arrays
+from rcp_core.cache import cache_dir, load_arrays, mark_used, save_arrays
 from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.graph import Graph, Model
 from rcp_core.graphs.matrices import from_arrays, to_arrays
 from rcp_core.graphs.split import Split
+from rcp_core.runs.own_model import given_run
 from rcp_core.runs.result import Run
 from rcp_core.settings import Settings, used_values
 
@@ -33,7 +35,8 @@ def result_path(graph: Graph, settings: Settings) -> Path:
 
 def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
     """Whether their files exist. It opens none of them."""
-    return all(result_path(graph, settings).exists() for settings in wanted)
+    trained = (one for one in wanted if not (graph.model and one.method == "base"))
+    return all(result_path(graph, settings).exists() for settings in trained)
 
 
 def save_run(graph: Graph, run: Run) -> None:
@@ -57,7 +60,7 @@ def save_run(graph: Graph, run: Run) -> None:
 
 def load_run(graph: Graph, settings: Settings) -> Run | None:
     """None where there is no whole result, so a damaged one is trained again."""
-    return read_run(result_path(graph, settings))
+    return given_run(graph, settings) or read_run(result_path(graph, settings))
 
 
 def read_run(path: Path) -> Run | None:
@@ -83,23 +86,37 @@ def read_run(path: Path) -> Run | None:
 
 @dataclasses.dataclass(frozen=True)
 class RunStore:
-    """One graph's cached runs, with as much of a dict's interface as training needs."""
+    """One graph's cached runs, with as much of a dict's interface as training needs.
+
+    A run that the cache cannot take stays in memory, with a warning, unless it `must_save`.
+    """
 
     graph: Graph
+    must_save: bool = False
+    _unsaved: dict[Settings, Run] = dataclasses.field(default_factory=dict)
 
     def get(self, settings: Settings) -> Run | None:
-        return load_run(self.graph, settings)
+        return self._unsaved.get(settings) or load_run(self.graph, settings)
 
     def __setitem__(self, settings: Settings, run: Run) -> None:
-        save_run(self.graph, run)
+        try:
+            save_run(self.graph, run)
+        except RcpError as error:
+            if self.must_save:
+                raise
+            if not self._unsaved:
+                warnings.warn(f"{error} Going on without it.", stacklevel=1)
+            self._unsaved[settings] = run
 
 
 def share_graph(graph: Graph) -> Path:
-    """Put what training reads of a graph where the worker process can find it."""
+    """Put what training reads of a graph where the worker process can find it. No name goes."""
     path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
+        arrays |= vars(graph.model) if graph.model else {}
         save_arrays(path, arrays | {"labels": graph.labels, "classes": graph.num_classes})
+    mark_used(path)
     return path
 
 
@@ -108,6 +125,9 @@ def read_shared_graph(path: Path) -> Graph:
     if arrays is None:
         path.unlink(missing_ok=True)
         raise RcpError("The cached copy of the graph was lost or damaged. Try again.")
+    model = None
+    if "probabilities" in arrays:
+        model = Model(arrays["probabilities"], arrays["trained"], bool(arrays["as_base"]))
     return Graph(
         path.stem,
         from_arrays(arrays, "adjacency"),
@@ -115,4 +135,5 @@ def read_shared_graph(path: Path) -> Graph:
         arrays["labels"],
         tuple(map(str, range(arrays["classes"]))),
         np.arange(len(arrays["labels"])).astype(str),
+        model=model,
     )

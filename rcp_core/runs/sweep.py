@@ -28,6 +28,13 @@ PAPER_SPACE: Space = {
     "corrector_width": (16, 32, 64, 128, 256),
     "corrector_learning_rate": (0.1, 0.01, 0.001, 0.0001),
 }
+_HALF_DECADES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+SLIDER_GRID: Space = {
+    "tau": _HALF_DECADES,
+    "lambda_": (0.0, *_HALF_DECADES),
+    "kappa": (0.0, 1.0, 2.0, 3.0),
+}
+FEWEST_SEEDS = 3  # to tell a setting from noise
 LARGEST_GRID = 100_000
 SIGNIFICANCE = 0.05
 

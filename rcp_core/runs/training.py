@@ -13,6 +13,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_nodes
 from rcp_core.methods import METHODS
 from rcp_core.progress import Progress, portion, silent
+from rcp_core.runs.own_model import check_method
 from rcp_core.runs.result import Run
 from rcp_core.runs.store import RunStore
 from rcp_core.settings import Settings, effective, used_values, with_method
@@ -29,8 +30,12 @@ PER_MEMBER = ("tau", "lambda_", "kappa", "seed")
 
 def train(graph: Graph, settings: Settings | None = None, *, progress: Progress = silent) -> Run:
     """Train one run, or read it from the cache."""
-    (run,) = train_all(graph, [settings or Settings()], progress)
+    (run,) = train_all(graph, [settings or default_settings(graph)], progress)
     return run
+
+
+def default_settings(graph: Graph) -> Settings:
+    return Settings(method="base") if graph.model and not graph.model.as_base else Settings()
 
 
 def train_all(graph: Graph, wanted: Sequence[Settings], progress: Progress = silent) -> list[Run]:
@@ -49,6 +54,7 @@ def stream_runs(
     asked = dict.fromkeys(map(effective, wanted))
     missing = []
     for settings in asked:
+        check_method(graph, settings.method)
         if run := store.get(settings):
             yield run
         else:

@@ -16,7 +16,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rcp_core.errors import RcpError
-from rcp_core.runs.store import read_shared_graph
+from rcp_core.runs.store import RunStore, read_shared_graph
 from rcp_core.runs.training import stream_runs
 from rcp_core.settings import Settings
 
@@ -57,7 +57,8 @@ class Worker:
     def _train(self, order: dict[str, Any]) -> None:
         graph = read_shared_graph(Path(order["graph"]))
         wanted = [Settings(**values) for values in order["settings"]]
-        for finished, _ in enumerate(stream_runs(graph, wanted, self._report), start=1):
+        runs = stream_runs(graph, wanted, self._report, RunStore(graph, must_save=True))
+        for finished, _ in enumerate(runs, start=1):
             self._answer(finished=finished)
 
     def _report(self, activity: str, share: float) -> None:

@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from functools import lru_cache
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +18,7 @@ from rcp_core.randomness import stream
 from rcp_core.runs.evaluation import PARTS, TRAINING_PARTS
 from ui import controls
 from ui.canvas.colours import Colouring
+from ui.memory import by_content, remembered
 
 MOST_EDGES = 25_000
 KEY = "canvas"
@@ -34,12 +35,12 @@ def _script() -> str:
     return "\n".join(map(_source, ("camera.js", "painting.js", "canvas.js")))
 
 
-@lru_cache(maxsize=6)
+@partial(remembered, key=by_content)
 def _places(graph: Graph) -> np.ndarray:
     return cached_layout(graph.adjacency)
 
 
-@lru_cache(maxsize=6)
+@remembered
 def _geometry(graph: Graph) -> bytes:
     """Two counts, then positions, edges and ids. The browser keeps it between reruns."""
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)

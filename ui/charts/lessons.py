@@ -64,7 +64,7 @@ def sorted_scores(cut: lessons.Cut) -> go.Figure:
 
 
 def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> go.Figure:
-    panels: list[list[Spec]] = []
+    panels: list[tuple[list[Spec], Spec, Spec]] = []
     for score, kept in sets.items():
         title, colours = SCORES[score].title, np.where(kept, palette.of_score(score), LEFT_OUT)
         marks = {"text": np.where(kept, "in", "").tolist(), "textposition": "outside"}

@@ -28,8 +28,12 @@ def _by_class(
     **layout: Any,
 ) -> go.Figure:
     names, room = name_axis(classes["class"].tolist(), suffixes)
-    sizes = {"height": top + 50 + 18 * len(classes), "margin": margins(top, room, right=24)}
-    return figure(title, traces, x, names, **{"showlegend": False} | sizes | layout)
+    sizes: Spec = {
+        "height": top + 50 + 18 * len(classes),
+        "margin": margins(top, room, right=24),
+        "showlegend": False,
+    }
+    return figure(title, traces, x, names, **sizes | layout)
 
 
 def _class_bars(name: str, values: Any, colour: str | Sequence[str], **more: Any) -> Spec:
@@ -75,7 +79,7 @@ def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> 
 def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray) -> go.Figure:
     """`rows` of the node table and `labels` follow the order of `local`, its centre first."""
     places = {node: at.tolist() for node, at in local.nodes(data="at")}
-    ends = [point for a, b in local.edges for point in (places[a], places[b], (None, None))]
+    ends = [point for a, b in local.edges for point in (places[a], places[b], [np.nan] * 2)]
     x, y = ([point[side] for point in ends] for side in (0, 1))
     traces = [line("", x, y, LEFT_OUT, hoverinfo="skip", showlegend=False)]
     for label, members in rows.groupby(labels):

@@ -7,18 +7,20 @@ import streamlit as st
 
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.sets import Rule
+from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
 from rcp_core.paper.experiments import TABLE_ALPHAS
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
 from rcp_core.runs.comparison import KEYS, compare
+from rcp_core.runs.own_model import usable_methods
 from rcp_core.settings import Settings, over_seeds, with_method
-from rcp_core.spreadsheet import to_csv
 from ui import controls
 from ui.batch import Batch
 from ui.charts import comparison
 from ui.options import DESCRIBED, TITLES
-from ui.page import chart, show_result
+from ui.page import chart, download, show_result
+from ui.page import table as page_table
 from ui.result import Result
 from ui.text import count
 
@@ -51,6 +53,10 @@ def _is_live() -> bool:
 
 def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -> None:
     start, repeats = controls.chosen(Settings), controls.value("repeats")
+    usable = usable_methods(result.graph)
+    if left_out := [METHODS[name].title for name in methods if name not in usable]:
+        st.info(f"Left out, as they cannot start from your model's output: {', '.join(left_out)}.")
+    methods = [name for name in methods if name in usable]
     rounds = list(
         zip(*(over_seeds(with_method(start, name), repeats) for name in methods), strict=True)
     )
@@ -82,7 +88,7 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
     sizes = table.assign(cell=[_cell(row, "size") for row in table.itertuples()])
     wide = sizes.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
     wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size (sd)")
-    st.dataframe(wide.rename(columns=titles), height="content")
+    page_table(wide.rename(columns=titles).reset_index(), "stored", table, height="content")
     own = controls.value("dataset")
     graph = st.pills(
         "In detail",
@@ -109,8 +115,8 @@ def _show(table: pd.DataFrame, curves: pd.DataFrame) -> None:
     )
     with st.container(horizontal=True):
         latex = shown.replace({"▼": "(too low)"}, regex=True).to_latex(index=False, escape=True)
-        st.download_button("Download CSV", to_csv(table), "comparison.csv", on_click="ignore")
-        st.download_button("Download LaTeX", latex, "comparison.tex", on_click="ignore")
+        download("Download CSV", lambda: to_csv(table), "comparison.csv")
+        download("Download LaTeX", lambda: latex, "comparison.tex")
     chart(comparison.size_curves(curves), "compared-curves")
 
 

@@ -30,6 +30,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         with st.container(key="region"):
             st.markdown(_summary(result, nodes, nodes.region(listed), wanted != Filter()))
         canvas.show(nodes, colouring(controls.value("colour"), nodes), lit, node)
+        if not graph.num_edges:
+            st.caption("There are no edges, so the nodes stand in their table's order.")
         if graph.num_edges > canvas.MOST_EDGES:
             st.caption(
                 f"A random {canvas.MOST_EDGES:,} of {graph.num_edges:,} edges are drawn, and all "

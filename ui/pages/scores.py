@@ -12,7 +12,7 @@ from rcp_core.methods import METHODS
 from rcp_core.runs.evaluation import Evaluation
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
-from ui.page import chart, show_result
+from ui.page import chart, show_result, table
 from ui.result import Result
 from ui.text import percent
 
@@ -28,7 +28,7 @@ def scores(result: Result, rule: Rule, alpha: float) -> None:
         f"{SCORES[name].title} {sizes[name]:.2f}" for name in sorted(names, key=sizes.__getitem__)
     )
     st.header(f"Classes a node at {percent(1 - alpha)}: {listed}", anchor=False)
-    st.dataframe(_table(by_score, alpha), hide_index=True)
+    table(_table(by_score, alpha), "by-score")
 
     series = [
         curves.Series(

@@ -5,18 +5,23 @@ import streamlit as st
 
 from rcp_core import palette
 from rcp_core.conformal.sets import Rule
+from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
 from rcp_core.runs.result import Run
 from rcp_core.settings import used_values
 from ui.charts.training import history
 from ui.options import CONTROLS
-from ui.page import chart, show_result
+from ui.page import chart, download, show_result, table
 from ui.result import Result
 
 
 def training(result: Result, rule: Rule, alpha: float) -> None:
     run, base = result.runs[0], result.base_runs[0]
     method = METHODS[run.settings.method]
+    if run.given is not None:
+        st.header("Your model was trained elsewhere", anchor=False)
+        st.markdown("Its probabilities are used as they are, so there is no training to show.")
+        return
     st.header(
         f"{method.title} kept epoch {run.chosen_epoch} of {len(run.history) - 1}", anchor=False
     )
@@ -27,14 +32,23 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
     )
     left, right = st.columns(2)
     with left:
-        _losses("Base model", base)
+        if base.given is None:
+            _losses("Base model", base)
+        else:
+            st.info("Your model stands in as the base model. It was trained elsewhere.")
     with right:
         if run is not base:
             _losses(method.title, run)
     left, right = st.columns(2)
     with left:
         st.markdown("**Settings really used**")
-        st.dataframe(_settings(run), hide_index=True, height=250)
+        table(_settings(run), "settings", height=250)
+        download(
+            "Download the epochs as CSV",
+            lambda: to_csv(run.history.reset_index()),
+            "epochs.csv",
+            type="tertiary",
+        )
     with right:
         if "soft_size" in run.history:
             _sizes(run)

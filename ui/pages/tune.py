@@ -8,18 +8,18 @@ import streamlit as st
 from rcp_core import palette
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.sets import Rule
+from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
-from rcp_core.runs.sweep import PAPER_GRID, grid, recommend
+from rcp_core.runs.sweep import FEWEST_SEEDS, PAPER_GRID, grid, recommend
 from rcp_core.runs.tidy import summarise
 from rcp_core.settings import Settings, over_seeds, with_method
 from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
 from ui.options import CONTROLS
-from ui.page import chart, show_result
+from ui.page import chart, download, show_result
 from ui.result import Result
 
-FEWEST_SEEDS = 3
 FIELDS = list(PAPER_GRID)
 
 
@@ -46,6 +46,7 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
     _heat_maps(table, over_runs(base["size"]), settings)
     _recommendation(table, complete=len(tables) == len(batch.wanted))
     _responses(result, table, base)
+    download("Download CSV", lambda: to_csv(table.drop(columns="row")), "tune.csv", type="tertiary")
 
 
 def _at(alpha: float, tables: dict[Settings, pd.DataFrame], seeds: int) -> pd.DataFrame:

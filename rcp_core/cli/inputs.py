@@ -1,0 +1,94 @@
+"""The flags that choose a graph: one of the catalogue, or the user's own files."""
+
+import argparse
+import inspect
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from rcp_core.cli.display import progress_bar
+from rcp_core.cli.flags import add_options, given
+from rcp_core.errors import RcpError
+from rcp_core.export.recipe import Origin
+from rcp_core.graphs.catalogue import DATASET, load_graph
+from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs.graph import Graph
+from rcp_core.options import options_of
+from rcp_core.reading import read_graph, read_model
+
+READERS: dict[str, Callable[..., Graph]] = {"read_graph": read_graph, "read_model": read_model}
+FILES = {
+    "graph": "A GraphML, GML, GEXF or npz file.",
+    "edges": "A table with a row for each edge: CSV, TSV, Excel or Parquet, gzipped or not.",
+    "nodes": "A table with a row for each node; it goes with --edges.",
+    "model": "Your own model's probabilities, in the base model's place; it goes with --edges.",
+}
+COLUMNS = {
+    "label_column": "Holds the true class. A blank means: predict this one.",
+    "id_column": "Holds the nodes' ids.",
+    "source_column": "Holds one end of each edge.",
+    "target_column": "Holds the other end.",
+    "feature_columns": "The features. With no name after it, none is used.",
+    "class_columns": "Hold your model's probabilities, each named by its class.",
+    "trained_column": "Marks the rows that trained your model. They never calibrate.",
+}
+
+
+def add_graph_flags(parser: argparse.ArgumentParser) -> None:
+    add_options(parser, "a graph of the catalogue", [DATASET, *options_of(Dials).values()])
+    add_file_flags(parser)
+    parser.set_defaults(as_base=True)
+
+
+def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
+    about = "Columns that you do not name are found. Without a header they are numbered from 1."
+    group = parser.add_argument_group("your own files", about)
+    for field, purpose in (FILES | COLUMNS).items():
+        if field not in without:
+            many: dict[str, Any] = (
+                {"nargs": "*", "action": "extend"} if field.endswith("columns") else {}
+            )
+            kind = "FILE" if field in FILES else "COLUMN"
+            group.add_argument(_flag(field), metavar=kind, help=purpose, **many)
+    group.add_argument(
+        "--logits", action="store_true", default=None, help="Your model's columns hold logits."
+    )
+
+
+def chosen_origin(arguments: argparse.Namespace) -> Origin:
+    values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, "logits")}
+    own = {field: value for field, value in values.items() if value is not None}
+    dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
+    if not own:
+        return Origin("load_graph", {"name": dataset or DATASET.default, **dials})
+    if dataset or dials:
+        raise RcpError(
+            f"{_flag(next(iter(own)))} is for your own files, not the catalogue's graphs."
+        )
+    files = {Path(own[field]).resolve() for field in own.keys() & FILES}
+    for output in filter(None, (getattr(arguments, flag, None) for flag in ("out", "report"))):
+        if output.resolve() in files:
+            raise RcpError(f"{output} is an input, and would be overwritten. Choose another name.")
+    if "model" in own:
+        origin = Origin("read_model", own | {"as_base": arguments.as_base})
+    else:
+        origin = Origin("read_graph", own)
+    for field in own.keys() - inspect.signature(READERS[origin.function]).parameters.keys():
+        raise RcpError(f"{_flag(field)} goes {'without' if 'model' in own else 'with'} --model.")
+    return origin
+
+
+def read(origin: Origin) -> Graph:
+    """How a user's files were read goes to stderr."""
+    if origin.function == "load_graph":
+        with progress_bar() as progress:
+            return load_graph(**origin.arguments, progress=progress)
+    graph = READERS[origin.function](**origin.arguments)
+    for note in graph.notes:
+        print(f"rcp: {note}.", file=sys.stderr)
+    return graph
+
+
+def _flag(field: str) -> str:
+    return "--" + field.replace("_", "-")

@@ -1,0 +1,25 @@
+"""Turn your own model's probabilities into prediction sets, with no training."""
+
+import argparse
+
+from rcp_core.cli.flags import add_options, given
+from rcp_core.cli.inputs import add_file_flags
+from rcp_core.cli.outputs import add_output_flags, deliver
+from rcp_core.options import options_of
+from rcp_core.settings import RUNS, Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "model",
+        metavar="FILE",
+        help="A table with a column for each class, named by the class, and one for the label.",
+    )
+    add_output_flags(parser, "calibrated on all labelled rows that did not train the model")
+    add_file_flags(parser, without=("graph", "nodes", "model", "feature_columns"))
+    add_options(parser, "re-splits", [RUNS, options_of(Settings)["seed"]])
+    parser.set_defaults(as_base=False, runs=RUNS.default)
+
+
+def execute(arguments: argparse.Namespace) -> None:
+    deliver(arguments, Settings(method="base", **given(arguments, Settings)))

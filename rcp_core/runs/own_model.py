@@ -1,0 +1,42 @@
+"""A user's own model in the base model's place."""
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import split_nodes
+from rcp_core.methods import METHODS
+from rcp_core.runs.result import Run
+from rcp_core.settings import Settings, effective
+
+LEAST_PROBABILITY = 1e-12  # a corrector needs finite logits
+
+
+def given_run(graph: Graph, settings: Settings) -> Run | None:
+    """The run that needs no training, if these settings ask for it."""
+    if graph.model is None or settings.method != "base":
+        return None
+    probabilities = graph.model.probabilities
+    logits = np.log(probabilities.clip(LEAST_PROBABILITY)).astype(np.float32)
+    split = split_nodes(graph.labels, settings.seed, graph.model)
+    return Run(effective(settings), split, logits, pd.DataFrame(), 0, "cpu", given=probabilities)
+
+
+def usable_methods(graph: Graph) -> list[str]:
+    if graph.model is None:
+        return list(METHODS)
+    correcting = [name for name, method in METHODS.items() if method.starts_from == "base"]
+    return ["base", *correcting] if graph.model.as_base else ["base"]
+
+
+def check_method(graph: Graph, method: str) -> None:
+    if method not in (usable := usable_methods(graph)):
+        raise RcpError(
+            f"The method {method} cannot start from your model's output. "
+            + (
+                f"These can: {', '.join(usable[1:])}."
+                if usable[1:]
+                else "To train on top of it, give the edges and read it as the base model."
+            )
+        )

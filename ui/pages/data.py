@@ -1,0 +1,153 @@
+"""Your data: upload files, check what each column is for, and use them on every page."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import streamlit as st
+
+from rcp_core.errors import RcpError
+from rcp_core.export.recipe import Origin
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import split_nodes
+from rcp_core.reading.assembly import assemble
+from rcp_core.reading.files import received
+from rcp_core.reading.limits import APP
+from rcp_core.reading.plan import Columns, make_plan
+from rcp_core.reading.sources import Source, graph_source, table_source
+from rcp_core.settings import Settings
+from ui import columns, controls
+from ui.options import OWN
+from ui.result import Upload
+from ui.text import count, literal
+
+PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
+
+
+@dataclass(frozen=True)
+class Kind:
+    title: str
+    about: str
+    files: dict[str, str]  # each file's label, by the argument that the readers call it
+    optional: tuple[str, ...] = ()
+
+
+KINDS = {
+    "tables": Kind(
+        "Two tables",
+        "CSV, TSV, Excel or Parquet. Leave a node's class blank to have it predicted.",
+        {"nodes": "Nodes: an id, a class and any features", "edges": "Edges: the ids of two nodes"},
+    ),
+    "file": Kind(
+        "One graph file",
+        "A node attribute holds the class. Nodes without it are predicted.",
+        {"graph": "GraphML, GML, GEXF or npz"},
+    ),
+    "model": Kind(
+        "Your model's output",
+        "Sets for a model of your own, with no training. Rows with a blank label are predicted.",
+        {"model": "A column for each class, and the true label", "edges": "Edges (optional)"},
+        ("edges",),
+    ),
+}
+
+
+@dataclass
+class Draft:
+    """What has been uploaded and chosen for one kind. An uploader forgets on a change of page."""
+
+    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
+    choices: dict[str, Any] = field(default_factory=dict)
+    source: Source | None = None
+
+
+def page() -> None:
+    st.header("Use your own graph or model", anchor=False)
+    name = st.segmented_control(
+        "What do you have?",
+        KINDS,
+        default="tables",
+        required=True,
+        format_func=lambda one: KINDS[one].title,
+        label_visibility="collapsed",
+        key="upload-kind",
+        persist_state="session",
+    )
+    kind, draft = KINDS[name], st.session_state.setdefault(f"draft-{name}", Draft())
+    st.caption(f"{kind.about} Only you can open what you upload, and only during this visit.")
+    for column, (role, label) in zip(st.columns(len(kind.files)), kind.files.items(), strict=True):
+        with column:
+            _uploader(draft, role, label, f"upload-{name}-{role}")
+    if draft.files.keys() >= kind.files.keys() - set(kind.optional):
+        try:
+            _review(draft)
+        except RcpError as error:
+            st.error(literal(str(error)))
+
+
+def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
+    def forget() -> None:
+        draft.files.pop(role, None)
+        draft.source, draft.choices = None, {}
+
+    def keep() -> None:
+        forget()
+        if file := st.session_state[key]:
+            draft.files[role] = file.name, file.getvalue()
+
+    if not st.file_uploader(label, key=key, on_change=keep) and role in draft.files:
+        with st.container(horizontal=True, vertical_alignment="center"):
+            st.caption(f"Kept: {literal(draft.files[role][0])}")
+            st.button("Remove", key=f"{key}-remove", on_click=forget, type="tertiary")
+
+
+def _review(draft: Draft) -> None:
+    with st.spinner("Reading"):
+        source = draft.source = draft.source or _parse(draft.files)
+    tables = list(filter(None, (source.nodes, source.edges)))
+    for column, table in zip(st.columns(len(tables) or 1), tables, strict=False):
+        shown = table.preview(PREVIEW_ROWS, PREVIEW_COLUMNS)
+        column.dataframe(shown, hide_index=True, row_height=24, height="content")
+    try:
+        plan = make_plan(source, Columns(**draft.choices))
+    except RcpError:
+        st.button("Undo my choices", on_click=draft.choices.clear)
+        raise
+    columns.choose(source, plan, draft.choices)
+    as_base = columns.offer_training(source)
+    for question in plan.questions.values():
+        st.warning(f"{literal(question)} Choose it above.")
+        return
+    graph = assemble(source, plan, as_base=as_base)
+    split_nodes(graph.labels, 0, graph.model)  # too few labels are refused here, not later
+    arguments = {role: name for role, (name, _) in draft.files.items()} | draft.choices
+    origin = Origin("read_graph", arguments)
+    if source.is_model:
+        origin = Origin("read_model", arguments | {"as_base": as_base})
+    _offer(graph, origin)
+
+
+def _parse(uploaded: dict[str, tuple[str, bytes]]) -> Source:
+    files = {role: received(*upload, APP) for role, upload in uploaded.items()}
+    if "graph" in files:
+        return graph_source(files["graph"])
+    nodes = files.get("nodes") or files["model"]
+    return table_source(nodes, files.get("edges"), is_model="model" in files)
+
+
+def _offer(graph: Graph, origin: Origin) -> None:
+    def use() -> None:
+        st.session_state["upload"] = Upload(graph, origin)
+        controls.assign({"dataset": OWN})
+        controls.reset("node", "box", "only_class")
+        if graph.model and graph.model.as_base:
+            controls.assign({"method": Settings.method})
+
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button("Use this data", type="primary", on_click=use):
+            st.switch_page("ui/pages/overview.py")
+        sizes = (graph.num_nodes, "node"), (graph.num_edges, "edge"), (graph.num_classes, "class")
+        st.markdown("**" + ", ".join(count(*size) for size in sizes) + "**")
+    st.text("\n".join(f"• {note}." for note in graph.notes))
+
+
+page()
