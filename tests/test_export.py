@@ -80,7 +80,7 @@ def test_a_recipe_gives_its_result_again(tmp_path, monkeypatch, run_json, capsys
     expected = evaluate(graph, [train(graph, first), train(graph, second)], 0.15, **vars(rule))
     recipe = Recipe(origin, first, 2, rule, 0.15)
     assert run_json(*shlex.split(recipe.command())[1:]).items() >= expected.items()
-    exec(recipe.python())
+    exec(recipe.python(), {})
     assert capsys.readouterr().out == f"{expected}\n"
 
 

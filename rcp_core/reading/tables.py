@@ -94,7 +94,7 @@ def _excel(file: File, rows_are: str) -> tuple[list[Column], Start]:
     with pd.ExcelFile(io.BytesIO(file.data), engine="openpyxl") as book:
         sheet = book.book.worksheets[0]
         file.check("cells", (sheet.max_row or 0) * (sheet.max_column or 0))
-        cells = book.parse(header=None, dtype=str, na_filter=False).fillna("")
+        cells = pd.read_excel(book, header=None, dtype=str, na_filter=False).fillna("")
     start = find_start(cells.head(SAMPLE_ROWS).map(str.strip).to_numpy().tolist())
     file.check(rows_are, len(cells) - start.row - (start.headed is not False))
     return [Column.of("", column[start.row :]) for _, column in cells.items()], start

@@ -34,6 +34,16 @@ class App(AppTest):
         kinds = ("header", "subheader", "markdown", "caption", "text", "error", "warning", "info")
         return "\n".join(element.value for kind in kinds for element in self.main.get(kind))
 
+    def open(self, page):
+        return self.switch_page(f"ui/pages/{page}.py").settle()
+
+    def upload(self, kind, **frames):
+        self.session_state["upload-kind"] = kind
+        for role, frame in frames.items():
+            file = (f"{role}.csv", frame.to_csv(index=False).encode(), "text/csv")
+            self.run().file_uploader(f"upload-{kind}-{role}").set_value(file)
+        return self.run()
+
     def press(self, label):
         next(button for button in self.button if button.label == label).click()
         return self.run()
@@ -44,6 +54,6 @@ def visit():
     def open_page(page="overview", **link):
         app = App(SCRIPT, default_timeout=60)
         app.query_params.update(link)
-        return app.switch_page(f"ui/pages/{page}.py").settle()
+        return app.open(page)
 
     return open_page

@@ -88,3 +88,13 @@ def download(page, label):
     with page.expect_download() as started:
         page.get_by_role("button", name=label).first.click()
     return started.value.path()
+
+
+def open_page(page, title):
+    page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
+
+
+def upload(page, kind, paths):
+    for role, path in paths.items():
+        uploader = page.locator(f".st-key-upload-{kind}-{role}")
+        uploader.locator("input[type=file]").set_input_files(path)

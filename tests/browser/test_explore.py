@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from rcp_core import Settings, conformal_threshold, score_matrix, train
 from rcp_core.conformal.resplits import draw_resplits
-from tests.browser.driving import canvas, click_node, running_app, settle, slider
+from tests.browser.driving import canvas, click_node, open_page, running_app, settle, slider
 from tests.waiting import until
 
 
@@ -21,12 +21,25 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
     page.goto("?alpha=0.2")
     expect(page.get_by_role("heading", name="Asked for 80%")).to_be_visible()
     expect(page.get_by_test_id("stSidebarLogo")).to_have_js_property("complete", True)
-    for title in ("Scores", "Graph", "Diagnose", "Training", "Tune", "Compare", "Learn"):
-        page.get_by_test_id("stTopNavLink").filter(has_text=title).click()
-        expect(page).to_have_url(re.compile(rf"/{title.lower()}\?alpha=0.2$"))
-        expect(
-            canvas(page) if title == "Graph" else page.locator(".js-plotly-plot").first
-        ).to_be_visible()
+    marks = {
+        "Graph": canvas(page),
+        "Your data": page.get_by_test_id("stFileUploader").first,
+        "Export": page.get_by_text("rcp run --dataset cora --alpha 0.2"),
+    }
+    for title in (
+        "Scores",
+        "Graph",
+        "Diagnose",
+        "Training",
+        "Tune",
+        "Compare",
+        "Learn",
+        "Your data",
+        "Export",
+    ):
+        open_page(page, title)
+        expect(page).to_have_url(re.compile(rf"/{title.split()[-1].lower()}\?alpha=0.2$"))
+        expect(marks.get(title, page.locator(".js-plotly-plot").first)).to_be_visible()
 
 
 def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):

@@ -23,7 +23,7 @@ def expect_node(page, row):
     expect(page.get_by_role("heading", name=re.compile(rf"Node {row.node}\b"))).to_be_visible()
     expect(page).to_have_url(re.compile(rf"node={row.node}\b"))
     shown = page.locator(".st-key-node-set code")
-    expect(shown).to_have_count(row["size"])
+    expect(shown).to_have_count(int(row["size"]))
     assert all(f'"{name}"' in row.set for name in shown.all_inner_texts())
     until(lambda: canvas(page).evaluate("canvas => canvas.view.selected") == row.name)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from torch.testing import assert_close
 
-from rcp_core import Settings, conformal_threshold, score_matrix
+from rcp_core import Settings, conformal_loss, conformal_threshold, score_matrix
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.losses import SizeLoss, hard_aps, soft_aps, soft_quantile, soft_rank
 from rcp_core.learning.objective import ConformalObjective, Halves
@@ -103,3 +103,15 @@ def test_size_loss_alone_has_the_right_gradient_through_both_halves(score):
     assert all(
         gradient.abs().sum() > 0 for gradient in torch.autograd.grad(penalty(*halves), halves)
     )
+
+
+def test_the_public_loss_is_the_equations_and_has_a_gradient():
+    logits = torch.tensor(np.log(ROWS), requires_grad=True)
+    first, second = np.split(
+        torch.randperm(60, generator=torch.Generator().manual_seed(3)).numpy(), 2
+    )
+    generator = torch.Generator().manual_seed(3)
+    loss = conformal_loss(logits, torch.tensor(LABELS), alpha=0.2, tau=0.2, generator=generator)
+    assert loss.item() == pytest.approx(by_the_equations(ROWS[first], LABELS[first], ROWS[second]))
+    loss.backward()
+    assert 0 < logits.grad.abs().sum() < np.inf

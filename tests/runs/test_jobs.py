@@ -4,7 +4,8 @@ import numpy as np
 import psutil
 import pytest
 
-from rcp_core import Graph, Settings, train
+from rcp_core import Graph, RcpError, Settings, train
+from rcp_core.runs import jobs
 from rcp_core.runs.jobs import JobQueue, Priority
 from rcp_core.runs.store import load_run
 from tests.waiting import until
@@ -80,3 +81,35 @@ def test_a_killed_worker_is_replaced_and_its_job_tried_once_more(queue, cora):
     psutil.Process(queue.worker_pid).kill()
     assert "was stopped" in finished(job).error
     assert finished(queue.request("ann", cora, [replace(QUICK, seed=502)])).state == "done"
+
+
+def test_jobs_wait_in_order_and_know_their_place(queue, cora, monkeypatch):
+    monkeypatch.setattr(jobs, "FIRST_TURN_SECONDS", 1000)
+    monkeypatch.setattr(jobs, "MOST_JOBS", 3)
+    waiting = [queue.request(seed, cora, [replace(SLOW, seed=seed)]) for seed in range(3)]
+    sweep = queue.request("sweep", cora, [SLOW], Priority.SWEEP)
+    assert [job.ahead for job in (*waiting, sweep)] == [0, 1, 2, 3]
+    with pytest.raises(RcpError, match="busy"):
+        queue.request("late", cora, [QUICK])
+    assert queue.request("late", cora, [SLOW]) is waiting[0]  # joining a job takes no place
+    moved = queue.request(1, cora, [replace(SLOW, seed=9)])
+    assert (waiting[2].ahead, moved.ahead) == (1, 2)
+    for ticket in (0, 1, 2, "late", "sweep"):
+        queue.withdraw(ticket)
+
+
+def test_a_long_job_makes_way_for_another_visitors(queue, cora, monkeypatch):
+    monkeypatch.setattr(jobs, "FIRST_TURN_SECONDS", 0.5)
+    long = under_way(queue.request("ann", cora, [SLOW]))
+    assert finished(queue.request("bob", cora, [replace(QUICK, seed=503)])).state == "done"
+    until(lambda: long.state == "running")
+    assert long.turns >= 1
+    queue.withdraw("ann")
+
+
+def test_work_that_nobody_asks_after_is_dropped(queue, cora):
+    job = under_way(queue.request("ann", cora, [SLOW]))
+    job.asked_at -= jobs.ABANDONED_AFTER_SECONDS
+    until(lambda: job.state == "waiting")
+    assert queue.request("ann", cora, [SLOW]) is not job
+    queue.withdraw("ann")

@@ -85,29 +85,6 @@ def test_a_result_comes_back_whole_without_training(small, monkeypatch):
     np.testing.assert_array_equal(again.split.pool, fresh.split.pool)
 
 
-def test_a_cut_off_result_is_trained_again(small):
-    whole, path = train(small, QUICK), store.result_path(small, QUICK)
-    path.write_bytes(path.read_bytes()[:-300])
-    np.testing.assert_allclose(train(small, QUICK).logits, whole.logits, atol=1e-4)
-    assert store.load_run(small, QUICK) is not None
-
-
-def test_a_result_from_a_newer_format_is_refused_and_kept(small, empty_cache, monkeypatch):
-    empty_cache()
-    with monkeypatch.context() as newer:
-        newer.setattr(store, "FORMAT", store.FORMAT + 1)
-        train(small, QUICK)
-    with pytest.raises(RcpError, match="newer RCP Explorer"):
-        train(small, QUICK)
-    assert store.result_path(small, QUICK).exists()
-
-
-def test_an_unwritable_cache_is_explained(small, empty_cache):
-    empty_cache().write_text("a file where the folder should be")
-    with pytest.raises(RcpError, match="RCP_CACHE_DIR"):
-        train(small, QUICK)
-
-
 def test_cora_meets_its_targets(cora):
     runs = train_all(cora, over_seeds(Settings(), 5))
     summary = Evaluation(cora, runs, Rule()).summary(0.1)

@@ -1,0 +1,101 @@
+import json
+import re
+import shlex
+
+import pandas as pd
+import pytest
+from playwright.sync_api import expect
+
+from tests.browser.driving import LAPTOP, canvas, download, open_page, settle, upload
+from tests.samples import AWKWARD, save, tables
+
+
+@pytest.fixture
+def awkward(tmp_path):
+    nodes, edges = tables(AWKWARD, 200, [*AWKWARD, *map("n{}".format, range(196))])
+    return save(tmp_path, nodes=nodes, edges=edges)
+
+
+def use(page):
+    page.get_by_role("button", name="Use this data").click()
+    expect(page).to_have_url(re.compile(r"/\?dataset=own"))
+    settle(page)
+
+
+def test_the_command_gives_the_numbers_and_sets_on_screen(page, awkward, run_json, monkeypatch):
+    page.goto("data?alpha=0.2&tau=0.3&score=aps")
+    upload(page, "tables", awkward)
+    use(page)
+    headline = page.get_by_role("heading", name="Asked for 80%").inner_text()
+    open_page(page, "Export")
+    command = page.locator("code.language-bash").inner_text()
+    monkeypatch.chdir(awkward["nodes"].parent)
+    report = run_json(*shlex.split(command)[1:], "--out", "sets.csv")
+    assert f"got {report['coverage']:.1%}, with {report['size']:.2f} classes" in headline
+    saved = pd.read_csv(download(page, "Sets as CSV"))
+    pd.testing.assert_frame_equal(saved, pd.read_csv("sets.csv"))
+    assert set().union(*saved["set"].map(json.loads)) == set(AWKWARD)
+    assert "<graphml" in download(page, "Graph as GraphML").read_text()
+    page.set_content(download(page, "Report as HTML").read_text())
+    expect(page.locator(".js-plotly-plot .trace")).to_have_count(4)
+    expect(page.get_by_role("cell", name="<b>x</b>")).to_be_visible()
+
+
+def test_users_text_shows_as_typed(page, awkward):
+    page.goto("data")
+    upload(page, "tables", awkward)
+    use(page)
+    open_page(page, "Diagnose")
+    expect(page.locator(".st-key-group-coverage .ytick text")).to_contain_text(sorted(AWKWARD))
+    expect(page.get_by_role("button", name="Download as CSV", include_hidden=True)).to_be_hidden()
+    assert "\n'=1+1," in download(page, "Download CSV").read_text()
+    open_page(page, "Graph")
+    page.get_by_role("radio", name="True class").click()
+    for text in AWKWARD:
+        expect(page.locator(".st-key-canvas")).to_contain_text(text)
+        page.get_by_placeholder("Node id").fill(text)
+        page.get_by_placeholder("Node id").press("Enter")
+        expect(page.get_by_role("heading", name=f"Node {text}")).to_be_visible()
+    assert page.locator(".st-key-result").locator("img, b, .katex").count() == 0
+
+
+def test_another_visitor_neither_lists_nor_opens_an_upload(page, browser, awkward):
+    page.goto("data")
+    upload(page, "tables", awkward)
+    use(page)
+    with browser.new_context(viewport=LAPTOP) as context:
+        other = context.new_page()
+        other.goto(page.url)
+        expect(other.get_by_text("kept for its own visit only")).to_be_visible()
+        open_page(other, "Your data")
+        expect(other.get_by_test_id("stFileUploader")).to_have_count(2)
+        assert "nodes.csv" not in other.content()
+        other.goto(page.url.replace("dataset=own", "alpha=0.3"))
+        settle(other)
+        other.locator(".st-key-dataset").get_by_role("combobox").click()
+        expect(other.get_by_role("option").first).to_have_text("Cora")
+    expect(page.get_by_role("heading", name="Asked for 90%")).to_be_visible()
+    expect(page.locator(".st-key-status")).to_contain_text("nodes.csv")
+
+
+def test_published_tables_with_a_class_to_choose(page, user_files):
+    page.goto("data")
+    folder = user_files / "twitch"
+    upload(
+        page, "tables", {"nodes": folder / "PTBR_target.csv", "edges": folder / "PTBR_edges.csv"}
+    )
+    expect(page.get_by_text("It could be 'mature', 'partner'")).to_be_visible()
+    page.locator(".st-key-column-label_column").get_by_role("combobox").click()
+    page.get_by_role("option", name="mature").click()
+    use(page)
+    expect(page.locator(".st-key-status")).to_contain_text("1,912 nodes, 31,299 edges")
+
+
+def test_a_published_graph_file(page, user_files):
+    page.goto("data")
+    page.get_by_role("radio", name="One graph file").click()
+    upload(page, "file", {"graph": user_files / "football.gml"})
+    use(page)
+    open_page(page, "Graph")
+    expect(canvas(page)).to_be_visible()
+    expect(page.locator(".st-key-status")).to_contain_text("115 nodes, 613 edges, 12 classes")

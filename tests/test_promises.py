@@ -1,0 +1,85 @@
+"""What was released keeps working. Lines may be added to public.txt, and none may leave it."""
+
+import dataclasses
+import inspect
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import rcp_core
+from rcp_core import load_graph, train
+from rcp_core.cli import build_parser, main
+from rcp_core.options import Number
+from rcp_core.runs.store import read_run
+from ui.options import CONTROLS
+
+FIXTURES = Path(__file__).parent / "fixtures"
+ROOT = Path(__file__).parents[1]
+TINY = ["--dataset=synthetic", "--size=100"]
+
+
+def python_surface():
+    owners = [getattr(rcp_core, name) for name in rcp_core.__all__]
+    yield from (f"python {name}" for name in rcp_core.__all__)
+    functions = [one for one in owners if inspect.isfunction(one) or one is rcp_core.Settings]
+    functions += [
+        method for one in owners for _, method in inspect.getmembers(one, inspect.ismethod)
+    ]
+    for function in functions:
+        for place, one in enumerate(inspect.signature(function).parameters.values()):
+            kind = one.kind.description + f" {place}" * (one.kind == one.POSITIONAL_OR_KEYWORD)
+            default = (
+                "" if one.default is one.empty or callable(one.default) else f"={one.default!r}"
+            )
+            yield f"python {function.__qualname__}({one.name}{default}) {kind}"
+    graph = load_graph("synthetic", size=100)
+    run = train(graph)
+    for value in (graph, run, run.split):
+        names = {field.name for field in dataclasses.fields(value)} | set(dir(type(value)))
+        internal = {"evidence", "given", "model", "fingerprint", "known", "without_pool"}
+        public = [name for name in names - internal if not name.startswith("_")]
+        yield from (f"python {type(value).__name__}.{name}" for name in public)
+
+
+def command_surface(run_json, capsys):
+    for command, parser in build_parser()._subparsers._group_actions[0].choices.items():
+        for action in parser._actions:
+            for word in action.option_strings or action.choices or [action.metavar]:
+                yield f"flag rcp {command} {word}"
+    for key, value in run_json("run", *TINY).items():
+        yield f"json {key}"
+        if isinstance(value, dict):
+            yield from (f"json {key}.{inner}" for inner in value)
+    main(["sweep", *TINY, "--tau=0.1"])
+    yield from (
+        f"sweep column {name}" for name in pd.read_csv(io.StringIO(capsys.readouterr().out))
+    )
+
+
+def link_surface():
+    yield from (f"link /{path.stem}" for path in (ROOT / "ui/pages").glob("[a-z]*.py"))
+    for option in CONTROLS.values():
+        if isinstance(option.allowed, Number) or option.allowed is None:
+            yield f"link {option.name}"
+        else:
+            yield from (f"link {option.name}={option.spell(one)}" for one in option.allowed)
+
+
+def test_the_public_surface_is_the_one_that_was_promised(run_json, capsys):
+    present = {*python_surface(), *command_surface(run_json, capsys), *link_surface()}
+    promised = set((FIXTURES / "public.txt").read_text(encoding="utf-8").splitlines())
+    assert not promised - present, "these were released, and must keep working"
+    assert not present - promised, "add these to public.txt, if they are to be kept for good"
+
+
+def test_a_stored_result_of_format_1_opens_whole():
+    run = read_run(FIXTURES / "result-format-1.npz")
+    assert (run.settings.method, run.settings.tau, run.settings.seed) == ("rcp-gnn", 0.3, 7)
+    assert (run.chosen_epoch, run.device) == (20, "cpu")
+    assert [len(part) for part in vars(run.split).values()] == [20, 10, 17, 53]
+    assert run.history.shape == (21, 5)
+    assert run.history["loss"].iloc[-1] == pytest.approx(0.28998, abs=1e-5)
+    np.testing.assert_allclose(run.probabilities[0], [0.36232, 0.62964, 0.00804], atol=1e-5)
