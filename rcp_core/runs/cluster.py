@@ -18,6 +18,8 @@ from rcp_core.runs.training import starting_point, stream_runs
 from rcp_core.settings import Settings, effective, with_method
 
 CONNECT_SECONDS = 10
+# A terminal sends Ctrl-C to our workers too. We stop them ourselves, without their tracebacks.
+IGNORE_CTRL_C = "import signal; signal.signal(signal.SIGINT, signal.SIG_IGN)"
 _one_at_a_time = threading.Lock()  # training sets torch's thread count for the whole process
 
 
@@ -39,6 +41,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
                 dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=None,
+                preload=[IGNORE_CTRL_C],
                 silence_logs=logging.CRITICAL,
             )
             scheduler = stack.enter_context(local).scheduler_address

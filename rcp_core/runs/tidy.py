@@ -19,7 +19,7 @@ def run_table(
     predictor = predictor_of(graph, run, rule)
     measured = curves(predictor, alphas)
     columns = {name: getattr(measured, name).mean(axis=0) for name in METRICS}
-    if validation:
+    if validation and run.split.validation.size:  # a model taken as it is has none
         held_out = predictor_of(graph, run, rule, run.split.validation)
         columns["validation_size"] = curves(held_out, alphas).size.mean(axis=0)
     return pd.DataFrame(
