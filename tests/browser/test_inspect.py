@@ -86,11 +86,10 @@ def test_a_click_on_a_neighbour_walks_there(page, rows, cora):
     points = page.locator(".js-plotly-plot .scatterlayer .point")
     expect(points).to_have_count(2)
     settle(page)
-    outer = min(
-        points.all(), key=lambda point: point.bounding_box()["width"] + point.bounding_box()["x"]
-    )
+    outer = min(points.all(), key=lambda point: point.bounding_box()["width"])
     outer.hover(force=True)
-    outer.click(force=True, delay=100)
+    expect(page.locator(".hovertext")).to_be_visible()  # Plotly clicks what it hovers over
+    outer.click(force=True)
     expect_node(page, rows.iloc[neighbours(cora, leaf)[0]])
 
 

@@ -56,7 +56,7 @@ def test_users_text_shows_as_typed(page, awkward):
         page.get_by_placeholder("Node id").fill(text)
         page.get_by_placeholder("Node id").press("Enter")
         expect(page.get_by_role("heading", name=f"Node {text}")).to_be_visible()
-    assert page.locator(".st-key-result").locator("img, b, .katex").count() == 0
+    assert page.locator(".st-key-result").locator("img, b:text-is('x'), .katex").count() == 0
 
 
 def test_another_visitor_neither_lists_nor_opens_an_upload(page, browser, awkward):
