@@ -1,4 +1,4 @@
-"""From a key press to the repaint, in Chromium: the median, and the range."""
+"""From a key press or a click to the repaint, in Chromium: the median, and the range."""
 
 import time
 
@@ -9,15 +9,17 @@ from playwright.sync_api import Page
 from rcp_core import load_graph
 from tests.browser import driving
 
+LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch", "share")
 # Resolves, in the page's own clock, one frame after every chart or canvas shows the new result.
-STOPWATCH = """() => {
+STOPWATCH = """([input, part]) => {
   const host = [...document.querySelectorAll(".st-key-canvas *")].find((tag) => tag.shadowRoot);
   const canvas = host?.shadowRoot.querySelector("canvas");
   const charts = [...document.querySelectorAll(".js-plotly-plot")];
-  const shown = () => [canvas?.view.painted?.sets, ...charts.map((chart) => chart.data)];
+  const drawn = (chart) => [chart.data, chart.layout.shapes];
+  const shown = () => [canvas?.view.painted?.[part], ...charts.map(drawn)];
   const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
   const before = shown();
-  window.repaint = new Promise((resolve) => document.addEventListener("keydown", (event) => {
+  window.repaint = new Promise((resolve) => document.addEventListener(input, (event) => {
     const check = () => {
       const done = shown().every((now, i) => now === undefined || !same(now, before[i]));
       requestAnimationFrame(done ? () => resolve(performance.now() - event.timeStamp) : check);
@@ -28,16 +30,28 @@ STOPWATCH = """() => {
 
 
 def press(page: Page, field: str, key: str) -> float:
-    page.evaluate(STOPWATCH)
+    page.evaluate(STOPWATCH, ["keydown", "sets"])
     driving.slider(page, field).press(key)
+    return lap(page)
+
+
+def select(page: Page, node: int) -> float:
+    """Until the inspector shows the node. The canvas marks it sooner, without the server."""
+    page.evaluate(STOPWATCH, ["pointerup", None])
+    driving.click_node(page, node)
+    return lap(page)
+
+
+def lap(page: Page) -> float:
     milliseconds = page.evaluate("window.repaint")
-    driving.settle(page)
+    driving.idle(page)
     return float(milliseconds) / 1000
 
 
 def open_at_rest(page: Page, server: driving.Server, address: str) -> None:
     page.goto(server.url + address)
-    driving.settle(page)
+    page.locator(".js-plotly-plot, canvas[data-drawn]").first.wait_for(timeout=600_000)
+    driving.idle(page)
     (worker,) = psutil.Process(server.process.pid).children()
     while worker.cpu_percent(interval=1) > 5:  # it trains the neighbouring settings first
         pass
@@ -70,3 +84,10 @@ def main() -> None:
                 open_at_rest(page, server, f"{path}?dataset={name}")
                 steps = [press(page, "alpha", "ArrowRight") for _ in range(11)]
                 report(f"{name}, α on {path or 'overview'}", steps)
+            select(page, 0)
+            page.locator(".js-plotly-plot").wait_for()
+            report(f"{name}, selecting a node", [select(page, 199 * i) for i in range(1, 12)])
+        for number, field in enumerate(LESSON_CONTROLS, start=1):
+            open_at_rest(page, server, f"learn?lesson={number}")
+            steps = [press(page, field, key) for key in ["ArrowRight", "ArrowLeft"] * 5]
+            report(f"lesson {number}, {field}", steps)

@@ -68,6 +68,10 @@ def running_app():
 def settle(page):
     """Wait until a fresh result is drawn and nothing is running."""
     expect(page.locator(".st-key-status")).to_contain_text("edges")
+    idle(page)
+
+
+def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
 
 

@@ -1,0 +1,132 @@
+"""Thirty visitors move α every 2 s for two minutes on the Overview, while one more retrains."""
+
+import asyncio
+import contextlib
+import itertools
+import random
+import time
+from collections.abc import AsyncIterator
+
+import numpy as np
+import psutil
+from streamlit.proto.BackMsg_pb2 import BackMsg
+from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
+from streamlit.proto.Slider_pb2 import Slider
+from websockets.asyncio.client import ClientConnection, connect
+
+from tests.browser import driving
+
+VISITORS, PERIOD, DURATION = 30, 2, 120
+LONGEST_WAIT = 60
+
+
+class Visitor:
+    """Speaks Streamlit's protocol as a browser does. Thirty browsers would measure themselves."""
+
+    def __init__(self, socket: ClientConnection):
+        self.socket, self.link, self.headline = socket, "", ""
+        self.sliders: dict[str, Slider] = {}
+        self.poll: tuple[str, float] | None = None  # a fragment and its period, while training
+
+    async def rerun(self, fragment: str = "", **moved: str) -> None:
+        request = BackMsg(rerun_script={"query_string": self.link, "fragment_id": fragment})
+        for field, stop in moved.items():
+            state = request.rerun_script.widget_states.widgets.add(id=self.sliders[field].id)
+            state.string_array_value.data.append(stop)
+        await self.socket.send(request.SerializeToString())
+        async with asyncio.timeout(LONGEST_WAIT):
+            while self._take(ForwardMsg.FromString(await self.socket.recv())):
+                pass
+
+    def _take(self, message: ForwardMsg) -> bool:
+        """Whether more is to come."""
+        element = message.delta.new_element
+        assert not element.HasField("exception"), element.exception.message
+        assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR)
+        if element.HasField("slider"):
+            self.sliders[element.slider.id.rpartition("-")[2]] = element.slider
+        if element.HasField("heading"):
+            self.headline = element.heading.body
+        match message.WhichOneof("type"):
+            case "new_session" if not message.new_session.fragment_ids_this_run:
+                self.poll = None
+            case "page_info_changed":
+                self.link = message.page_info_changed.query_string
+            case "auto_rerun":
+                self.poll = message.auto_rerun.fragment_id, message.auto_rerun.interval
+            case "script_finished":
+                return message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
+        return True
+
+    async def await_training(self) -> None:
+        while poll := self.poll:
+            await asyncio.sleep(poll[1])
+            await self.rerun(poll[0])
+
+
+@contextlib.asynccontextmanager
+async def visit(url: str) -> AsyncIterator[Visitor]:
+    address = url.replace("http", "ws") + "_stcore/stream"
+    async with connect(address, max_size=None, proxy=None) as socket:
+        visitor = Visitor(socket)
+        await visitor.rerun()
+        await visitor.await_training()
+        yield visitor
+
+
+async def move_alpha(visitor: Visitor, seed: int) -> list[float]:
+    """Each answer is timed from when its move was due, so a slow server gets no lighter load."""
+    chance, waits = random.Random(seed), []
+    start = time.perf_counter() + chance.uniform(0, PERIOD)
+    for due in start + np.arange(0, DURATION, PERIOD):
+        await asyncio.sleep(due - time.perf_counter())
+        alpha = chance.choice(visitor.sliders["alpha"].options)
+        await visitor.rerun(alpha=alpha)
+        assert f"Asked for {100 - 100 * float(alpha):.3g}%" in visitor.headline, visitor.headline
+        waits.append(time.perf_counter() - due)
+        if time.perf_counter() > start + DURATION + LONGEST_WAIT:
+            break
+    return waits
+
+
+async def retrain(visitor: Visitor, finished: list[float]) -> None:
+    stops = (visitor.sliders[field].options for field in ("tau", "lambda_", "kappa"))
+    settings = list(itertools.product(*stops))
+    for tau, weight, kappa in random.Random(0).sample(settings, len(settings)):
+        start = time.perf_counter()
+        await visitor.rerun(tau=tau, lambda_=weight, kappa=kappa)
+        await visitor.await_training()
+        finished.append(time.perf_counter() - start)
+        await asyncio.sleep(PERIOD)
+
+
+async def watch_memory(server: psutil.Process, megabytes: list[float]) -> None:
+    while True:
+        megabytes.append(sum(one.memory_info().rss for one in [server, *server.children()]) / 1e6)
+        await asyncio.sleep(1)
+
+
+async def lecture(server: driving.Server) -> None:
+    retrained: list[float] = []
+    megabytes: list[float] = []
+    async with contextlib.AsyncExitStack() as stack, asyncio.TaskGroup() as tasks:
+        trainer, *others = [
+            await stack.enter_async_context(visit(server.url)) for _ in range(VISITORS + 1)
+        ]
+        beside = [
+            tasks.create_task(retrain(trainer, retrained)),
+            tasks.create_task(watch_memory(psutil.Process(server.process.pid), megabytes)),
+        ]
+        waits = np.concatenate(await asyncio.gather(*map(move_alpha, others, itertools.count())))
+        for task in beside:
+            task.cancel()
+    median, high = np.percentile(waits, [50, 95])
+    print(f"  {len(waits):,} answers, no error: median {median:.2f} s, 95% within {high:.2f} s")
+    print(f"  {len(retrained)} retrainings meanwhile: median {np.median(retrained):.1f} s")
+    quarters = ", ".join(f"{part.max():,.0f}" for part in np.array_split(np.array(megabytes), 4))
+    print(f"  server and worker, peak MB in each quarter of the time: {quarters}")
+
+
+def main() -> None:
+    with driving.running_app() as server:
+        asyncio.run(lecture(server))

@@ -1,0 +1,77 @@
+"""Reading edge tables beside pandas, and refusing input past each limit under a 4 GB cap."""
+
+import gzip
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from benchmarks.timing import race
+from rcp_core import read_graph
+from rcp_core.reading.limits import COMMAND_LINE as LIMITS
+
+CAP = 4 * 10**9
+
+
+def node_table(path: Path, nodes: int, classes: int = 5) -> Path:
+    numbers = np.arange(nodes)
+    table = {"id": np.char.add("n", numbers.astype(str)), "class": numbers % classes}
+    pd.DataFrame(table).to_csv(path, index=False)
+    return path
+
+
+def tables(folder: Path, edges: int) -> dict[str, Path]:
+    ends = np.random.default_rng(0).integers(edges // 10, size=(edges, 2))
+    table = pd.DataFrame(np.char.add("n", ends.astype(str)), columns=["source", "target"])
+    table.to_csv(path := folder / f"edges-{edges}.csv", index=False)
+    return {"edges": path, "nodes": node_table(folder / f"nodes-{edges}.csv", edges // 10)}
+
+
+def too_large(folder: Path) -> Iterator[tuple[str, dict[str, Path]]]:
+    fine, path = tables(folder, 10_000), folder / "large.csv"
+    yield "nodes", fine | {"nodes": node_table(path, LIMITS.nodes + 1)}
+    yield "classes", fine | {"nodes": node_table(path, 20_000, LIMITS.classes + 1)}
+    nodes = LIMITS.scores // LIMITS.classes + 1
+    yield "nodes × classes", fine | {"nodes": node_table(path, nodes, LIMITS.classes)}
+    path.write_bytes(b"source,target\n" + b"n1,n2\n" * (LIMITS.edges + 1))
+    yield "edges", fine | {"edges": path}
+    path.write_bytes((b"n1" + b",0" * 999 + b"\n") * (LIMITS.cells // 1000 + 2))
+    yield "cells", fine | {"nodes": path}
+    packed = folder / "large.csv.gz"
+    packed.write_bytes(gzip.compress(b"0" * 10**7) * (LIMITS.unpacked // 10**7 + 1))
+    yield "bytes unpacked", fine | {"nodes": packed}
+    markup = folder / "large.graphml"
+    markup.write_bytes(b"<graphml>".ljust(LIMITS.markup + 1))
+    yield "bytes of GraphML", {"graph": markup}
+
+
+def refusal_seconds(limit: str, files: dict[str, Path]) -> float:
+    start = time.perf_counter()
+    done = subprocess.run(
+        [sys.executable, "-m", "rcp_core", "run", *(f"--{k}={v}" for k, v in files.items())],
+        capture_output=True,
+        text=True,
+        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (CAP, CAP)),
+    )
+    assert done.returncode == 2, done.stderr
+    assert limit in done.stderr, done.stderr
+    return time.perf_counter() - start
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as name:
+        small, large = (tables(Path(name), edges) for edges in (200_000, 2_000_000))
+        peers = {
+            "pandas.read_csv, ids as text": partial(pd.read_csv, large["edges"], dtype=str),
+            "ours on 200,000": partial(read_graph, **small),
+        }
+        race("2,000,000 edges", partial(read_graph, **large), peers)
+        for limit, files in too_large(Path(name)):
+            print(f"  too many {limit}: refused in {refusal_seconds(limit, files):.1f} s")
