@@ -9,6 +9,7 @@ import numpy as np
 from rcp_core.errors import RcpError
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.graph import Graph, Model
+from rcp_core.graphs.measures import degrees
 from rcp_core.reading import probabilities
 from rcp_core.reading.arrays import read_arrays
 from rcp_core.reading.classes import label_notes, read_labels
@@ -46,6 +47,8 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     )
     read = f"Ids from {chosen.id_column!r}, and classes from {chosen.label_column!r}"
     notes = [read, *source.notes, *notes, *label_notes(labels, names), *edge_notes]
+    if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
+        notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
     return replace(graph, model=model, notes=(*notes, *graph.notes))
 
 

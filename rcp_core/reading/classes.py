@@ -4,7 +4,7 @@ import numpy as np
 
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import UNLABELLED
-from rcp_core.reading.columns import NO_NUMBER, Column, listing, plain
+from rcp_core.reading.columns import NO_NUMBER, Column, folded, listing, plain
 from rcp_core.reading.header import CLASS_NAMES
 from rcp_core.reading.limits import Limits
 from rcp_core.reading.tables import Table
@@ -53,10 +53,10 @@ def label_notes(labels: np.ndarray, names: list[str]) -> list[str]:
             f"Unlabelled nodes: {counts[0]:,}. They get sets too, but the guarantee holds for them "
             "only if the labelled nodes are a random sample of all nodes"
         )
-    spellings = Column.of("", np.array([name.casefold() for name in names], dtype=object))
+    spellings = Column.of("", folded(names))
     for title, flags in (
         (f"Rare classes, with under {RARE_BELOW} labelled nodes", counts[1:] < RARE_BELOW),
-        ("Classes kept apart that differ only in case", spellings.counts[spellings.codes] > 1),
+        ("Classes kept apart although spelled alike", spellings.counts[spellings.codes] > 1),
         ("Kept as classes; only a blank is unknown", [n.casefold() in NO_NUMBER for n in names]),
     ):
         if found := [name for name, flag in zip(names, flags, strict=True) if flag]:

@@ -6,7 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import BLANK, Column
+from rcp_core.reading.columns import BLANK, Column, folded
 from rcp_core.reading.linking import looks_like_id
 from rcp_core.reading.tables import Table
 
@@ -53,9 +53,10 @@ def feature_matrix(table: Table, names: Sequence[str]) -> tuple[sparse.csr_array
         column = table.columns[name]
         if (numbers := _numbers(column)) is None:
             rows = np.flatnonzero(column.codes != BLANK)
-            order = np.argsort(np.argsort(column.values))  # so that row order changes nothing
+            # Sorted, so that row order changes nothing.
+            kinds, order = np.unique(folded(column.values), return_inverse=True)
             entries = np.ones(len(rows), np.float32), (rows, order[column.codes[rows]])
-            blocks.append(sparse.csc_array(entries, shape=(len(column.codes), len(order))))
+            blocks.append(sparse.csc_array(entries, shape=(len(column.codes), len(kinds))))
             blanks += len(column.codes) - len(rows)
             continue
         if np.isinf(numbers).any():

@@ -141,3 +141,23 @@ def test_a_file_that_is_not_what_it_should_be(tmp_path, name, content, message):
     (tmp_path / name).write_bytes(content)
     with pytest.raises(RcpError, match=message):
         read_graph(nodes=tmp_path / name, **save(tmp_path, edges=EDGES))
+
+
+def test_a_category_is_the_same_in_any_case(tmp_path):
+    typed = NODES.assign(
+        colour=[text.upper() if n % 3 else text for n, text in enumerate(NODES["colour"])]
+    )
+    assert (read(tmp_path, typed).features != read(tmp_path).features).nnz == 0
+
+
+@pytest.mark.parametrize("twin", ["Cat", "e\u0301meu"])
+def test_classes_that_look_alike_are_pointed_out(tmp_path, twin):
+    graph = read(tmp_path, NODES.assign(**{"class": [twin, *NODES["class"][1:]]}))
+    assert graph.num_classes == 4
+    assert any("spelled alike: 2" in note for note in graph.notes)
+
+
+def test_a_row_of_totals_is_pointed_out(tmp_path):
+    assert (
+        "Nodes without an edge: 1 ('Total')" in read(tmp_path, csv(NODES) + "Total,87.5,,\n").notes
+    )
