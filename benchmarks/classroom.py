@@ -27,6 +27,7 @@ class Visitor:
         self.socket, self.link, self.headline = socket, "", ""
         self.sliders: dict[str, Slider] = {}
         self.poll: tuple[str, float] | None = None  # a fragment and its period, while training
+        self._announced = self.poll
 
     async def rerun(self, fragment: str = "", **moved: str) -> None:
         request = BackMsg(rerun_script={"query_string": self.link, "fragment_id": fragment})
@@ -48,13 +49,14 @@ class Visitor:
         if element.HasField("heading"):
             self.headline = element.heading.body
         match message.WhichOneof("type"):
-            case "new_session" if not message.new_session.fragment_ids_this_run:
-                self.poll = None
             case "page_info_changed":
                 self.link = message.page_info_changed.query_string
             case "auto_rerun":
-                self.poll = message.auto_rerun.fragment_id, message.auto_rerun.interval
+                self._announced = message.auto_rerun.fragment_id, message.auto_rerun.interval
             case "script_finished":
+                if message.script_finished == ForwardMsg.FINISHED_SUCCESSFULLY:
+                    self.poll = self._announced
+                self._announced = None
                 return message.script_finished == ForwardMsg.FINISHED_EARLY_FOR_RERUN
         return True
 

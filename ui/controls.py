@@ -70,6 +70,7 @@ def draw_tabs(field: str) -> Any:
         list(TITLES[field]),
         format_func=_titler(field),
         required=True,
+        wrap=True,
         label_visibility="collapsed",
         **_shared(field),
     )

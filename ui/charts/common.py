@@ -34,6 +34,8 @@ def figure(
         "xaxis": x,
         "yaxis": y,
         "dragmode": False,
+        # Streamlit themes it in the browser. Its own large template would be copied for each chart.
+        "template": {"layout": {"colorway": [palette.BLUE]}},
     }
     return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
 

@@ -21,6 +21,11 @@ from ui.result import Upload
 from ui.text import count, literal
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
+SAMPLES = {
+    "nodes": "id,height,soil,class\nt1,18.4,sand,oak\nt2,20.6,clay,pine\nt3,25.9,clay,",
+    "edges": "source,target\nt1,t2\nt1,t3\nt2,t3",
+    "model": "id,oak,pine,label,trained\nt1,0.9,0.1,oak,yes\nt2,0.3,0.7,pine,no\nt3,0.4,0.6,,no",
+}
 
 
 @dataclass(frozen=True)
@@ -77,6 +82,9 @@ def page() -> None:
     for column, (role, label) in zip(st.columns(len(kind.files)), kind.files.items(), strict=True):
         with column:
             _uploader(draft, role, label, f"upload-{name}-{role}")
+            if role not in draft.files and role in SAMPLES:
+                st.caption("For example:")
+                st.code(SAMPLES[role], language=None)
     if draft.files.keys() >= kind.files.keys() - set(kind.optional):
         try:
             _review(draft)

@@ -65,8 +65,9 @@ def _verdict(title: str, chosen: Evaluation, base: Evaluation, alpha: float) -> 
         return f"{opening} These come from the base model, with no further training."
     change = chosen.size_difference(base, alpha)
     if len(chosen.runs) == 1:
+        amount = f"{change.mean:+.3f}" if round(change.mean, 3) else "under 0.001"
         return (
-            f"{opening} {title} moves the mean size by **{change.mean:+.3f}**; one run cannot tell "
+            f"{opening} {title} moves the mean size by **{amount}**; one run cannot tell "
             "that from noise, so raise *Runs* for a verdict."
         )
     return (
