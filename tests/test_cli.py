@@ -4,8 +4,10 @@ import socket
 import pandas as pd
 import pytest
 
+from rcp_core import Settings, lessons
 from rcp_core.cli import main
 from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.runs.store import all_stored
 
 
 def test_json_and_the_node_table_describe_the_same_run(capsys, tmp_path, cora):
@@ -86,3 +88,11 @@ def test_clearing_the_cache_spares_downloads(empty_cache):
     assert len(list(folder.rglob("*.npz"))) == 3
     main(["cache", "clear"])
     assert [path.name for path in folder.rglob("*.npz")] == ["dblp.npz"]
+
+
+def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatch, cora):
+    monkeypatch.setattr("rcp_core.cli.cache.SLIDER_GRID", {"tau": (0.03,)})
+    monkeypatch.setattr("rcp_core.cli.cache.PAPER_GRID", {"kappa": (2.0,)})
+    assert main(["cache", "warm"]) == 0
+    assert all_stored(cora, [Settings(tau=0.03), Settings(kappa=2, seed=2)])
+    assert all(all_stored(*models) for models in lessons.models())

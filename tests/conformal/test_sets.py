@@ -120,3 +120,22 @@ def test_interval_is_students(values, verdict):
 def test_no_verdict_from_one_run_or_from_no_difference():
     assert over_runs([-5]).verdict == "one run: no interval"
     assert over_runs([0, 0]).verdict == "no detectable difference"
+
+
+@pytest.mark.parametrize("class_conditional", [False, True])
+@given(seed=st.integers(0, 999), alpha=st.sampled_from([0.11, 0.31, 0.52]))
+def test_every_view_of_a_set_agrees_when_scores_tie(class_conditional, seed, alpha):
+    random = np.random.default_rng(seed)
+    scores, labels = random.integers(5, size=(40, 3)) / 4, random.integers(3, size=40)
+    resplits = draw_resplits(np.arange(40), seed)
+    tied = Predictor(scores, labels, resplits, class_conditional=class_conditional)
+    sets = scores <= tied.thresholds([alpha])[:, :1]
+    np.testing.assert_array_equal(tied.sets(alpha), sets[0])
+    np.testing.assert_array_equal(tied.covered(alpha), sets[:, np.arange(40), labels])
+    np.testing.assert_array_equal(tied.sizes(alpha), sets.sum(axis=2))
+    np.testing.assert_array_equal([tied.p_values(node) > alpha for node in range(40)], sets[0])
+
+
+def test_an_uncalibrated_class_leaves_at_one_less_its_score():
+    trusting = predictor([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], "aps-fixed", calibrated=False)
+    np.testing.assert_allclose(trusting.p_values(1), [0.5, 0.2, 0], atol=1e-12)

@@ -40,7 +40,7 @@ def figure(
     return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
 
 
-def margins(top: int = 54, left: int = 66, right: int = 10) -> Spec:
+def margins(top: int = 60, left: int = 66, right: int = 10) -> Spec:
     """Fixed, because Plotly draws a chart twice to fit its margins to the labels."""
     return {"l": left, "r": right, "t": top, "b": 44}
 
