@@ -6,9 +6,9 @@ from hypothesis import strategies as st
 from scipy.special import expit
 from torch.testing import assert_close
 
-from rcp_core import Settings, conformal_loss, conformal_threshold, score_matrix
+from rcp_core import RcpError, Settings, conformal_loss, conformal_threshold, score_matrix
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.losses import SizeLoss, hard_aps, soft_aps, soft_quantile, soft_rank
+from rcp_core.learning.losses import SizeLoss, hard_aps, hard_rank, soft_aps, soft_quantile, soft_rank
 from rcp_core.learning.objective import ConformalObjective, Halves
 
 RANDOM = np.random.default_rng(0)
@@ -115,3 +115,15 @@ def test_the_public_loss_is_the_equations_and_has_a_gradient():
     assert loss.item() == pytest.approx(by_the_equations(ROWS[first], LABELS[first], ROWS[second]))
     loss.backward()
     assert 0 < logits.grad.abs().sum() < np.inf
+
+
+def test_the_hard_rank_is_the_rank_score():
+    rows = torch.tensor([0.2, 0.5, 0.3]).view(1, 3, 1)
+    assert hard_rank(rows, rows).flatten().tolist() == pytest.approx([2.8, 0.5, 1.7])
+
+
+def test_the_public_loss_needs_two_nodes():
+    # Every soft rank ties with the threshold, so each of three classes is half in the set.
+    assert conformal_loss(torch.zeros(2, 3), torch.tensor([0, 1])) == pytest.approx((1.5 - 1) / 3)
+    with pytest.raises(RcpError, match="two or more"):
+        conformal_loss(torch.zeros(1, 3), torch.tensor([0]))
