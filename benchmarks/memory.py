@@ -33,5 +33,5 @@ def main() -> None:
     )
     small, large = (load_graph("synthetic", size=size) for size in (SMALL, LARGE))
     race(f"base epoch at {SMALL:,}", ours.base_epoch(small), {f"{LARGE:,}": ours.base_epoch(large)})
-    first, second = (ours.corrector_epoch(graph, Settings()) for graph in (small, large))
+    first, second = (ours.corrector_epoch(graph, Settings(epochs=20)) for graph in (small, large))
     race(f"corrector epoch at {SMALL:,}", first, {f"{LARGE:,}": second})

@@ -1,11 +1,16 @@
 """Where training runs."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
 
 from rcp_core.errors import RcpError
+
+# Tensors past 32 MB are new memory at every epoch, and huge pages make that much cheaper.
+# torch reads this when it makes its first tensor.
+os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 
 # glibc hands freed memory back to the system, and every epoch then pays to fault it in again. Once
 # it has seen a block this large freed, it keeps such memory for reuse.

@@ -8,7 +8,14 @@ from torch.testing import assert_close
 
 from rcp_core import RcpError, Settings, conformal_loss, conformal_threshold, score_matrix
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.losses import SizeLoss, hard_aps, hard_rank, soft_aps, soft_quantile, soft_rank
+from rcp_core.learning.losses import (
+    SizeLoss,
+    hard_aps,
+    hard_rank,
+    soft_aps,
+    soft_quantile,
+    soft_rank,
+)
 from rcp_core.learning.objective import ConformalObjective, Halves
 
 RANDOM = np.random.default_rng(0)
