@@ -1,6 +1,7 @@
 import ast
 import subprocess
 import sys
+from fnmatch import fnmatch
 from pathlib import Path
 
 import pytest
@@ -21,8 +22,8 @@ def imports_of(folder):
 @pytest.mark.parametrize(
     ("folder", "forbidden", "except_in"),
     [
-        ("rcp_core", ("ui", "streamlit"), "cli/app.py"),  # the launcher
-        ("rcp_core", ("torch", "torch_geometric"), "learning/*.py"),
+        ("rcp_core", ("ui", "streamlit"), "*/cli/app.py"),  # the launcher
+        ("rcp_core", ("torch", "torch_geometric"), "*/learning/*"),
         ("rcp_core/graphs", ("rcp_core.conformal", "rcp_core.learning", "rcp_core.runs"), None),
         ("rcp_core/conformal", ("rcp_core.learning", "rcp_core.runs"), None),
         ("rcp_core/learning", ("rcp_core.runs",), None),
@@ -35,7 +36,7 @@ def test_imports_run_one_way(folder, forbidden, except_in):
         (path.name, module)
         for path, module in imports_of(folder)
         if f"{module}.".startswith(tuple(f"{name}." for name in forbidden))
-        and not (except_in and path.match(except_in))
+        and not (except_in and fnmatch(path.as_posix(), except_in))
     ]
     assert offences == []
 

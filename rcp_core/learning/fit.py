@@ -6,6 +6,7 @@ element, so summing their losses trains each as if it were alone.
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 
 import numpy as np
 import torch
@@ -13,6 +14,7 @@ from torch import Tensor
 from torch.optim.adam import adam
 
 from rcp_core.errors import RcpError
+from rcp_core.learning.rounding import padded
 
 Weights = list[Tensor]
 # Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch.
@@ -49,53 +51,68 @@ class Fitted:
 
 
 class Descent:
-    """The state of the members that are still training. `advance` never leaves the device."""
+    """The state of the members that are still training. `advance` never leaves the device.
+
+    A member's weights lie in one row of a table, so that one operation serves them all.
+    """
 
     def __init__(self, weights: Weights, schedule: Schedule):
         self.schedule = schedule
-        self.weights = [weight.clone().requires_grad_() for weight in weights]
-        self.best = [weight.clone() for weight in weights]
-        self.means = [torch.zeros_like(weight) for weight in weights]
-        self.squares = [torch.zeros_like(weight) for weight in weights]
-        self.updates = [weight.new_zeros((), dtype=torch.float32) for weight in weights]
-        self.lowest = weights[0].new_full((len(weights[0]),), torch.inf)
+        self.shapes = [weight.shape[1:] for weight in weights]
+        self.table = padded(torch.cat([weight.reshape(len(weight), -1) for weight in weights], 1))
+        self.best = self.table.clone()
+        self.means, self.squares = torch.zeros_like(self.table), torch.zeros_like(self.table)
+        self.updates = self.table.new_zeros((), dtype=torch.float32)
+        self.lowest = self.table.new_full((len(self.table),), torch.inf)
         self.earliest = min(schedule.warm_up, schedule.epochs)
         self.chosen = torch.full_like(self.lowest, self.earliest, dtype=torch.int64)
+        self._make_views()
+
+    def unpack(self, table: Tensor) -> Weights:
+        """Views of a table, in the weights' shapes."""
+        parts = table.tensor_split(list(accumulate(shape.numel() for shape in self.shapes)), dim=1)
+        return [part.view(len(table), *s) for part, s in zip(parts[:-1], self.shapes, strict=True)]
 
     def advance(self, step: Step, epoch: int) -> dict[str, Tensor]:
         measures = step(self.weights)
-        gradients = list(torch.autograd.grad(measures["loss"].sum(), self.weights))
+        gradients = torch.autograd.grad(measures["loss"].sum(), self.weights)
         with torch.no_grad():
             if epoch >= self.earliest:
                 self._remember_best(measures["validation"], epoch)
-            self._update([gradient.contiguous() for gradient in gradients])
+            self._update(gradients)
         return {name: values.detach() for name, values in measures.items()}
 
     def keep(self, members: Tensor) -> None:
-        self.weights = [weight.detach()[members].requires_grad_() for weight in self.weights]
-        self.best, self.means, self.squares = (
-            [tensor[members] for tensor in group] for group in (self.best, self.means, self.squares)
-        )
+        self.table, self.best = self.table[members], self.best[members]
+        self.means, self.squares = self.means[members], self.squares[members]
         self.lowest, self.chosen = self.lowest[members], self.chosen[members]
+        self._make_views()
+
+    def _make_views(self) -> None:
+        self.weights = [weight.detach().requires_grad_() for weight in self.unpack(self.table)]
+        self.slopes = torch.zeros_like(self.table)
+        self.slope_parts = self.unpack(self.slopes)
 
     def _remember_best(self, validation: Tensor, epoch: int) -> None:
         # A member out of patience stays finished, however long its batch goes on.
         improved = (validation < self.lowest) & (self.chosen >= epoch - self.schedule.patience)
         self.lowest = torch.where(improved, validation, self.lowest)
         self.chosen.masked_fill_(improved, epoch)
-        for best, weight in zip(self.best, self.weights, strict=True):
-            torch.where(improved.view(-1, *[1] * (best.ndim - 1)), weight, best, out=best)
+        torch.where(improved.unsqueeze(1), self.table, self.best, out=self.best)
 
-    def _update(self, gradients: Weights) -> None:
-        for index in range(self.schedule.decayed if self.schedule.decay else 0):
-            gradients[index].add_(self.weights[index], alpha=self.schedule.decay)
+    def _update(self, gradients: Sequence[Tensor]) -> None:
+        for index, (slope, gradient) in enumerate(zip(self.slope_parts, gradients, strict=True)):
+            if self.schedule.decay and index < self.schedule.decayed:
+                torch.add(gradient, self.weights[index], alpha=self.schedule.decay, out=slope)
+            else:
+                slope.copy_(gradient)
         adam(
-            self.weights,
-            gradients,
-            self.means,
-            self.squares,
+            [self.table],
+            [self.slopes],
+            [self.means],
+            [self.squares],
             [],
-            self.updates,
+            [self.updates],
             fused=True,
             amsgrad=False,
             beta1=0.9,
@@ -119,7 +136,7 @@ def fit(
     finish. `progress` gets the epoch and an estimate of the finished share.
     """
     descent = Descent(weights, schedule)
-    best = [weight.clone() for weight in weights]
+    best = descent.best.clone()
     live = np.arange(len(weights[0]))
     step = step_for(live.tolist())
     records: list[list[np.ndarray]] = [[] for _ in live]
@@ -137,15 +154,14 @@ def fit(
             if last[row] < epoch:
                 table = np.concatenate(records[member])[: last[row] + 1]
                 histories[member] = _history(list(block[0]), table, int(chosen[row]))
-                for final, kept in zip(best, descent.best, strict=True):
-                    final[member] = kept[row]
+                best[member] = descent.best[row]
         progress(epoch - 1, min(epoch / (last.max() + 1), 1))
         going = np.flatnonzero(last >= epoch)
         if 0 < len(going) < len(live):
             descent.keep(torch.as_tensor(going, device=weights[0].device))
             step = step_for(live[going].tolist())
         live = live[going]
-    return best, [histories[member] for member in sorted(histories)]
+    return descent.unpack(best), [histories[member] for member in sorted(histories)]
 
 
 def _history(names: list[str], table: np.ndarray, chosen_epoch: int) -> History:

@@ -14,12 +14,13 @@ from torch import Tensor
 
 from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.errors import RcpError
+from rcp_core.learning.rounding import sigmoid_
 from rcp_core.settings import Settings
 
 
 def _above(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
     """sigmoid((p_j − p_k) / τ), with k on axis 1 and j on axis 2."""
-    return ((probabilities / tau).unsqueeze(1) - (own / tau).unsqueeze(2)).sigmoid_()
+    return sigmoid_((probabilities / tau).unsqueeze(1) - (own / tau).unsqueeze(2))
 
 
 def _strictly_above(probabilities: Tensor, own: Tensor) -> Tensor:
@@ -87,13 +88,13 @@ class SizeLoss:
         true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)), self.tau)
         level = (self.alpha if self.printed else 1 - self.alpha) * (1 + 1 / labels.shape[1])
         margin = (soft_quantile(true_scores, level) - score(test, test, self.tau)) / self.tau
-        return torch.sigmoid(-margin if self.printed else margin).sum(dim=1)
+        return sigmoid_(-margin if self.printed else margin).sum(dim=1)
 
     def penalty(self, soft_sizes: Tensor, classes: int) -> Tensor:
         """(members,): the mean of max(0, size − κ), over the number of classes."""
         return (soft_sizes - self.kappa).relu().mean(dim=1) / classes
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def hard_size(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
         """(members,) mean size of the real sets."""
         score, count = HARD[self.score], labels.shape[1]

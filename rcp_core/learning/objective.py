@@ -68,7 +68,7 @@ class ConformalObjective:
             "hard_size": self.size.hard_size(calibration, calibration_labels, test),
         }
 
-    @torch.no_grad()
+    @torch.inference_mode()
     def validation(self, log_probabilities: Tensor, labels: Tensor) -> Tensor:
         """The same loss on the validation nodes alone, with no random draw to blur it."""
         step = -(-labels.shape[1] // self.halves.most)

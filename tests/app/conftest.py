@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 import plotly.graph_objects as go
@@ -15,6 +16,12 @@ def checked_figures(monkeypatch):
     """The app skips Plotly's check of every property, for speed. Here it runs."""
     build = go.Figure.__init__
     monkeypatch.setattr(go.Figure, "__init__", lambda self, *parts, **_: build(self, *parts))
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch):
+    """Streamlit makes its script `__main__`, which a process spawned by a later test would run."""
+    monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
 
 
 @pytest.fixture(scope="session", autouse=True)

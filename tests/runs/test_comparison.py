@@ -89,4 +89,8 @@ def test_stored_results_are_current_and_keep_the_promise(preset):
     assert set(table["runs"]) == {10}
     assert set(table["method"]) <= set(METHODS)
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]
-    assert (calibrated["coverage"] - (1 - calibrated["alpha"])).between(-0.003, 0.005).all()
+    excess = calibrated["coverage"] - (1 - calibrated["alpha"])
+    assert excess.min() >= -0.003
+    # Saturated probabilities tie at the threshold, and all the tied nodes are covered.
+    tying = (calibrated["method"] == "cagcn") & (calibrated["score"] == "aps-fixed")
+    assert excess[~tying].max() <= 0.005

@@ -50,7 +50,7 @@ def test_batched_and_one_by_one_agree(small, empty_cache, batch_sizes):
     for batched in together:
         alone = train(small, batched.settings)
         assert alone.chosen_epoch == batched.chosen_epoch
-        np.testing.assert_allclose(alone.probabilities, batched.probabilities, atol=1e-3)
+        np.testing.assert_allclose(alone.probabilities, batched.probabilities, atol=1e-4)
 
 
 def test_running_out_of_memory_halves_the_batch(small, empty_cache, batch_sizes):
