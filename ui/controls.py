@@ -50,7 +50,8 @@ def draw(
         steps = st.session_state.setdefault(f"{field}-steps", set())
         steps |= {value(field)} - set(among or SLIDER_STEPS[field])
         stops = sorted(steps.union(among or SLIDER_STEPS[field]))
-        st.select_slider(label, stops, format_func="{:.12g}".format, **shared)
+        # One that moves between the sidebar and a lesson is built anew, at its given value.
+        st.select_slider(label, stops, value(field), format_func="{:.12g}".format, **shared)
     elif isinstance(option.allowed, Number):
         st.number_input(label, int(option.allowed.low), int(option.allowed.high), **shared)
     elif option.allowed is None and among is None:

@@ -7,7 +7,7 @@ from rcp_core import Settings, conformal_threshold, lessons, load_graph, train
 from rcp_core.conformal.sets import Rule
 from rcp_core.diagnosis import chance
 from rcp_core.runs.evaluation import Evaluation
-from tests.browser.driving import slider
+from tests.browser.driving import open_page, slider
 
 
 def base(graph, score="thr"):
@@ -86,3 +86,17 @@ def test_homophily_and_its_link_to_diagnose(page, lesson):
     takeaway.to_contain_text(f"they cover {skewed:.1%}")
     page.get_by_role("link", name="Open in Diagnose").click()
     expect(page.get_by_role("heading", name=re.compile(f"got {skewed:.1%}"))).to_be_visible()
+
+
+def test_a_slider_keeps_its_value_from_lesson_to_lesson_and_to_the_sidebar(page, lesson):
+    takeaway = lesson(1)
+    slider(page, "alpha").press("End")
+    expect(page).to_have_url(re.compile("alpha=0.5"))
+    page.get_by_role("button", name="Next lesson").click()
+    slider(page, "calibration").press("Home")
+    expect(page).to_have_url(re.compile("calibration="))
+    takeaway.to_contain_text("cuts at")
+    open_page(page, "Overview")
+    expect(page.get_by_role("heading", name="Asked for 50%")).to_be_visible()
+    slider(page, "alpha").press("ArrowLeft")
+    expect(page).to_have_url(re.compile(r"alpha=0\.4"))

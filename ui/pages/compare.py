@@ -107,7 +107,7 @@ def _show(table: pd.DataFrame, curves: pd.DataFrame) -> None:
     if len(others):
         chart(comparison.differences(others), "differences")
     shown = _readable(table)
-    st.dataframe(shown, hide_index=True, height="content", key="comparison")
+    st.container(key="comparison").table(shown, hide_index=True, border="horizontal")
     st.caption(
         f"Mean (deviation) over {count(runs, 'run')} of 100 re-splits. A change is from the base "
         "model with the same score and seed. Its interval is over runs: one run's re-splits share "
