@@ -14,14 +14,18 @@ LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch",
 STOPWATCH = """([input, part]) => {
   const host = [...document.querySelectorAll(".st-key-canvas *")].find((tag) => tag.shadowRoot);
   const canvas = host?.shadowRoot.querySelector("canvas");
-  const charts = [...document.querySelectorAll(".js-plotly-plot")];
+  // Streamlit replaces a chart that changes, so they are looked up anew in every frame.
+  const charts = () => [...document.querySelectorAll(".js-plotly-plot:has(.main-svg .trace)")];
   const drawn = (chart) => [chart.data, chart.layout.shapes];
-  const shown = () => [canvas?.view.painted?.[part], ...charts.map(drawn)];
+  const shown = () => [canvas?.view.painted?.[part], ...charts().map(drawn)];
   const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
   const before = shown();
-  window.repaint = new Promise((resolve) => document.addEventListener(input, (event) => {
+  window.repaint = new Promise((resolve, reject) => document.addEventListener(input, (event) => {
+    setTimeout(reject, 60000, new Error("no repaint"));
     const check = () => {
-      const done = shown().every((now, i) => now === undefined || !same(now, before[i]));
+      const now = shown();
+      const changed = (one, i) => one === undefined || !same(one, before[i]);
+      const done = now.length === before.length && now.every(changed);
       requestAnimationFrame(done ? () => resolve(performance.now() - event.timeStamp) : check);
     };
     check();

@@ -39,7 +39,9 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
 
 
 def chart(figure: go.Figure, key: str, **details: Any) -> Any:
-    """With a key, the browser updates a chart in place and does not build it again."""
+    if "on_select" in details:
+        # Left to Streamlit, these are set after the first drawing, and a click in between is lost.
+        figure.update_layout(clickmode="event+select", hovermode="closest", dragmode="pan")
     return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **details)
 
 
