@@ -14,7 +14,6 @@ LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch",
 STOPWATCH = """([input, part]) => {
   const host = [...document.querySelectorAll(".st-key-canvas *")].find((tag) => tag.shadowRoot);
   const canvas = host?.shadowRoot.querySelector("canvas");
-  // Streamlit replaces a chart that changes, so they are looked up anew in every frame.
   const charts = () => [...document.querySelectorAll(".js-plotly-plot:has(.main-svg .trace)")];
   const drawn = (chart) => [chart.data, chart.layout.shapes];
   const shown = () => [canvas?.view.painted?.[part], ...charts().map(drawn)];

@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import race
+from benchmarks.timing import race, seconds_each
 from rcp_core import read_graph
 from rcp_core.reading.limits import COMMAND_LINE as LIMITS
 
@@ -68,10 +68,11 @@ def refusal_seconds(limit: str, files: dict[str, Path]) -> float:
 def main() -> None:
     with tempfile.TemporaryDirectory() as name:
         small, large = (tables(Path(name), edges) for edges in (200_000, 2_000_000))
-        peers = {
-            "pandas.read_csv, ids as text": partial(pd.read_csv, large["edges"], dtype=str),
-            "ours on 200,000": partial(read_graph, **small),
-        }
-        race("2,000,000 edges", partial(read_graph, **large), peers)
+        ours = [partial(read_graph, **files) for files in (small, large)]
+        peer = [partial(pd.read_csv, files["edges"], dtype=str) for files in (small, large)]
+        race("2,000,000 edges", ours[1], {"pandas.read_csv, ids as text": peer[1]})
+        race("200,000 edges", ours[0], {"2,000,000": ours[1]})
+        growth = np.median([seconds_each(peer[1]) / seconds_each(peer[0]) for _ in range(5)])
+        print(f"    pandas itself grows {growth:.1f}x")
         for limit, files in too_large(Path(name)):
             print(f"  too many {limit}: refused in {refusal_seconds(limit, files):.1f} s")

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 import streamlit as st
 
 from rcp_core.conformal.sets import Rule
@@ -14,7 +13,6 @@ from ui import controls, status
 from ui.result import Result
 from ui.text import literal
 
-CHART_CONFIG = {"displayModeBar": False, "showSendToCloud": False}
 WELCOME = (
     "A graph neural network gives each node one guess. Conformal prediction turns that into a "
     "**set** of classes that holds the truth as often as you ask."
@@ -36,13 +34,6 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
             body(shown, rule, alpha)
         except RcpError as error:
             st.error(literal(str(error)))
-
-
-def chart(figure: go.Figure, key: str, **details: Any) -> Any:
-    if "on_select" in details:
-        # Left to Streamlit, these are set after the first drawing, and a click in between is lost.
-        figure.update_layout(clickmode="event+select", hovermode="closest", dragmode="pan")
-    return st.plotly_chart(figure, key=key, config=CHART_CONFIG, **details)
 
 
 def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:

@@ -19,6 +19,10 @@ from ui.options import MAIN_TRAINING
 from ui.text import chart_text, literal
 
 
+def charts(app):
+    return [one for one in app.get("bidi_component") if one.proto.component_name == "rcp_plot"]
+
+
 def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
     app = visit(alpha="0.125", score="aps", tau="0.2")
     run = train(cora, Settings(tau=0.2))
@@ -28,7 +32,7 @@ def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
         f"with {expected['size']:.2f} classes a node"
     )
     assert app.metric[2].value == f"{expected['empty_share']:.1%}"
-    assert len(app.get("plotly_chart")) == 4
+    assert len(charts(app)) == 4
 
 
 @pytest.mark.parametrize("page", ["overview", "scores", "graph", "diagnose", "training"])
@@ -44,7 +48,7 @@ def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
 def test_every_page_draws(visit, page, link):
     app = visit(page, **link)
     assert not app.error
-    assert app.get("plotly_chart")
+    assert charts(app)
     assert ("at least 99 calibration nodes" in app.text()) == (link.get("size") == "100")
 
 
@@ -106,14 +110,14 @@ def test_users_text_stays_text():
 def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visit):
     app = visit("compare", methods="ts", scores="uncalibrated", repeats="1")
     assert "no interval is possible" in app.text()
-    assert set(app.dataframe[0].value["Score"]) == {"Uncalibrated (no guarantee)"}
+    assert set(app.table[0].value["Score"]) == {"Uncalibrated (no guarantee)"}
 
 
 @pytest.mark.parametrize("source", ["default", "authors"])
 def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
     app = visit("compare", source=source, methods="rcp-gnn", scores="rank")
     assert "Stored results" in app.text()
-    assert app.dataframe[1].value["Mean size"].iloc[-1].endswith("paper 1.18")
+    assert app.table[1].value["Mean size"].iloc[-1].endswith("paper 1.18")
 
 
 def test_recommend_applies_the_validation_choice(visit, small):

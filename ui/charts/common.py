@@ -34,8 +34,9 @@ def figure(
         "xaxis": x,
         "yaxis": y,
         "dragmode": False,
-        # Streamlit themes it in the browser. Its own large template would be copied for each chart.
-        "template": {"layout": {"colorway": [palette.BLUE]}},
+        "colorway": [palette.BLUE],
+        # The look comes from `ui/plot`. Plotly's own large template would be copied for each chart.
+        "template": {"layout": {"font": {"size": 12}}},
     }
     return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
 

@@ -46,7 +46,6 @@ def heat_map(
         "textfont": {"color": palette.INK, "size": 13},
         "customdata": [[tau, weight] for weight in sizes.index for tau in sizes.columns],
         "marker": {"symbol": "square", "size": 40, "opacity": 0},
-        "unselected": {"textfont": {"color": palette.INK}, "marker": {"opacity": 0}},
         "hovertemplate": "Apply τ = %{customdata[0]}, λ = %{customdata[1]}<extra></extra>",
     }
     frames = []

@@ -17,7 +17,7 @@ from ui import controls
 from ui.charts import node as charts
 from ui.inspector import digit
 from ui.inspector.reasons import reasons
-from ui.page import chart
+from ui.plot import chart
 from ui.result import Result
 from ui.text import count, literal
 
@@ -86,14 +86,12 @@ def neighbours(result: Result, nodes: NodeSets, node: int) -> None:
     graph, degree = result.graph, int(degrees(result.graph)[node])
     local = neighbourhood(graph, node, MOST_NEIGHBOURS)
     members = np.array(local)
-    key = f"neighbours-{node}"  # a new chart for each node, so that no click is left selected
 
-    def walk() -> None:
-        for point in st.session_state[key]["selection"]["points"][-1:]:
-            controls.assign({"node": str(graph.node_ids[point["customdata"][0]])})
+    def walk(clicked: list[int]) -> None:
+        controls.assign({"node": str(graph.node_ids[clicked[0]])})
 
     figure = charts.neighbourhood(local, nodes.table.iloc[members], graph.labels[members])
-    chart(figure, key, on_select=walk, selection_mode="points")
+    chart(figure, "neighbourhood", walk)
     shown = f" The first {MOST_NEIGHBOURS} are drawn." if degree > MOST_NEIGHBOURS else ""
     st.caption(
         f"{count(degree, 'neighbour')}, coloured by true class; click one to walk there.{shown} "

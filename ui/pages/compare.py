@@ -19,8 +19,8 @@ from ui import controls
 from ui.batch import Batch
 from ui.charts import comparison
 from ui.options import DESCRIBED, TITLES
-from ui.page import chart, download, show_result
-from ui.page import table as page_table
+from ui.page import download, show_result
+from ui.plot import chart
 from ui.result import Result
 from ui.text import count
 
@@ -88,7 +88,8 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
     sizes = table.assign(cell=[_cell(row, "size") for row in table.itertuples()])
     wide = sizes.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
     wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size (sd)")
-    page_table(wide.rename(columns=titles).reset_index(), "stored", table, height="content")
+    st.table(wide.rename(columns=titles).reset_index(), hide_index=True, border="horizontal")
+    download("Download CSV", lambda: to_csv(table), "stored.csv", type="tertiary")
     own = controls.value("dataset")
     graph = st.pills(
         "In detail",

@@ -14,7 +14,8 @@ from rcp_core.methods import METHODS
 from ui import controls, resources
 from ui.charts import diagnosis
 from ui.options import SLIDER_STEPS
-from ui.page import chart, show_result, table
+from ui.page import show_result, table
+from ui.plot import chart
 from ui.result import Result
 from ui.text import count, literal, percent
 

@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui import controls, lessons, link
 from ui.lessons.text import glossary, lesson_text
-from ui.page import chart
+from ui.plot import chart
 
 
 def learn() -> None:

@@ -8,7 +8,8 @@ from rcp_core.conformal.sets import Rule
 from rcp_core.methods import METHODS
 from rcp_core.runs.evaluation import Evaluation
 from ui.charts import curves
-from ui.page import chart, show_result
+from ui.page import show_result
+from ui.plot import chart
 from ui.result import Result
 from ui.text import percent
 

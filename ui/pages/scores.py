@@ -12,7 +12,8 @@ from rcp_core.methods import METHODS
 from rcp_core.runs.evaluation import Evaluation
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
-from ui.page import chart, show_result, table
+from ui.page import show_result, table
+from ui.plot import chart
 from ui.result import Result
 from ui.text import percent
 

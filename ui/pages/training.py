@@ -11,7 +11,8 @@ from rcp_core.runs.result import Run
 from rcp_core.settings import used_values
 from ui.charts.training import history
 from ui.options import CONTROLS
-from ui.page import chart, download, show_result, table
+from ui.page import download, show_result, table
+from ui.plot import chart
 from ui.result import Result
 
 

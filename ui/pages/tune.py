@@ -1,6 +1,6 @@
 """Tune: the paper's grid of τ, λ and κ, with the noise beside it."""
 
-from collections.abc import Callable
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -17,7 +17,8 @@ from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
 from ui.options import CONTROLS
-from ui.page import chart, download, show_result
+from ui.page import download, show_result
+from ui.plot import chart
 from ui.result import Result
 
 FIELDS = list(PAPER_GRID)
@@ -66,21 +67,14 @@ def _heat_maps(table: pd.DataFrame, base: Interval, now: Settings) -> None:
         sizes = table[table["kappa"] == kappa].pivot_table("size", "lambda_", "tau")
         sizes = sizes.reindex(index=PAPER_GRID["lambda_"], columns=PAPER_GRID["tau"])
         marked = (now.tau, now.lambda_) if now.kappa == kappa else None
-        figure, key = (
-            tuning.heat_map(f"κ = {kappa:g}", sizes, base, reach, marked),
-            f"map-{kappa:g}",
-        )
+        figure = tuning.heat_map(f"κ = {kappa:g}", sizes, base, reach, marked)
         with column:
-            chart(figure, key, on_select=_applier(key, kappa), selection_mode="points")
+            chart(figure, f"map-{kappa:g}", partial(_apply, kappa))
 
 
-def _applier(key: str, kappa: float) -> Callable[[], None]:
-    def apply() -> None:
-        for point in st.session_state[key]["selection"]["points"][-1:]:
-            tau, weight = PAPER_GRID["tau"][point["x"]], PAPER_GRID["lambda_"][point["y"]]
-            controls.assign({"tau": tau, "lambda_": weight, "kappa": kappa})
-
-    return apply
+def _apply(kappa: float, cell: list[float]) -> None:
+    tau, weight = map(float, cell)
+    controls.assign({"tau": tau, "lambda_": weight, "kappa": kappa})
 
 
 def _recommendation(table: pd.DataFrame, *, complete: bool) -> None:
