@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 from rcp_core import load_graph
 from tests.browser import driving
 
-LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch", "share")
+LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch", "homophily")
 # Resolves, in the page's own clock, one frame after every chart or canvas shows the new result.
 STOPWATCH = """([input, part]) => {
   const host = [...document.querySelectorAll(".st-key-canvas *")].find((tag) => tag.shadowRoot);

@@ -75,7 +75,7 @@ def graphs() -> Scene | None:
     takeaway = (
         f"With {percent(homophily)} of edges inside a class, sets hold **{now['size']:.2f}** "
         f"classes and cover **{now['fair']:.1%}**. Calibrated on the best-connected "
-        f"{percent(share)} alone, they cover **{now['biased']:.1%}**."
+        f"{percent(share)} alone (and any that tie), they cover **{now['biased']:.1%}**."
     )
     state = {"dataset": "synthetic", "homophily": homophily, "method": "base", "score": "thr"}
     state |= {"view": "bias", "bias": "degree", "share": share}
