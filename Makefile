@@ -8,7 +8,7 @@ run: .venv/has-app
 	$(BIN)/rcp app $(ARGS)
 
 test: .venv/has-dev
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python -m pytest -n 2 --dist loadfile --no-loadscope-reorder $(ARGS)
 
 lint: .venv/has-dev
 	$(BIN)/ruff check .

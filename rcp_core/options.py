@@ -1,8 +1,9 @@
 """Fields that describe themselves, so one definition serves Python, flags, widgets and links."""
 
 import dataclasses
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
@@ -96,8 +97,9 @@ def option(default: T, allowed: Number | Collection[Any] | None, label: str, hel
     return dataclasses.field(default=default, metadata=metadata)
 
 
-def options_of(owner: Any) -> dict[str, Option]:
-    """The options of a dataclass, by field name."""
+@cache
+def options_of(owner: Any) -> Mapping[str, Option]:
+    """The options of a dataclass (not of an instance), by field name."""
     return {
         field.name: dataclasses.replace(field.metadata["option"], field=field.name)
         for field in dataclasses.fields(owner)
@@ -106,5 +108,5 @@ def options_of(owner: Any) -> dict[str, Option]:
 
 def validate(instance: Any) -> None:
     """Check every field of a frozen dataclass, from its `__post_init__`."""
-    for field, definition in options_of(instance).items():
+    for field, definition in options_of(type(instance)).items():
         object.__setattr__(instance, field, definition.check(getattr(instance, field)))

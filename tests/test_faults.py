@@ -125,7 +125,15 @@ def test_a_loss_that_turns_nan_is_one_message_and_no_result(empty_cache, monkeyp
 def test_ctrl_c_stops_a_sweep_and_keeps_what_is_finished(empty_cache, workers):
     empty_cache()
     sweep = subprocess.Popen(
-        [*RCP, "sweep", "--runs=100", "--tau=0.1,1", *workers],
+        [
+            *RCP,
+            "sweep",
+            "--runs=100",
+            "--tau=0.1,1",
+            "--epochs=20",
+            "--corrector-epochs=20",
+            *workers,
+        ],
         stderr=subprocess.PIPE,
         text=True,
         start_new_session=True,

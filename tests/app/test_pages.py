@@ -121,16 +121,19 @@ def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
 
 
 def test_recommend_applies_the_validation_choice(visit, small):
-    app = visit("tune", dataset="synthetic", size="400", classes="4", homophily="0.7", noise="0.8")
+    dials = {"size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
+    app = visit("tune", dataset="synthetic", **dials, **{"corrector-epochs": "40"})
     sizes = {
         point: sum(
             run_table(small, run, Rule(), [0.1], validation=True)["validation_size"][0]
             for run in train_all(small, over_seeds(point, 3))
         )
-        for point in grid(Settings(), PAPER_GRID)
+        for point in grid(Settings(corrector_epochs=40), PAPER_GRID)
     }
     app.press("Recommend").settle()
-    applied = Settings(**{field: app.session_state[field] for field in PAPER_GRID})
+    applied = Settings(
+        corrector_epochs=40, **{field: app.session_state[field] for field in PAPER_GRID}
+    )
     assert sizes[applied] == pytest.approx(min(sizes.values()))
     assert "on the validation nodes" in app.text()
 

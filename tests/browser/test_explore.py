@@ -18,13 +18,15 @@ def engine_sets(graph, settings, alpha):
 
 
 def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
-    page.goto("?alpha=0.2")
+    page.goto("?alpha=0.2&epochs=10&corrector-epochs=10")
     expect(page.get_by_role("heading", name="Asked for 80%")).to_be_visible()
+    query = page.url.partition("?")[2]
+    assert "alpha=0.2" in query
     expect(page.get_by_test_id("stSidebarLogo")).to_have_js_property("complete", True)
     marks = {
         "Graph": canvas(page),
         "Your data": page.get_by_test_id("stFileUploader").first,
-        "Export": page.get_by_text("rcp run --dataset cora --alpha 0.2"),
+        "Export": page.get_by_text(re.compile("rcp run --dataset cora .*--alpha 0.2")),
     }
     for title in (
         "Scores",
@@ -38,7 +40,7 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
         "Export",
     ):
         open_page(page, title)
-        expect(page).to_have_url(re.compile(rf"/{title.split()[-1].lower()}\?alpha=0.2$"))
+        expect(page).to_have_url(f"/{title.split()[-1].lower()}?{query}")
         expect(marks.get(title, page.locator(".js-plotly-plot").first)).to_be_visible()
 
 

@@ -13,11 +13,13 @@ from tests.waiting import until
 
 
 def test_the_grid_fills_and_a_click_applies_a_cell(page):
-    page.goto("tune?dataset=synthetic&size=500")
+    page.goto("tune?dataset=synthetic&size=500&corrector-epochs=40")
     expect(page.get_by_role("button", name="Recommend")).to_be_visible()
     settle(page)
     graph = load_graph("synthetic", size=500)
-    runs = train_all(graph, over_seeds(Settings(tau=1, lambda_=0.1, kappa=0), 3))
+    runs = train_all(
+        graph, over_seeds(Settings(tau=1, lambda_=0.1, kappa=0, corrector_epochs=40), 3)
+    )
     cell = page.locator(".st-key-map-0 .textpoint").nth(6)
     expect(cell).to_have_text(f"{Evaluation(graph, runs, Rule()).summary(0.1)['size']:.3f}")
     cell.hover(force=True)

@@ -15,7 +15,9 @@ from rcp_core.settings import over_seeds
 from tests.runs.test_sweep import TINY
 from tests.waiting import until
 
-POINTS = grid(Settings(device="cpu"), {"tau": (0.1, 1), "kappa": (0, 1)})
+POINTS = grid(
+    Settings(device="cpu", epochs=40, corrector_epochs=40), {"tau": (0.1, 1), "kappa": (0, 1)}
+)
 WANTED = [run for point in POINTS for run in over_seeds(point, 6)]
 
 

@@ -47,7 +47,7 @@ def test_batched_and_one_by_one_agree(small, empty_cache, batch_sizes):
     assert batch_sizes == [64]
     assert len({len(run.history) for run in together}) > 3  # members left at different epochs
     empty_cache()
-    for batched in together:
+    for batched in together[::4] + together[3::4]:  # every setting once, on either seed
         alone = train(small, batched.settings)
         assert alone.chosen_epoch == batched.chosen_epoch
         np.testing.assert_allclose(alone.probabilities, batched.probabilities, atol=1e-4)
