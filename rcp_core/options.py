@@ -97,9 +97,14 @@ def option(default: T, allowed: Number | Collection[Any] | None, label: str, hel
     return dataclasses.field(default=default, metadata=metadata)
 
 
-@cache
 def options_of(owner: Any) -> Mapping[str, Option]:
-    """The options of a dataclass (not of an instance), by field name."""
+    """The options of a dataclass or of its instance, by field name."""
+    kind: Any = owner if isinstance(owner, type) else type(owner)
+    return _options_of_class(kind)
+
+
+@cache
+def _options_of_class(owner: Any) -> Mapping[str, Option]:
     return {
         field.name: dataclasses.replace(field.metadata["option"], field=field.name)
         for field in dataclasses.fields(owner)
@@ -108,5 +113,5 @@ def options_of(owner: Any) -> Mapping[str, Option]:
 
 def validate(instance: Any) -> None:
     """Check every field of a frozen dataclass, from its `__post_init__`."""
-    for field, definition in options_of(type(instance)).items():
+    for field, definition in options_of(instance).items():
         object.__setattr__(instance, field, definition.check(getattr(instance, field)))

@@ -55,8 +55,7 @@ class Recipe:
 
 def _changes(chosen: Settings | Rule) -> dict[str, Any]:
     values = {
-        field: (getattr(chosen, field), one.default)
-        for field, one in options_of(type(chosen)).items()
+        field: (getattr(chosen, field), one.default) for field, one in options_of(chosen).items()
     }
     return {field: value for field, (value, default) in values.items() if value != default}
 
