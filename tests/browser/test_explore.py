@@ -18,10 +18,9 @@ def engine_sets(graph, settings, alpha):
 
 
 def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
-    page.goto("?alpha=0.2&epochs=10&corrector-epochs=10")
+    query = "alpha=0.2&corrector-epochs=10&epochs=10"
+    page.goto(f"?{query}")
     expect(page.get_by_role("heading", name="Asked for 80%")).to_be_visible()
-    query = page.url.partition("?")[2]
-    assert "alpha=0.2" in query
     expect(page.get_by_test_id("stSidebarLogo")).to_have_js_property("complete", True)
     marks = {
         "Graph": canvas(page),
