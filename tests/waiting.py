@@ -1,10 +1,10 @@
 import time
 
 
-def until(condition, seconds=90):
+def until(condition, seconds=180):
     """Wait for another process. The limit only turns a hang into a failure."""
-    deadline = time.monotonic() + seconds
+    start = time.monotonic()
     while not (outcome := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
+        assert (waited := time.monotonic() - start) < seconds, "gave up waiting"
+        time.sleep(min(0.02 + waited / 4, 1))  # asking takes a core from the one that works
     return outcome

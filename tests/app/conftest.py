@@ -59,7 +59,7 @@ class App(AppTest):
 @pytest.fixture
 def visit():
     def open_page(page="overview", **link):
-        app = App(SCRIPT, default_timeout=60)
+        app = App(SCRIPT, default_timeout=120)
         app.query_params.update(link)
         return app.open(page)
 

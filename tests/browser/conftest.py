@@ -23,6 +23,7 @@ def server(browser):
 def page(browser, server):
     """Whatever the test does, no script may fail and no request may leave the app."""
     context = browser.new_context(viewport=driving.LAPTOP, base_url=server.url)
+    context.set_default_timeout(driving.PATIENCE_MILLISECONDS)
     page, errors, requests = context.new_page(), [], []
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: requests.append(request.url))

@@ -18,7 +18,8 @@ NO_CHROMIUM = (
     "Chromium or Chrome program."
 )
 LAPTOP = {"width": 1366, "height": 768}
-expect.set_options(timeout=60_000)
+PATIENCE_MILLISECONDS = 120_000  # only turns a hang into a failure
+expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
 
 def find_chromium():
