@@ -6,7 +6,7 @@ import pytest
 from streamlit.testing.v1 import AppTest
 
 from tests.waiting import until
-from ui import resources
+from ui import resources, status
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -22,6 +22,12 @@ def checked_figures(monkeypatch):
 def own_main_module(monkeypatch):
     """Streamlit makes its script `__main__`, which a process spawned by a later test would run."""
     monkeypatch.setitem(sys.modules, "__main__", sys.modules["__main__"])
+
+
+@pytest.fixture(autouse=True)
+def no_prefetch(monkeypatch):
+    """It would keep a core busy throughout. A browser test covers it."""
+    monkeypatch.setattr(status, "_prefetch", lambda *_: None)
 
 
 @pytest.fixture(scope="session", autouse=True)

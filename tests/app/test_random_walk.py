@@ -76,6 +76,10 @@ def spelled(widget, name):
         return None
 
 
+def training(app):
+    return any("Training:" in bar.proto.text for bar in app.get("progress"))
+
+
 def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit):
     walk, (nodes, edges) = random.Random(SEED), tables(AWKWARD, 60)
     app = visit("data", size="200", epochs="25", repeats="1", **{"corrector-epochs": "25"})
@@ -92,8 +96,11 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit):
             widget = walk.choice([one for one in widgets if one.label != "Authors' preset"])
             move(widget, walk.choice)
             moved.add(widget.key or widget.label)
-        # Tune's hundred runs are left to arrive as they may; the sidebar's are waited for.
-        until(lambda: not any("Training:" in bar.proto.text for bar in app.run().get("progress")))
+        app.run()
+        # Like a person, it often moves on before the sidebar's training ends, and never waits for
+        # Tune's hundred runs.
+        if step % 5 == 0 and training(app):
+            until(lambda: not training(app.run()))
         assert not app.exception, step
         assert "unexpectedly" not in app.text()
     assert len(moved) > 40
