@@ -46,7 +46,7 @@ def differences(table: pd.DataFrame) -> go.Figure:
         for place, text in enumerate(verdicts)
     ]
     return figure(
-        "Change in mean set size from the base model, with its 95% interval",
+        "Size against the base model (95% interval)",
         traces,
         axis("← smaller sets · classes a node · larger sets →", rangemode="tozero"),
         axis("", tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5], automargin=True),
