@@ -39,8 +39,11 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
 def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:
     """A table and its download. `exact` is saved in place of rows that were rounded into text."""
     st.dataframe(rows, key=name, hide_index=True, placeholder="", **details)
-    saved = rows if exact is None else exact
-    download("Download CSV", lambda: to_csv(saved), f"{name}.csv", type="tertiary")
+    csv_link(rows if exact is None else exact, name)
+
+
+def csv_link(rows: pd.DataFrame, name: str) -> None:
+    download("Download CSV", lambda: to_csv(rows), f"{name}.csv", type="tertiary")
 
 
 def download(label: str, make: Callable[[], str | bytes], filename: str, **details: Any) -> None:

@@ -19,7 +19,7 @@ from ui import controls
 from ui.batch import Batch
 from ui.charts import comparison
 from ui.options import DESCRIBED, TITLES
-from ui.page import download, show_result
+from ui.page import csv_link, download, show_result
 from ui.plot import chart
 from ui.result import Result
 from ui.text import count
@@ -89,7 +89,7 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
     wide = sizes.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
     wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size (sd)")
     st.table(wide.rename(columns=titles).reset_index(), hide_index=True, border="horizontal")
-    download("Download CSV", lambda: to_csv(table), "stored.csv", type="tertiary")
+    csv_link(table, "stored")
     own = controls.value("dataset")
     graph = st.pills(
         "In detail",

@@ -8,7 +8,6 @@ import streamlit as st
 from rcp_core import palette
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.sets import Rule
-from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
 from rcp_core.runs.sweep import FEWEST_SEEDS, PAPER_GRID, grid, recommend
 from rcp_core.runs.tidy import summarise
@@ -17,7 +16,7 @@ from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
 from ui.options import CONTROLS
-from ui.page import download, show_result
+from ui.page import csv_link, show_result
 from ui.plot import chart
 from ui.result import Result
 
@@ -47,7 +46,7 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
     _heat_maps(table, over_runs(base["size"]), settings)
     _recommendation(table, complete=len(tables) == len(batch.wanted))
     _responses(result, table, base)
-    download("Download CSV", lambda: to_csv(table.drop(columns="row")), "tune.csv", type="tertiary")
+    csv_link(table.drop(columns="row"), "tune")
 
 
 def _at(alpha: float, tables: dict[Settings, pd.DataFrame], seeds: int) -> pd.DataFrame:
