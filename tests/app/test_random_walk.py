@@ -1,8 +1,8 @@
 import random
 from collections.abc import Collection
 
+from rcp_core.runs.sweep import PAPER_GRID
 from tests.samples import AWKWARD, tables
-from tests.waiting import until
 from ui.options import CONTROLS, SLIDER_STEPS
 from ui.sidebar import FOLDED
 
@@ -35,6 +35,7 @@ DATASETS = ["cora", "digits", "synthetic", "own"]
 # Bounds on the cost of a step, not on what is covered.
 CHEAP = {"size": [100, 200], "epochs": [1, 25], "corrector_epochs": [1, 25], "runs": [1, 2]}
 CHEAP |= {"repeats": [1, 2], "dataset": DATASETS, "width": [1, 16], "corrector_width": [1, 16]}
+CHEAP |= {"device": ["auto", "cpu"]}  # without a GPU, every step after "cuda" would show one error
 NAMES = [
     *(
         name
@@ -76,11 +77,17 @@ def spelled(widget, name):
         return None
 
 
-def training(app):
-    return any("Training:" in bar.proto.text for bar in app.get("progress"))
+def cut_epochs(app):
+    """The presets' buttons raise them again. Whether any was cut."""
+    many = [field for field in ("epochs", "corrector_epochs") if app.session_state[field] > 25]
+    for field in many:
+        app.session_state[field] = 25
+    return bool(many)
 
 
-def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit):
+def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, monkeypatch):
+    for field in ("tau", "lambda_"):
+        monkeypatch.setitem(PAPER_GRID, field, (1.0,))  # Tune trains 9 runs in place of 99
     walk, (nodes, edges) = random.Random(SEED), tables(AWKWARD, 60)
     app = visit("data", size="200", epochs="25", repeats="1", **{"corrector-epochs": "25"})
     app.upload("tables", nodes=nodes, edges=edges).press("Use this data")
@@ -91,16 +98,16 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit):
             app.switch_page(f"ui/pages/{PAGES[step // 10 % len(PAGES)]}.py")
         else:
             where = app if step % 2 or not any(map(app.main.get, KINDS)) else app.main
-            widgets = [one for kind in KINDS for one in where.get(kind) if not one.disabled]
-            # The authors' preset trains for 5,000 epochs; test_pages.py presses it.
-            widget = walk.choice([one for one in widgets if one.label != "Authors' preset"])
+            widget = walk.choice(
+                [one for kind in KINDS for one in where.get(kind) if not one.disabled]
+            )
             move(widget, walk.choice)
             moved.add(widget.key or widget.label)
-        app.run()
-        # Like a person, it often moves on before the sidebar's training ends, and never waits for
-        # Tune's hundred runs.
-        if step % 5 == 0 and training(app):
-            until(lambda: not training(app.run()))
-        assert not app.exception, step
+        assert not app.run().exception, step
+        # Each step ends at rest. If not, the next would choose among widgets that depend on the
+        # machine's speed, and the seed would not fix the walk.
+        if cut_epochs(app) or app.get("progress"):
+            print(step, app.query_params)  # shown if it fails
+            app.settle()
         assert "unexpectedly" not in app.text()
     assert len(moved) > 40
