@@ -92,7 +92,8 @@ class Evaluation:
         return pd.DataFrame({"accuracy": self.accuracies, **means}, index=seeds)
 
     def summary(self, alpha: float) -> dict[str, float]:
-        return {str(name): float(mean) for name, mean in self.by_run(alpha).mean().items()}
+        each = {"accuracy": np.array(self.accuracies), **self.samples(alpha)}
+        return {name: float(values.mean()) for name, values in each.items()}
 
     def size_difference(self, other: "Evaluation", alpha: float) -> Interval:
         """Mean size less the other's, paired by seed."""

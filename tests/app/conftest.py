@@ -1,12 +1,15 @@
+import json
 import sys
 from pathlib import Path
 
 import plotly.graph_objects as go
 import pytest
+from plotly.io.json import to_json_plotly
 from streamlit.testing.v1 import AppTest
 
 from tests.waiting import until
 from ui import resources, status
+from ui.charts import common
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -14,8 +17,25 @@ SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 @pytest.fixture(autouse=True)
 def checked_figures(monkeypatch):
     """The app skips Plotly's check of every property, for speed. Here it runs."""
-    build = go.Figure.__init__
-    monkeypatch.setattr(go.Figure, "__init__", lambda self, *parts, **_: build(self, *parts))
+
+    def checked(figure):
+        text = to_json_plotly(figure)
+        sent = json.loads(text)
+        understood = go.Figure(json.loads(text), layout_template={}).to_dict()
+        # Python's shorthands, such as marker_color, pass the check and mean nothing to plotly.js.
+        assert names(sent) <= names(understood)
+        return text
+
+    monkeypatch.setattr(common, "to_json_plotly", checked)
+
+
+def names(spec):
+    if isinstance(spec, list):
+        return set().union(*(names(one) for one in spec if isinstance(one, dict)))
+    if not isinstance(spec, dict):
+        return set()
+    given = {key: value for key, value in spec.items() if value not in (None, [], {})}
+    return {*given, *(f"{key}.{name}" for key in given for name in names(given[key]))}
 
 
 @pytest.fixture(autouse=True)

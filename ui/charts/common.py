@@ -1,11 +1,12 @@
 """The look that all charts share."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import pandas as pd
-import plotly.graph_objects as go
 from numpy.typing import ArrayLike
+from plotly.io.json import to_json_plotly
 
 from rcp_core import palette
 from ui.text import chart_text
@@ -15,10 +16,17 @@ HEIGHT = 270
 LONGEST_NAME, PIXELS_A_LETTER = 24, 6.2
 
 
+@dataclass(frozen=True)
+class Figure:
+    """Ready to send. Plotly's own class checks and copies each property, so only tests use it."""
+
+    json: str
+    height: int
+
+
 def figure(
     title: str, traces: Sequence[Spec], x: Spec, y: Spec, *, height: int = HEIGHT, **layout: Any
-) -> go.Figure:
-    """Plotly's check of every property costs more than drawing, so only the tests run it."""
+) -> Figure:
     frame = {
         "title": {
             "text": title,
@@ -35,10 +43,8 @@ def figure(
         "yaxis": y,
         "dragmode": False,
         "colorway": [palette.BLUE],
-        # The look comes from `ui/plot`. Plotly's own large template would be copied for each chart.
-        "template": {"layout": {"font": {"size": 12}}},
     }
-    return go.Figure({"data": list(traces), "layout": frame | layout}, _validate=False)
+    return Figure(to_json_plotly({"data": list(traces), "layout": frame | layout}), height)
 
 
 def margins(top: int = 60, left: int = 66, right: int = 10) -> Spec:

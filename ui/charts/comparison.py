@@ -1,12 +1,11 @@
 """Methods side by side."""
 
 import pandas as pd
-import plotly.graph_objects as go
 
 from rcp_core import palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.methods import METHODS
-from ui.charts.common import axis, error_bars, figure, line, margins, upright
+from ui.charts.common import Figure, axis, error_bars, figure, line, margins, upright
 from ui.charts.curves import size_axis
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
@@ -16,7 +15,7 @@ def name_of(method: str, score: str) -> str:
     return f"{METHODS[method].title}, {SCORES[score].title}"
 
 
-def differences(table: pd.DataFrame) -> go.Figure:
+def differences(table: pd.DataFrame) -> Figure:
     """Each row's change in size from the base model, with its interval and its verdict."""
     names = [name_of(row.method, row.score) for row in table.itertuples()]
     verdicts = [row.verdict + ", under-covers" * row.under_covers for row in table.itertuples()]
@@ -58,7 +57,7 @@ def differences(table: pd.DataFrame) -> go.Figure:
     )
 
 
-def size_curves(curves: pd.DataFrame) -> go.Figure:
+def size_curves(curves: pd.DataFrame) -> Figure:
     """`curves` has a row for each method, score and α."""
     scores = curves["score"].unique().tolist()
     traces = [

@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
-from ui.charts.common import Spec, axis, band, bars, dot, figure, guide, line, upright
+from ui.charts.common import Figure, Spec, axis, band, bars, dot, figure, guide, line, upright
 
 SIZE_TITLE = "Mean set size (classes)"
 
@@ -22,7 +21,7 @@ class Series:
     banded: bool = True  # a series without a band is a reference, and stays out of the legend
 
 
-def coverage_against_target(series: Sequence[Series], alpha: float) -> go.Figure:
+def coverage_against_target(series: Sequence[Series], alpha: float) -> Figure:
     traces = [guide("promise", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, 1 - one.curve["alpha"], 1 - alpha, "coverage")
@@ -36,7 +35,7 @@ def coverage_against_target(series: Sequence[Series], alpha: float) -> go.Figure
     )
 
 
-def size_against_alpha(series: Sequence[Series], alpha: float) -> go.Figure:
+def size_against_alpha(series: Sequence[Series], alpha: float) -> Figure:
     traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])]
     for one in series:
         traces += _traces(one, one.curve["alpha"], alpha, "size")
@@ -50,7 +49,7 @@ def size_against_alpha(series: Sequence[Series], alpha: float) -> go.Figure:
     )
 
 
-def size_against_coverage(series: Sequence[Series]) -> go.Figure:
+def size_against_coverage(series: Sequence[Series]) -> Figure:
     traces = [guide("floor", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, one.curve["coverage"], one.now["coverage"], "size")
@@ -62,7 +61,7 @@ def size_against_coverage(series: Sequence[Series]) -> go.Figure:
     )
 
 
-def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> go.Figure:
+def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> Figure:
     """`shares` maps a name and a colour to the share of nodes with each size of set."""
     shown = max(3, *(int(np.flatnonzero(values)[-1]) + 1 for values in shares.values()))
     sizes = ["empty", *map(str, range(1, shown))]

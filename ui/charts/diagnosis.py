@@ -4,10 +4,20 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from rcp_core import palette
-from ui.charts.common import Spec, axis, bars, figure, guide, line, margins, name_axis, upright
+from ui.charts.common import (
+    Figure,
+    Spec,
+    axis,
+    bars,
+    figure,
+    guide,
+    line,
+    margins,
+    name_axis,
+    upright,
+)
 from ui.charts.curves import SIZE_TITLE
 
 Look = tuple[str, str]  # a name and a colour
@@ -24,7 +34,7 @@ def _reach(table: pd.DataFrame, column: str) -> Spec:
     }
 
 
-def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -> go.Figure:
+def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -> Figure:
     """A dot with its interval for each group. The tables have the same groups, in one order."""
     first, traces = next(iter(tables.values())), []
     for index, ((name, colour), table) in enumerate(tables.items()):
@@ -48,7 +58,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
     )
 
 
-def against_the_law(histogram: pd.DataFrame, promise: float, height: int = 330) -> go.Figure:
+def against_the_law(histogram: pd.DataFrame, promise: float, height: int = 330) -> Figure:
     x = histogram["coverage"].tolist()
     traces = [
         bars("re-splits", x, histogram["seen"].tolist(), palette.BLUE),
@@ -57,7 +67,7 @@ def against_the_law(histogram: pd.DataFrame, promise: float, height: int = 330) 
     return _coverages(traces, promise, height)
 
 
-def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> go.Figure:
+def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> Figure:
     edges = np.histogram_bin_edges(np.concatenate([fair, biased]), 40)
     centres = ((edges[1:] + edges[:-1]) / 2).tolist()
     traces = [
@@ -71,7 +81,7 @@ def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> go.
     return _coverages(traces, promise, 300)
 
 
-def _coverages(traces: list[Spec], promise: float, height: int) -> go.Figure:
+def _coverages(traces: list[Spec], promise: float, height: int) -> Figure:
     headroom = 1.15 * max(max(trace["y"]) for trace in traces)  # for the label of the promise
     return figure(
         "Coverage, re-split by re-split",
@@ -85,7 +95,7 @@ def _coverages(traces: list[Spec], promise: float, height: int) -> go.Figure:
     )
 
 
-def sharing(together: pd.DataFrame) -> go.Figure:
+def sharing(together: pd.DataFrame) -> Figure:
     """Of many classes, those that share sets most."""
     busiest = np.sort(np.argsort(-together.sum().to_numpy(), kind="stable")[:MOST_CLASSES])
     counts = together.iloc[busiest, busiest]
@@ -109,7 +119,7 @@ def sharing(together: pd.DataFrame) -> go.Figure:
     return figure("Test nodes whose set holds both", [cells], x, y, height=400, margin=margin)
 
 
-def reliability(tables: Mapping[Look, pd.DataFrame]) -> go.Figure:
+def reliability(tables: Mapping[Look, pd.DataFrame]) -> Figure:
     traces = [guide("ideal", [0, 1], [0, 1])]
     for (name, colour), table in tables.items():
         x, y = table["confidence"].tolist(), table["accuracy"].tolist()

@@ -5,12 +5,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from rcp_core import lessons, palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.runs.evaluation import ALPHAS
-from ui.charts.common import Spec, axis, bars, dot, figure, guide, line, margins, upright
+from ui.charts.common import Figure, Spec, axis, bars, dot, figure, guide, line, margins, upright
 from ui.charts.node import LEFT_OUT
 
 HEIGHT = 290
@@ -19,11 +18,11 @@ PANEL_GAP = 0.09
 WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
 
 
-def _picture(traces: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> go.Figure:
+def _picture(traces: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> Figure:
     return figure("", traces, x, y, height=HEIGHT, margin=margins(top=30), **layout)
 
 
-def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) -> go.Figure:
+def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) -> Figure:
     """Side by side, each from its traces and its two axes."""
     traces, width = [], (1 + PANEL_GAP) / len(panels)
     for index, (own, x, y) in enumerate(panels):
@@ -35,7 +34,7 @@ def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) 
     return _picture(traces, layout.pop("xaxis"), layout.pop("yaxis"), **layout)
 
 
-def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> go.Figure:
+def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> Figure:
     """`series` maps a name and a colour to the coverage at every α, and at this one."""
     asked, traces = [1 - step for step in ALPHAS], [guide("promise", [0.5, 1], [0.5, 1])]
     for (name, colour), (curve, now) in series.items():
@@ -44,7 +43,7 @@ def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) 
     return _picture(traces, x, y, shapes=upright(1 - alpha, "")["shapes"])
 
 
-def sorted_scores(cut: lessons.Cut) -> go.Figure:
+def sorted_scores(cut: lessons.Cut) -> Figure:
     count, scores = len(cut.scores), cut.scores.tolist()
     places = list(range(1, count + 1))
     traces = [
@@ -63,7 +62,7 @@ def sorted_scores(cut: lessons.Cut) -> go.Figure:
     )
 
 
-def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> go.Figure:
+def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> Figure:
     panels: list[tuple[list[Spec], Spec, Spec]] = []
     for score, kept in sets.items():
         title, colours = SCORES[score].title, np.where(kept, palette.of_score(score), LEFT_OUT)
@@ -75,9 +74,7 @@ def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray
     return _panels(panels, showlegend=False)
 
 
-def steps_and_slopes(
-    ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kappa: float
-) -> go.Figure:
+def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kappa: float) -> Figure:
     def twins(table: pd.DataFrame, **more: Any) -> list[Spec]:
         looks = (("hard", palette.GREY, "dash"), ("soft", palette.ORANGE, "solid"))
         x = table.index.tolist()
@@ -99,7 +96,7 @@ def steps_and_slopes(
     )
 
 
-def epochs(history: pd.DataFrame, epoch: int, base_size: float) -> go.Figure:
+def epochs(history: pd.DataFrame, epoch: int, base_size: float) -> Figure:
     """The axes stand still while the lines grow."""
     past, last = history.iloc[: epoch + 1], len(history) - 1
 
@@ -122,7 +119,7 @@ def epochs(history: pd.DataFrame, epoch: int, base_size: float) -> go.Figure:
     return _panels([panel("Loss", {"loss": ("loss", palette.PINK)}), sizes])
 
 
-def homophily(table: pd.DataFrame, now: float, promise: float) -> go.Figure:
+def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
     def drawn(column: str, name: str, colour: str, dash: str = "solid") -> list[Spec]:
         curve = line(name, table.index.tolist(), table[column].tolist(), colour, dash)
         return [curve, dot(now, table.loc[now, column], colour)]

@@ -6,11 +6,21 @@ from typing import Any
 import networkx as nx
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from rcp_core import palette
 from rcp_core.runs.evaluation import TRAINING_PARTS
-from ui.charts.common import Spec, axis, bars, dot, figure, line, margins, name_axis, upright
+from ui.charts.common import (
+    Figure,
+    Spec,
+    axis,
+    bars,
+    dot,
+    figure,
+    line,
+    margins,
+    name_axis,
+    upright,
+)
 from ui.text import chart_text
 
 MOST_CLASSES = 10
@@ -26,7 +36,7 @@ def _by_class(
     top: int = 30,
     suffixes: Sequence[str] = (),
     **layout: Any,
-) -> go.Figure:
+) -> Figure:
     names, room = name_axis(classes["class"].tolist(), suffixes)
     sizes: Spec = {
         "height": top + 50 + 18 * len(classes),
@@ -44,14 +54,14 @@ def _lit(classes: pd.DataFrame, colour: str) -> list[str]:
     return [colour if kept else LEFT_OUT for kept in classes["in_set"]]
 
 
-def probabilities(classes: pd.DataFrame, stages: Mapping[tuple[str, str], np.ndarray]) -> go.Figure:
+def probabilities(classes: pd.DataFrame, stages: Mapping[tuple[str, str], np.ndarray]) -> Figure:
     """`stages` maps a model's name and colour to its probabilities of these classes."""
     traces = [_class_bars(name, values, colour) for (name, colour), values in stages.items()]
     x = axis("Probability", range=[0, 1], tickformat=".0%", hoverformat=".1%")
     return _by_class("", classes, traces, x, top=24, showlegend=True)
 
 
-def alpha_strip(classes: pd.DataFrame, alpha: float, colour: str) -> go.Figure:
+def alpha_strip(classes: pd.DataFrame, alpha: float, colour: str) -> Figure:
     shown = classes.head(MOST_CLASSES)
     strip = _class_bars("leaves at α", shown["leaves_at"], _lit(shown, colour))
     x = axis("Miss rate α; dashed is yours", range=[0, 1], hoverformat=".4f")
@@ -64,7 +74,7 @@ def alpha_strip(classes: pd.DataFrame, alpha: float, colour: str) -> go.Figure:
     )
 
 
-def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> go.Figure:
+def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> Figure:
     """A bar for each class's score, and a line where its threshold stands."""
     shown = classes.head(MOST_CLASSES)
     ends = [row + side for row in range(len(shown)) for side in (-0.5, 0.5)]
@@ -76,7 +86,7 @@ def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> 
     return _by_class("Scores up to the threshold are in the set", shown, traces, x)
 
 
-def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray) -> go.Figure:
+def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray) -> Figure:
     """`rows` of the node table and `labels` follow the order of `local`, its centre first."""
     places = {node: at.tolist() for node, at in local.nodes(data="at")}
     ends = [point for a, b in local.edges for point in (places[a], places[b], [np.nan] * 2)]

@@ -3,16 +3,15 @@
 from collections.abc import Mapping
 
 import numpy as np
-import plotly.graph_objects as go
 
-from ui.charts.common import Spec, axis, bars, figure, margins
+from ui.charts.common import Figure, Spec, axis, bars, figure, margins
 
 BINS = 40
 
 
 def calibration_histogram(
     title: str, formula: str, stages: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]]
-) -> go.Figure:
+) -> Figure:
     """`stages` maps a name and a colour to the calibration scores and their thresholds."""
     edges = np.histogram_bin_edges(np.concatenate([scores for scores, _ in stages.values()]), BINS)
     traces: list[Spec] = []

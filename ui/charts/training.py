@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 
 import pandas as pd
-import plotly.graph_objects as go
 
-from ui.charts.common import axis, figure, line, upright
+from ui.charts.common import Figure, axis, figure, line, upright
 
 
 def history(
@@ -14,7 +13,7 @@ def history(
     table: pd.DataFrame,
     columns: Mapping[str, tuple[str, str, str]],
     chosen_epoch: int,
-) -> go.Figure:
+) -> Figure:
     """`columns` maps a column of the history to its name, colour and dash."""
     epochs = table.index.tolist()
     traces = [

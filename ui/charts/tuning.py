@@ -4,11 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-import plotly.graph_objects as go
 
 from rcp_core import palette
 from rcp_core.conformal.intervals import Interval
-from ui.charts.common import axis, band, error_bars, figure, line, margins
+from ui.charts.common import Figure, axis, band, error_bars, figure, line, margins
 
 
 def heat_map(
@@ -17,7 +16,7 @@ def heat_map(
     base: Interval,
     reach: float,
     marked: tuple[float, float] | None,
-) -> go.Figure:
+) -> Figure:
     """`sizes` has a row for each λ and a column for each τ. Colour spans base ± `reach`."""
     taus, lambdas = ([f"{value:g}" for value in values] for values in (sizes.columns, sizes.index))
     cells = {
@@ -75,7 +74,7 @@ def _steps(title: str, labels: Sequence[str]) -> dict[str, object]:
 
 def response(
     name: str, colour: str, summary: pd.DataFrame, base: Interval, x_title: str, metric: str
-) -> go.Figure:
+) -> Figure:
     """One metric against the setting in `summary`'s first column, over the base model's noise."""
     steps = summary.iloc[:, 0].tolist()
     ends = [0.007, 14]

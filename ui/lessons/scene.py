@@ -4,12 +4,12 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-import plotly.graph_objects as go
+from ui.charts.common import Figure
 
 
 @dataclass(frozen=True)
 class Scene:
-    picture: go.Figure
+    picture: Figure
     takeaway: str
     page: str  # the main page that shows the same
     state: Mapping[str, Any]  # and the controls that it needs for that

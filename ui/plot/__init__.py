@@ -6,13 +6,17 @@ from pathlib import Path
 from typing import Any
 
 import plotly
-import plotly.graph_objects as go
 import streamlit as st
 from streamlit.components.v1 import declare_component
+
+from ui.charts.common import Figure
 
 SCRIPT, STYLE = (
     (Path(__file__).parent / name).read_text(encoding="utf-8") for name in ("plot.js", "plot.css")
 )
+
+
+_mount = st.components.v2.component("rcp_plot", js=SCRIPT, css=STYLE, isolate_styles=False)
 
 
 @lru_cache
@@ -22,18 +26,17 @@ def _library() -> str:
     return f"component/{folder.name}/plotly.min.js?v={plotly.__version__}"
 
 
-def chart(figure: go.Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
+def chart(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
     """`on_click` gets the `customdata` of the point that was clicked."""
 
     def clicked() -> None:
         if on_click and (point := st.session_state[key].get("point")) is not None:
             on_click(point)
 
-    data = {"figure": figure.to_json(validate=False), "library": _library()}
-    mount = st.components.v2.component("rcp_plot", js=SCRIPT, css=STYLE, isolate_styles=False)
-    mount(
+    data = {"figure": figure.json, "library": _library()}
+    _mount(
         key=key,
         data=data | {"clickable": on_click is not None},
-        height=figure.layout.height,
+        height=figure.height,
         on_point_change=clicked,
     )
