@@ -33,7 +33,8 @@ KINDS = [
 ]
 DATASETS = ["cora", "digits", "synthetic", "own"]
 # Bounds on the cost of a step, not on what is covered.
-CHEAP = {"size": [100, 200], "epochs": [1, 25], "corrector_epochs": [1, 25], "runs": [1, 2]}
+LENGTHS, LONGEST = ("epochs", "corrector_epochs", "patience"), 12
+CHEAP = {"size": [100, 200], "runs": [1, 2], **{field: [1, LONGEST] for field in LENGTHS}}
 CHEAP |= {"repeats": [1, 2], "dataset": DATASETS, "width": [1, 16], "corrector_width": [1, 16]}
 CHEAP |= {"device": ["auto", "cpu"]}  # without a GPU, every step after "cuda" would show one error
 NAMES = [
@@ -79,9 +80,9 @@ def spelled(widget, name):
 
 def cut_epochs(app):
     """The presets' buttons raise them again. Whether any was cut."""
-    many = [field for field in ("epochs", "corrector_epochs") if app.session_state[field] > 25]
+    many = [field for field in LENGTHS if app.session_state[field] > LONGEST]
     for field in many:
-        app.session_state[field] = 25
+        app.session_state[field] = LONGEST
     return bool(many)
 
 
@@ -89,13 +90,16 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, monkeyp
     for field in ("tau", "lambda_"):
         monkeypatch.setitem(PAPER_GRID, field, (1.0,))  # Tune trains 9 runs in place of 99
     walk, (nodes, edges) = random.Random(SEED), tables(AWKWARD, 60)
-    app = visit("data", size="200", epochs="25", repeats="1", **{"corrector-epochs": "25"})
+    short = {field.replace("_", "-"): str(LONGEST) for field in LENGTHS}
+    app = visit("data", size="200", repeats="1", **short)
     app.upload("tables", nodes=nodes, edges=edges).press("Use this data")
     moved = set()
     for step in range(STEPS):
         app.session_state[f"fold-{walk.choice(list(FOLDED.values()))[0]}"] = True
         if step % 10 == 0:
-            app.switch_page(f"ui/pages/{PAGES[step // 10 % len(PAGES)]}.py")
+            lap, page = divmod(step // 10, len(PAGES))
+            app.session_state["dataset"] = DATASETS[(page - lap - 1) % len(DATASETS)]
+            app.switch_page(f"ui/pages/{PAGES[page]}.py")
         else:
             where = app if step % 2 or not any(map(app.main.get, KINDS)) else app.main
             widget = walk.choice(
