@@ -17,6 +17,7 @@ from rcp_core.reading.header import Start, find_start, usual_width
 
 SEPARATORS = "\t;|, "  # the earlier wins a tie: a comma may be a decimal sign
 SAMPLE_ROWS = 100
+ROWS_AT_ONCE = 10_000  # their Python strings fit the processor's cache until they are packed
 PARQUET, EXCEL = (".parquet", ".pq"), (".xlsx", ".xlsm")
 NO_TABLES = (".graphml", ".gml", ".gexf", ".npz", ".npy", ".json", ".html", ".xml", ".xls", ".zip")
 
@@ -125,19 +126,20 @@ def _text(file: File, rows_are: str) -> tuple[list[Column], Start]:
         and len(_cells([last_line], separator)[0]) < start.width
     ):
         raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")
-    cells = pd.read_csv(
+    parts = pd.read_csv(
         io.BytesIO(file.data),
         sep=r"\s+" if separator == " " else separator,
         names=range(width),
         skiprows=start.row,
-        dtype=object,
+        dtype=str,
+        chunksize=ROWS_AT_ONCE,
         na_filter=False,
         skip_blank_lines=False,  # so that messages can give a row's number
         skipinitialspace=True,
         encoding="utf-8-sig",
     )
-    semicolons = separator == ";"
-    return [Column.of("", one.to_numpy(), semicolons=semicolons) for _, one in cells.items()], start
+    cells, semicolons = pd.concat(parts), separator == ";"
+    return [Column.of("", one, semicolons=semicolons) for _, one in cells.items()], start
 
 
 def _cells(lines: Sequence[str], separator: str) -> list[list[str]]:
