@@ -115,10 +115,14 @@ def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str | Sequence[str], **m
     return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, **more}
 
 
-def upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
-    """Layout entries for a labelled vertical mark."""
+def upright(x: float) -> Spec:
+    """A vertical mark, as a shape."""
     style = {"color": palette.GUIDE, "width": 1.5, "dash": "dash"}
-    mark = {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+    return {"type": "line", "x0": x, "x1": x, "y0": 0, "y1": 1, "yref": "paper", "line": style}
+
+
+def labelled_upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
+    """Entries for a layout."""
     note = {
         "x": x,
         "y": 1,
@@ -128,7 +132,7 @@ def upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
         "xanchor": "right" if leftwards else "left",
         "yanchor": "top",
     }
-    return {"shapes": [mark], "annotations": [note]}
+    return {"shapes": [upright(x)], "annotations": [note]}
 
 
 def error_bars(summary: pd.DataFrame) -> Spec:

@@ -52,7 +52,7 @@ def differences(table: pd.DataFrame) -> Figure:
         height=85 + 28 * len(table),
         margin=margins(top=32, right=30 + 6 * max(map(len, verdicts))),
         showlegend=False,
-        shapes=upright(0, "")["shapes"],
+        shapes=[upright(0)],
         annotations=notes,
     )
 

@@ -6,7 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ui.charts.common import Figure, Spec, axis, band, bars, dot, figure, guide, line, upright
+from ui.charts.common import (
+    Figure,
+    Spec,
+    axis,
+    band,
+    bars,
+    dot,
+    figure,
+    guide,
+    labelled_upright,
+    line,
+    upright,
+)
 
 SIZE_TITLE = "Mean set size (classes)"
 
@@ -31,7 +43,7 @@ def coverage_against_target(series: Sequence[Series], alpha: float) -> Figure:
         axis("Coverage asked for, 1 − α", tickformat=".0%", hoverformat=".1%"),
         axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
         hovermode="x unified",
-        shapes=upright(1 - alpha, "")["shapes"],
+        shapes=[upright(1 - alpha)],
     )
 
 
@@ -45,7 +57,7 @@ def size_against_alpha(series: Sequence[Series], alpha: float) -> Figure:
         axis("Miss rate α"),
         size_axis(),
         hovermode="x unified",
-        **upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4),
+        **labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4),
     )
 
 

@@ -13,6 +13,7 @@ from ui.charts.common import (
     bars,
     figure,
     guide,
+    labelled_upright,
     line,
     margins,
     name_axis,
@@ -54,7 +55,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
         y,
         height=max(110 + 24 * len(first), 250),
         margin=margins(left=room, right=20),
-        shapes=upright(promise, "")["shapes"] if metric == "coverage" else [],
+        shapes=[upright(promise)] if metric == "coverage" else [],
     )
 
 
@@ -91,7 +92,7 @@ def _coverages(traces: list[Spec], promise: float, height: int) -> Figure:
         height=height,
         barmode="overlay",
         bargap=0.05,
-        **upright(promise, "promise"),
+        **labelled_upright(promise, "promise"),
     )
 
 

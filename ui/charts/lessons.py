@@ -40,7 +40,7 @@ def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) 
     for (name, colour), (curve, now) in series.items():
         traces += [line(name, asked, list(curve), colour), dot(1 - alpha, now, colour)]
     x, y = axis("Coverage asked for", **SHARES), axis("Coverage on test nodes", **SHARES)
-    return _picture(traces, x, y, shapes=upright(1 - alpha, "")["shapes"])
+    return _picture(traces, x, y, shapes=[upright(1 - alpha)])
 
 
 def sorted_scores(cut: lessons.Cut) -> Figure:

@@ -69,9 +69,7 @@ def alpha_strip(classes: pd.DataFrame, alpha: float, colour: str) -> Figure:
         "A class leaves the set where its bar ends",
         shown["leaves_at"].map(" {:.3f}".format),
     )
-    return _by_class(
-        title, shown, [strip], x, suffixes=ends.tolist(), shapes=upright(alpha, "")["shapes"]
-    )
+    return _by_class(title, shown, [strip], x, suffixes=ends.tolist(), shapes=[upright(alpha)])
 
 
 def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> Figure:

@@ -24,8 +24,8 @@ def history(
     return figure(
         title,
         traces,
-        axis("Epoch"),
+        axis(f"Epoch (the dashed one, {chosen_epoch}, is kept)"),
         axis(y_title, hoverformat=".4f"),
         hovermode="x unified",
-        **upright(chosen_epoch, f"chosen: {chosen_epoch}", leftwards=chosen_epoch > len(table) / 2),
+        shapes=[upright(chosen_epoch)],  # a label would lie on the curves
     )
