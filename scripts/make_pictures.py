@@ -26,7 +26,7 @@ def main() -> None:
         page.locator(".js-plotly-plot").nth(3).wait_for()
         photograph(page).save(FOLDER / "overview.png", optimize=True)
 
-        page.goto(server.url + "graph?score=thr&node=2440")
+        page.goto(server.url + "graph?score=thr&node=1114388")
         driving.canvas(page).wait_for()
         frames = [photograph(page)]
         for _ in range(STEPS):
