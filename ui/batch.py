@@ -14,7 +14,7 @@ from rcp_core.runs.jobs import Job, Priority
 from rcp_core.runs.store import all_stored, load_run
 from rcp_core.runs.tidy import run_table
 from rcp_core.settings import Settings
-from ui import resources
+from ui import link, resources
 from ui.memory import by_content, remembered
 from ui.text import literal
 
@@ -71,5 +71,7 @@ def _watch(batch: Batch, job: Job, seen: int, arrived: int) -> None:
         stop = st.button("Stop", icon=":material/stop:")
     if stop or job.state == "failed":
         st.session_state["batch-stopped"] = (batch, "" if stop else literal(job.error))
-    if stop or job.over or job.finished != seen:
+    if stop:
         st.rerun()
+    if job.over or job.finished != seen:
+        link.rerun_from_poll()

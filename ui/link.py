@@ -14,6 +14,7 @@ from ui.options import CONTROLS
 from ui.text import literal
 
 LONGEST_ECHO = 300
+MOST_LATE_POLLS = 20
 
 
 def read(page: str) -> None:
@@ -37,8 +38,21 @@ def show_problems() -> None:
 
 def write() -> None:
     link = st.session_state["link"] = _parameters()
+    st.session_state["late-polls"] = 0
     if link != st.query_params.to_dict():
         st.query_params.from_dict(link)
+
+
+def rerun_from_poll() -> None:
+    """Rerun the page, unless the browser has yet to catch up with the controls.
+
+    A poll carries every widget's value. A busy browser sends its first ones before it has drawn a
+    control that a button has set, and a rerun would then undo the button. A later poll tries again.
+    """
+    state = st.session_state
+    state["late-polls"] += 1
+    if _parameters() == state["link"] or state["late-polls"] > MOST_LATE_POLLS:
+        st.rerun()
 
 
 def _adopt(link: dict[str, str]) -> list[str]:

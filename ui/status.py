@@ -11,7 +11,7 @@ from rcp_core.runs.jobs import Job, Priority
 from rcp_core.runs.store import all_stored
 from rcp_core.runs.training import starting_point
 from rcp_core.settings import changed, over_seeds, with_method
-from ui import resources
+from ui import link, resources
 from ui.options import MAIN_TRAINING, SLIDER_STEPS
 from ui.result import Request, Result
 from ui.text import literal
@@ -93,7 +93,7 @@ def _watch(job: Job, request: Request, stale: Result | None) -> None:
     if job.state == "failed":
         st.session_state["halted"] = (request, job.error)
     if job.over:
-        st.rerun()
+        link.rerun_from_poll()
     job.keep_alive()
     with st.container(horizontal=True, vertical_alignment="center"):
         _stale_mark(stale)

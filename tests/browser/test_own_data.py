@@ -5,6 +5,7 @@ import shlex
 import pandas as pd
 import pytest
 from playwright.sync_api import expect
+from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from tests.browser.driving import LAPTOP, canvas, download, open_page, settle, upload
 from tests.samples import AWKWARD, save, tables
@@ -39,6 +40,33 @@ def test_the_command_gives_the_numbers_and_sets_on_screen(page, awkward, run_jso
     page.set_content(download(page, "Report as HTML").read_text())
     expect(page.locator(".js-plotly-plot .trace")).to_have_count(4)
     expect(page.get_by_role("cell", name="<b>x</b>")).to_be_visible()
+
+
+def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
+    late = []
+
+    def lag(socket):
+        def forward(data):
+            message = BackMsg.FromString(data)
+            if message.rerun_script.fragment_id and len(late) < 15:
+                widgets = message.rerun_script.widget_states.widgets
+                late.append(next(one for one in widgets if one.id.endswith("-dataset")))
+                late[-1].string_value = "Cora"
+            server.send(message.SerializeToString())
+
+        server = socket.connect_to_server()
+        socket.on_message(forward)
+
+    page.route_web_socket("**/stream", lag)
+    page.goto("data?seed=15")  # a seed that no other test has trained
+    upload(page, "tables", awkward)
+    page.get_by_role("button", name="Use this data").click()
+    addresses = []
+    page.on("framenavigated", lambda frame: addresses.append(frame.url))
+    settle(page)
+    assert len(late) == 15
+    assert "nodes.csv" in page.locator(".st-key-status").inner_text()
+    assert [url for url in addresses if url.endswith("/?seed=15")] == []
 
 
 def test_users_text_shows_as_typed(page, awkward):
