@@ -85,11 +85,9 @@ class Evaluation:
             each, column = [curves(predictor, [alpha]) for predictor in self.predictors], 0
         return {name: np.stack([getattr(run, name)[:, column] for run in each]) for name in METRICS}
 
-    def by_run(self, alpha: float) -> pd.DataFrame:
-        """A row for each seed: accuracy, and each metric's mean over the re-splits."""
-        means = {name: values.mean(axis=1) for name, values in self.samples(alpha).items()}
-        seeds = pd.Index([run.settings.seed for run in self.runs], name="seed")
-        return pd.DataFrame({"accuracy": self.accuracies, **means}, index=seeds)
+    def _size_by_seed(self, alpha: float) -> pd.Series:
+        seeds = [run.settings.seed for run in self.runs]
+        return pd.Series(self.samples(alpha)["size"].mean(axis=1), index=seeds)
 
     def summary(self, alpha: float) -> dict[str, float]:
         each = {"accuracy": np.array(self.accuracies), **self.samples(alpha)}
@@ -97,7 +95,7 @@ class Evaluation:
 
     def size_difference(self, other: "Evaluation", alpha: float) -> Interval:
         """Mean size less the other's, paired by seed."""
-        return over_runs((self.by_run(alpha)["size"] - other.by_run(alpha)["size"]).dropna())
+        return over_runs((self._size_by_seed(alpha) - other._size_by_seed(alpha)).dropna())
 
     @cached_property
     def curve(self) -> pd.DataFrame:
