@@ -23,7 +23,7 @@ def read(page: str) -> None:
     first_visit = "link" not in state
     switched = page != state.get("link-page")
     state["link-page"] = page
-    touched = not first_visit and _parameters() != state["link"]
+    touched = not first_visit and _controls_moved()
     # The menu opens a page with a bare address; that must not reset the controls.
     if first_visit or (link != state["link"] and not touched and (link or not switched)):
         state["link-problems"] = _adopt(link)
@@ -51,8 +51,13 @@ def rerun_from_poll() -> None:
     """
     state = st.session_state
     state["late-polls"] += 1
-    if _parameters() == state["link"] or state["late-polls"] > MOST_LATE_POLLS:
+    if not _controls_moved() or state["late-polls"] > MOST_LATE_POLLS:
         st.rerun()
+
+
+def _controls_moved() -> bool:
+    """Since the link was last written."""
+    return bool(_parameters() != st.session_state["link"])
 
 
 def _adopt(link: dict[str, str]) -> list[str]:
