@@ -3,7 +3,7 @@
 import base64
 import json
 import re
-from functools import lru_cache, partial
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -25,14 +25,18 @@ KEY = "canvas"
 BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
 
 
-@lru_cache
 def _source(name: str) -> str:
     return (Path(__file__).parent / name).read_text(encoding="utf-8")
 
 
-def _script() -> str:
-    """A component takes one script, and there is no build step to join them."""
-    return "\n".join(map(_source, ("camera.js", "painting.js", "canvas.js")))
+_mount_view = st.components.v2.component(
+    "rcp_graph",
+    html=_source("canvas.html"),
+    css=_source("canvas.css"),
+    # A component takes one script, and there is no build step to join them.
+    js="\n".join(map(_source, ("camera.js", "painting.js", "canvas.js"))),
+)
+_mount_geometry = st.components.v2.component("rcp_geometry", js=_source("geometry.js"))
 
 
 @partial(remembered, key=by_content)
@@ -101,10 +105,6 @@ def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int |
         "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
         "box": box_corners(),
     }
-    mount = st.components.v2.component(
-        "rcp_graph", html=_source("canvas.html"), css=_source("canvas.css"), js=_script()
-    )
-    mount(key=KEY, data=view, on_picked_change=_pick, on_boxed_change=_box)
+    _mount_view(key=KEY, data=view, on_picked_change=_pick, on_boxed_change=_box)
     with st.container(key="geometry"), st.spinner("Laying out the graph"):
-        geometry = st.components.v2.component("rcp_geometry", js=_source("geometry.js"))
-        geometry(key="canvas-geometry", data=_geometry(graph))
+        _mount_geometry(key="canvas-geometry", data=_geometry(graph))
