@@ -5,10 +5,10 @@ import torch
 from benchmarks import ours
 from benchmarks.timing import race
 from rcp_core import Graph, Settings, load_graph
+from rcp_core.evaluation.selection import PAPER_GRID, grid
 from rcp_core.learning.inputs import Structure
 from rcp_core.learning.trainer import train_group
 from rcp_core.progress import silent
-from rcp_core.runs.sweep import PAPER_GRID, grid
 
 
 def compare(graph: Graph, device: torch.device) -> None:

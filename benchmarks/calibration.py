@@ -10,9 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin
 from benchmarks.peers import find_torchcp, on_threads
 from benchmarks.timing import race
 from rcp_core import Settings, load_graph, score_matrix, train
-from rcp_core.conformal.curves import curves
-from rcp_core.conformal.resplits import Resplits, draw_resplits
-from rcp_core.conformal.sets import Predictor
+from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.resplits import Resplits, draw_resplits
+from rcp_core.evaluation.trials import Trials
 
 ALPHAS = [step / 100 for step in range(1, 31)]
 
@@ -34,9 +34,9 @@ class GivenProbabilities(ClassifierMixin, BaseEstimator):
 def ours(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndarray:
     """Like the peers, it returns THR's thresholds as (re-splits, alphas)."""
     for score in ("aps", "thr"):
-        predictor = Predictor(score_matrix(rows, score), labels, resplits)
-        curves(predictor, ALPHAS)
-    return predictor.thresholds(ALPHAS)[:, :, 0]
+        trials = Trials(score_matrix(rows, score), labels, resplits)
+        curves(trials, ALPHAS)
+    return trials.thresholds(ALPHAS)[:, :, 0]
 
 
 def mapie(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndarray:
@@ -72,8 +72,8 @@ def torchcp(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndar
 
 
 def torchcp_predictor(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> None:
-    from torchcp.classification.predictor import SplitPredictor
     from torchcp.classification.score import APS, LAC
+    from torchcp.classification.trials import SplitPredictor
 
     probabilities, classes = torch.tensor(rows), torch.tensor(labels)
     for score in (APS("identity"), LAC("identity")):

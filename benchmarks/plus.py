@@ -4,7 +4,7 @@ from functools import partial
 
 from benchmarks.timing import race
 from rcp_core import Graph, Settings, load_graph
-from rcp_core.runs.training import stream_runs
+from rcp_core.execution.training import stream_runs
 
 
 def uncached(graph: Graph, method: str) -> None:

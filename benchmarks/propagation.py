@@ -12,8 +12,8 @@ from torch_geometric.utils import from_scipy_sparse_matrix
 
 from rcp_core import Settings
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
-from rcp_core.runs.evaluation import accuracy
-from rcp_core.runs.training import train_all
+from rcp_core.evaluation.measuring import accuracy
+from rcp_core.execution.training import train_all
 from rcp_core.settings import over_seeds
 
 RUNS = 10

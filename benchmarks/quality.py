@@ -7,9 +7,9 @@ import torch
 
 from benchmarks.peers import PygGcn, pyg_data
 from rcp_core import Graph, Run, Settings, load_graph
-from rcp_core.conformal.sets import Rule
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.training import train_all
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.training import train_all
 from rcp_core.settings import over_seeds
 
 RUNS = 5

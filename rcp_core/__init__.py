@@ -5,15 +5,15 @@ The names below are the whole public interface. Only `conformal_loss` imports to
 
 from typing import TYPE_CHECKING
 
-from rcp_core.conformal.scores import score_matrix
 from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.measuring import evaluate
+from rcp_core.execution.training import train
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.reading import read_graph, read_model
-from rcp_core.runs.evaluation import evaluate
-from rcp_core.runs.result import Run
-from rcp_core.runs.training import train
+from rcp_core.result import Run
+from rcp_core.scoring import score_matrix
 from rcp_core.settings import Settings
 
 __version__ = "0.1.0"

@@ -7,14 +7,14 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
-from rcp_core.conformal.curves import curves
 from rcp_core.conformal.scores import SCORES, Ingredients
-from rcp_core.conformal.sets import Predictor
 from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
 from rcp_core.diagnosis.chance import biased, coverages
+from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
-from rcp_core.runs.evaluation import Evaluation
 from rcp_core.settings import Settings
 
 # What the lessons train.
@@ -33,9 +33,9 @@ def models() -> list[tuple[Graph, list[Settings]]]:
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
     """(alphas,) for sets that take classes until their probabilities reach 1 − α, uncalibrated."""
-    rows, predictor = evaluation.runs[0].probabilities, evaluation.predictors[0]
+    rows, trials = evaluation.example.probabilities, evaluation.lead_trials
     above = Ingredients(rows, np.zeros((len(rows), 1))).mass_above
-    trusting = replace(predictor, scores=above, calibrated=False)
+    trusting = replace(trials, scores=above, calibrated=False)
     return np.asarray(curves(trusting, alphas).coverage.mean(axis=0))
 
 
@@ -47,10 +47,10 @@ class Cut:
     coverage: float  # on all the other pool nodes
 
 
-def cut(predictor: Predictor, size: int, alpha: float) -> Cut:
+def cut(trials: Trials, size: int, alpha: float) -> Cut:
     """Calibrate on the first `size` calibration nodes, so that a larger size only adds nodes."""
-    chosen = np.flatnonzero(predictor.resplits.calibrates[0])[:size]
-    scores, rest = np.sort(predictor.true_scores[chosen]), np.delete(predictor.true_scores, chosen)
+    chosen = np.flatnonzero(trials.resplits.calibrates[0])[:size]
+    scores, rest = np.sort(trials.true_scores[chosen]), np.delete(trials.true_scores, chosen)
     threshold = conformal_threshold(scores, alpha)
     rank = threshold_rank(len(scores), alpha)
     return Cut(scores, rank, threshold, float((rest <= threshold).mean()))
@@ -66,7 +66,7 @@ def set_of(probabilities: np.ndarray, evaluation: Evaluation, alpha: float) -> n
     """(classes,) bool, against the first re-split's threshold. Random draws stand at ½."""
     node = Ingredients(probabilities[None], np.full((1, 1), 0.5))
     scores = SCORES[evaluation.rule.score].compute(node)[0]
-    return np.asarray(scores <= evaluation.predictors[0].first_threshold(alpha))
+    return np.asarray(scores <= evaluation.example.thresholds(alpha))
 
 
 def soft_rank(own: np.ndarray, others: np.ndarray, tau: float) -> np.ndarray:

@@ -4,18 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 # The settings that each stage reads. A method's other settings never enter its cache key.
-BASE = (
-    "seed",
-    "device",
-    "backbone",
-    "layers",
-    "width",
-    "learning_rate",
-    "weight_decay",
-    "epochs",
-    "patience",
-    "row_norm",
-)
+NETWORK = ("backbone", "layers", "width", "learning_rate", "weight_decay", "epochs", "row_norm")
+BASE = ("seed", "device", *NETWORK, "patience")
 CORRECTOR = (
     "corrector",
     "corrector_layers",

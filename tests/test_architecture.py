@@ -8,10 +8,11 @@ import pytest
 from streamlit import config
 
 ROOT = Path(__file__).parents[1]
+RUNNING = ("rcp_core.evaluation", "rcp_core.execution")
 
 
 def imports_of(folder):
-    for path in (ROOT / folder).rglob("*.py"):
+    for path in [*(ROOT / folder).rglob("*.py")] or [ROOT / folder]:
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
             if isinstance(node, ast.Import):
                 yield from ((path, alias.name) for alias in node.names)
@@ -24,9 +25,14 @@ def imports_of(folder):
     [
         ("rcp_core", ("ui", "streamlit"), "*/cli/app.py"),  # the launcher
         ("rcp_core", ("torch", "torch_geometric"), "*/learning/*"),
-        ("rcp_core/graphs", ("rcp_core.conformal", "rcp_core.learning", "rcp_core.runs"), None),
-        ("rcp_core/conformal", ("rcp_core.learning", "rcp_core.runs"), None),
-        ("rcp_core/learning", ("rcp_core.runs",), None),
+        ("rcp_core/graphs", ("rcp_core.conformal", "rcp_core.learning", *RUNNING), None),
+        (
+            "rcp_core/conformal",
+            ("rcp_core.graphs", "rcp_core.cache", "rcp_core.learning", *RUNNING),
+            None,
+        ),
+        ("rcp_core/learning", RUNNING, None),
+        ("rcp_core/prediction.py", RUNNING, None),
         ("ui", ("torch", "rcp_core.learning", "scipy.stats"), None),
         ("ui/charts", ("streamlit",), None),
     ],

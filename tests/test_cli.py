@@ -6,8 +6,8 @@ import pytest
 
 from rcp_core import Settings, lessons
 from rcp_core.cli import main
+from rcp_core.execution.store import all_stored
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.runs.store import all_stored
 
 
 def test_json_and_the_node_table_describe_the_same_run(capsys, tmp_path, cora):

@@ -9,7 +9,7 @@ import pandas as pd
 import pytest
 
 from rcp_core import Settings, evaluate, read_graph, read_model, train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.export.recipe import Origin, Recipe
 from rcp_core.export.spreadsheet import to_csv
 from tests.samples import AWKWARD, flags, model_table, save, tables

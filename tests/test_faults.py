@@ -17,10 +17,10 @@ import pytest
 
 from rcp_core import RcpError, Settings, cache, load_graph, train
 from rcp_core.cli import main
+from rcp_core.execution import store
+from rcp_core.execution.jobs import JobQueue
 from rcp_core.graphs.layout import cached_layout
 from rcp_core.learning.losses import SizeLoss
-from rcp_core.runs import store
-from rcp_core.runs.jobs import JobQueue
 from tests.waiting import until
 
 QUICK = Settings(epochs=20, corrector_epochs=20)

@@ -12,8 +12,8 @@ import pytest
 import rcp_core
 from rcp_core import load_graph, train
 from rcp_core.cli import build_parser, main
+from rcp_core.execution.store import read_run
 from rcp_core.options import Number
-from rcp_core.runs.store import read_run
 from ui.options import CONTROLS
 
 FIXTURES = Path(__file__).parent / "fixtures"
@@ -39,7 +39,7 @@ def python_surface():
     run = train(graph)
     for value in (graph, run, run.split):
         names = {field.name for field in dataclasses.fields(value)} | set(dir(type(value)))
-        internal = {"evidence", "given", "model", "fingerprint", "known", "without_pool"}
+        internal = {"evidence", "given", "model", "fingerprint", "known", "without_pool", "parts"}
         public = [name for name in names - internal if not name.startswith("_")]
         yield from (f"python {type(value).__name__}.{name}" for name in public)
 

@@ -7,12 +7,12 @@ from functools import partial
 import pandas as pd
 import streamlit as st
 
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import ALPHAS
+from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution.jobs import Job, Priority
+from rcp_core.execution.store import all_stored, load_run
 from rcp_core.graphs.graph import Graph
-from rcp_core.runs.evaluation import ALPHAS
-from rcp_core.runs.jobs import Job, Priority
-from rcp_core.runs.store import all_stored, load_run
-from rcp_core.runs.tidy import run_table
 from rcp_core.settings import Settings
 from ui import link, resources
 from ui.memory import by_content, remembered

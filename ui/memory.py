@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import Graph
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.result import Run
+from rcp_core.result import Run
 
 F = TypeVar("F", bound=Callable[..., Any])
 MOST_BYTES = 600 * 10**6

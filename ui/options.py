@@ -4,17 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
+from rcp_core.conformal.rule import YES_OR_NO, Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import YES_OR_NO, Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.diagnosis.chance import BIASES
 from rcp_core.diagnosis.groups import GROUPINGS, SET_SIZES
+from rcp_core.evaluation.measuring import ALPHAS
+from rcp_core.evaluation.selection import SLIDER_GRID
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
-from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs.split import PARTS
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
-from rcp_core.runs.evaluation import ALPHAS, PARTS
-from rcp_core.runs.sweep import SLIDER_GRID
 from rcp_core.settings import BACKBONES, RUNS, Settings
 
 OWN = "own"  # the dataset that this visitor uploaded

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 import streamlit as st
 
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
 from rcp_core.export.spreadsheet import to_csv
 from ui import controls, status

@@ -10,19 +10,19 @@ import numpy as np
 import streamlit as st
 
 from rcp_core.cache import mark_used
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import chance, groups
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.jobs import JobQueue
+from rcp_core.execution.store import load_run, result_path
 from rcp_core.export.recipe import Origin
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASETS, load_graph
-from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.progress import Progress
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.jobs import JobQueue
-from rcp_core.runs.result import Run
-from rcp_core.runs.store import load_run, result_path
+from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui.memory import by_content, remembered
 

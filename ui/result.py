@@ -4,16 +4,16 @@ from dataclasses import dataclass, field
 
 import streamlit as st
 
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.export.recipe import Origin
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
-from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
 from rcp_core.progress import Progress
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.result import Run
+from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui import controls, resources
 from ui.options import CONTROLS, MAIN_TRAINING, OWN
@@ -69,8 +69,13 @@ class Result:
     origin: Origin = field(compare=False)
 
     @property
+    def lead(self) -> Run:
+        """The run of the chosen seed."""
+        return self.runs[0]
+
+    @property
     def settings(self) -> Settings:
-        return self.runs[0].settings
+        return self.lead.settings
 
     @property
     def title(self) -> str:

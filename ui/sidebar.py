@@ -2,11 +2,11 @@
 
 import streamlit as st
 
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.embedded import Dials
 from rcp_core.methods import METHODS
 from rcp_core.options import options_of
-from rcp_core.runs.own_model import usable_methods
+from rcp_core.own_model import usable_methods
 from rcp_core.settings import PRESET, Settings
 from ui import controls
 from ui.options import MAIN_TRAINING, OWN

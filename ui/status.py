@@ -5,12 +5,12 @@ import contextlib
 import streamlit as st
 
 from rcp_core.errors import RcpError
+from rcp_core.execution.jobs import Job, Priority
+from rcp_core.execution.plan import beside_base, stages
+from rcp_core.execution.store import all_stored
 from rcp_core.graphs.graph import Graph
 from rcp_core.progress import Progress
-from rcp_core.runs.jobs import Job, Priority
-from rcp_core.runs.store import all_stored
-from rcp_core.runs.training import starting_point
-from rcp_core.settings import changed, over_seeds, with_method
+from rcp_core.settings import changed, over_seeds
 from ui import link, resources
 from ui.options import MAIN_TRAINING, SLIDER_STEPS
 from ui.result import Request, Result
@@ -68,18 +68,15 @@ def _advance(request: Request, progress: Progress) -> Result | Job | str:
     if halted_at == request:
         return str(reason)
     graph, origin = request.graph(progress)
-    wanted = over_seeds(request.settings, request.runs)
-    base = [with_method(settings, "base") for settings in wanted]
-    starts = list(filter(None, map(starting_point, wanted)))
+    wanted, base = beside_base(request.settings, request.runs)
     base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
     if base_runs and runs:
         return Result(graph, runs, base_runs, origin)
     st.session_state.pop("halted", None)
     queue.withdraw(resources.ticket("prefetch"))
     # Each stage is a job of its own, so that moving τ does not restart the one before.
-    if not base_runs:
-        return queue.request(ticket, graph, base)
-    return queue.request(ticket, graph, wanted if all_stored(graph, starts) else starts)
+    rounds = stages(graph, base + wanted, lambda one: resources.run(graph, one) is not None)
+    return queue.request(ticket, graph, rounds[0] if rounds else wanted)
 
 
 def _stale_mark(stale: Result | None) -> None:

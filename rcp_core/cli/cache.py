@@ -7,13 +7,13 @@ from rcp_core.cache import REGENERABLE, SECTIONS, cache_dir, cached_files, limit
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, SLIDER_GRID, grid
+from rcp_core.execution.store import RunStore
+from rcp_core.execution.training import stream_runs
 from rcp_core.graphs.catalogue import DATASET, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.layout import cached_layout
 from rcp_core.progress import portion
-from rcp_core.runs.store import RunStore
-from rcp_core.runs.sweep import FEWEST_SEEDS, PAPER_GRID, SLIDER_GRID, grid
-from rcp_core.runs.training import stream_runs
 from rcp_core.settings import Settings, over_seeds
 
 

@@ -11,8 +11,8 @@ from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
 from rcp_core.errors import RcpError
 from rcp_core.export.recipe import Origin
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, load_graph
-from rcp_core.graphs.embedded import Dials
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.reading import read_graph, read_model

@@ -6,19 +6,20 @@ import sys
 
 import pandas as pd
 
+from rcp_core.caveats import caveat
 from rcp_core.cli import inputs
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, output_file
-from rcp_core.conformal.resplits import RESPLITS
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import RESPLITS
+from rcp_core.execution.training import train_all
 from rcp_core.export import graphml, write_text
 from rcp_core.export.recipe import Recipe
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.options import options_of
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.training import train_all
 from rcp_core.settings import Settings, over_seeds, used_values, with_method
 
 
@@ -47,11 +48,11 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     if warning := chosen.caveat(alpha):
         print(f"rcp: {warning}", file=sys.stderr)
     if arguments.out:
-        written = chosen.to_take_away()
-        if warning and written.calibrate_all:
-            verdict = written.caveat(alpha) or "They are enough."
+        written = chosen.exported
+        if warning and written is not chosen.example:
+            verdict = caveat(written, alpha) or "They are enough."
             print(f"rcp: {arguments.out} calibrates on all the labels. {verdict}", file=sys.stderr)
-        table = written.node_table(alpha)
+        table = written.table(alpha)
         write_text(arguments.out, graphml.to_graphml(graph, table) if as_graphml else to_csv(table))
     if arguments.report:
         from rcp_core.export.report import render  # Plotly is slow to import
@@ -62,7 +63,7 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
 
 
 def as_json(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
-    graph, settings = chosen.graph, chosen.runs[0].settings
+    graph, settings = chosen.graph, chosen.lead.settings
     options = options_of(Settings)
     return json.dumps(
         {
@@ -80,14 +81,14 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
             "base": base.summary(alpha),
-            "device": chosen.runs[0].device,
+            "device": chosen.lead.device,
             "settings": {options[key].name: value for key, value in used_values(settings).items()},
         }
     )
 
 
 def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
-    graph, method, runs = chosen.graph, chosen.runs[0].settings.method, len(chosen.runs)
+    graph, method, runs = chosen.graph, chosen.lead.settings.method, len(chosen.runs)
     rows = {"base": base.summary(alpha), method: chosen.summary(alpha)}
     table = pd.DataFrame(rows).T.rename(columns={"empty_share": "empty"})
     lines = [

@@ -14,8 +14,9 @@ from rcp_core import __version__
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
-from rcp_core.conformal.resplits import RESPLITS
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.resplits import RESPLITS
+from rcp_core.execution.store import TRAINING_VERSION
 from rcp_core.export import write_text
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.catalogue import DATASETS, load_graph
@@ -24,7 +25,6 @@ from rcp_core.paper.experiments import Plan, measure
 from rcp_core.paper.reported import GRAPHS
 from rcp_core.paper.tables import paper_tables
 from rcp_core.progress import portion
-from rcp_core.runs.store import TRAINING_VERSION
 from rcp_core.settings import PRESET, RUNS, Settings
 
 FULL_RUNS, QUICK_RUNS = 10, 2

@@ -9,16 +9,16 @@ from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, output_file, reader
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
+from rcp_core.evaluation.tidy import run_table
 from rcp_core.export import write_text
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import Number, Option, options_of
-from rcp_core.runs.result import Run
-from rcp_core.runs.sweep import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
-from rcp_core.runs.tidy import run_table
+from rcp_core.result import Run
 from rcp_core.settings import PRESET, RUNS, Settings, over_seeds, used_values, with_method
 
 SETTINGS = options_of(Settings)

@@ -1,1 +1,1 @@
-"""From probabilities to scores, thresholds, sets and their metrics. No torch, no I/O."""
+"""From probabilities to scores, p-values and sets. Arrays only: no graph, no torch, no I/O."""

@@ -9,16 +9,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.similarity import most_similar
 from rcp_core.options import Option
-from rcp_core.randomness import stream
 
-SUM_TOLERANCE = 1e-3
 RAPS_PENALTY, RAPS_FREE_RANKS = 0.1, 2
 SAPS_WEIGHT = 0.2
 SNAPS_SIMILAR = 20
@@ -26,11 +20,12 @@ SNAPS_SIMILAR = 20
 
 @dataclass(frozen=True, eq=False)
 class Ingredients:
-    """What scores are made of. Every array is (nodes, classes), but u, which is (nodes, 1)."""
+    """What scores are made of. p is (nodes, classes), and u is (nodes, 1)."""
 
     p: np.ndarray
     u: np.ndarray
-    graph: Graph | None = None
+    adjacency: sparse.csr_array | None = None  # (nodes, nodes), for a score that reads it
+    similar: sparse.csr_array | None = None  # (nodes, nodes) cosines to the most similar nodes
 
     @cached_property
     def _order(self) -> np.ndarray:
@@ -74,19 +69,12 @@ def saps(of: Ingredients) -> np.ndarray:
 
 def daps(of: Ingredients) -> np.ndarray:
     own = aps(of)
-    return (own + _mean_over(_graph(of).adjacency, own)) / 2
+    return (own + _mean_over(of.adjacency, own)) / 2
 
 
 def snaps(of: Ingredients) -> np.ndarray:
-    own, graph = aps(of), _graph(of)
-    alike = _mean_over(most_similar(graph, SNAPS_SIMILAR), own)
-    return (own + _mean_over(graph.adjacency, own) + alike) / 3
-
-
-def _graph(of: Ingredients) -> Graph:
-    if of.graph is None or of.graph.num_nodes != len(of.p):
-        raise RcpError("This score reads the graph: give it, and a row for each of its nodes.")
-    return of.graph
+    own = aps(of)
+    return (own + _mean_over(of.adjacency, own) + _mean_over(of.similar, own)) / 3
 
 
 def _mean_over(weights: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
@@ -103,6 +91,7 @@ class Score:
     source: str
     compute: Callable[[Ingredients], np.ndarray]
     calibrated: bool = True  # if not: the top class, and all whose score is at most 1 − α
+    reads: tuple[str, ...] = ()  # the ingredients that it needs from the graph
 
 
 SCORES = {
@@ -154,6 +143,7 @@ SCORES = {
         "APS averaged with the neighbours' scores.",
         "Zargarbashi, Antonelli and Bojchevski 2023",
         daps,
+        reads=("adjacency",),
     ),
     "snaps": Score(
         "SNAPS",
@@ -161,6 +151,7 @@ SCORES = {
         "APS averaged with the neighbours' scores and those of the 20 most similar nodes.",
         "Song et al. 2024",
         snaps,
+        reads=("adjacency", "similar"),
     ),
     "uncalibrated": Score(
         "Uncalibrated (no guarantee)",
@@ -173,30 +164,3 @@ SCORES = {
 }
 
 SCORE = Option("rank", SCORES, "Score", "The rule that turns probabilities into a set.", "score")
-
-
-def score_matrix(
-    probabilities: ArrayLike, score: str, *, seed: int = 0, graph: Graph | None = None
-) -> np.ndarray:
-    """(nodes, classes) float64 scores of every class of every node.
-
-    `seed` fixes the draws of randomised scores. Score calibration and test nodes in one call, or
-    with different seeds, so that their draws are independent.
-    """
-    definition = SCORES[SCORE.check(score)]
-    checked = _checked(probabilities)
-    draws = stream(seed, "score draws").random((len(checked), 1))
-    return definition.compute(Ingredients(checked, draws, graph))
-
-
-def _checked(probabilities: ArrayLike) -> np.ndarray:
-    matrix = np.asarray(probabilities, dtype=np.float64)
-    if matrix.ndim != 2:
-        raise RcpError(f"Probabilities need the shape (nodes, classes), not {matrix.shape}.")
-    valid = (matrix >= 0).all(axis=1) & (np.abs(matrix.sum(axis=1) - 1) <= SUM_TOLERANCE)
-    if not valid.all():
-        raise RcpError(
-            f"Row {np.argmin(valid)} is not a row of probabilities: they must be at least 0 and "
-            "sum to 1. If these are logits, apply a softmax first."
-        )
-    return matrix

@@ -7,19 +7,19 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.law import covered_count_law
-from rcp_core.conformal.resplits import draw_resplits
-from rcp_core.conformal.sets import Predictor
+from rcp_core.evaluation.measuring import BAND, Evaluation
+from rcp_core.evaluation.resplits import draw_resplits
+from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs import measures
-from rcp_core.runs.evaluation import BAND, Evaluation
 
 BINS = 36
 SHUFFLES = 500
 
 
-def coverages(predictor: Predictor, alpha: float) -> np.ndarray:
+def coverages(trials: Trials, alpha: float) -> np.ndarray:
     """(re-splits,) on the test nodes of each."""
-    tested = ~predictor.resplits.calibrates
-    return np.asarray((predictor.covered(alpha) & tested).sum(axis=1) / tested.sum(axis=1))
+    tested = ~trials.resplits.calibrates
+    return np.asarray((trials.covered(alpha) & tested).sum(axis=1) / tested.sum(axis=1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,10 +53,10 @@ class Shuffles:
 
 def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuffles:
     """On the first run. At most half of the pool calibrates, and the rest is tested."""
-    pool, seed = evaluation.runs[0].split.pool, evaluation.runs[0].settings.seed
+    pool, seed = evaluation.lead.split.pool, evaluation.lead.settings.seed
     size = min(calibration_size, len(pool) // 2)
     resplits = draw_resplits(pool, seed, count=SHUFFLES, calibration_size=size)
-    measured = coverages(replace(evaluation.predictors[0], resplits=resplits), alpha)
+    measured = coverages(replace(evaluation.lead_trials, resplits=resplits), alpha)
     law = covered_count_law(size, resplits.test_size, alpha)
     return Shuffles(size, resplits.test_size, measured, law)
 
@@ -67,7 +67,7 @@ def _region(evaluation: Evaluation) -> np.ndarray:
 
 
 def _easy_classes(evaluation: Evaluation) -> np.ndarray:
-    labels, run = evaluation.graph.labels, evaluation.runs[0]
+    labels, run = evaluation.graph.labels, evaluation.lead
     wrong = pd.Series(run.logits.argmax(axis=1) != labels)[run.split.pool]
     errors = wrong.groupby(labels[run.split.pool]).mean().rank(method="first")
     return errors.reindex(labels).to_numpy()
@@ -91,11 +91,11 @@ BIASES = {
 }
 
 
-def biased(evaluation: Evaluation, bias: str, share: float) -> Predictor:
+def biased(evaluation: Evaluation, bias: str, share: float) -> Trials:
     """The first run, where only about `share` of the pool may calibrate. Any node may be tested.
 
     That breaks exchangeability on purpose. Nodes that tie in the bias's order go in together.
     """
-    predictor = evaluation.predictors[0]
-    order = BIASES[bias].order(evaluation)[predictor.resplits.pool]
-    return replace(predictor, eligible=order <= np.quantile(order, share, method="inverted_cdf"))
+    trials = evaluation.lead_trials
+    order = BIASES[bias].order(evaluation)[trials.resplits.pool]
+    return replace(trials, eligible=order <= np.quantile(order, share, method="inverted_cdf"))

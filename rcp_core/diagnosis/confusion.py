@@ -4,14 +4,14 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.intervals import wilson
-from rcp_core.runs.evaluation import Evaluation
+from rcp_core.evaluation.measuring import Evaluation
 
 CONFIDENCE_BINS = 10
 
 
 def shared_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
     """(classes, classes): how many test nodes of the first re-split have both in their set."""
-    sets = evaluation.predictors[0].sets(alpha)[evaluation.is_test].astype(np.float32)
+    sets = evaluation.example.sets(alpha)[evaluation.example.is_test].astype(np.float32)
     together = (sets.T @ sets).astype(int)
     np.fill_diagonal(together, 0)
     names = list(evaluation.graph.class_names)
@@ -20,7 +20,7 @@ def shared_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
 
 def reliability(evaluation: Evaluation) -> pd.DataFrame:
     """The first run's pool, binned by top probability, against how often that class is right."""
-    run = evaluation.runs[0]
+    run = evaluation.lead
     rows = run.probabilities[run.split.pool]
     right = rows.argmax(axis=1) == evaluation.graph.labels[run.split.pool]
     nodes = pd.DataFrame({"confidence": rows.max(axis=1), "accuracy": right})

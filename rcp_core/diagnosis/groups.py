@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.intervals import normal_quantile, wilson
-from rcp_core.conformal.sets import Predictor
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs import measures
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import Split
-from rcp_core.runs.evaluation import Evaluation
 
 Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
 SET_SIZES = ("empty", "1 class", "2 classes", "3 classes", "4 or more")
@@ -57,22 +57,22 @@ GROUPINGS = {
 def group_table(evaluation: Evaluation, alpha: float, by: str) -> pd.DataFrame:
     """A row for each group that has pool nodes, averaged over runs and re-splits."""
     assign, tallies = GROUPINGS[by].assign, []
-    for run, predictor in zip(evaluation.runs, evaluation.predictors, strict=True):
+    for run, trials in zip(evaluation.runs, evaluation.trials, strict=True):
         groups = assign(evaluation.graph, run.split) if assign else None
-        tallies.append(tally(predictor, alpha, groups))
+        tallies.append(tally(trials, alpha, groups))
     return summarise(np.mean(tallies, axis=0), groups[1] if groups else SET_SIZES)
 
 
-def tally(predictor: Predictor, alpha: float, groups: Groups | None) -> np.ndarray:
+def tally(trials: Trials, alpha: float, groups: Groups | None) -> np.ndarray:
     """(4, groups): nodes, covered nodes, set sizes and their squares, scaled to the pool."""
-    resplits, sizes = predictor.resplits, predictor.sizes(alpha)
+    resplits, sizes = trials.resplits, trials.sizes(alpha)
     tested = ~resplits.calibrates
     if groups is None:
         codes, count = np.minimum(sizes, len(SET_SIZES) - 1), len(SET_SIZES)
     else:
         codes, count = np.broadcast_to(groups[0][resplits.pool], sizes.shape), len(groups[1])
     codes, members = codes[tested], sizes[tested].astype(float)
-    measured = (None, predictor.covered(alpha)[tested], members, members**2)
+    measured = (None, trials.covered(alpha)[tested], members, members**2)
     sums = np.stack([np.bincount(codes, values, count) for values in measured])
     return np.asarray(sums * len(resplits.pool) / len(codes))
 

@@ -3,21 +3,20 @@
 import numpy as np
 import pandas as pd
 
-from rcp_core.runs.evaluation import Evaluation
+from rcp_core.evaluation.measuring import Evaluation
 
 
 def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame:
     """On the first re-split, the likeliest class first. The index is the class's position."""
-    graph, predictor = evaluation.graph, evaluation.predictors[0]
-    threshold = predictor.first_threshold(alpha)
+    graph, shown = evaluation.graph, evaluation.example
     table = pd.DataFrame(
         {
             "class": graph.class_names,
-            "probability": evaluation.runs[0].probabilities[node],
-            "score": predictor.scores[node],
-            "threshold": threshold,
-            "in_set": predictor.set_scores[node] <= threshold,
-            "leaves_at": predictor.p_values(node),
+            "probability": shown.probabilities[node],
+            "score": shown.scores[node],
+            "threshold": shown.thresholds(alpha),
+            "in_set": shown.p_values[node] > alpha,
+            "leaves_at": shown.p_values[node],
             "is_true": np.arange(graph.num_classes) == graph.labels[node],
         }
     ).sort_values("probability", ascending=False, kind="stable")
@@ -28,9 +27,9 @@ def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame
 def times_covered(evaluation: Evaluation, node: int, alpha: float) -> tuple[int, int]:
     """In how many re-splits it was covered, and in how many it was a test node, over all runs."""
     covered = tested = 0
-    for predictor in evaluation.predictors:
-        for column in np.flatnonzero(predictor.resplits.pool == node):
-            is_test = ~predictor.resplits.calibrates[:, column]
-            covered += int((predictor.covered(alpha)[:, column] & is_test).sum())
+    for trials in evaluation.trials:
+        for column in np.flatnonzero(trials.resplits.pool == node):
+            is_test = ~trials.resplits.calibrates[:, column]
+            covered += int((trials.covered(alpha)[:, column] & is_test).sum())
             tested += int(is_test.sum())
     return covered, tested

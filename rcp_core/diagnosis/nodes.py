@@ -8,8 +8,9 @@ import pandas as pd
 
 from rcp_core.conformal.intervals import wilson
 from rcp_core.diagnosis.groups import SET_SIZES
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import UNLABELLED
-from rcp_core.runs.evaluation import PARTS, Evaluation
+from rcp_core.graphs.split import PARTS
 
 CHANGES = ("unchanged", "swapped", "shrank", "grew", "gained the true class", "lost the true class")
 
@@ -45,7 +46,7 @@ class NodeSets:
 
     @cached_property
     def sets(self) -> np.ndarray:
-        return self.after.predictors[0].sets(self.alpha)
+        return self.after.example.sets(self.alpha)
 
     @cached_property
     def size_groups(self) -> np.ndarray:
@@ -55,14 +56,16 @@ class NodeSets:
     @cached_property
     def missed(self) -> np.ndarray:
         """(nodes,) Only a test node can be missed: the others' labels were used, or are unknown."""
-        return self.after.is_test & ~self._holds_truth(self.sets)
+        return self.after.example.is_test & ~self._holds_truth(self.sets)
 
     @cached_property
     def changes(self) -> np.ndarray:
         """(nodes,) positions in CHANGES. Only test nodes can gain or lose the true class."""
-        earlier = self.before.predictors[0].sets(self.alpha)
+        earlier = self.before.example.sets(self.alpha)
         growth = self.sets.sum(axis=1) - earlier.sum(axis=1)
-        had, has = (self._holds_truth(sets) & self.after.is_test for sets in (earlier, self.sets))
+        had, has = (
+            self._holds_truth(sets) & self.after.example.is_test for sets in (earlier, self.sets)
+        )
         conditions = {
             "lost the true class": had & ~has,
             "gained the true class": has & ~had,
@@ -74,7 +77,7 @@ class NodeSets:
 
     def change_counts(self) -> dict[str, int]:
         """Among the test nodes."""
-        counts = np.bincount(self.changes[self.after.is_test], minlength=len(CHANGES))
+        counts = np.bincount(self.changes[self.after.example.is_test], minlength=len(CHANGES))
         return dict(zip(CHANGES, counts.tolist(), strict=True))
 
     def matching(self, wanted: Filter) -> np.ndarray:
@@ -84,7 +87,7 @@ class NodeSets:
         for name, names, codes in (
             (wanted.label, graph.class_names, graph.labels),
             (wanted.size, SET_SIZES, self.size_groups),
-            (wanted.part, PARTS, self.after.parts),
+            (wanted.part, PARTS, self.after.example.parts),
         ):
             if name:
                 keep &= codes == names.index(name)
@@ -96,7 +99,7 @@ class NodeSets:
 
     def region(self, nodes: np.ndarray) -> Region:
         """`nodes` is (nodes,) bool."""
-        tested = nodes & self.after.is_test
+        tested = nodes & self.after.example.is_test
         count = int(tested.sum())
         if not count:
             return Region(int(nodes.sum()), 0, *[np.nan] * 4)
@@ -106,9 +109,9 @@ class NodeSets:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        outcomes = np.select([self.missed, self.after.is_test], ["missed", "covered"], "")
+        outcomes = np.select([self.missed, self.after.example.is_test], ["missed", "covered"], "")
         changes = np.array(CHANGES)[self.changes]
-        return self.after.node_table(self.alpha).assign(outcome=outcomes, change=changes)
+        return self.after.example.table(self.alpha).assign(outcome=outcomes, change=changes)
 
     def _holds_truth(self, sets: np.ndarray) -> np.ndarray:
         labels = self.after.graph.labels

@@ -9,13 +9,13 @@ import plotly.express as px
 import plotly.graph_objects as go
 
 from rcp_core import __version__, palette
-from rcp_core.conformal.resplits import RESPLITS
 from rcp_core.conformal.scores import SCORES
 from rcp_core.diagnosis.groups import group_table
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import RESPLITS
 from rcp_core.export.document import Section, document
 from rcp_core.export.recipe import Recipe
 from rcp_core.methods import METHODS
-from rcp_core.runs.evaluation import Evaluation
 from rcp_core.settings import used_values
 
 LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "pandas")
@@ -42,7 +42,7 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
         ("By true class, with 95% intervals", group_table(chosen, alpha, "class")),
         *([("How the input was read", "\n".join(graph.notes))] if graph.notes else []),
         ("Settings", _listed(used_values(recipe.settings) | vars(recipe.rule) | {"alpha": alpha})),
-        ("Versions", _listed(_versions() | {"device": chosen.runs[0].device})),
+        ("Versions", _listed(_versions() | {"device": chosen.lead.device})),
         ("Reproduce this", f"{recipe.command()}\n\n{recipe.python()}"),
     ]
     return document(f"Prediction sets on {graph.name}", paragraphs, sections)

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from rcp_core.errors import RcpError
-from rcp_core.graphs import embedded
-from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs import built_in
+from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.options import Option, options_of
@@ -57,19 +57,19 @@ DATASETS = {
         "Cora",
         "Machine-learning papers joined by citations, classed by topic.",
         "McCallum et al. 2000; Sen et al. 2008",
-        lambda _: embedded.cora(),
+        lambda _: built_in.cora(),
     ),
     "digits": Dataset(
         "Digits",
         "Handwritten digits with the lower half hidden, joined to their 5 nearest look-alikes.",
         "Alpaydin and Kaynak 1998, through scikit-learn",
-        lambda _: embedded.digits(),
+        lambda _: built_in.digits(),
     ),
     "synthetic": Dataset(
         "Synthetic",
         "A block model with dials for size, classes, homophily and feature noise.",
         "generated",
-        embedded.synthetic,
+        built_in.synthetic,
     ),
     "cora-ml": Dataset(
         "Cora-ML",

@@ -10,7 +10,7 @@ from scipy.sparse.csgraph import connected_components
 
 from rcp_core.cache import cache_dir, load_arrays, save_arrays
 from rcp_core.errors import RcpError
-from rcp_core.graphs.embedding import embed
+from rcp_core.graphs.tsne import embed
 
 VERSION = 1  # raise it when the same graph would be drawn differently
 LARGEST_RING = 6

@@ -15,12 +15,16 @@ PAIRS_AT_ONCE = 2**23
 DENSE_ABOVE = 0.05
 
 
-def most_similar(graph: Graph, count: int) -> sparse.csr_array:
-    """(nodes, nodes): a row has the positive cosines of its `count` most similar others."""
+def check_size(graph: Graph) -> None:
     if graph.num_nodes > MOST_NODES:
         raise RcpError(
             f"SNAPS compares all pairs, of at most {MOST_NODES:,} nodes. Choose another score."
         )
+
+
+def most_similar(graph: Graph, count: int) -> sparse.csr_array:
+    """(nodes, nodes): a row has the positive cosines of its `count` most similar others."""
+    check_size(graph)
     path = cache_dir() / "graphs" / f"{graph.fingerprint}-similar-{count}.npz"
     if arrays := load_arrays(path):
         return from_arrays(arrays, "cosine")

@@ -2,6 +2,7 @@
 
 import bisect
 from dataclasses import dataclass
+from enum import IntEnum
 
 import numpy as np
 
@@ -12,6 +13,19 @@ from rcp_core.randomness import stream
 # Where train, validation and correction end, in thousandths of the labelled nodes.
 BOUNDARIES = (200, 300, 475)
 FEWEST_LABELS = 20
+
+
+class Part(IntEnum):
+    TRAIN = 0
+    VALIDATION = 1
+    CORRECTION = 2
+    CALIBRATION = 3
+    TEST = 4
+    UNLABELLED = 5
+
+
+PARTS = tuple(part.name.lower() for part in Part)
+TRAINING_PARTS = PARTS[: Part.CALIBRATION]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,6 +41,14 @@ class Split:
     def known(self) -> np.ndarray:
         """The nodes whose labels some method trains on: train and correction."""
         return np.union1d(self.train, self.correction)
+
+    def parts(self, nodes: int, calibrates: np.ndarray) -> np.ndarray:
+        """(nodes,) of Part, given (pool,) whether each pool node calibrates."""
+        parts = np.full(nodes, Part.UNLABELLED, dtype=np.uint8)
+        halves = (self.pool[calibrates], self.pool[~calibrates])
+        for part, members in enumerate((self.train, self.validation, self.correction, *halves)):
+            parts[members] = part
+        return parts
 
     def without_pool(self, labels: np.ndarray) -> np.ndarray:
         """The labels that training may read."""

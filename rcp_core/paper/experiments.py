@@ -5,14 +5,14 @@ from dataclasses import dataclass
 
 import pandas as pd
 
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
+from rcp_core.evaluation.selection import PAPER_GRID
+from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution.training import Runner, train
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
 from rcp_core.progress import Progress, portion
-from rcp_core.runs.sweep import PAPER_GRID
-from rcp_core.runs.tidy import run_table
-from rcp_core.runs.training import Runner, train
 from rcp_core.settings import Settings, changed, over_seeds, with_method
 
 TABLE_ALPHAS = (0.05, 0.1)

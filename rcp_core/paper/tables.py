@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rcp_core.conformal.intervals import over_runs
+from rcp_core.evaluation.comparison import KEYS, compare
+from rcp_core.evaluation.tidy import summarise
 from rcp_core.paper import reported
 from rcp_core.paper.experiments import TABLE_ALPHAS
 from rcp_core.paper.reported import CALIBRATORS, SCORE_OF, beside_the_paper
-from rcp_core.runs.comparison import KEYS, compare
-from rcp_core.runs.tidy import summarise
 
 Pair = tuple[str, str]  # a method and a score
 BASELINES = (*CALIBRATORS, "cf-gnn")

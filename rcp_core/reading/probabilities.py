@@ -6,12 +6,12 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
-from rcp_core.conformal.scores import SUM_TOLERANCE
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.reading.columns import Column, listing, plain
 from rcp_core.reading.linking import looks_like_id
 from rcp_core.reading.tables import Table
+from rcp_core.scoring import SUM_TOLERANCE
 
 TRAINED_NAMES = ("trained", "train", "is_train", "train_mask", "split")
 TRAINED = {"true", "yes", "1", "1.0", "x", "train", "training", "val", "valid", "validation"}

@@ -4,15 +4,15 @@ import socket
 import pytest
 
 from rcp_core import Settings, train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.selection import PAPER_GRID, grid
+from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.methods import METHODS
 from rcp_core.options import options_of
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.sweep import PAPER_GRID, grid
-from rcp_core.runs.tidy import run_table
-from rcp_core.runs.training import train_all
 from rcp_core.settings import over_seeds
 from ui import sidebar
 from ui.options import MAIN_TRAINING

@@ -1,7 +1,7 @@
 import random
 from collections.abc import Collection
 
-from rcp_core.runs.sweep import PAPER_GRID
+from rcp_core.evaluation.selection import PAPER_GRID
 from tests.samples import AWKWARD, tables
 from ui.options import CONTROLS, SLIDER_STEPS
 from ui.sidebar import FOLDED

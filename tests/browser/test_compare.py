@@ -3,9 +3,9 @@ import pytest
 from playwright.sync_api import expect
 
 from rcp_core import Settings
-from rcp_core.conformal.sets import Rule
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.training import train_all
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.training import train_all
 from rcp_core.settings import over_seeds
 from tests.browser.driving import download, settle
 

@@ -5,7 +5,7 @@ import psutil
 from playwright.sync_api import expect
 
 from rcp_core import Settings, conformal_threshold, score_matrix, train
-from rcp_core.conformal.resplits import draw_resplits
+from rcp_core.evaluation.resplits import draw_resplits
 from tests.browser.driving import canvas, click_node, open_page, running_app, settle, slider
 from tests.waiting import until
 

@@ -6,16 +6,16 @@ from PIL import Image
 from playwright.sync_api import expect
 
 from rcp_core import train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.measures import degrees, neighbours
-from rcp_core.runs.evaluation import Evaluation
 from tests.browser.driving import canvas, download, settle
 from tests.waiting import until
 
 
 @pytest.fixture(scope="module")
 def rows(cora):
-    table = Evaluation(cora, [train(cora)], Rule()).node_table(0.1)
+    table = Evaluation(cora, [train(cora)], Rule()).example.table(0.1)
     return table.assign(covered=[f'"{row.label}"' in row.set for row in table.itertuples()])
 
 

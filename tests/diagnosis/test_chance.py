@@ -4,10 +4,11 @@ from scipy import stats
 
 from rcp_core import Settings, train
 from rcp_core.conformal import law
-from rcp_core.conformal.resplits import draw_resplits
-from rcp_core.conformal.sets import Predictor, Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import chance
-from rcp_core.runs.evaluation import Evaluation
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import draw_resplits
+from rcp_core.evaluation.trials import Trials
 
 
 @pytest.fixture(scope="module")
@@ -20,7 +21,7 @@ def test_simulated_coverage_follows_the_beta_binomial_law(size, alpha):
     nodes, draws = size + 60, 20_000
     resplits = draw_resplits(np.arange(nodes), 0, count=draws, calibration_size=size)
     scores = np.random.default_rng(0).random((nodes, 2))
-    seen = chance.coverages(Predictor(scores, np.zeros(nodes, int), resplits), alpha)
+    seen = chance.coverages(Trials(scores, np.zeros(nodes, int), resplits), alpha)
     shares = np.bincount(np.rint(seen * 60).astype(int), minlength=61) / draws
     distance = np.abs(shares.cumsum() - law.covered_count_law(size, 60, alpha).cumsum()).max()
     assert distance < 1.63 / np.sqrt(draws)  # Kolmogorov's bound at the 1% level
@@ -52,11 +53,11 @@ def test_the_histogram_holds_every_shuffle(evaluation):
 
 
 def test_a_biased_calibration_loses_coverage(evaluation):
-    assert chance.coverages(evaluation.predictors[0], 0.1).mean() == pytest.approx(0.9, abs=0.005)
+    assert chance.coverages(evaluation.lead_trials, 0.1).mean() == pytest.approx(0.9, abs=0.005)
     assert chance.coverages(chance.biased(evaluation, "classes", 0.3), 0.1).mean() < 0.87
 
 
 @pytest.mark.parametrize("bias", chance.BIASES)
 def test_letting_everyone_calibrate_is_no_bias(evaluation, bias):
-    fair = chance.coverages(evaluation.predictors[0], 0.1)
+    fair = chance.coverages(evaluation.lead_trials, 0.1)
     assert (chance.coverages(chance.biased(evaluation, bias, 1), 0.1) == fair).all()

@@ -5,12 +5,13 @@ from scipy.stats import binomtest
 
 from rcp_core import Graph, Settings, train
 from rcp_core.conformal.intervals import wilson
-from rcp_core.conformal.resplits import Resplits
-from rcp_core.conformal.sets import Predictor, Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import confusion, groups
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import Resplits
+from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs import measures
 from rcp_core.graphs.split import Split
-from rcp_core.runs.evaluation import Evaluation
 
 
 @pytest.fixture(scope="module")
@@ -23,7 +24,7 @@ def worked():
     """Nine calibration nodes cut at 0.5. Four test nodes get {0}, {0, 1}, {1} and {}."""
     tested = [[0.1, 0.9, 0.9], [0.2, 0.5, 0.9], [0.9, 0.3, 0.9], [0.9, 0.6, 0.9]]
     scores, labels = np.array([[0.5] * 3] * 9 + tested), np.array([0] * 11 + [1, 1])
-    return Predictor(scores, labels, Resplits(np.arange(13), (np.arange(13) < 9)[None]))
+    return Trials(scores, labels, Resplits(np.arange(13), (np.arange(13) < 9)[None]))
 
 
 def test_a_class_with_no_node_is_not_counted_in_the_gap(worked):
@@ -76,11 +77,11 @@ def test_the_worst_group_is_not_a_tiny_or_an_unlucky_one():
 
 
 def test_shared_sets_and_reliability_match_a_count_by_hand(evaluation, small):
-    sets = evaluation.predictors[0].sets(0.05)[evaluation.is_test]
+    sets = evaluation.example.sets(0.05)[evaluation.example.is_test]
     together = confusion.shared_sets(evaluation, 0.05)
     assert together.iloc[0, 1] == together.iloc[1, 0] == sum(row[0] and row[1] for row in sets) > 0
 
-    run = evaluation.runs[0]
+    run = evaluation.lead
     rows, labels = run.probabilities[run.split.pool], small.labels[run.split.pool]
     sure = rows.max(axis=1) > 0.9
     last = confusion.reliability(evaluation).iloc[-1]

@@ -3,11 +3,12 @@ import pytest
 import torch
 
 from rcp_core import Settings, conformal_threshold, lessons, train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.inspection import class_table, times_covered
 from rcp_core.diagnosis.nodes import CHANGES, Filter, NodeSets
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.graphs.split import TRAINING_PARTS
 from rcp_core.learning import losses
-from rcp_core.runs.evaluation import TRAINING_PARTS, Evaluation
 
 
 def evaluated(graph, method="base", **rule):
@@ -27,7 +28,7 @@ def test_a_class_leaves_the_set_where_the_strip_says(small, rule):
 
 def test_times_covered_counts_the_resplits_that_test_the_node(small):
     evaluation = evaluated(small, score="thr")
-    predictor = evaluation.predictors[0]
+    predictor = evaluation.lead_trials
     scores, calibrates = predictor.true_scores, predictor.resplits.calibrates
     column = np.argsort(scores)[int(0.9 * len(scores))]
     outcomes = [
@@ -37,12 +38,12 @@ def test_times_covered_counts_the_resplits_that_test_the_node(small):
     assert 0 < sum(outcomes) < len(outcomes)
     node = predictor.resplits.pool[column]
     assert times_covered(evaluation, node, 0.1) == (sum(outcomes), len(outcomes))
-    assert times_covered(evaluation, evaluation.runs[0].split.train[0], 0.1) == (0, 0)
+    assert times_covered(evaluation, evaluation.lead.split.train[0], 0.1) == (0, 0)
 
 
 def test_changes_filters_and_regions_agree_with_the_exported_sets(small):
     nodes = NodeSets(evaluated(small), evaluated(small, "same-labels"), 0.1)
-    before, after = (one.node_table(0.1) for one in (nodes.before, nodes.after))
+    before, after = (one.example.table(0.1) for one in (nodes.before, nodes.after))
     had, has = (
         np.array([f'"{row.label}"' in row.set for row in table.itertuples()])
         for table in (before, after)

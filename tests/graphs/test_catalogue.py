@@ -12,8 +12,8 @@ from torch_geometric.datasets import Amazon, CitationFull, Coauthor
 from torch_geometric.io import read_npz
 
 from rcp_core import RcpError, load_graph
+from rcp_core.graphs.built_in import digit_pictures
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.embedded import digit_pictures
 from rcp_core.graphs.matrices import to_arrays
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.progress import silent
@@ -43,7 +43,7 @@ def test_cora_agrees_with_the_linqs_files(cora, paper_folder):
 def test_digits_never_see_the_lower_half(monkeypatch):
     graph, (pictures, labels) = load_graph("digits"), digit_pictures()
     pictures[:, 4:] = 0
-    monkeypatch.setattr("rcp_core.graphs.embedded.digit_pictures", lambda: (pictures, labels))
+    monkeypatch.setattr("rcp_core.graphs.built_in.digit_pictures", lambda: (pictures, labels))
     assert load_graph("digits").fingerprint == graph.fingerprint
     assert graph.class_names == tuple("0123456789")
     assert graph.adjacency.sum(axis=1).min() == 5

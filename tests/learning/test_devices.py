@@ -13,11 +13,11 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from rcp_core import Settings, train
+from rcp_core.execution.plan import starting_point
 from rcp_core.learning import fit
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.methods import METHODS
 from rcp_core.progress import silent
-from rcp_core.runs.training import starting_point
 from rcp_core.settings import effective
 
 
@@ -42,7 +42,7 @@ class Checked(Exception):
 @pytest.mark.parametrize("method", METHODS)
 def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     settings = effective(Settings(method=method, epochs=20))
-    start = train(small, starting_point(settings) or replace(settings, method="base"))
+    start = train(small, starting_point(small, settings) or replace(settings, method="base"))
     member = Member(
         settings, start.split, start.split.without_pool(small.labels), start.logits, start.evidence
     )

@@ -7,7 +7,9 @@ from torch.testing import assert_close
 from torch_geometric.nn import APPNP
 
 from rcp_core import Settings, load_graph, train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.training import train_all
 from rcp_core.learning.fit import Schedule
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import personalised_pagerank
@@ -15,8 +17,6 @@ from rcp_core.learning.plus import folds
 from rcp_core.learning.plus.evidence import Evidence
 from rcp_core.learning.plus.likeness import similar_labels
 from rcp_core.progress import silent
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.training import train_all
 from rcp_core.settings import over_seeds
 from tests.learning.test_networks import CPU
 

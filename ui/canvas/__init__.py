@@ -14,8 +14,8 @@ from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.layout import cached_layout
 from rcp_core.graphs.measures import neighbours
+from rcp_core.graphs.split import PARTS, TRAINING_PARTS
 from rcp_core.randomness import stream
-from rcp_core.runs.evaluation import PARTS, TRAINING_PARTS
 from ui import controls
 from ui.canvas.colours import Colouring
 from ui.memory import by_content, remembered
@@ -100,7 +100,7 @@ def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int |
         "sets": _packed(np.packbits(nodes.sets), "u1"),
         "partNames": PARTS,
         "trainingParts": len(TRAINING_PARTS),
-        "parts": _packed(nodes.after.parts, "u1"),
+        "parts": _packed(nodes.after.example.parts, "u1"),
         "selected": selected,
         "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
         "box": box_corners(),

@@ -8,7 +8,7 @@ import numpy as np
 from rcp_core import palette
 from rcp_core.diagnosis.groups import SET_SIZES
 from rcp_core.diagnosis.nodes import CHANGES, NodeSets
-from rcp_core.runs.evaluation import PARTS
+from rcp_core.graphs.split import PARTS
 
 Entry = tuple[str, str, str]  # label, colour, shape
 MUTED = palette.faint(palette.GREY, 0.4)
@@ -48,13 +48,15 @@ def colouring(by: str, nodes: NodeSets) -> Colouring:
             ("Covered", palette.BLUE, "dot"),
             ("Missed", palette.RED, "cross"),
         ]
-        return Colouring(evaluation.is_test.astype(int) + nodes.missed, entries)
+        return Colouring(evaluation.example.is_test.astype(int) + nodes.missed, entries)
     if by == "change":
         looks = zip(CHANGES, CHANGE_LOOKS, strict=True)
         return Colouring(nodes.changes, [(name.capitalize(), *look) for name, look in looks])
     if by == "part":
-        return Colouring(evaluation.parts, _categories([part.capitalize() for part in PARTS]))
-    classes = graph.labels if by == "label" else evaluation.runs[0].logits.argmax(axis=1)
+        return Colouring(
+            evaluation.example.parts, _categories([part.capitalize() for part in PARTS])
+        )
+    classes = graph.labels if by == "label" else evaluation.example.top
     unknown = ("Unlabelled", palette.GREY, "dot")
     return Colouring(classes + 1, [unknown, *_categories(graph.class_names)])
 

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rcp_core import lessons, palette
 from rcp_core.conformal.scores import SCORES
-from rcp_core.runs.evaluation import ALPHAS
+from rcp_core.evaluation.measuring import ALPHAS
 from ui.charts.common import Figure, Spec, axis, bars, dot, figure, guide, line, margins, upright
 from ui.charts.node import LEFT_OUT
 

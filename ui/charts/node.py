@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from rcp_core import palette
-from rcp_core.runs.evaluation import TRAINING_PARTS
+from rcp_core.graphs.split import TRAINING_PARTS
 from ui.charts.common import (
     Figure,
     Spec,

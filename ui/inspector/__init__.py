@@ -11,8 +11,8 @@ from rcp_core.conformal.scores import SCORES
 from rcp_core.diagnosis.inspection import class_table, times_covered
 from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.graphs.measures import degrees, neighbourhood
+from rcp_core.graphs.split import PARTS, TRAINING_PARTS
 from rcp_core.methods import METHODS
-from rcp_core.runs.evaluation import PARTS, TRAINING_PARTS
 from ui import controls
 from ui.charts import node as charts
 from ui.inspector import digit
@@ -26,7 +26,7 @@ MOST_NEIGHBOURS = 40
 
 
 def heading(nodes: NodeSets, node: int) -> None:
-    graph, part = nodes.after.graph, PARTS[nodes.after.parts[node]]
+    graph, part = nodes.after.graph, PARTS[nodes.after.example.parts[node]]
     with st.container(horizontal=True):
         with st.container(gap="xxsmall"):
             st.subheader(f"Node {literal(graph.node_ids[node])} :gray-badge[{part}]", anchor=False)
@@ -65,7 +65,7 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
     rule, alpha = nodes.after.rule, nodes.alpha
     shown = class_table(nodes.after, node, alpha).head(charts.MOST_CLASSES)
     stages = {
-        (METHODS[name].title, palette.of_method(name)): one.runs[0].probabilities[node, shown.index]
+        (METHODS[name].title, palette.of_method(name)): one.example.probabilities[node, shown.index]
         for name, one in result.evaluate(rule).items()
     }
     chart(charts.probabilities(shown, stages), "node-probabilities")

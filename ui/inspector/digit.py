@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 import streamlit as st
 
-from rcp_core.graphs.embedded import VISIBLE_ROWS, digit_pictures
+from rcp_core.graphs.built_in import VISIBLE_ROWS, digit_pictures
 
 PIXELS, DARKEST = 12, 16
 CURTAIN = (176, 186, 198)

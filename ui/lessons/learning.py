@@ -3,9 +3,9 @@
 import streamlit as st
 
 from rcp_core import lessons
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.graphs.embedded import Dials
+from rcp_core.graphs.built_in import Dials
 from rcp_core.settings import Settings
 from ui import controls, status
 from ui.charts import lessons as pictures

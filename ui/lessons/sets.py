@@ -5,11 +5,11 @@ import streamlit as st
 
 from rcp_core import lessons, palette
 from rcp_core.conformal.law import expected_coverage
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
 from rcp_core.conformal.threshold import ALPHA, shortage
 from rcp_core.diagnosis.chance import SHUFFLES
-from rcp_core.runs.evaluation import ALPHAS
+from rcp_core.evaluation.measuring import ALPHAS
 from ui import controls, resources, status
 from ui.charts import diagnosis
 from ui.charts import lessons as pictures
@@ -49,7 +49,7 @@ def calibration() -> Scene | None:
         alpha, size = controls.draw("alpha"), controls.draw("calibration", among=SIZES)
     if not (result := status.obtain(Request(lessons.BASE))):
         return None
-    cut = lessons.cut(result.chosen(THR).predictors[0], size, alpha)
+    cut = lessons.cut(result.chosen(THR).lead_trials, size, alpha)
     size = len(cut.scores)
     takeaway = shortage(size, alpha) or (
         f"A new node is as likely to land in any of the {size + 1} gaps. Cutting at score number "

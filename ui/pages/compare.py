@@ -5,15 +5,15 @@ from dataclasses import replace
 import pandas as pd
 import streamlit as st
 
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
+from rcp_core.evaluation.comparison import KEYS, compare
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
+from rcp_core.own_model import usable_methods
 from rcp_core.paper.experiments import TABLE_ALPHAS
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
-from rcp_core.runs.comparison import KEYS, compare
-from rcp_core.runs.own_model import usable_methods
 from rcp_core.settings import Settings, over_seeds, with_method
 from ui import controls
 from ui.batch import Batch

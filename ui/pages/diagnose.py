@@ -8,7 +8,7 @@ import streamlit as st
 
 from rcp_core import palette
 from rcp_core.conformal.law import CONFIDENCE, calibration_nodes_needed
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import chance, confusion, groups
 from rcp_core.methods import METHODS
 from ui import controls, resources
@@ -109,7 +109,7 @@ def _repairs_and_costs(result: Result, rules: list[Rule], alpha: float) -> str:
 
 def _chance(result: Result, rule: Rule, alpha: float) -> None:
     evaluation, headline = result.chosen(Rule(score=rule.score)), st.container()
-    most = evaluation.predictors[0].resplits.calibration_size
+    most = evaluation.lead_trials.resplits.calibration_size
     steps = [step for step in SLIDER_STEPS["calibration"] if step < most] + [min(most, 10_000)]
     shuffles = resources.shuffles(evaluation, alpha, controls.draw("calibration", among=steps))
     low, high = shuffles.law_quantiles()
@@ -158,17 +158,17 @@ def _bias(result: Result, rule: Rule, alpha: float) -> None:
     evaluation, headline = result.chosen(rule), st.container()
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         bias, share = controls.draw_tabs("bias"), controls.draw("share")
-    predictor = chance.biased(evaluation, bias, share)
-    fair, skewed = (chance.coverages(one, alpha) for one in (evaluation.predictors[0], predictor))
+    trials = chance.biased(evaluation, bias, share)
+    fair, skewed = (chance.coverages(one, alpha) for one in (evaluation.lead_trials, trials))
     headline.header(
         f"Asked for {percent(1 - alpha)}, got {skewed.mean():.1%}; a random choice gets "
         f"{fair.mean():.1%}",
         anchor=False,
     )
-    allowed = np.count_nonzero(np.asarray(predictor.eligible))
+    allowed = np.count_nonzero(np.asarray(trials.eligible))
     headline.warning(
         f"**This breaks exchangeability on purpose: there is no guarantee here.** Only "
-        f"{chance.BIASES[bias].chosen} calibrate ({allowed:,} of {len(predictor.true_scores):,} "
+        f"{chance.BIASES[bias].chosen} calibrate ({allowed:,} of {len(trials.true_scores):,} "
         "pool nodes), while any node is tested. Easier ones lower coverage; harder ones raise it."
     )
     chart(diagnosis.fair_and_biased(fair, skewed, 1 - alpha), "biased")

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.export import graphml, report
 from rcp_core.export.recipe import Recipe
 from rcp_core.export.spreadsheet import to_csv
@@ -13,17 +13,17 @@ from ui.result import Result
 def export(result: Result, rule: Rule, alpha: float) -> None:
     chosen, base = result.chosen(rule), result.evaluate(rule)["base"]
     recipe = Recipe(result.origin, result.settings, len(result.runs), rule, alpha)
-    written = chosen.to_take_away()
+    written = chosen.exported
     files = {
         "sets.csv": (
             "Sets as CSV",
             "A row for each node: its id, part, true class, prediction and set.",
-            lambda: to_csv(written.node_table(alpha)),
+            lambda: to_csv(written.table(alpha)),
         ),
         "sets.graphml": (
             "Graph as GraphML",
             "The edges, with the same columns as node attributes, for Gephi.",
-            lambda: graphml.to_graphml(result.graph, written.node_table(alpha)),
+            lambda: graphml.to_graphml(result.graph, written.table(alpha)),
         ),
         "report.html": (
             "Report as HTML",
@@ -39,7 +39,7 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     st.caption(
         "The files' sets are calibrated on all labelled rows that did not train your model. The "
         "other pages calibrate on half of them, to measure coverage on the rest."
-        if written.calibrate_all
+        if written is not chosen.example
         else "The sets are those of the Graph page: the first run's first re-split."
     )
     st.subheader("Reproduce this", anchor=False)

@@ -3,7 +3,7 @@
 import numpy as np
 import streamlit as st
 
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.groups import SET_SIZES
 from rcp_core.diagnosis.nodes import Filter, NodeSets, Region
 from rcp_core.graphs.graph import Graph
@@ -103,7 +103,7 @@ def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
         "Each dot is a node, with its set from the first run's first re-split. Drag to pan, scroll "
         "to zoom, and move **α** to watch the sets grow and shrink. **Box** measures a region."
     )
-    sizes = np.where(listed & nodes.after.is_test, nodes.sets.sum(axis=1), -1)
+    sizes = np.where(listed & nodes.after.example.is_test, nodes.sets.sum(axis=1), -1)
     examples = {"Show the largest set": sizes, "Show a miss": np.where(nodes.missed, sizes, -1)}
     with st.container(horizontal=True):
         for label, merit in examples.items():

@@ -3,10 +3,10 @@
 import streamlit as st
 
 from rcp_core import palette
-from rcp_core.conformal.resplits import RESPLITS
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import RESPLITS
 from rcp_core.methods import METHODS
-from rcp_core.runs.evaluation import Evaluation
 from ui.charts import curves
 from ui.page import show_result
 from ui.plot import chart
@@ -51,7 +51,7 @@ def overview(result: Result, rule: Rule, alpha: float) -> None:
         chart(curves.size_against_alpha(series, alpha), "inefficiency")
         shares = {looks[name]: one.size_shares(alpha) for name, one in evaluations.items()}
         chart(curves.size_distribution(shares), "sizes")
-    resplits = evaluations[method].predictors[0].resplits
+    resplits = evaluations[method].lead_trials.resplits
     st.caption(
         f"Means over {RESPLITS} random re-splits a run, each into {resplits.calibration_size:,} "
         f"calibration and {resplits.test_size:,} test nodes. Bands hold 90% of the re-splits, and "

@@ -6,10 +6,10 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core import palette
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.methods import METHODS
-from rcp_core.runs.evaluation import Evaluation
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
 from ui.page import show_result, table
@@ -61,8 +61,8 @@ def scores(result: Result, rule: Rule, alpha: float) -> None:
         score = SCORES[name]
         histograms = {
             (METHODS[stage].title, palette.of_score(name) if stage == method else palette.GREY): (
-                evaluation.calibration_scores(),
-                evaluation.predictors[0].first_threshold(alpha),
+                evaluation.example.calibration_scores,
+                evaluation.example.thresholds(alpha),
             )
             for stage, evaluation in stages.items()
         }

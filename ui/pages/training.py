@@ -4,10 +4,10 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core import palette
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.methods import METHODS
-from rcp_core.runs.result import Run
+from rcp_core.result import Run
 from rcp_core.settings import used_values
 from ui.charts.training import history
 from ui.options import CONTROLS

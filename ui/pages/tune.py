@@ -7,10 +7,10 @@ import streamlit as st
 
 from rcp_core import palette
 from rcp_core.conformal.intervals import Interval, over_runs
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, grid, recommend
+from rcp_core.evaluation.tidy import summarise
 from rcp_core.methods import METHODS
-from rcp_core.runs.sweep import FEWEST_SEEDS, PAPER_GRID, grid, recommend
-from rcp_core.runs.tidy import summarise
 from rcp_core.settings import Settings, over_seeds, with_method
 from ui import controls
 from ui.batch import Batch

@@ -15,13 +15,13 @@ from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph, Model
 from rcp_core.graphs.matrices import from_arrays, to_arrays
 from rcp_core.graphs.split import Split
-from rcp_core.runs.own_model import given_run
-from rcp_core.runs.result import Run
+from rcp_core.own_model import given_run
+from rcp_core.result import Run
 from rcp_core.settings import Settings, used_values
 
 FORMAT = 1  # the layout of a result file
 TRAINING_VERSION = 1  # raise it with any change that alters what a setting trains to
-PARTS = [field.name for field in dataclasses.fields(Split)]
+SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
 
 def result_key(graph: Graph, settings: Settings) -> str:
@@ -51,7 +51,7 @@ def save_run(graph: Graph, run: Run) -> None:
         "description": np.frombuffer(json.dumps(description).encode(), np.uint8),
         "logits": run.logits,
         "history": run.history.to_numpy(np.float32),
-        **{part: getattr(run.split, part).astype(np.int32) for part in PARTS},
+        **{part: getattr(run.split, part).astype(np.int32) for part in SPLIT_FIELDS},
     }
     if run.evidence is not None:
         arrays["evidence"] = run.evidence
@@ -75,7 +75,7 @@ def read_run(path: Path) -> Run | None:
         )
     return Run(
         Settings(**description["settings"]),
-        Split(*(arrays[part].astype(np.int64) for part in PARTS)),
+        Split(*(arrays[part].astype(np.int64) for part in SPLIT_FIELDS)),
         arrays["logits"],
         pd.DataFrame(arrays["history"], columns=description["measures"]).rename_axis("epoch"),
         description["chosen_epoch"],

@@ -11,7 +11,7 @@ from rcp_core.graphs.split import Split
 from rcp_core.learning.base import train_base
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.progress import silent
-from tests.runs.test_training import QUICK
+from tests.execution.test_training import QUICK
 
 
 @pytest.mark.parametrize(

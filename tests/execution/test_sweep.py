@@ -9,14 +9,14 @@ from scipy import stats
 
 from rcp_core import RcpError, Settings, train
 from rcp_core.cli import main
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
+from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution.store import load_run
+from rcp_core.execution.training import stream_runs, train_all
 from rcp_core.learning import corrector
-from rcp_core.runs.store import load_run
-from rcp_core.runs.sweep import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
-from rcp_core.runs.tidy import run_table
-from rcp_core.runs.training import stream_runs, train_all
 from rcp_core.settings import over_seeds
-from tests.runs.test_training import QUICK, scrambled
+from tests.execution.test_training import QUICK, scrambled
 
 TINY = "sweep --dataset synthetic --size 300 --epochs 20 --corrector-epochs 25"
 

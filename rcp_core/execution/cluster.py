@@ -10,11 +10,12 @@ from collections.abc import Iterator, Sequence
 from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_completed, get_worker
 
 from rcp_core.errors import RcpError
+from rcp_core.execution.plan import starting_point
+from rcp_core.execution.store import TRAINING_VERSION, RunStore
+from rcp_core.execution.training import stream_runs
 from rcp_core.graphs.graph import Graph
 from rcp_core.progress import Progress
-from rcp_core.runs.result import Run
-from rcp_core.runs.store import TRAINING_VERSION, RunStore
-from rcp_core.runs.training import starting_point, stream_runs
+from rcp_core.result import Run
 from rcp_core.settings import Settings, effective, with_method
 
 CONNECT_SECONDS = 10
@@ -70,7 +71,7 @@ def stream_runs_on(
     futures = []
     try:
         for family in families.values():
-            starts = map(store.get, set(filter(None, map(starting_point, family))))
+            starts = map(store.get, filter(None, {starting_point(graph, one) for one in family}))
             known = tuple(filter(None, starts))
             futures.append(client.submit(_train, holder, tuple(family), known, TRAINING_VERSION))
         progress("waiting for the workers", 0)

@@ -5,9 +5,9 @@ import psutil
 import pytest
 
 from rcp_core import Graph, RcpError, Settings, train
-from rcp_core.runs import jobs
-from rcp_core.runs.jobs import JobQueue, Priority
-from rcp_core.runs.store import load_run
+from rcp_core.execution import jobs
+from rcp_core.execution.jobs import JobQueue, Priority
+from rcp_core.execution.store import load_run
 from tests.waiting import until
 
 QUICK = Settings(epochs=20, corrector_epochs=20, seed=500)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from rcp_core.conformal.sets import Predictor
+from rcp_core.evaluation.trials import Trials
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,12 +18,12 @@ class Curves:
     empty_share: np.ndarray
 
 
-def curves(predictor: Predictor, alphas: Sequence[float]) -> Curves:
-    resplits = predictor.resplits
-    scores, labels = predictor.set_scores[resplits.pool], predictor.labels[resplits.pool]
-    count = _count_per_class if predictor.class_conditional else _count_marginal
+def curves(trials: Trials, alphas: Sequence[float]) -> Curves:
+    resplits = trials.resplits
+    scores, labels = trials.set_scores[resplits.pool], trials.labels[resplits.pool]
+    count = _count_per_class if trials.class_conditional else _count_marginal
     distinct, column_of = np.unique(alphas, return_inverse=True)
-    rising = predictor.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
+    rising = trials.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
     covered, members, filled = (
         counts[:, ::-1][:, column_of]
         for counts in count(scores, labels, ~resplits.calibrates, rising)

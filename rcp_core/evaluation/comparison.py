@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.intervals import over_runs
-from rcp_core.conformal.resplits import RESPLITS
+from rcp_core.evaluation.resplits import RESPLITS
 
 KEYS = ["dataset", "method", "score", "alpha"]
 STANDARD_ERRORS = 3

@@ -16,6 +16,10 @@ class Resplits:
     calibrates: np.ndarray  # (re-splits, pool) bool; every row has the same number of True
 
     @property
+    def count(self) -> int:
+        return len(self.calibrates)
+
+    @property
     def calibration_size(self) -> int:
         return int(self.calibrates[0].sum())
 

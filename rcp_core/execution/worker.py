@@ -1,4 +1,4 @@
-"""The training process behind the app: `python -m rcp_core.runs.worker`.
+"""The training process behind the app: `python -m rcp_core.execution.worker`.
 
 It keeps torch loaded and out of the web server. It reads one JSON order a line, writes results to
 the cache, and answers with JSON lines. When its input closes it exits, so it is never orphaned.
@@ -16,8 +16,8 @@ from pathlib import Path
 from typing import Any, TextIO
 
 from rcp_core.errors import RcpError
-from rcp_core.runs.store import RunStore, read_shared_graph
-from rcp_core.runs.training import stream_runs
+from rcp_core.execution.store import RunStore, read_shared_graph
+from rcp_core.execution.training import stream_runs
 from rcp_core.settings import Settings
 
 

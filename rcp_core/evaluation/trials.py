@@ -1,41 +1,20 @@
-"""From scores to sets: calibrate on a re-split, then keep the classes at or below the threshold."""
+"""The fast path of measuring: one model's sets on every re-split at once, by thresholds.
 
-import itertools
+The tests hold it equal to `Calibration`, one re-split at a time.
+"""
+
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from rcp_core.conformal.resplits import Resplits
-from rcp_core.conformal.scores import SCORE
 from rcp_core.conformal.threshold import threshold_rank
-from rcp_core.options import option, validate
-
-YES_OR_NO = (False, True)
-
-
-@dataclass(frozen=True, kw_only=True)
-class Rule:
-    """How probabilities become sets, α apart."""
-
-    score: str = option(SCORE.default, SCORE.allowed, SCORE.label, SCORE.help)
-    never_empty: bool = option(
-        False, YES_OR_NO, "Never empty", "Always keep the top class, which can only add coverage."
-    )
-    class_conditional: bool = option(
-        False,
-        YES_OR_NO,
-        "Calibrate each class",
-        "One threshold for each class, so that the guarantee holds for every class alone.",
-    )
-
-    def __post_init__(self) -> None:
-        validate(self)
+from rcp_core.evaluation.resplits import Resplits
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class Trials:
     """One model's scores with the re-splits that calibrate them."""
 
     scores: np.ndarray  # (nodes, classes)
@@ -60,9 +39,9 @@ class Predictor:
         """(pool,) each pool node's score for its own class."""
         return np.asarray(self.scores[self.resplits.pool, self.labels[self.resplits.pool]])
 
-    def thresholds(self, alphas: Sequence[float], resplits: slice = slice(None)) -> np.ndarray:
+    def thresholds(self, alphas: Sequence[float]) -> np.ndarray:
         """(re-splits, alphas, 1), or (re-splits, alphas, classes) with one for each class."""
-        calibrates = self.resplits.calibrates[resplits]
+        calibrates = self.resplits.calibrates
         if not self.calibrated:
             return np.tile(1 - np.asarray(alphas)[:, None], (len(calibrates), 1, 1))
         cuts = [_thresholds(self.true_scores, calibrates, group, alphas) for group in self._groups]
@@ -77,24 +56,6 @@ class Predictor:
             return [allowed]
         labels = self.labels[self.resplits.pool[allowed]]
         return [allowed[labels == label] for label in range(self.scores.shape[1])]
-
-    def first_threshold(self, alpha: float) -> np.ndarray:
-        """(classes,) the cut that each class faces on the first re-split."""
-        return np.broadcast_to(self.thresholds([alpha], slice(1))[0, 0], self.scores.shape[1])
-
-    def sets(self, alpha: float) -> np.ndarray:
-        """(nodes, classes) bool, on the first re-split."""
-        return self.set_scores <= self.first_threshold(alpha)
-
-    def p_values(self, node: int) -> np.ndarray:
-        """(classes,) on the first re-split, a class is in the node's set for every α below this."""
-        scores = self.set_scores[node]
-        if not self.calibrated:
-            return np.clip(1 - scores, 0, 1)
-        calibrates = self.resplits.calibrates[0]
-        rivals = [self.true_scores[group[calibrates[group]]] for group in self._groups]
-        pairs = zip(scores, itertools.cycle(rivals))
-        return np.array([(1 + (rival >= own).sum()) / (1 + len(rival)) for own, rival in pairs])
 
     def covered(self, alpha: float) -> np.ndarray:
         """(re-splits, pool) whether each pool node's set holds its true class."""

@@ -14,8 +14,8 @@ from pathlib import Path
 from typing import Literal
 
 from rcp_core.errors import RcpError
+from rcp_core.execution.store import share_graph
 from rcp_core.graphs.graph import Graph
-from rcp_core.runs.store import share_graph
 from rcp_core.settings import Settings, used_values
 
 # A hidden browser tab asks about once a minute. After longer than this, its visitor has left.
@@ -182,5 +182,5 @@ class JobQueue:
 
 def _start_worker() -> "subprocess.Popen[str]":
     # -P: a folder named rcp_core where the user happens to stand must not be imported.
-    command = [sys.executable, "-P", "-m", "rcp_core.runs.worker"]
+    command = [sys.executable, "-P", "-m", "rcp_core.execution.worker"]
     return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)

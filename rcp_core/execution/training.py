@@ -9,14 +9,14 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from rcp_core.execution.plan import stages, starting_point
+from rcp_core.execution.store import RunStore
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_nodes
-from rcp_core.methods import METHODS
+from rcp_core.own_model import check_method, default_settings
 from rcp_core.progress import Progress, portion, silent
-from rcp_core.runs.own_model import check_method
-from rcp_core.runs.result import Run
-from rcp_core.runs.store import RunStore
-from rcp_core.settings import Settings, effective, used_values, with_method
+from rcp_core.result import Run
+from rcp_core.settings import Settings, effective, used_values
 
 if TYPE_CHECKING:
     from rcp_core.learning.inputs import Structure
@@ -34,10 +34,6 @@ def train(graph: Graph, settings: Settings | None = None, *, progress: Progress 
     return run
 
 
-def default_settings(graph: Graph) -> Settings:
-    return Settings(method="base") if graph.model and not graph.model.as_base else Settings()
-
-
 def train_all(graph: Graph, wanted: Sequence[Settings], progress: Progress = silent) -> list[Run]:
     runs = {run.settings: run for run in stream_runs(graph, wanted, progress)}
     return [runs[effective(settings)] for settings in wanted]
@@ -52,23 +48,18 @@ def stream_runs(
     """Yield each distinct run once it is safely in the cache, the cached ones first."""
     store = RunStore(graph) if store is None else store
     asked = dict.fromkeys(map(effective, wanted))
-    missing = []
+    stored = set()
     for settings in asked:
         check_method(graph, settings.method)
         if run := store.get(settings):
+            stored.add(settings)
             yield run
-        else:
-            missing.append(settings)
-    starts = dict.fromkeys(filter(None, map(starting_point, missing)))
-    first_stage = [start for start in starts if start not in asked and not store.get(start)]
-    todo = sorted(first_stage + missing, key=lambda item: starting_point(item) is not None)
+    # What was found missing above must be trained, even if another process has stored it since.
+    rounds = stages(
+        graph, asked, lambda one: one in stored if one in asked else bool(store.get(one))
+    )
+    todo = list(itertools.chain(*rounds))
     yield from (run for run in _train(graph, store, todo, progress) if run.settings in asked)
-
-
-def starting_point(settings: Settings) -> Settings | None:
-    """The run whose output this one reads."""
-    method = METHODS[settings.method].starts_from
-    return None if method is None else with_method(settings, method)
 
 
 def batches(todo: Iterable[Settings]) -> list[list[Settings]]:
@@ -104,7 +95,7 @@ def _train_group(
 
     def member_at(index: int) -> Member:
         settings = group[index]
-        if start := starting_point(settings):
+        if start := starting_point(graph, settings):
             (earlier,) = stream_runs(graph, [start], store=store)
             split, inputs = earlier.split, (earlier.logits, earlier.evidence)
         else:

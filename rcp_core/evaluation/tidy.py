@@ -4,23 +4,23 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from rcp_core.conformal.curves import curves
 from rcp_core.conformal.intervals import over_runs
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.measuring import METRICS, accuracy, trials_of
 from rcp_core.graphs.graph import Graph
-from rcp_core.runs.evaluation import METRICS, accuracy, predictor_of
-from rcp_core.runs.result import Run
+from rcp_core.result import Run
 
 
 def run_table(
     graph: Graph, run: Run, rule: Rule, alphas: Sequence[float], *, validation: bool = False
 ) -> pd.DataFrame:
     """Means over the re-splits. `validation` adds the size from re-splits of those nodes alone."""
-    predictor = predictor_of(graph, run, rule)
-    measured = curves(predictor, alphas)
+    trials = trials_of(graph, run, rule)
+    measured = curves(trials, alphas)
     columns = {name: getattr(measured, name).mean(axis=0) for name in METRICS}
     if validation and run.split.validation.size:  # a model taken as it is has none
-        held_out = predictor_of(graph, run, rule, run.split.validation)
+        held_out = trials_of(graph, run, rule, run.split.validation)
         columns["validation_size"] = curves(held_out, alphas).size.mean(axis=0)
     return pd.DataFrame(
         {
@@ -29,7 +29,7 @@ def run_table(
             "seed": run.settings.seed,
             "score": rule.score,
             "alpha": alphas,
-            "test_nodes": predictor.resplits.test_size,
+            "test_nodes": trials.resplits.test_size,
             "accuracy": accuracy(graph, run),
             **columns,
         }

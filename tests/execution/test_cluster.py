@@ -6,13 +6,13 @@ import pytest
 
 from rcp_core import Settings
 from rcp_core.cli import main
+from rcp_core.evaluation.selection import grid
+from rcp_core.execution import cluster
+from rcp_core.execution.store import load_run
+from rcp_core.execution.training import train_all
 from rcp_core.progress import silent
-from rcp_core.runs import cluster
-from rcp_core.runs.store import load_run
-from rcp_core.runs.sweep import grid
-from rcp_core.runs.training import train_all
 from rcp_core.settings import over_seeds
-from tests.runs.test_sweep import TINY
+from tests.execution.test_sweep import TINY
 from tests.waiting import until
 
 POINTS = grid(

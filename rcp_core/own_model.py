@@ -1,14 +1,16 @@
 """A user's own model in the base model's place."""
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_nodes
-from rcp_core.methods import METHODS
-from rcp_core.runs.result import Run
-from rcp_core.settings import Settings, effective
+from rcp_core.methods import METHODS, NETWORK
+from rcp_core.result import Run
+from rcp_core.settings import Settings, effective, used_values
 
 LEAST_PROBABILITY = 1e-12  # a corrector needs finite logits
 
@@ -21,6 +23,24 @@ def given_run(graph: Graph, settings: Settings) -> Run | None:
     logits = np.log(probabilities.clip(LEAST_PROBABILITY)).astype(np.float32)
     split = split_nodes(graph.labels, settings.seed, graph.model)
     return Run(effective(settings), split, logits, pd.DataFrame(), 0, "cpu", given=probabilities)
+
+
+def is_trained_on(graph: Graph) -> bool:
+    """Whether any of its labels are kept back for training."""
+    return graph.model is None or graph.model.as_base
+
+
+def default_settings(graph: Graph) -> Settings:
+    return Settings() if is_trained_on(graph) else Settings(method="base")
+
+
+def settings_read(graph: Graph, settings: Settings) -> dict[str, Any]:
+    """The settings that have an effect on this graph's run, by field."""
+    used = used_values(settings)
+    if graph.model is None:
+        return used
+    read = {"method", "seed"} if settings.method == "base" else used.keys() - set(NETWORK)
+    return {field: value for field, value in used.items() if field in read}
 
 
 def usable_methods(graph: Graph) -> list[str]:

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from rcp_core import Graph, RcpError, Settings, train
-from rcp_core.conformal.sets import Rule
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution import store
+from rcp_core.execution.training import train_all
 from rcp_core.methods import METHODS
-from rcp_core.runs import store
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.training import train_all
 from rcp_core.settings import BACKBONES, over_seeds
 
 QUICK = Settings(epochs=30, corrector_epochs=30, device="cpu")
@@ -77,7 +77,7 @@ def test_one_changed_edge_changes_the_result(small):
 
 def test_a_result_comes_back_whole_without_training(small, monkeypatch):
     fresh = train(small, replace(QUICK, seed=77))
-    monkeypatch.setattr("rcp_core.runs.training._train_group", None)
+    monkeypatch.setattr("rcp_core.execution.training._train_group", None)
     again = train(small, replace(QUICK, seed=77, lambda_=1))
     assert (again.settings, again.chosen_epoch) == (fresh.settings, fresh.chosen_epoch)
     assert again.history.equals(fresh.history)

@@ -9,17 +9,17 @@ from scipy import stats
 
 from rcp_core import Settings
 from rcp_core.cli import main
+from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.sets import Rule
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.comparison import compare
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.store import TRAINING_VERSION
+from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.methods import METHODS
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
-from rcp_core.runs.comparison import compare
-from rcp_core.runs.evaluation import Evaluation
-from rcp_core.runs.store import TRAINING_VERSION
-from rcp_core.runs.training import train_all
 from rcp_core.settings import PRESETS, over_seeds
 
 
@@ -78,7 +78,9 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
     assert "No &lt;b&gt;luck" in report
     assert not re.search(r"<(script|link|img)\b[^>]*\b(src|href)=", report.split("</head>")[1])
 
-    monkeypatch.setattr("rcp_core.runs.training._train_group", None)  # a second time trains nothing
+    monkeypatch.setattr(
+        "rcp_core.execution.training._train_group", None
+    )  # a second time trains nothing
     assert main(["reproduce", "--quick", "--out", str(tmp_path)]) == 0
 
 

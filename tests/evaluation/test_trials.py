@@ -4,37 +4,50 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from rcp_core import conformal_threshold, score_matrix
-from rcp_core.conformal.curves import curves
+from rcp_core import Graph, conformal_threshold, score_matrix
 from rcp_core.conformal.intervals import over_runs
-from rcp_core.conformal.resplits import Resplits, draw_resplits
-from rcp_core.conformal.sets import Predictor
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.resplits import Resplits, draw_resplits
+from rcp_core.evaluation.trials import Trials
+from rcp_core.graphs.split import Part
+from rcp_core.prediction import Prediction
 
 
 def predictor(calibration, test, score="thr", labels=None, **switches):
-    rows = np.array([*calibration, *test])
-    nodes = np.arange(len(rows))
+    rows = np.array([*calibration, *test], float)
     labels = np.zeros(len(rows), int) if labels is None else np.array(labels)
-    resplits = Resplits(nodes, (nodes < len(calibration))[None])
-    return Predictor(score_matrix(rows, score), labels, resplits, **switches)
+    calibrates = np.arange(len(rows)) < len(calibration)
+    return prediction(rows, score_matrix(rows, score), labels, calibrates, score=score, **switches)
+
+
+def prediction(rows, scores, labels, calibrates, **switches):
+    graph = Graph.from_edges([], labels, class_names=list("abcde")[: scores.shape[1]])
+    parts = np.where(calibrates, Part.CALIBRATION, Part.TEST)
+    return Prediction(graph, rows, scores, parts, Rule(**switches))
+
+
+def measure(one):
+    resplits = Resplits(np.arange(len(one.parts)), ~one.is_test[None])
+    return curves(Trials(one.scores, one.graph.labels, resplits), [0.1])
 
 
 def test_too_few_calibration_nodes_give_full_sets():
     too_few = predictor([[0.9, 0.1, 0]] * 8, [[1, 0, 0]])
     assert too_few.sets(0.1).all()
-    assert curves(too_few, [0.1]).size == 3
+    assert measure(too_few).size == 3
 
 
 def test_sets_can_be_empty_unless_the_top_class_is_kept():
     rows = [[0.9, 0.05, 0.05]] * 9, [[0.4, 0.35, 0.25]]
     assert predictor(*rows).sets(0.1)[-1].tolist() == [False, False, False]
-    kept = predictor(*rows, always_kept=np.zeros(10, int))
+    kept = predictor(*rows, never_empty=True)
     assert kept.sets(0.1)[-1].tolist() == [True, False, False]
 
 
 def test_empty_sets_show_beside_the_size_that_they_flatter():
     test = [[0.34, 0.33, 0.33], [0.5, 0.5, 0]]
-    measured = curves(predictor([[0.4, 0.3, 0.3]] * 9, test), [0.1])
+    measured = measure(predictor([[0.4, 0.3, 0.3]] * 9, test))
     assert (measured.size, measured.empty_share, measured.coverage) == (1.0, 0.5, 0.5)
 
 
@@ -50,14 +63,14 @@ def test_a_class_missing_from_calibration_keeps_its_column():
     labels = [0] * 9 + [1] * 9 + [2]
     assert predictor(*rows, labels=labels).sets(0.1)[-1].tolist() == [False, False, True]
     by_class = predictor(*rows, labels=labels, class_conditional=True)
-    np.testing.assert_allclose(by_class.first_threshold(0.1), [0.2, 0.3, np.inf])
+    np.testing.assert_allclose(by_class.thresholds(0.1), [0.2, 0.3, np.inf])
 
 
 def test_coverage_follows_its_exact_law_from_both_sides():
     scores = np.random.default_rng(0).random((199, 2))
     resplits = draw_resplits(np.arange(199), 0, count=20_000)
     assert (resplits.calibration_size, resplits.test_size) == (99, 100)
-    coverage = curves(Predictor(scores, np.zeros(199, int), resplits), [0.1]).coverage[:, 0]
+    coverage = curves(Trials(scores, np.zeros(199, int), resplits), [0.1]).coverage[:, 0]
     assert coverage.mean() == pytest.approx(0.9, abs=0.001)
     seen = np.bincount(np.rint(coverage * 100).astype(int), minlength=101).cumsum() / len(coverage)
     assert np.abs(seen - stats.betabinom(100, 90, 10).cdf(np.arange(101))).max() < 0.012
@@ -75,7 +88,7 @@ def test_fast_curves_equal_one_resplit_at_a_time(seed, nodes, percents, by_class
     scores, labels = random.integers(12, size=(nodes, 3)) / 12, random.integers(3, size=nodes)
     resplits = draw_resplits(np.arange(1, nodes), seed, count=4)
     top = scores.argmin(axis=1) if keep_top else None
-    fast = Predictor(scores, labels, resplits, top, by_class)
+    fast = Trials(scores, labels, resplits, top, by_class)
     measured = curves(fast, [percent / 100 for percent in percents])
     for column, percent in enumerate(percents):
         sizes = fast.sizes(percent / 100)
@@ -123,19 +136,21 @@ def test_no_verdict_from_one_run_or_from_no_difference():
 
 
 @pytest.mark.parametrize("class_conditional", [False, True])
-@given(seed=st.integers(0, 999), alpha=st.sampled_from([0.11, 0.31, 0.52]))
+@given(seed=st.integers(0, 999), alpha=st.sampled_from([0.1, 0.2, 0.25, 0.31, 0.5]))
 def test_every_view_of_a_set_agrees_when_scores_tie(class_conditional, seed, alpha):
     random = np.random.default_rng(seed)
     scores, labels = random.integers(5, size=(40, 3)) / 4, random.integers(3, size=40)
     resplits = draw_resplits(np.arange(40), seed)
-    tied = Predictor(scores, labels, resplits, class_conditional=class_conditional)
+    tied = Trials(scores, labels, resplits, class_conditional=class_conditional)
     sets = scores <= tied.thresholds([alpha])[:, :1]
-    np.testing.assert_array_equal(tied.sets(alpha), sets[0])
     np.testing.assert_array_equal(tied.covered(alpha), sets[:, np.arange(40), labels])
     np.testing.assert_array_equal(tied.sizes(alpha), sets.sum(axis=2))
-    np.testing.assert_array_equal([tied.p_values(node) > alpha for node in range(40)], sets[0])
+    for calibrates, expected in zip(resplits.calibrates[:3], sets, strict=False):
+        one = prediction(-scores, scores, labels, calibrates, class_conditional=class_conditional)
+        np.testing.assert_array_equal(one.sets(alpha), expected)
+        np.testing.assert_array_equal(scores <= one.thresholds(alpha), expected)
 
 
 def test_an_uncalibrated_class_leaves_at_one_less_its_score():
-    trusting = predictor([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], "aps-fixed", calibrated=False)
-    np.testing.assert_allclose(trusting.p_values(1), [0.5, 0.2, 0], atol=1e-12)
+    trusting = predictor([[0.7, 0.2, 0.1]], [[0.5, 0.3, 0.2]], "uncalibrated")
+    np.testing.assert_allclose(trusting.p_values[1], [1, 0.2, 0], atol=1e-12)

@@ -1,0 +1,1 @@
+"""Measuring sets: re-splits, curves, metrics, comparisons and the choice of settings."""

@@ -1,0 +1,33 @@
+"""What must be trained, and in which order. Commands, the app and Dask all plan here."""
+
+from collections.abc import Callable, Iterable
+
+from rcp_core.graphs.graph import Graph
+from rcp_core.methods import METHODS
+from rcp_core.settings import Settings, effective, over_seeds, with_method
+
+
+def starting_point(graph: Graph, settings: Settings) -> Settings | None:
+    """The run whose output this one reads."""
+    method = METHODS[settings.method].starts_from
+    return None if method is None else with_method(settings, method)
+
+
+def beside_base(chosen: Settings, runs: int) -> tuple[list[Settings], list[Settings]]:
+    """The runs of a method, and those of the base model that it is compared with.
+
+    Give the settings as the user chose them. A method that ignores the backbone is still compared
+    with the backbone that was asked for.
+    """
+    return over_seeds(chosen, runs), over_seeds(with_method(chosen, "base"), runs)
+
+
+def stages(
+    graph: Graph, wanted: Iterable[Settings], is_stored: Callable[[Settings], bool]
+) -> list[list[Settings]]:
+    """The runs that are still to be trained, in rounds. Each round reads only earlier ones."""
+    missing = [one for one in dict.fromkeys(map(effective, wanted)) if not is_stored(one)]
+    starts = {one: starting_point(graph, one) for one in missing}
+    needed = [start for start in dict.fromkeys(starts.values()) if start and not is_stored(start)]
+    first = list(dict.fromkeys(needed + [one for one in missing if starts[one] is None]))
+    return list(filter(None, [first, [one for one in missing if starts[one]]]))

@@ -1,0 +1,90 @@
+"""Every node's p-values and set, from one model and one choice of calibration nodes."""
+
+import json
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.calibration import Calibration, NoCalibration
+from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.threshold import ALPHA
+from rcp_core.graphs.graph import UNLABELLED, Graph
+from rcp_core.graphs.split import PARTS, Part
+
+
+@dataclass(frozen=True, eq=False)
+class Prediction:
+    """Files, the canvas and the node inspector all read their sets from here."""
+
+    graph: Graph
+    probabilities: np.ndarray  # (nodes, classes)
+    scores: np.ndarray  # (nodes, classes)
+    parts: np.ndarray  # (nodes,) of Part
+    rule: Rule
+
+    @cached_property
+    def top(self) -> np.ndarray:
+        """(nodes,) the likeliest class."""
+        return self.probabilities.argmax(axis=1)
+
+    @cached_property
+    def is_test(self) -> np.ndarray:
+        return self.parts == Part.TEST
+
+    @cached_property
+    def calibration_nodes(self) -> np.ndarray:
+        return np.flatnonzero(self.parts == Part.CALIBRATION)
+
+    @cached_property
+    def calibration_scores(self) -> np.ndarray:
+        """Each calibration node's score for its true class."""
+        return self.scores[self.calibration_nodes, self.graph.labels[self.calibration_nodes]]
+
+    @cached_property
+    def calibration(self) -> Calibration | NoCalibration:
+        if not self.rule.calibrated:
+            return NoCalibration()
+        groups = self._class_groups[self.graph.labels[self.calibration_nodes]]
+        return Calibration(self.calibration_scores, groups)
+
+    @cached_property
+    def _class_groups(self) -> np.ndarray:
+        return np.arange(self.graph.num_classes) * self.rule.by_class
+
+    @cached_property
+    def p_values(self) -> np.ndarray:
+        """(nodes, classes): a class is in the node's set at every α below this."""
+        values = self.calibration.p_values(self.scores, self._class_groups)
+        if (kept := self.rule.always_kept(self.probabilities)) is not None:
+            values[np.arange(len(values)), kept] = 1
+        return values
+
+    def sets(self, alpha: float) -> np.ndarray:
+        """(nodes, classes) bool."""
+        return self.p_values > ALPHA.check(alpha)
+
+    def thresholds(self, alpha: float) -> np.ndarray:
+        """(classes,) the highest score that gets each class into a set."""
+        return np.array([self.calibration.threshold(alpha, one) for one in self._class_groups])
+
+    def table(self, alpha: float) -> pd.DataFrame:
+        """A row for each node: its id, part, true class, likeliest class and set."""
+        names, labels = np.array(self.graph.class_names, dtype=object), self.graph.labels
+        sets = self.sets(alpha)
+        packed = np.ascontiguousarray(np.packbits(sets, axis=1))
+        _, firsts, which = np.unique(
+            packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True
+        )
+        spelled = [json.dumps(names[row].tolist(), ensure_ascii=False) for row in sets[firsts]]
+        return pd.DataFrame(
+            {
+                "node": self.graph.node_ids,
+                "part": np.array(PARTS)[self.parts],
+                "label": np.where(labels == UNLABELLED, "", names[labels]),
+                "prediction": names[self.top],
+                "size": sets.sum(axis=1),
+                "set": np.array(spelled, dtype=object)[which],
+            }
+        )

@@ -1,1 +1,0 @@
-"""Runs: training them, keeping them, queueing them and summarising them."""
