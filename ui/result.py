@@ -67,6 +67,8 @@ class Result:
     runs: tuple[Run, ...]
     base_runs: tuple[Run, ...]
     origin: Origin = field(compare=False)
+    # An earlier result, shown while the one asked for trains, failed or was cancelled.
+    stale: bool = field(default=False, compare=False)
 
     @property
     def lead(self) -> Run:

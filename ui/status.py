@@ -1,6 +1,7 @@
 """Gets a request trained, and shows how that is going. It never waits for training."""
 
 import contextlib
+import dataclasses
 
 import streamlit as st
 
@@ -24,8 +25,7 @@ def current() -> Result | None:
     request, stale = Request.from_controls(), st.session_state.get("shown")
     with st.container(key="status"):
         if not (result := obtain(request, stale)):
-            shown: Result | None = stale
-            return shown
+            return dataclasses.replace(stale, stale=True) if stale else None
         graph = result.graph
         st.caption(
             f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
@@ -81,8 +81,8 @@ def _advance(request: Request, progress: Progress) -> Result | Job | str:
 
 def _stale_mark(stale: Result | None) -> None:
     if stale:
-        with st.container(key="stale", width="content"):
-            st.badge("Stale", color="orange", help=f"Below is still {stale.describe()}.")
+        with st.container(key="stale"):
+            st.caption(f":orange-badge[Stale] Below is still {stale.describe()}.")
 
 
 @st.fragment(run_every=POLL_SECONDS)
@@ -92,8 +92,8 @@ def _watch(job: Job, request: Request, stale: Result | None) -> None:
     if job.over:
         link.rerun_from_poll()
     job.keep_alive()
+    _stale_mark(stale)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _stale_mark(stale)
         activity = (
             job.activity if job.state == "running" else f"at place {job.ahead + 1} in the queue"
         )
@@ -107,8 +107,8 @@ def _halt(reason: str, request: Request, stale: Result | None) -> None:
     """Leave this request alone until a control changes or the user asks again."""
     st.session_state["halted"] = (request, reason)
     resources.job_queue().withdraw(resources.ticket("sidebar"))
+    _stale_mark(stale)
     with st.container(horizontal=True, vertical_alignment="center"):
-        _stale_mark(stale)
         if reason:
             st.error(literal(reason))
         else:
