@@ -1,11 +1,12 @@
 """Flags made from the options' own definitions."""
 
 import argparse
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
 from rcp_core.errors import RcpError
+from rcp_core.export.formats import TABLES, format_of
 from rcp_core.options import Option, options_of
 
 
@@ -58,9 +59,18 @@ def given(arguments: argparse.Namespace, owner: type) -> dict[str, Any]:
     return {field: value for field, value in values.items() if value is not None}
 
 
-def output_file(text: str) -> Path:
+def output_file(text: str, formats: Sequence[str] = ()) -> Path:
     """Refuse a hopeless path before the work, not after it."""
     path = Path(text)
-    if path.is_dir() or not path.parent.is_dir():
-        raise argparse.ArgumentTypeError(f"{text!r} must name a file in a folder that exists.")
+    try:
+        if path.is_dir() or not path.parent.is_dir():
+            raise RcpError(f"{text!r} must name a file in a folder that exists.")
+        if formats:
+            format_of(path, formats)
+    except (RcpError, OSError) as error:
+        raise argparse.ArgumentTypeError(str(error)) from error
     return path
+
+
+def table_file(text: str) -> Path:
+    return output_file(text, TABLES)

@@ -4,12 +4,12 @@ import argparse
 import inspect
 import sys
 from collections.abc import Callable
-from pathlib import Path
 from typing import Any
 
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
 from rcp_core.errors import RcpError
+from rcp_core.export import check_outputs
 from rcp_core.export.recipe import Origin
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, load_graph
@@ -60,16 +60,14 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
     values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, "logits")}
     own = {field: value for field, value in values.items() if value is not None}
     dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
+    outputs = [getattr(arguments, flag, None) for flag in ("out", "report")]
+    check_outputs(outputs, [own.get(field) for field in FILES])
     if not own:
         return Origin("load_graph", {"name": dataset or DATASET.default, **dials})
     if dataset or dials:
         raise RcpError(
             f"{_flag(next(iter(own)))} is for your own files, not the catalogue's graphs."
         )
-    files = {Path(own[field]).resolve() for field in own.keys() & FILES}
-    for output in filter(None, (getattr(arguments, flag, None) for flag in ("out", "report"))):
-        if output.resolve() in files:
-            raise RcpError(f"{output} is an input, and would be overwritten. Choose another name.")
     if "model" in own:
         origin = Origin("read_model", own | {"as_base": arguments.as_base})
     else:

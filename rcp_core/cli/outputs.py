@@ -16,9 +16,8 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import RESPLITS
 from rcp_core.execution.training import train_all
-from rcp_core.export import graphml, write_text
+from rcp_core.export import graphml, write_table, write_whole
 from rcp_core.export.recipe import Recipe
-from rcp_core.export.spreadsheet import to_csv
 from rcp_core.options import options_of
 from rcp_core.settings import Settings, over_seeds, used_values, with_method
 
@@ -53,12 +52,15 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
             verdict = caveat(written, alpha) or "They are enough."
             print(f"rcp: {arguments.out} calibrates on all the labels. {verdict}", file=sys.stderr)
         table = written.table(alpha)
-        write_text(arguments.out, graphml.to_graphml(graph, table) if as_graphml else to_csv(table))
+        if as_graphml:
+            write_whole(arguments.out, graphml.to_graphml(graph, table).encode())
+        else:
+            write_table(arguments.out, table)
     if arguments.report:
         from rcp_core.export.report import render  # Plotly is slow to import
 
         recipe = Recipe(origin, wanted[0], len(wanted), rule, alpha)
-        write_text(arguments.report, render(chosen, base, recipe))
+        write_whole(arguments.report, render(chosen, base, recipe).encode())
     print((as_json if arguments.json else as_text)(chosen, base, alpha))
 
 

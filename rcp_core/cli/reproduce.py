@@ -17,8 +17,8 @@ from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.resplits import RESPLITS
 from rcp_core.execution.store import TRAINING_VERSION
-from rcp_core.export import write_text
 from rcp_core.export.spreadsheet import to_csv
+from rcp_core.export.writing import write_together
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.options import Option, options_of
 from rcp_core.paper.experiments import Plan, measure
@@ -101,7 +101,7 @@ def _about(preset: str, plan: Plan, names: list[str], missing: dict[str, str]) -
 def _save(folder: Path, tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> None:
     from rcp_core.paper.report import render  # Plotly is slow to import
 
-    for name, table in tables.items():
-        write_text(folder / f"{name}.csv", to_csv(table.round(5)))
-    write_text(folder / "about.json", json.dumps(about, indent=2) + "\n")
-    write_text(folder / "report.html", render(tables, about))
+    texts = {f"{name}.csv": to_csv(table.round(5)) for name, table in tables.items()}
+    texts["about.json"] = json.dumps(about, indent=2) + "\n"
+    texts["report.html"] = render(tables, about)
+    write_together({folder / name: text.encode() for name, text in texts.items()})

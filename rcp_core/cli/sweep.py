@@ -6,7 +6,7 @@ import sys
 import pandas as pd
 
 from rcp_core.cli.display import progress_bar
-from rcp_core.cli.flags import add_options, given, output_file, reader
+from rcp_core.cli.flags import add_options, given, reader, table_file
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.rule import Rule
@@ -14,7 +14,7 @@ from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
 from rcp_core.evaluation.tidy import run_table
-from rcp_core.export import write_text
+from rcp_core.export import write_table
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import Number, Option, options_of
@@ -37,7 +37,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "Give lists as --tau 0.1 1 or --tau 0.1,1. With no list and no budget, it sweeps the "
         "paper's 32 settings of tau, lambda and kappa. With a budget, a list replaces Table 2's."
     )
-    parser.add_argument("--out", type=output_file, metavar="FILE", help="Default: stdout.")
+    parser.add_argument(
+        "--out",
+        type=table_file,
+        metavar="FILE",
+        help="A .csv, .tsv, .xlsx or .parquet file. Default: CSV on stdout.",
+    )
     parser.add_argument("--budget", type=reader(BUDGET), metavar="N", help=BUDGET.help)
     add_graph_flags(parser)
     add_options(parser, "sets", options_of(Rule).values())
@@ -62,7 +67,7 @@ def execute(arguments: argparse.Namespace) -> None:
         for settings, base in zip(wanted, bases, strict=True)
     )
     if arguments.out:
-        write_text(arguments.out, to_csv(table))
+        write_table(arguments.out, table)
     else:
         print(to_csv(table), end="")
     if not SCORES[rule.score].calibrated:

@@ -1,12 +1,6 @@
 """Results as files to take away."""
 
-from pathlib import Path
+from rcp_core.export.spreadsheet import write_table
+from rcp_core.export.writing import check_outputs, write_whole
 
-from rcp_core.errors import RcpError
-
-
-def write_text(path: Path, text: str) -> None:
-    try:
-        path.write_text(text, encoding="utf-8")
-    except OSError as error:
-        raise RcpError(f"Cannot write {path}: {error.strerror}.") from error
+__all__ = ["check_outputs", "write_table", "write_whole"]

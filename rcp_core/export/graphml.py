@@ -1,19 +1,18 @@
 """The graph with its sets, for Gephi and its like."""
 
 import io
-import re
 
 import networkx as nx
 import pandas as pd
 from scipy import sparse
 
 from rcp_core.errors import RcpError
+from rcp_core.export.spreadsheet import NOT_IN_XML
 from rcp_core.graphs.graph import Graph
 
 MOST_EDGES = 2_000_000  # the whole document is built in memory
 # Gephi would take `label` for a node's caption, and `size` for its radius.
 RENAMED = {"label": "true_class", "size": "set_size"}
-NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f]")
 
 
 def check_size(graph: Graph) -> None:

@@ -1,15 +1,92 @@
-"""Tables as CSV in which text stays text."""
+"""Tables as CSV, TSV, Excel or Parquet, in which text stays text."""
 
+import io
 import re
+import warnings
+from pathlib import Path
 
 import pandas as pd
 
+from rcp_core.errors import RcpError
+from rcp_core.export.formats import format_of
+from rcp_core.export.writing import write_whole
+
 # A spreadsheet would run a cell that starts like this. A plain number such as -1 is harmless.
 FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+\-@])(?![+-]?\d+(?:\.\d+)?$)")
+NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+SHEET_ROWS, CELL_LENGTH = 1_048_575, 32_767  # Excel's limits, less the header
 
 
-def to_csv(table: pd.DataFrame) -> str:
+def write_table(path: Path, table: pd.DataFrame) -> None:
+    """In the format that the name says, and else as CSV. It warns if any text was changed."""
+    write_whole(path, encode_table(path, table))
+
+
+def encode_table(path: Path, table: pd.DataFrame) -> bytes:
+    ending = format_of(path)
+    if ending == ".parquet":
+        return to_parquet(table)
+    if ending == ".xlsx":
+        return _to_xlsx(table)
+    if note := guard_note(table):
+        warnings.warn(f"{path}: {note} A .parquet file keeps the exact text.", stacklevel=2)
+    return to_csv(table, "\t" if ending == ".tsv" else ",").encode()
+
+
+def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
     """An apostrophe goes before any text that a spreadsheet would take for a formula."""
     header = [FORMULA.sub("'", str(name)) for name in table.columns]
     inert = table.replace(FORMULA, "'", regex=True)
-    return inert.to_csv(index=False, header=header, lineterminator="\n")
+    return inert.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
+
+
+def guard_note(table: pd.DataFrame) -> str | None:
+    """What `to_csv` changes in this table, if anything."""
+    guarded = [text for text in _texts(table) if FORMULA.match(text)]
+    if not guarded:
+        return None
+    others = f" and {len(guarded) - 1:,} more" if guarded[1:] else ""
+    return (
+        f"An apostrophe goes before {guarded[0][:40]!r}{others}, which a spreadsheet would run as "
+        "a formula, so a join on such text fails."
+    )
+
+
+def to_parquet(table: pd.DataFrame) -> bytes:
+    return _typed(table).to_parquet(index=False)
+
+
+def check_rows(path: Path, rows: int) -> None:
+    if ".xlsx" in map(str.lower, path.suffixes[-2:]) and rows > SHEET_ROWS:
+        raise RcpError(f"A sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet.")
+
+
+def _to_xlsx(table: pd.DataFrame) -> bytes:
+    check_rows(Path("sheet.xlsx"), len(table))
+    for text in _texts(table):
+        if len(text) > CELL_LENGTH or NOT_IN_XML.search(text):
+            raise RcpError(f"A sheet cannot hold the text {text[:40]!r}. Write .csv or .parquet.")
+    file = io.BytesIO()
+    with pd.ExcelWriter(file, engine="openpyxl") as writer:
+        _typed(table).to_excel(writer, index=False)
+        for row in writer.book.active.iter_rows():
+            for cell in row:
+                if cell.data_type in ("f", "e"):  # text that was taken for a formula or an error
+                    cell.data_type = "s"
+    return file.getvalue()
+
+
+def _texts(table: pd.DataFrame) -> list[str]:
+    """Each distinct text of the header and the cells."""
+    columns = [column for _, column in table.select_dtypes(exclude=["number", "bool"]).items()]
+    values = [*table.columns, *(value for column in columns for value in column.unique().tolist())]
+    return [value for value in dict.fromkeys(values) if isinstance(value, str)]
+
+
+def _typed(table: pd.DataFrame) -> pd.DataFrame:
+    """A blank among numbers is a missing number: a Parquet column has one type."""
+    typed = table.reset_index(drop=True)
+    for name, column in typed.items():
+        if column.dtype == object and set(map(type, column)) != {str}:
+            typed[name] = column.mask(column == "").convert_dtypes()
+    return typed

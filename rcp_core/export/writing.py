@@ -1,0 +1,130 @@
+"""Files that are written whole or not at all, and never over an input."""
+
+import gzip
+import os
+import secrets
+import shutil
+import signal
+import sys
+import threading
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+
+from rcp_core.errors import RcpError
+
+DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+
+
+def check_outputs(
+    outputs: Iterable[str | Path | None], inputs: Iterable[str | Path | None] = ()
+) -> None:
+    """Refuse outputs that would replace an input or each other. None stands for no file."""
+    read = {_identity(Path(path)) for path in inputs if path}
+    written: dict[object, Path] = {}
+    for path in map(Path, filter(None, outputs)):
+        with _explained(path):
+            if path.exists() and not path.is_file():
+                continue  # a device or a pipe holds nothing that could be lost
+            if (file := _identity(path)) in read:
+                raise RcpError(
+                    f"{path} is an input, and would be overwritten. Choose another name."
+                )
+            if file in written:
+                raise RcpError(f"{written[file]} and {path} are one file. Give each its own name.")
+            written[file] = path
+            _check_permission(path)
+
+
+def write_whole(path: Path, content: bytes) -> None:
+    """Leave the old file or the whole new one. A name that ends in .gz is gzipped."""
+    write_together({path: content})
+
+
+def write_together(files: Mapping[Path, bytes]) -> None:
+    """No old file is replaced until every new one is on the disk."""
+    drafts: dict[Path, Path] = {}
+    with _unwinding_on_sigterm():
+        try:
+            for path, content in files.items():
+                if path.suffix.lower() == ".gz":
+                    content = gzip.compress(content, compresslevel=6, mtime=0)
+                with _explained(path):
+                    if _is_stream(path):
+                        _pour(path, content)
+                    else:
+                        _check_permission(path)
+                        drafts[path] = _target(path).with_name(f".rcp-{secrets.token_hex(8)}.part")
+                        _draft(drafts[path], path, content)
+            for path, draft in drafts.items():
+                with _explained(path):
+                    draft.replace(_target(path))
+        finally:
+            for draft in drafts.values():
+                draft.unlink(missing_ok=True)
+
+
+def _draft(draft: Path, old: Path, content: bytes) -> None:
+    with draft.open("xb") as file:
+        if old.exists():
+            shutil.copymode(old, draft)
+        file.write(content)
+        file.flush()
+        os.fsync(file.fileno())
+
+
+def _pour(path: Path, content: bytes) -> None:
+    """Opened anew, a redirected stdout would be written from its start by the next print."""
+    sys.stdout.flush()
+    with os.fdopen(os.dup(1), "wb") if str(path) == "/dev/stdout" else path.open("wb") as stream:
+        stream.write(content)
+
+
+def _is_stream(path: Path) -> bool:
+    """A device, a pipe or an open descriptor, which a new file must not replace."""
+    return str(path).startswith(DESCRIPTORS) or (path.exists() and not path.is_file())
+
+
+def _target(path: Path) -> Path:
+    return Path(os.path.realpath(path))
+
+
+def _identity(path: Path) -> object:
+    """The same for every name of one file, hard links too."""
+    try:
+        status = path.stat()
+    except OSError:
+        return _target(path)
+    return status.st_dev, status.st_ino
+
+
+def _check_permission(path: Path) -> None:
+    """Renaming would get round a file's write protection, and needs the folder's permission."""
+    if _is_stream(path):
+        return
+    for place in (_target(path), _target(path).parent):
+        if place.exists() and not os.access(place, os.W_OK):
+            raise RcpError(f"Cannot write {path}: {place} is read-only.")
+
+
+@contextmanager
+def _explained(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise  # the reader has seen enough, which is no fault
+    except OSError as error:
+        raise RcpError(f"Cannot write {path}: {error.strerror}.") from error
+
+
+@contextmanager
+def _unwinding_on_sigterm() -> Iterator[None]:
+    """By default it ends Python on the spot, which would leave a draft behind."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    before = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)
