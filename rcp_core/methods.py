@@ -14,6 +14,7 @@ CORRECTOR = (
     "corrector_epochs",
 )
 SIZE_LOSS = ("tau", "lambda_", "kappa", "train_alpha", "size_loss")
+KNOWN, RESCALED = ("train", "correction"), ("train", "validation")
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,7 @@ class Method:
     fixed: Mapping[str, object] = field(default_factory=dict)  # settings that define the method
     soft_score: str = "rank"  # the score that its size loss smooths, if it has one
     batched: bool = False  # whether its trainer takes several settings at once
+    fitted_on: tuple[str, ...] = ("train",)  # the parts whose labels it, or its start, is fitted on
 
 
 PAPER = "Wang, Zhou and Luo 2025"
@@ -37,9 +39,19 @@ def _corrector(
 ) -> Method:
     read = BASE + CORRECTOR + (SIZE_LOSS if fixed.get("lambda_") != 0 else ())
     uses = tuple(name for name in read if name not in fixed)
+    parts = KNOWN if fixed.get("lambda_") != 0 else ("train",)
     trainer = "corrector.train_correctors"
     return Method(
-        title, description, source, trainer, "base", uses, fixed, soft_score, batched=True
+        title,
+        description,
+        source,
+        trainer,
+        "base",
+        uses,
+        fixed,
+        soft_score,
+        batched=True,
+        fitted_on=parts,
     )
 
 
@@ -66,12 +78,14 @@ METHODS = {
         starts_from="fold-ensemble",
         uses=("seed", "device", *SIZE_LOSS),
         batched=True,
+        fitted_on=KNOWN,
     ),
     "same-labels": Method(
         "Same labels",
         "The base model given the correction nodes' labels too: the control that the paper lacks.",
         "this project",
         "base.train_on_all_labels",
+        fitted_on=KNOWN,
         starts_from=None,
     ),
     "cf-gnn": _corrector(
@@ -92,6 +106,7 @@ METHODS = {
         "The mean of RCP-Plus's ten graph networks, with no corrector.",
         "this project",
         "plus.folds.train_folds",
+        fitted_on=KNOWN,
         starts_from=None,
         uses=("seed", "device"),
     ),
@@ -100,29 +115,34 @@ METHODS = {
         "Divides all logits by one fitted number.",
         "Guo et al. 2017",
         "calibrators.train_ts",
+        fitted_on=RESCALED,
     ),
     "vs": Method(
         "Vector scaling",
         "Scales and shifts each class's logit.",
         "Guo et al. 2017",
         "calibrators.train_vs",
+        fitted_on=RESCALED,
     ),
     "ets": Method(
         "Ensemble scaling",
         "Mixes temperature-scaled, unscaled and uniform probabilities.",
         "Zhang, Kailkhura and Han 2020",
         "calibrators.train_ets",
+        fitted_on=RESCALED,
     ),
     "cagcn": Method(
         "CaGCN",
         "A small GCN gives each node a temperature of its own.",
         "Wang et al. 2021",
         "calibrators.train_cagcn",
+        fitted_on=RESCALED,
     ),
     "gats": Method(
         "GATS",
         "Attention over its neighbours gives each node a temperature of its own.",
         "Hsu et al. 2022",
         "gats.train_gats",
+        fitted_on=RESCALED,
     ),
 }

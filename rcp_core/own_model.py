@@ -43,6 +43,20 @@ def settings_read(graph: Graph, settings: Settings) -> dict[str, Any]:
     return {field: value for field, value in used.items() if field in read}
 
 
+def labels_used(graph: Graph, run: Run) -> int:
+    """How many labels were fitted on the way to this run's probabilities.
+
+    Labels that only stopped training or chose a setting do not count. For a user's own model, the
+    rows that are marked as having trained it do.
+    """
+    method = METHODS[run.settings.method]
+    nodes = np.concatenate([getattr(run.split, part) for part in method.fitted_on])
+    if graph.model and not method.batched:  # only conformal training reads further train nodes
+        further = np.setdiff1d(nodes, run.split.train)
+        return int(graph.model.trained.sum()) + len(further)
+    return len(nodes)
+
+
 def usable_methods(graph: Graph) -> list[str]:
     if graph.model is None:
         return list(METHODS)
