@@ -1,12 +1,21 @@
 """What must be said beside a set of predictions."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
 import numpy as np
 
-from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
+from rcp_core.conformal.intervals import wilson
+from rcp_core.conformal.threshold import BEYOND_ANY_GRAPH, fewest_calibration_nodes, shortage
 from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.prediction import Prediction
+
+RARELY = 2 / 3  # of the coverage asked for
+FEWEST_NODES = 5  # to judge a class or a tie by
+NEARLY_ALL = 0.9
+WASTED = 1 / 4  # of α: coverage that ties add, and that is worth a word
+MOST_NAMED = 5
+TOO_SMALL_TO_DRAW_FROM = 1e-9  # APS scales its draw by the class's probability
 
 
 def caveat(
@@ -21,6 +30,8 @@ def caveat(
         return "No guarantee: these sets are not calibrated, and may cover less than asked."
     have, needed = len(prediction.calibration_nodes), fewest_calibration_nodes(alpha)
     if too_few := shortage(have, alpha):
+        if needed > BEYOND_ANY_GRAPH:
+            return f"{too_few} Raise α."
         labelled = int((prediction.graph.labels != UNLABELLED).sum())
         enough = labels_needed(needed) if labels_needed else labelled + needed - have
         return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
@@ -30,3 +41,104 @@ def caveat(
             f"{rare} of {prediction.graph.num_classes} here."
         )
     return None
+
+
+def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
+    """The caveat, then the failures that an average hides. It needs no test node.
+
+    The calibration and test nodes judge coverage together, and every node's set counts for size.
+    """
+    judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(prediction.is_test))
+    scores, cuts = prediction.scores.copy(), prediction.thresholds(alpha)
+    if (kept := prediction.rule.always_kept(prediction.probabilities)) is not None:
+        scores[np.arange(len(scores)), kept] = -np.inf
+    labels = prediction.graph.labels[judged]
+    everyone = np.ones((1, len(judged)), bool)
+    nodes, covered, tied = tally_of(scores[judged, labels], labels, cuts[None], everyone)
+    outcome = Outcome(nodes, covered, tied, float((scores <= cuts).all(axis=1).mean()))
+    return [*filter(None, [caveat(prediction, alpha)]), *failures(outcome, prediction, alpha)]
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What came of some sets. The arrays count nodes of each true class, and may hold means."""
+
+    nodes: np.ndarray
+    covered: np.ndarray
+    tied: np.ndarray  # those whose score is exactly their threshold
+    full_share: float  # of the sets
+
+
+def tally_of(
+    true_scores: np.ndarray, labels: np.ndarray, cuts: np.ndarray, tested: np.ndarray
+) -> np.ndarray:
+    """(3, classes): `Outcome`'s counts, as if every node were tested once.
+
+    `cuts` is (splits, classes), and `tested` is (splits, nodes).
+    """
+    own = cuts[:, labels]
+    events = (tested, tested & (true_scores <= own), tested & (true_scores == own))
+    sums = [np.bincount(labels, event.sum(axis=0), cuts.shape[1]) for event in events]
+    return np.asarray(np.stack(sums) * len(labels) / max(tested.sum(), 1))
+
+
+def failures(
+    outcome: Outcome, prediction: Prediction, alpha: float, quote: Callable[[str], str] = repr
+) -> list[str]:
+    """A sentence for each failure that mean coverage hides. `quote` sets off a class's name."""
+    if prediction.rule.calibrated and shortage(len(prediction.calibration_nodes), alpha):
+        return []  # the caveat has said it all
+    found = [
+        _rarely_covered(outcome, prediction, alpha, quote),
+        _full_sets(outcome.full_share, prediction.graph.num_classes),
+        _ties(outcome, prediction, alpha),
+    ]
+    return list(filter(None, found))
+
+
+def _rarely_covered(
+    outcome: Outcome, prediction: Prediction, alpha: float, quote: Callable[[str], str]
+) -> str | None:
+    nodes, rule, names = outcome.nodes, prediction.rule, prediction.graph.class_names
+    judged = np.flatnonzero(nodes.round() >= FEWEST_NODES)
+    coverage = np.minimum(outcome.covered[judged] / nodes[judged], 1)
+    # Among many classes one always looks bad, so the intervals widen with their number.
+    _, at_best = wilson(coverage, nodes[judged], 0.05 / max(len(judged), 1))
+    short = (coverage < RARELY * (1 - alpha)) & (at_best < 1 - alpha)
+    rare = sorted(zip(coverage[short], judged[short], strict=True))
+    if not rare:
+        return None
+    listed = ", ".join(f"{quote(names[one])} ({share:.0%})" for share, one in rare[:MOST_NAMED])
+    if more := len(rare[MOST_NAMED:]):
+        listed += f" and {more} more"
+    advice = " Calibrate each class (class-conditional) to give each its own guarantee."
+    return (
+        f"Coverage is far below the {100 * (1 - alpha):.6g}% asked for in the "
+        f"{'classes' if rare[1:] else 'class'} {listed}."
+    ) + advice * (rule.calibrated and not rule.by_class)
+
+
+def _full_sets(share: float, classes: int) -> str | None:
+    if share < NEARLY_ALL:
+        return None
+    if share == 1:
+        return f"Every set holds all {classes} classes, so the sets rule nothing out."
+    which = "Over 99%" if share > 0.99 else f"{share:.0%}"
+    return f"{which} of the sets hold all {classes} classes, so they rule little out."
+
+
+def _ties(outcome: Outcome, prediction: Prediction, alpha: float) -> str | None:
+    rule, nodes = prediction.rule, outcome.nodes.sum()
+    # Each threshold is some node's score, which is no tie.
+    tied = outcome.tied.sum() - (np.count_nonzero(outcome.tied) if rule.by_class else 1)
+    surplus = outcome.covered.sum() - (1 - alpha) * nodes
+    if not rule.calibrated or tied < FEWEST_NODES or min(tied, surplus) < WASTED * alpha * nodes:
+        return None
+    calibrating = prediction.calibration_nodes
+    least = prediction.probabilities[calibrating, prediction.graph.labels[calibrating]].min()
+    remedy = "aps" if least > TOO_SMALL_TO_DRAW_FROM and rule.score != "aps" else "saps"
+    return (
+        f"Ties: {outcome.tied.sum() / nodes:.1%} of the held-out nodes score exactly the "
+        "threshold, so the sets cover more than asked, and are larger for it. The score "
+        f"{remedy.upper()} breaks ties at random."
+    )

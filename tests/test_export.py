@@ -81,7 +81,8 @@ def test_a_recipe_gives_its_result_again(tmp_path, monkeypatch, run_json, capsys
     recipe = Recipe(origin, first, 2, rule, 0.15)
     assert run_json(*shlex.split(recipe.command())[1:]).items() >= expected.items()
     exec(recipe.python(), {})
-    assert capsys.readouterr().out == f"{expected}\n"
+    printed = capsys.readouterr().out.splitlines()
+    assert (printed[0], len(printed)) == (str(expected), 1 if method == "base" else 2)
 
 
 @pytest.mark.parametrize("name", ["sets_for_your_model.py", "loss_in_your_loop.py"])

@@ -1,6 +1,8 @@
 """What the pages have in common."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from typing import Any
 
 import pandas as pd
@@ -17,6 +19,7 @@ WELCOME = (
     "A graph neural network gives each node one guess. Conformal prediction turns that into a "
     "**set** of classes that holds the truth as often as you ask."
 )
+_STALE = ContextVar("stale", default=False)
 
 
 def show_result(body: Callable[[Result, Rule, float], None]) -> None:
@@ -31,9 +34,20 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
             with st.container(), st.spinner("Computing the sets"):
                 if caveat := shown.evaluate(rule)["base"].caveat(alpha):
                     st.warning(caveat)
-            body(shown, rule, alpha)
+            with _downloads_waiting(shown.stale):
+                body(shown, rule, alpha)
         except RcpError as error:
             st.error(literal(str(error)))
+
+
+@contextmanager
+def _downloads_waiting(stale: bool) -> Iterator[None]:
+    """A file carries no mark that it is of an earlier result, so none is offered."""
+    token = _STALE.set(stale)
+    try:
+        yield
+    finally:
+        _STALE.reset(token)
 
 
 def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:
@@ -49,4 +63,5 @@ def csv_link(rows: pd.DataFrame, name: str) -> None:
 def download(label: str, make: Callable[[], str | bytes], filename: str, **details: Any) -> None:
     """The file is made only when it is asked for."""
     icon, key = ":material/download:", f"save-{filename}"
+    details["disabled"] = _STALE.get() or details.get("disabled", False)
     st.download_button(label, make, filename, key=key, on_click="ignore", icon=icon, **details)

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, datasets, reproduce, run, sets, sweep
+from rcp_core.cli import app, cache, console, datasets, reproduce, run, sets, sweep
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
@@ -18,7 +18,7 @@ COMMANDS = {
     "datasets": datasets,
     "cache": cache,
 }
-BAD_INPUT, INTERRUPTED = 2, 130
+BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 def build_parser() -> Parser:
@@ -33,12 +33,25 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    console.spell_what_cannot_be_encoded()
+    try:
+        return _execute(argv)
+    except BrokenPipeError:
+        return CLOSED_PIPE
+    finally:
+        console.discard_unwritten()
+
+
+def _execute(argv: Sequence[str] | None) -> int:
     try:
         arguments = build_parser().parse_args(argv)
         with warnings.catch_warnings():
             warnings.showwarning = _show_warning
             COMMANDS[arguments.command].execute(arguments)
-    except RcpError as error:
+        sys.stdout.flush()
+    except BrokenPipeError:
+        raise
+    except (RcpError, OSError) as error:
         print(f"rcp: {error}", file=sys.stderr)
         return BAD_INPUT
     except KeyboardInterrupt:

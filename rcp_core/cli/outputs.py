@@ -3,6 +3,10 @@
 import argparse
 import json
 import sys
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -13,22 +17,32 @@ from rcp_core.cli.flags import add_options, given, output_file
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.resplits import RESPLITS
+from rcp_core.evaluation.statements import Side, fairness, ignored
+from rcp_core.execution.plan import beside_base
 from rcp_core.execution.training import train_all
-from rcp_core.export import graphml, write_table, write_whole
-from rcp_core.export.recipe import Recipe
+from rcp_core.export.formats import REPORTS, SETS
+from rcp_core.export.recipe import Recipe, changes
+from rcp_core.export.sets import check_fit, encode_sets
+from rcp_core.export.writing import write_together
+from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
-from rcp_core.settings import Settings, over_seeds, used_values, with_method
+from rcp_core.own_model import labels_used, settings_read
+from rcp_core.scoring import check_score
+from rcp_core.settings import Settings, used_values, with_method
+
+SETTINGS = options_of(Settings)
 
 
 def add_output_flags(parser: argparse.ArgumentParser, which_sets: str) -> None:
     parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
-    for flag, purpose in (
-        ("--out", f"Write each node's set, {which_sets}: as CSV, or as GraphML if so named."),
-        ("--report", "Write one self-contained HTML report."),
+    for flag, formats, purpose in (
+        ("--out", SETS, f"Write each node's set, {which_sets}, as {', '.join(SETS)} by its name."),
+        ("--report", REPORTS, "Write one self-contained HTML report."),
     ):
-        parser.add_argument(flag, type=output_file, metavar="FILE", help=purpose)
+        kind = partial(output_file, formats=formats)
+        parser.add_argument(flag, type=kind, metavar="FILE", help=purpose)
     add_options(parser, "sets", [ALPHA, *options_of(Rule).values()])
     parser.set_defaults(alpha=ALPHA.default)
 
@@ -36,71 +50,97 @@ def add_output_flags(parser: argparse.ArgumentParser, which_sets: str) -> None:
 def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     """Read the graph, get its runs, and give the result in every form that was asked for."""
     rule, alpha = Rule(**given(arguments, Rule)), arguments.alpha
-    origin, wanted = inputs.chosen_origin(arguments), over_seeds(settings, arguments.runs)
+    origin = inputs.chosen_origin(arguments)
     graph = inputs.read(origin)
-    if as_graphml := arguments.out and arguments.out.suffix.lower() == ".graphml":
-        graphml.check_size(graph)
+    check_score(graph, rule.score)
+    if arguments.out:
+        check_fit(arguments.out, graph)
+    unread = _say(_ignored(graph, settings, arguments))
+    wanted, beside = beside_base(settings, arguments.runs)
     with progress_bar() as progress:
-        runs = train_all(graph, wanted + [with_method(item, "base") for item in wanted], progress)
+        runs = train_all(graph, wanted + beside, progress)
     chosen = Evaluation(graph, runs[: len(wanted)], rule)
     base = chosen if settings.method == "base" else Evaluation(graph, runs[len(wanted) :], rule)
-    if warning := chosen.caveat(alpha):
-        print(f"rcp: {warning}", file=sys.stderr)
+    warnings = _say(all_warnings(chosen, alpha)) + unread
+    files: dict[Path, bytes] = {}
     if arguments.out:
         written = chosen.exported
-        if warning and written is not chosen.example:
+        if chosen.caveat(alpha) and rule.calibrated and written is not chosen.example:
             verdict = caveat(written, alpha) or "They are enough."
-            print(f"rcp: {arguments.out} calibrates on all the labels. {verdict}", file=sys.stderr)
-        table = written.table(alpha)
-        if as_graphml:
-            write_whole(arguments.out, graphml.to_graphml(graph, table).encode())
-        else:
-            write_table(arguments.out, table)
+            _say([f"{arguments.out} calibrates on all the labels. {verdict}"])
+        files[arguments.out] = encode_sets(arguments.out, graph, written.table(alpha))
     if arguments.report:
         from rcp_core.export.report import render  # Plotly is slow to import
 
-        recipe = Recipe(origin, wanted[0], len(wanted), rule, alpha)
-        write_whole(arguments.report, render(chosen, base, recipe).encode())
-    print((as_json if arguments.json else as_text)(chosen, base, alpha))
+        recipe = Recipe.of(origin, chosen, base, alpha)
+        files[arguments.report] = render(chosen, base, recipe).encode()
+    write_together(files)
+    print(
+        as_json(chosen, base, alpha, warnings) if arguments.json else as_text(chosen, base, alpha)
+    )
 
 
-def as_json(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
-    graph, settings = chosen.graph, chosen.lead.settings
-    options = options_of(Settings)
+def _ignored(graph: Graph, settings: Settings, arguments: argparse.Namespace) -> list[str]:
+    """A preset's settings are worth a word only where they part the base model from the method."""
+    by_preset = changes(with_method(settings, "base")) if graph.model is None else {}
+    fields = [field for field in by_preset | given(arguments, Settings) if field != "method"]
+    return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}")
+
+
+def _say(warnings: list[str]) -> list[str]:
+    for warning in warnings:
+        print(f"rcp: {warning}", file=sys.stderr)
+    return warnings
+
+
+def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
+    graph = chosen.graph
     return json.dumps(
         {
             "dataset": graph.name,
             "nodes": graph.num_nodes,
             "edges": graph.num_edges,
             "classes": graph.num_classes,
-            "method": settings.method,
+            "method": chosen.lead.settings.method,
             "score": chosen.rule.score,
             "never_empty": chosen.rule.never_empty,
             "class_conditional": chosen.rule.class_conditional,
             "caveat": chosen.caveat(alpha),
+            "warnings": warnings,
             "notes": graph.notes,
             "alpha": alpha,
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
             "base": base.summary(alpha),
+            "labels_used": labels_used(graph, chosen.lead),
+            "base_labels_used": labels_used(graph, base.lead),
             "device": chosen.lead.device,
-            "settings": {options[key].name: value for key, value in used_values(settings).items()},
+            "settings": _settings(chosen),
+            "base_settings": _settings(base),
         }
     )
+
+
+def _settings(evaluation: Evaluation) -> dict[str, Any]:
+    """Those that a user's own model has no use for keep their keys, and are null."""
+    settings = evaluation.lead.settings
+    read = settings_read(evaluation.graph, settings)
+    return {SETTINGS[field].name: read.get(field) for field in used_values(settings)}
 
 
 def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     graph, method, runs = chosen.graph, chosen.lead.settings.method, len(chosen.runs)
     rows = {"base": base.summary(alpha), method: chosen.summary(alpha)}
     table = pd.DataFrame(rows).T.rename(columns={"empty_share": "empty"})
+    count = chosen.lead_trials.resplits.count
     lines = [
         f"{graph.name}: {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
         f"{graph.num_classes} classes",
         f"{SCORES[chosen.rule.score].title} sets at alpha {alpha:g}, "
-        f"mean of {runs} x {RESPLITS} re-splits\n",
+        f"mean of {runs} x {count} {'re-splits' if count > 1 else 'split'}\n",
         table.to_string(float_format="{:.3f}".format),
     ]
     if method != "base":
-        change = chosen.size_difference(base, alpha)
-        lines.append(f"\nsize against base: {change.describe()}")
+        lines.append(f"\nsize against base: {chosen.size_difference(base, alpha).describe()}")
+        lines.append(fairness(Side.of(chosen, alpha), Side.of(base, alpha)))
     return "\n".join(lines)

@@ -18,7 +18,7 @@ from rcp_core.errors import RcpError
 from rcp_core.evaluation.resplits import RESPLITS
 from rcp_core.execution.store import TRAINING_VERSION
 from rcp_core.export.spreadsheet import to_csv
-from rcp_core.export.writing import write_together
+from rcp_core.export.writing import check_outputs, write_together
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.options import Option, options_of
 from rcp_core.paper.experiments import Plan, measure
@@ -64,6 +64,7 @@ def execute(arguments: argparse.Namespace) -> None:
         arguments.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
         raise RcpError(f"Cannot write to {arguments.out}: {error.strerror}.") from error
+    check_outputs([arguments.out / "report.html", arguments.out / "about.json"])
     measured, missing = [], {}
     with chosen_runner(arguments) as runner:
         for number, name in enumerate(names, start=1):

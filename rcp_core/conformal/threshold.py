@@ -1,6 +1,7 @@
 """The split-conformal threshold: the ⌈(n + 1)(1 − α)⌉-th smallest of n calibration scores."""
 
 import math
+from decimal import Decimal
 from fractions import Fraction
 from functools import lru_cache
 
@@ -17,6 +18,7 @@ ALPHA = Option(
     "The share of nodes whose set may miss the true class.",
     "alpha",
 )
+BEYOND_ANY_GRAPH = 10**9  # nodes
 
 
 @lru_cache(maxsize=1024, typed=True)
@@ -37,14 +39,19 @@ def fewest_calibration_nodes(alpha: float) -> int:
     return math.ceil(1 / _as_typed(alpha)) - 1
 
 
+def spelled(count: int) -> str:
+    """A tiny α asks for a count of hundreds of digits."""
+    return f"{count:,}" if count <= BEYOND_ANY_GRAPH else f"{Decimal(count):.2g}"
+
+
 def shortage(count: int, alpha: float) -> str | None:
     """What to tell the user when `count` calibration nodes are too few for α."""
     needed = fewest_calibration_nodes(alpha)
     if count >= needed:
         return None
     return (
-        f"α = {alpha:g} needs at least {needed:,} calibration nodes and there are {count:,}, "
-        "so every set holds every class."
+        f"α = {alpha:g} needs at least {spelled(needed)} calibration nodes and there are "
+        f"{count:,}, so every set holds every class."
     )
 
 

@@ -11,37 +11,44 @@ import plotly.graph_objects as go
 from rcp_core import __version__, palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.diagnosis.groups import group_table
+from rcp_core.evaluation import statements
+from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.resplits import RESPLITS
+from rcp_core.evaluation.statements import Side
 from rcp_core.export.document import Section, document
-from rcp_core.export.recipe import Recipe
-from rcp_core.methods import METHODS
-from rcp_core.settings import used_values
+from rcp_core.export.recipe import Recipe, changes
+from rcp_core.own_model import settings_read
 
 LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "pandas")
 
 
 def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
-    graph, alpha, method = chosen.graph, recipe.alpha, recipe.settings.method
-    both, now = {"base": base, method: chosen}, chosen.summary(alpha)
+    graph, alpha, method, rule = chosen.graph, recipe.alpha, recipe.settings.method, chosen.rule
+    both, resplits = {"base": base, method: chosen}, chosen.lead_trials.resplits
     paragraphs = [
-        f"Asked for {100 * (1 - alpha):.6g}%, got {now['coverage']:.1%}, with {now['size']:.2f} "
-        f"classes a node: {SCORES[chosen.rule.score].title} sets on {graph.num_nodes:,} nodes, "
-        f"{graph.num_edges:,} edges and {graph.num_classes} classes, as the mean of "
-        f"{recipe.runs} × {RESPLITS} re-splits. The promise is an average over nodes and "
-        "re-splits: one class or one node can fare worse.",
-        *filter(None, [chosen.caveat(alpha)]),
+        f"{statements.headline(alpha, chosen.summary(alpha))}: {SCORES[rule.score].title} sets on "
+        f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges and {graph.num_classes} classes. "
+        f"{statements.sampling(rule, resplits, recipe.runs)} {statements.promise(rule)}",
+        *all_warnings(chosen, alpha),
     ]
     if method != "base":
-        change = chosen.size_difference(base, alpha).describe()
-        paragraphs.append(f"Mean size against the base model: {change}.")
-    figures = [{"method": METHODS[name].title} | one.summary(alpha) for name, one in both.items()]
+        sides = Side.of(chosen, alpha), Side.of(base, alpha)
+        verdict = statements.verdict(*sides, chosen.size_difference(base, alpha))
+        paragraphs.append(f"{verdict} {statements.fairness(*sides)}")
+        paragraphs += statements.ignored(graph, recipe.settings, changes(recipe.settings), _name)
+    titles = {name: statements.title_of(graph, name) for name in both}
+    figures = [{"method": titles[name]} | one.summary(alpha) for name, one in both.items()]
+    settings = [
+        f"{titles[name]}: {_listed(settings_read(graph, one.lead.settings))}"
+        for name, one in both.items()
+    ]
+    held = statements.spread(resplits, recipe.runs)
     sections: list[Section] = [
         ("Result", pd.DataFrame(figures)),
-        ("Coverage and size as α moves; bars hold 90% of re-splits", _curves(both)),
+        ("Coverage and size as α moves" + (f"; bars hold {held}" if held else ""), _curves(both)),
         ("By true class, with 95% intervals", group_table(chosen, alpha, "class")),
         *([("How the input was read", "\n".join(graph.notes))] if graph.notes else []),
-        ("Settings", _listed(used_values(recipe.settings) | vars(recipe.rule) | {"alpha": alpha})),
+        ("Settings", "\n".join([*settings, f"Sets: {_listed(vars(rule) | {'alpha': alpha})}"])),
         ("Versions", _listed(_versions() | {"device": chosen.lead.device})),
         ("Reproduce this", f"{recipe.command()}\n\n{recipe.python()}"),
     ]
@@ -57,7 +64,7 @@ def _curves(evaluations: Mapping[str, Evaluation]) -> go.Figure:
                 "up": one.curve[f"{metric}_high"] - one.curve[metric],
                 "down": one.curve[metric] - one.curve[f"{metric}_low"],
             }
-        ).assign(method=METHODS[name].title, metric=metric)
+        ).assign(method=statements.title_of(one.graph, name), metric=metric)
         for name, one in evaluations.items()
         for metric in ("coverage", "size")
     ]
@@ -82,5 +89,9 @@ def _versions() -> dict[str, object]:
     return {"RCP Explorer": __version__, "Python": platform.python_version(), **libraries}
 
 
+def _name(field: str) -> str:
+    return field.rstrip("_")
+
+
 def _listed(values: Mapping[str, object]) -> str:
-    return ", ".join(f"{name.rstrip('_')} {value}" for name, value in values.items())
+    return ", ".join(f"{_name(name)} {value}" for name, value in values.items())

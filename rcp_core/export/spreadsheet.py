@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+from collections.abc import Callable, Iterable
 from pathlib import Path
 
 import pandas as pd
@@ -28,7 +29,7 @@ def encode_table(path: Path, table: pd.DataFrame) -> bytes:
         return to_parquet(table)
     if ending == ".xlsx":
         return _to_xlsx(table)
-    if note := guard_note(table):
+    if note := guard_note(_texts(table)):
         warnings.warn(f"{path}: {note} A .parquet file keeps the exact text.", stacklevel=2)
     return to_csv(table, "\t" if ending == ".tsv" else ",").encode()
 
@@ -40,15 +41,15 @@ def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
     return inert.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
 
 
-def guard_note(table: pd.DataFrame) -> str | None:
-    """What `to_csv` changes in this table, if anything."""
-    guarded = [text for text in _texts(table) if FORMULA.match(text)]
+def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str | None:
+    """What `to_csv` changes among these texts, if anything."""
+    guarded = [text for text in texts if FORMULA.match(text)]
     if not guarded:
         return None
     others = f" and {len(guarded) - 1:,} more" if guarded[1:] else ""
     return (
-        f"An apostrophe goes before {guarded[0][:40]!r}{others}, which a spreadsheet would run as "
-        "a formula, so a join on such text fails."
+        f"An apostrophe goes before {quote(guarded[0][:40])}{others}, which a spreadsheet would "
+        "run as a formula, so a join on such text fails."
     )
 
 
@@ -56,16 +57,16 @@ def to_parquet(table: pd.DataFrame) -> bytes:
     return _typed(table).to_parquet(index=False)
 
 
-def check_rows(path: Path, rows: int) -> None:
-    if ".xlsx" in map(str.lower, path.suffixes[-2:]) and rows > SHEET_ROWS:
+def check_sheet(rows: int, texts: Iterable[str]) -> None:
+    if rows > SHEET_ROWS:
         raise RcpError(f"A sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet.")
+    for text in texts:
+        if len(text) > CELL_LENGTH or NOT_IN_XML.search(text):
+            raise RcpError(f"A sheet cannot hold the text {text[:40]!r}. Write .csv or .parquet.")
 
 
 def _to_xlsx(table: pd.DataFrame) -> bytes:
-    check_rows(Path("sheet.xlsx"), len(table))
-    for text in _texts(table):
-        if len(text) > CELL_LENGTH or NOT_IN_XML.search(text):
-            raise RcpError(f"A sheet cannot hold the text {text[:40]!r}. Write .csv or .parquet.")
+    check_sheet(len(table), _texts(table))
     file = io.BytesIO()
     with pd.ExcelWriter(file, engine="openpyxl") as writer:
         _typed(table).to_excel(writer, index=False)

@@ -33,12 +33,14 @@ class Series:
     banded: bool = True  # a series without a band is a reference, and stays out of the legend
 
 
-def coverage_against_target(series: Sequence[Series], alpha: float) -> Figure:
-    traces = [guide("promise", [0.5, 1], [0.5, 1])]
+def coverage_against_target(
+    series: Sequence[Series], alpha: float, promised: bool = True
+) -> Figure:
+    traces = [guide("promise" if promised else "asked for", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, 1 - one.curve["alpha"], 1 - alpha, "coverage")
     return figure(
-        "Is the promise kept?",
+        "Is the promise kept?" if promised else "Coverage, with no promise",
         traces,
         axis("Coverage asked for, 1 − α", tickformat=".0%", hoverformat=".1%"),
         axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
@@ -47,8 +49,8 @@ def coverage_against_target(series: Sequence[Series], alpha: float) -> Figure:
     )
 
 
-def size_against_alpha(series: Sequence[Series], alpha: float) -> Figure:
-    traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])]
+def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = True) -> Figure:
+    traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])] if promised else []
     for one in series:
         traces += _traces(one, one.curve["alpha"], alpha, "size")
     return figure(

@@ -18,7 +18,7 @@ def calibration_histogram(
     marks = []
     for (name, colour), (scores, thresholds) in stages.items():
         cuts = np.unique(thresholds)
-        label = f"{name}: cut {cuts[0]:.3f}" if len(cuts) == 1 else f"{name}: a cut for each class"
+        label = f"{name}: {_cut_text(cuts)}"
         counts = np.histogram(scores, edges)[0]
         traces.append(bars(label, (edges[1:] + edges[:-1]) / 2, counts, colour, opacity=0.6))
         style = {"color": colour, "width": 2, "dash": "dash"}
@@ -37,3 +37,9 @@ def calibration_histogram(
         shapes=marks,
         margin=margins(top=72),
     )
+
+
+def _cut_text(cuts: np.ndarray) -> str:
+    if len(cuts) > 1:
+        return "a cut for each class" + " with enough nodes" * bool(np.isinf(cuts).any())
+    return f"cut {cuts[0]:.3f}" if np.isfinite(cuts[0]) else "too few nodes for a cut"

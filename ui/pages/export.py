@@ -1,24 +1,33 @@
 """Export: the result as files, and the lines that give it again."""
 
+from collections.abc import Callable
+
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.statements import base_name
 from rcp_core.export import graphml, report
 from rcp_core.export.recipe import Recipe
-from rcp_core.export.spreadsheet import to_csv
+from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
 from ui.page import download, show_result
 from ui.result import Result
+from ui.text import literal
 
 
 def export(result: Result, rule: Rule, alpha: float) -> None:
     chosen, base = result.chosen(rule), result.evaluate(rule)["base"]
-    recipe = Recipe(result.origin, result.settings, len(result.runs), rule, alpha)
+    recipe = Recipe.of(result.origin, chosen, base, alpha)
     written = chosen.exported
-    files = {
+    files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
         "sets.csv": (
             "Sets as CSV",
             "A row for each node: its id, part, true class, prediction and set.",
             lambda: to_csv(written.table(alpha)),
+        ),
+        "sets.parquet": (
+            "Sets as Parquet",
+            "The same table, with every id and class exactly as it is spelled.",
+            lambda: to_parquet(written.table(alpha)),
         ),
         "sets.graphml": (
             "Graph as GraphML",
@@ -32,20 +41,31 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
         ),
     }
     st.header("Take the result away", anchor=False)
-    for column, (name, (label, about, make)) in zip(st.columns(3), files.items(), strict=True):
+    if result.stale:
+        st.info("The downloads wait for the result that the sidebar asks for.")
+    for column, (name, (label, about, make)) in zip(
+        st.columns(len(files)), files.items(), strict=True
+    ):
         with column.container(border=True, height="stretch"):
             download(label, make, name)
             st.caption(about)
+    if result.stale:
+        return
+    if note := guard_note([*result.graph.class_names, *result.graph.node_ids.tolist()], literal):
+        st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
     st.caption(
         "The files' sets are calibrated on all labelled rows that did not train your model. The "
         "other pages calibrate on half of them, to measure coverage on the rest."
-        if written is not chosen.example
-        else "The sets are those of the Graph page: the first run's first re-split."
+        if written is not chosen.example and rule.calibrated
+        else "The sets are those of the Graph page"
+        + (": the first run's first re-split." if chosen.lead_trials.resplits.count > 1 else ".")
     )
     st.subheader("Reproduce this", anchor=False)
     now = chosen.summary(alpha)
+    beside = f", beside size {base.summary(alpha)['size']:.3f} for {base_name(result.graph)}"
+    beside *= result.settings.method != "base"
     st.markdown(
-        f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**."
+        f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**{beside}."
         + " Run it in the folder that holds your files." * (result.origin.function != "load_graph")
     )
     st.code(recipe.command(), "bash", wrap_lines=True)

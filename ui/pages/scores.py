@@ -8,8 +8,10 @@ import streamlit as st
 from rcp_core import palette
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
+from rcp_core.evaluation import statements
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.methods import METHODS
+from rcp_core.evaluation.statements import Side
+from ui import sentences
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
 from ui.page import show_result, table
@@ -48,19 +50,25 @@ def scores(result: Result, rule: Rule, alpha: float) -> None:
         chart(curves.size_against_alpha(series, alpha), "score-sizes")
     with right:
         chart(curves.coverage_against_target(series, alpha), "score-coverage")
+    chosen, base = by_score[rule.score][method], by_score[rule.score]["base"]
+    resplits = chosen.lead_trials.resplits
     if method != "base":
-        st.caption(f"Solid: {result.title}. Dashed: the base model. Bands hold 90% of re-splits.")
+        held = statements.spread(resplits, len(chosen.runs))
+        st.caption(
+            f"Solid: {result.title}. Dashed: {statements.base_name(result.graph)}. "
+            + (f"Bands hold {held}. " if held else "")
+            + statements.labels_had(Side.of(chosen, alpha), Side.of(base, alpha))
+        )
 
     st.subheader("Where each threshold comes from", anchor=False)
-    st.caption(
-        f"Score each calibration node's true class, and cut where {percent(1 - alpha)} of them lie "
-        "to the left. A class is in a node's set if its score is at most that cut. Shown for the "
-        "first re-split."
-    )
+    st.caption(sentences.how_it_cuts(rule, alpha, resplits))
     for column, (name, stages) in zip(st.columns(len(names)), by_score.items(), strict=True):
         score = SCORES[name]
         histograms = {
-            (METHODS[stage].title, palette.of_score(name) if stage == method else palette.GREY): (
+            (
+                statements.title_of(result.graph, stage),
+                palette.of_score(name) if stage == method else palette.GREY,
+            ): (
                 evaluation.example.calibration_scores,
                 evaluation.example.thresholds(alpha),
             )

@@ -1,0 +1,31 @@
+"""The failures that an evaluation's averages hide, over all its runs and re-splits."""
+
+from collections.abc import Callable
+
+import numpy as np
+
+from rcp_core.caveats import NEARLY_ALL, Outcome, failures, tally_of
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.trials import Trials
+
+
+def hidden_failures(
+    evaluation: Evaluation, alpha: float, quote: Callable[[str], str] = repr
+) -> list[str]:
+    """Their figures are those of the table by true class."""
+    nodes, covered, tied = np.mean([_tally(trials, alpha) for trials in evaluation.trials], axis=0)
+    # Counting full sets is the costly part, and a small mean size rules them out.
+    may_be_full = evaluation.summary(alpha)["size"] >= NEARLY_ALL * evaluation.graph.num_classes
+    full_share = float(evaluation.size_shares(alpha)[-1]) if may_be_full else 0.0
+    return failures(Outcome(nodes, covered, tied, full_share), evaluation.example, alpha, quote)
+
+
+def all_warnings(evaluation: Evaluation, alpha: float) -> list[str]:
+    return [*filter(None, [evaluation.caveat(alpha)]), *hidden_failures(evaluation, alpha)]
+
+
+def _tally(trials: Trials, alpha: float) -> np.ndarray:
+    pool, cuts = trials.resplits.pool, trials.thresholds([alpha])[:, 0]
+    labels = trials.labels[pool]
+    by_class = np.broadcast_to(cuts, (len(cuts), trials.scores.shape[1]))
+    return tally_of(trials.set_scores[pool, labels], labels, by_class, ~trials.resplits.calibrates)

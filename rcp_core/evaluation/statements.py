@@ -1,0 +1,132 @@
+"""Sentences about a result, made from its figures. The terminal, report and app share them."""
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+
+from rcp_core.conformal.intervals import Interval
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import Resplits
+from rcp_core.graphs.graph import Graph
+from rcp_core.methods import METHODS
+from rcp_core.own_model import labels_used, settings_read
+from rcp_core.settings import Settings, with_method
+
+UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
+
+
+@dataclass(frozen=True)
+class Side:
+    """One side of a comparison."""
+
+    name: str  # as it stands inside a sentence
+    labels: int
+    coverage: float
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, alpha: float) -> "Side":
+        graph, run = evaluation.graph, evaluation.lead
+        method = run.settings.method
+        name = base_name(graph) if method == "base" else METHODS[method].title
+        return cls(name, labels_used(graph, run), evaluation.summary(alpha)["coverage"])
+
+
+def base_name(graph: Graph) -> str:
+    return "the base model" if graph.model is None else "your model"
+
+
+def title_of(graph: Graph, method: str) -> str:
+    """For a legend or a table's row."""
+    return "Your model" if graph.model and method == "base" else METHODS[method].title
+
+
+def headline(alpha: float, figures: Mapping[str, float]) -> str:
+    return (
+        f"Asked for {100 * (1 - alpha):.6g}%, got {figures['coverage']:.1%}, "
+        f"with {figures['size']:.2f} classes a node"
+    )
+
+
+def verdict(chosen: Side, base: Side, change: Interval, stress: str = "") -> str:
+    """`change` is in mean size, and `stress` goes on both sides of the words that matter."""
+    if not change.low <= change.high:
+        amount = f"{change.mean:+.3f}" if round(change.mean, 3) else "under 0.001"
+        return (
+            f"Against {base.name}, {chosen.name} moves the mean size by {stress}{amount}{stress}; "
+            "one run cannot tell that from noise, so ask for more runs."
+        )
+    return (
+        f"{chosen.name} against {base.name}: {stress}{change.verdict}{stress}, {change.mean:+.3f} "
+        f"classes (95% interval {change.low:+.3f} to {change.high:+.3f})."
+    )
+
+
+def labels_had(chosen: Side, base: Side) -> str:
+    if chosen.labels == base.labels:
+        return f"Both learned from {base.labels:,} labels."
+    opening = f"{chosen.name} learned from {chosen.labels:,} labels"
+    if not base.labels:
+        return f"{opening}; no row is marked as having trained {base.name}."
+    return f"{opening}, and {base.name} from {base.labels:,}."
+
+
+def fairness(chosen: Side, base: Side) -> str:
+    """What each side had, and whether their sizes were bought at the same coverage."""
+    said = labels_had(chosen, base)
+    if abs(chosen.coverage - base.coverage) >= UNLIKE_COVERAGE:
+        said += (
+            f" Coverage is {chosen.coverage:.1%} against {base.coverage:.1%}, so the sizes are not "
+            "like for like."
+        )
+    return said
+
+
+def promise(rule: Rule) -> str:
+    """What the guarantee is about, under this rule."""
+    if not rule.calibrated:
+        return "These sets are not calibrated, so nothing is promised."
+    scope = (
+        "The promise holds for each class, as an average over its nodes and over calibration "
+        "sets: one node can fare worse."
+        if rule.by_class
+        else "The promise is an average over nodes and calibration sets: one class or one node "
+        "can fare worse."
+    )
+    return scope + " Keeping the top class can lift coverage above it." * rule.never_empty
+
+
+def sampling(rule: Rule, resplits: Resplits, runs: int) -> str:
+    """What the figures are means of."""
+    nodes = f"{resplits.test_size:,} test nodes"
+    if rule.calibrated:
+        nodes = f"{resplits.calibration_size:,} calibration and {nodes}"
+    of_runs = "" if runs == 1 else f" for each of {runs} runs"
+    if resplits.count == 1:
+        return f"Measured on one split{of_runs}, with {nodes}."
+    return f"Means over {resplits.count} random re-splits{of_runs}, each with {nodes}."
+
+
+def spread(resplits: Resplits, runs: int) -> str | None:
+    """What a band around a curve holds, if it has any width."""
+    if resplits.count > 1:
+        return "90% of the re-splits"
+    return "90% of the runs" if runs > 1 else None
+
+
+def ignored(
+    graph: Graph, settings: Settings, given: Iterable[str], name: Callable[[str], str]
+) -> list[str]:
+    """A word on the `given` fields of `settings` that the method does not read."""
+    read, title = settings_read(graph, settings), METHODS[settings.method].title
+    by_base = settings_read(graph, with_method(settings, "base"))
+    unread = [field for field in given if read.get(field) != getattr(settings, field)]
+    said = []
+    if fields := [field for field in unread if field in by_base]:
+        said.append(
+            f"{title} ignores {', '.join(map(name, fields))}: only the base model beside it "
+            f"takes {'them' if fields[1:] else 'that'}."
+        )
+    if fields := [field for field in unread if field not in by_base]:
+        where = " on your own model" if graph.model else ""
+        said.append(f"The method {settings.method}{where} ignores {', '.join(map(name, fields))}.")
+    return said
