@@ -33,7 +33,7 @@ def chart(figure: Figure, key: str, on_click: Callable[[Any], None] | None = Non
         if on_click and (point := st.session_state[key].get("point")) is not None:
             on_click(point)
 
-    data = {"figure": figure.json, "library": _library()}
+    data = {"figure": figure.json, "library": _library(), "name": key}
     _mount(
         key=key,
         data=data | {"clickable": on_click is not None},
