@@ -12,14 +12,24 @@ from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
+from rcp_core.evaluation.selection import (
+    PAPER_GRID,
+    PAPER_SPACE,
+    Recommendation,
+    grid,
+    random_search,
+    recommend,
+)
 from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution.plan import beside_base
 from rcp_core.export import write_table
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import Number, Option, options_of
+from rcp_core.own_model import labels_used, settings_read
 from rcp_core.result import Run
-from rcp_core.settings import PRESET, RUNS, Settings, over_seeds, used_values, with_method
+from rcp_core.scoring import check_score
+from rcp_core.settings import PRESET, RUNS, Settings
 
 SETTINGS = options_of(Settings)
 SINGLE = ("seed", "device")
@@ -56,23 +66,26 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> None:
     rule = Rule(**given(arguments, Rule))
     alphas = list(dict.fromkeys(arguments.alpha or [ALPHA.default]))
-    wanted = [run for point in _points(arguments) for run in over_seeds(point, arguments.runs)]
-    bases = [with_method(settings, "base") for settings in wanted]
+    asked = _points(arguments)
     graph = read(chosen_origin(arguments))
+    check_score(graph, rule.score)
+    points = _distinct(graph, asked)
+    pairs = [pair for one in points for pair in zip(*beside_base(one, arguments.runs), strict=True)]
+    wanted, bases = zip(*pairs, strict=True)
     with chosen_runner(arguments) as runner, progress_bar() as progress:
         runs = runner(graph, wanted + bases, progress)
         tables = {run.settings: _rows(graph, run, rule, alphas) for run in runs}
-    table = pd.concat(
-        tables[settings].assign(base_size=tables[base]["size"])
-        for settings, base in zip(wanted, bases, strict=True)
-    )
+    table = pd.concat(_beside(tables[settings], tables[base]) for settings, base in pairs)
     if arguments.out:
         write_table(arguments.out, table)
     else:
         print(to_csv(table), end="")
     if not SCORES[rule.score].calibrated:
         print(f"rcp: {SCORES[rule.score].description}", file=sys.stderr)
-    _advise(table[table["alpha"] == alphas[0]])
+    if "validation_size" in table and len(tables) > arguments.runs:
+        sizes = {settings: rows["validation_size"].iloc[0] for settings, rows in tables.items()}
+        best = recommend(points, arguments.runs, sizes)
+        print(_advice(graph, best, points, alphas[0]), file=sys.stderr)
 
 
 def _points(arguments: argparse.Namespace) -> list[Settings]:
@@ -86,19 +99,40 @@ def _points(arguments: argparse.Namespace) -> list[Settings]:
     return grid(start, lists if is_sweep else {**PAPER_GRID, **lists})
 
 
+def _distinct(graph: Graph, points: list[Settings]) -> list[Settings]:
+    """One of those that differ only in what has no effect on this graph."""
+    distinct: dict[str, Settings] = {}
+    for point in points:
+        distinct.setdefault(repr(settings_read(graph, point)), point)
+    return list(distinct.values())
+
+
 def _rows(graph: Graph, run: Run, rule: Rule, alphas: list[float]) -> pd.DataFrame:
-    """A setting that the method ignores is left blank."""
-    used = used_values(run.settings) | {"device": run.device}
+    """A setting that had no effect is left blank, as is the epoch where nothing was trained."""
+    used = settings_read(graph, run.settings)
+    used |= {"device": run.device} if "device" in used else {}
     settings = {option.name: used.get(field, "") for field, option in SETTINGS.items()}
     measured = run_table(graph, run, rule, alphas, validation=True).to_dict("list")
-    return pd.DataFrame(
-        {"dataset": graph.name, **settings, **measured, "chosen_epoch": run.chosen_epoch}
+    facts = {
+        "chosen_epoch": run.chosen_epoch if len(run.history) else "",
+        "labels": labels_used(graph, run),
+    }
+    return pd.DataFrame({"dataset": graph.name, **settings, **measured, **facts})
+
+
+def _beside(rows: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
+    """The labels come last, so that the older columns keep their places."""
+    return rows.drop(columns="labels").assign(
+        base_size=base["size"], labels=rows["labels"], base_labels=base["labels"]
     )
 
 
-def _advise(table: pd.DataFrame) -> None:
-    names = [option.name for field, option in SETTINGS.items() if field not in SINGLE]
-    if varied := [name for name in names if table[name].nunique() > 1]:
-        best = recommend(table.astype(dict.fromkeys(varied, str)), varied)
-        flags = " ".join(f"--{name} {value}" for name, value in best.values.items() if value)
-        print(f"Smallest sets on the validation nodes: {flags}\n{best.verdict}", file=sys.stderr)
+def _advice(graph: Graph, best: Recommendation, points: list[Settings], alpha: float) -> str:
+    """The flags that tell the choice from the other points."""
+    varied = {field for field in SETTINGS if len({getattr(one, field) for one in points}) > 1}
+    if best.settings.method != points[0].method:
+        varied.add("method")
+    read = settings_read(graph, best.settings)
+    flags = " ".join(f"--{SETTINGS[f].name} {value}" for f, value in read.items() if f in varied)
+    choice = flags or f"--method {best.settings.method}"
+    return f"At alpha {alpha:g}, smallest sets on the validation nodes: {choice}\n{best.verdict}"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy.special import ndtri, stdtrit
+from scipy.special import ndtri, stdtr, stdtrit
 
 
 @dataclass(frozen=True)
@@ -37,6 +37,25 @@ def over_runs(values: ArrayLike) -> Interval:
         return Interval(mean, np.nan, np.nan)
     margin = float(stdtrit(len(sample) - 1, 0.975) * sample.std(ddof=1) / np.sqrt(len(sample)))
     return Interval(mean, mean - margin, mean + margin)
+
+
+def paired_p_value(differences: ArrayLike) -> float:
+    """Of the two-sided t test that goes with `over_runs`. NaN with one run."""
+    sample = np.asarray(differences, dtype=np.float64)
+    if len(sample) < 2:
+        return np.nan
+    if not (error := sample.std(ddof=1) / np.sqrt(len(sample))):
+        return float(sample.mean() == 0)
+    return float(2 * stdtr(len(sample) - 1, -abs(sample.mean()) / error))
+
+
+def holm(p_values: ArrayLike) -> np.ndarray:
+    """Holm's step-down correction for making all these tests at once. NaN is no test."""
+    adjusted = np.array(p_values, dtype=np.float64)
+    order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
+    scaled = adjusted[order] * np.arange(len(order), 0, -1)
+    adjusted[order] = np.maximum.accumulate(scaled).clip(max=1)
+    return adjusted
 
 
 def normal_quantile(risk: float = 0.05) -> float:

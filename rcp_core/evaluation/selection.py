@@ -3,16 +3,18 @@
 import itertools
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from scipy.special import fdtrc
 
+from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.tidy import summarise
+from rcp_core.methods import METHODS
 from rcp_core.randomness import stream
-from rcp_core.settings import Settings, changed
+from rcp_core.settings import Settings, effective, over_seeds, with_method
 
 Space = Mapping[str, Sequence[Any]]
 
@@ -36,15 +38,21 @@ SLIDER_GRID: Space = {
 }
 FEWEST_SEEDS = 3  # to tell a setting from noise
 LARGEST_GRID = 100_000
-SIGNIFICANCE = 0.05
+DIGITS = 12  # means that differ only by the order of their sums are a tie
 
 
 def grid(start: Settings, space: Space) -> list[Settings]:
-    """Every combination, less those that differ only in what their method ignores."""
+    """Every combination, less those that differ only in what their method ignores.
+
+    Each keeps what its method ignores, since that still says which base model it is compared with.
+    """
     if (count := math.prod(map(len, space.values()))) > LARGEST_GRID:
         raise RcpError(f"That is {count:,} settings; a sweep takes at most {LARGEST_GRID:,}.")
     rows = (dict(zip(space, row, strict=True)) for row in itertools.product(*space.values()))
-    return list(dict.fromkeys(changed(start, row) for row in rows))
+    distinct: dict[Settings, Settings] = {}
+    for point in (replace(start, **row) for row in rows):
+        distinct.setdefault(effective(point), point)
+    return list(distinct.values())
 
 
 def random_search(start: Settings, space: Space, budget: int) -> list[Settings]:
@@ -56,35 +64,83 @@ def random_search(start: Settings, space: Space, budget: int) -> list[Settings]:
 
 @dataclass(frozen=True)
 class Recommendation:
-    values: dict[str, Any]
-    validation_size: float
-    p_value: float  # of "all settings are alike"; NaN where it cannot be tested
+    settings: Settings
+    change: Interval | None  # on validation nodes, from its base model; None if it is one
+    candidates: int
+    all_tie: bool
+    flattered: tuple[str, ...]  # the candidates' methods that were fitted on the validation nodes
 
     @property
     def verdict(self) -> str:
-        if np.isnan(self.p_value):
-            return "Telling that from noise takes at least two settings and two seeds."
-        test = f"(F test over seeds, p = {self.p_value:.2g})"
-        if self.p_value < SIGNIFICANCE:
-            return f"The settings differ by more than noise {test}."
-        return f"No setting differs from the rest by more than noise {test}, so any will do."
+        """What the validation nodes say of the choice."""
+        if self.all_tie:
+            return (
+                "The validation nodes cannot tell the candidates apart: all have the same size "
+                "there, so the base model stays."
+            )
+        if self.change is None:
+            return "No setting has smaller sets than the base model on the validation nodes."
+        caveat = f" The best of {self.candidates} looks better there than it is."
+        if self.flattered:
+            caveat = (
+                f" Do not rely on this choice: the validation nodes fitted "
+                f"{', '.join(self.flattered)}, so they favour whichever fits them most closely."
+            )
+        return (
+            f"On the validation nodes, its change in size from the base model is "
+            f"{self.change.describe()}.{caveat}"
+        )
 
 
-def recommend(table: pd.DataFrame, fields: Sequence[str]) -> Recommendation:
-    """The setting with the smallest sets on validation nodes. It reads no figure of the pool."""
-    sizes = table.set_index([*fields, "seed"])["validation_size"].unstack("seed")
-    best = int(sizes.mean(axis=1).argmin())
-    values = sizes.index.to_frame().to_dict("records")[best]
-    return Recommendation(values, float(sizes.iloc[best].mean()), _all_alike(sizes.to_numpy()))
+def recommend(
+    points: Sequence[Settings], runs: int, validation_sizes: Mapping[Settings, float]
+) -> Recommendation:
+    """The smallest sets on validation nodes, among the points and their base models.
+
+    `validation_sizes` holds every run of each. No figure of the pool is read.
+    """
+    bases = [with_method(point, "base") for point in points]
+    sizes = {  # the base models come first, so they win a tie
+        candidate: np.array([validation_sizes[run] for run in over_seeds(candidate, runs)])
+        for candidate in (*bases, *points)
+    }
+    means = {candidate: round(values.mean(), DIGITS) for candidate, values in sizes.items()}
+    best = min(means, key=means.__getitem__)
+    change = over_runs(sizes[best] - sizes[with_method(best, "base")])
+    methods = dict.fromkeys(point.method for point in points)
+    return Recommendation(
+        best,
+        None if best.method == "base" else change,
+        len(set(map(effective, sizes))),
+        all_tie=len(set(means.values())) == 1,
+        flattered=tuple(name for name in methods if "validation" in METHODS[name].fitted_on),
+    )
 
 
-def _all_alike(sizes: np.ndarray) -> float:
-    """Analysis of variance of (settings, seeds), with each seed's own level taken out."""
-    settings, seeds = sizes.shape
-    if min(settings, seeds) < 2:
-        return math.nan
-    centred = sizes - sizes.mean(axis=0)
-    effects = centred.mean(axis=1, keepdims=True)
-    between, within = seeds * (effects**2).sum(), ((centred - effects) ** 2).sum()
-    ratio = between * (seeds - 1) / max(within, 1e-18)  # identical results are alike, not 0 / 0
-    return float(fdtrc(settings - 1, (settings - 1) * (seeds - 1), ratio))
+def paired_changes(
+    table: pd.DataFrame, base: pd.DataFrame, by: Sequence[str], column: str = "size"
+) -> pd.DataFrame:
+    """For each group, the column minus the base model's on the same seed, with its verdict."""
+    changes = table[column] - table["seed"].map(base.set_index("seed")[column])
+    summary = summarise(table.assign(change=changes), by, "change")
+    ends = summary[["mean", "low", "high"]].to_numpy()
+    return summary.assign(verdict=[Interval(*row).verdict for row in ends])
+
+
+def grid_verdict(cells: pd.DataFrame, *, calibrated: bool = True) -> str:
+    """What the rows of `paired_changes` add up to."""
+    verdicts, total = cells["verdict"].value_counts(), len(cells)
+    smaller, larger = (int(verdicts.get(word, 0)) for word in ("smaller", "larger"))
+    text = (
+        f"Against the base model, sets are smaller in {smaller} of {total} cells and larger in "
+        f"{larger}; {total - smaller - larger} show no detectable difference."
+    )
+    if (cells["mean"] > 0).all():
+        text += " On average, every cell has larger sets than the base model."
+    elif (cells["mean"] < 0).all():
+        text += " On average, every cell has smaller sets than the base model."
+    if smaller or larger:
+        text += " Where nothing differs, chance alone marks about 1 cell in 20."
+    if not calibrated:
+        text += " This score has no guarantee, so smaller sets may simply cover less."
+    return text

@@ -9,7 +9,11 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.curves import curves
 from rcp_core.evaluation.measuring import METRICS, accuracy, trials_of
 from rcp_core.graphs.graph import Graph
+from rcp_core.methods import METHODS
+from rcp_core.options import options_of
+from rcp_core.own_model import labels_used, settings_read
 from rcp_core.result import Run
+from rcp_core.settings import Settings
 
 
 def run_table(
@@ -34,6 +38,29 @@ def run_table(
             **columns,
         }
     )
+
+
+def run_facts(graph: Graph, run: Run) -> dict[str, int | str]:
+    """What a comparison states of a run beside its figures."""
+    resplits = trials_of(graph, run, Rule(score="thr")).resplits
+    return {
+        "labels": labels_used(graph, run),
+        "resplits": resplits.count,
+        "calibration_nodes": resplits.calibration_size,
+        "settings": _spell(graph, run.settings),
+    }
+
+
+def _spell(graph: Graph, settings: Settings) -> str:
+    """The settings that had an effect and are not at their defaults."""
+    options, unsaid = options_of(Settings), {"method", "seed", *METHODS[settings.method].fixed}
+    read = {f: value for f, value in settings_read(graph, settings).items() if f not in unsaid}
+    changes = [
+        f"{options[field].name}={options[field].spell(value)}"
+        for field, value in read.items()
+        if value != options[field].default
+    ]
+    return " ".join(changes) or ("defaults" if read else "not trained here")
 
 
 def summarise(table: pd.DataFrame, by: Sequence[str], column: str) -> pd.DataFrame:

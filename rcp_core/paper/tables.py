@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 import pandas as pd
 
 from rcp_core.conformal.intervals import over_runs
-from rcp_core.evaluation.comparison import KEYS, compare
+from rcp_core.evaluation.comparison import KEYS, against_base
 from rcp_core.evaluation.tidy import summarise
 from rcp_core.paper import reported
 from rcp_core.paper.experiments import TABLE_ALPHAS
@@ -43,7 +43,7 @@ CLAIMS: dict[str, list[tuple[Pair, Pair]]] = {
 
 def paper_tables(runs: pd.DataFrame, sensitivity: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """Tables by file name."""
-    summary = beside_the_paper(compare(runs))
+    summary = beside_the_paper(against_base(runs))
 
     def rows(methods: Iterable[str], added: list[Pair], alpha: float | None) -> pd.DataFrame:
         pairs = pd.DataFrame(

@@ -13,7 +13,7 @@ from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.methods import METHODS
 from rcp_core.options import options_of
-from rcp_core.settings import over_seeds
+from rcp_core.settings import changed, over_seeds
 from ui import sidebar
 from ui.options import MAIN_TRAINING
 from ui.text import chart_text, literal
@@ -113,10 +113,19 @@ def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visi
     assert set(app.table[0].value["Score"]) == {"Uncalibrated (no guarantee)"}
 
 
+def test_comparisons_cannot_be_downloaded_while_they_are_stale(visit):
+    app = visit("compare", methods="ts", repeats="1", dataset="synthetic", size="200")
+    assert [button.proto.disabled for button in app.get("download_button")] == [False, False]
+    app.session_state["dataset"] = "own"
+    app.run()
+    assert [button.proto.disabled for button in app.get("download_button")] == [True, True]
+
+
 @pytest.mark.parametrize("source", ["default", "authors"])
 def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
     app = visit("compare", source=source, methods="rcp-gnn", scores="rank")
     assert "Stored results" in app.text()
+    assert app.table[1].value["Labels"].tolist() == ["20.0%", "37.5%"]
     assert app.table[1].value["Mean size"].iloc[-1].endswith("paper 1.18")
 
 
@@ -128,14 +137,15 @@ def test_recommend_applies_the_validation_choice(visit, small):
             run_table(small, run, Rule(), [0.1], validation=True)["validation_size"][0]
             for run in train_all(small, over_seeds(point, 3))
         )
-        for point in grid(Settings(corrector_epochs=40), PAPER_GRID)
+        for point in [Settings(method="base"), *grid(Settings(corrector_epochs=40), PAPER_GRID)]
     }
+    assert "on the validation nodes" in app.text()
     app.press("Recommend").settle()
-    applied = Settings(
-        corrector_epochs=40, **{field: app.session_state[field] for field in PAPER_GRID}
+    applied = changed(
+        Settings(corrector_epochs=40),
+        {field: app.session_state[field] for field in ("method", *PAPER_GRID)},
     )
     assert sizes[applied] == pytest.approx(min(sizes.values()))
-    assert "on the validation nodes" in app.text()
 
 
 def test_the_authors_preset_sets_the_controls(visit):

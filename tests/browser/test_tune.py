@@ -21,7 +21,11 @@ def test_the_grid_fills_and_a_click_applies_a_cell(page):
         graph, over_seeds(Settings(tau=1, lambda_=0.1, kappa=0, corrector_epochs=40), 3)
     )
     cell = page.locator(".st-key-map-0 .textpoint").nth(6)
-    expect(cell).to_have_text(f"{Evaluation(graph, runs, Rule()).summary(0.1)['size']:.3f}")
+    expect(cell).to_contain_text(f"{Evaluation(graph, runs, Rule()).summary(0.1)['size']:.3f}")
+    texts = "".join(page.locator(".textpoint").all_text_contents())
+    expect(page.locator(".st-key-grid-verdict")).to_contain_text(
+        f"smaller in {texts.count('↓')} of 32 cells and larger in {texts.count('↑')};"
+    )
     cell.hover(force=True)
     cell.click(force=True, delay=100)
     expect(page).to_have_url(re.compile(r"tau=1.0&lambda=0.1&kappa=0.0"))

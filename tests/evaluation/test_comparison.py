@@ -12,12 +12,14 @@ from rcp_core.cli import main
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.errors import RcpError
-from rcp_core.evaluation.comparison import compare
+from rcp_core.evaluation.comparison import against_base, label_share
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.presentation import caption
 from rcp_core.execution.store import TRAINING_VERSION
 from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.methods import METHODS
+from rcp_core.own_model import labels_used
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
 from rcp_core.settings import PRESETS, over_seeds
@@ -32,7 +34,7 @@ def tidy(method, sizes, coverage=0.9, score="rank"):
 def test_differences_are_paired_by_seed_and_score():
     base, better = [1.0, 2.0, 3.0, 4.0], [0.9, 1.88, 2.91, 3.9]
     parts = [tidy("base", base), tidy("base", [9] * 4, score="thr"), tidy("rcp-gnn", better)[::-1]]
-    row = compare(pd.concat(parts)).iloc[-1]
+    row = against_base(pd.concat(parts)).iloc[-1]
     expected = stats.ttest_rel(better, base).confidence_interval()
     assert (row["change_low"], row["change_high"]) == pytest.approx(tuple(expected))
     assert (row["verdict"], row["runs"]) == ("smaller", 4)
@@ -40,16 +42,36 @@ def test_differences_are_paired_by_seed_and_score():
 
 def test_under_coverage_is_marked_and_resplit_noise_is_not():
     parts = [tidy("base", [1], 0.897), tidy("ts", [1], 0.89)]
-    table = compare(pd.concat(parts))
+    table = against_base(pd.concat(parts))
     assert table["under_covers"].tolist() == [False, True]
     assert table["verdict"].tolist() == ["reference", "one run: no interval"]
+
+
+def test_one_fixed_split_is_allowed_its_own_noise():
+    runs = pd.concat([tidy("base", [1] * 5, 0.87), tidy("ts", [1] * 5, 0.8)]).assign(resplits=1)
+    table = against_base(runs.assign(settings="defaults", labels=9))
+    assert table["under_covers"].tolist() == [False, True]
+    assert "over 5 runs from seed 0, at α = 0.1, on one split" in caption(table)
+
+
+def test_holm_counts_the_changes_of_one_dataset_and_alpha():
+    parts = [tidy("base", [1, 2, 3]), tidy("ts", [2, 3.1, 4]), tidy("vs", [1, 2.1, 2.8])]
+    runs = pd.concat(parts)
+    table = against_base(pd.concat([runs, runs.assign(alpha=0.2)]))
+    np.testing.assert_allclose(table["p_holm"] / table["p_value"], [np.nan, 2, 1] * 2)
+
+
+@pytest.mark.parametrize("method", ["base", "ts", "same-labels"])
+def test_the_share_of_labels_beside_stored_results_is_the_share_in_a_run(small, method):
+    (run,) = train_all(small, [Settings(method=method, epochs=2)])
+    assert label_share(method) == labels_used(small, run) / small.num_nodes
 
 
 def test_the_papers_figure_stands_only_beside_its_own_setting():
     parts = [
         tidy(name, [1], score=score) for name in ("base", "rcp-gnn") for score in ("thr", "rank")
     ]
-    table = beside_the_paper(compare(pd.concat(parts)))
+    table = beside_the_paper(against_base(pd.concat(parts)))
     np.testing.assert_array_equal(table["paper_size"], [np.nan, np.nan, np.nan, 1.18])
 
 
@@ -87,7 +109,7 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
 @pytest.mark.parametrize("preset", PRESETS)
 def test_stored_results_are_current_and_keep_the_promise(preset):
     assert provenance(preset)["training_version"] == TRAINING_VERSION, "run `rcp reproduce` again"
-    table = compare(stored_table(preset, "runs"))
+    table = against_base(stored_table(preset, "runs"))
     assert set(table["runs"]) == {10}
     assert set(table["method"]) <= set(METHODS)
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]

@@ -5,12 +5,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
-from scipy import stats
 
-from rcp_core import RcpError, Settings, train
+from rcp_core import RcpError, Settings, load_graph, train
 from rcp_core.cli import main
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search, recommend
+from rcp_core.evaluation.selection import PAPER_GRID, PAPER_SPACE, grid, random_search
 from rcp_core.evaluation.tidy import run_table
 from rcp_core.execution.store import load_run
 from rcp_core.execution.training import stream_runs, train_all
@@ -97,34 +96,18 @@ def test_no_pool_label_reaches_the_validation_size(small):
     assert ours["size"] != other["size"]
 
 
-def sizes_table(sizes):
-    rows = [(tau, seed, size, -size) for (tau, seed), size in np.ndenumerate(sizes)]
-    return pd.DataFrame(rows, columns=["tau", "seed", "validation_size", "size"])
-
-
-def test_recommend_reads_validation_and_tests_like_a_paired_t_test():
-    sizes = np.array([[1.5, 2.6, 1.2, 1.9], [1.3, 2.5, 1.0, 1.6]])
-    best = recommend(sizes_table(sizes), ["tau"])
-    assert best.values == {"tau": 1}
-    assert best.p_value == pytest.approx(stats.ttest_rel(*sizes).pvalue)
-    assert "The settings differ" in best.verdict
-
-
-def test_recommend_rarely_mistakes_noise_for_a_difference():
-    random = np.random.default_rng(0)
-    draws = (random.normal(size=(8, 3)) + 5 * random.normal(size=3) for _ in range(200))
-    alarms = [recommend(sizes_table(sizes), ["tau"]).p_value < 0.05 for sizes in draws]
-    assert 0.01 < np.mean(alarms) < 0.1
-    assert "No setting differs" in recommend(sizes_table(np.ones((3, 3))), ["tau"]).verdict
-    assert "two seeds" in recommend(sizes_table(np.array([[1], [2]])), ["tau"]).verdict
-
-
 def test_the_command_writes_a_tidy_table(capsys):
     assert main(f"{TINY} --tau 0.1,1 --lambda 0 2 --alpha 0.1 0.2 --runs 2".split()) == 0
     output = capsys.readouterr()
     table = pd.read_csv(io.StringIO(output.out)).set_index(["tau", "lambda", "alpha", "seed"])
     assert (len(table), table.index.is_unique) == (16, True)
-    assert "validation nodes: --tau" in output.err
+    means = table.xs(0.1, level="alpha").groupby(["tau", "lambda"])["validation_size"].mean()
+    best = "--tau {} --lambda {}".format(*means.idxmin())
+    graph, base = load_graph("synthetic", size=300), Settings(method="base", epochs=20)
+    runs = train_all(graph, over_seeds(base, 2))
+    rows = pd.concat(run_table(graph, run, Rule(), [0.1], validation=True) for run in runs)
+    choice = best if means.min() < rows["validation_size"].mean() else "--method base"
+    assert f"validation nodes: {choice}\n" in output.err
     main(f"{TINY.replace('sweep', 'run')} --tau 1 --lambda 2 --alpha 0.2 --seed 1 --json".split())
     single = pd.read_json(io.StringIO(f"[{capsys.readouterr().out}]")).iloc[0]
     row = table.loc[1, 2, 0.2, 1]

@@ -3,8 +3,7 @@
 import pandas as pd
 
 from rcp_core import palette
-from rcp_core.conformal.scores import SCORES
-from rcp_core.methods import METHODS
+from rcp_core.evaluation.presentation import method_title, score_title
 from ui.charts.common import Figure, axis, error_bars, figure, line, margins, upright
 from ui.charts.curves import size_axis
 
@@ -12,7 +11,7 @@ DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def name_of(method: str, score: str) -> str:
-    return f"{METHODS[method].title}, {SCORES[score].title}"
+    return f"{method_title(method)}, {score_title(score)}"
 
 
 def differences(table: pd.DataFrame) -> Figure:

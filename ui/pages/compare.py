@@ -1,30 +1,49 @@
 """Compare: any methods and scores against the base model, trained now or from stored results."""
 
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.scores import SCORES
-from rcp_core.evaluation.comparison import KEYS, compare
+from rcp_core.errors import RcpError
+from rcp_core.evaluation.comparison import KEYS, against_base, label_share
+from rcp_core.evaluation.conditional import CONDITIONAL, conditional_figures
+from rcp_core.evaluation.measuring import trials_of
+from rcp_core.evaluation.presentation import (
+    CONDITIONAL_NOTE,
+    CONDITIONAL_TITLES,
+    UNDER_COVERS,
+    caption,
+    readable,
+    table_notes,
+)
+from rcp_core.evaluation.tidy import run_facts
+from rcp_core.execution.store import load_run
+from rcp_core.export.latex import to_latex
 from rcp_core.export.spreadsheet import to_csv
+from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
 from rcp_core.own_model import usable_methods
 from rcp_core.paper.experiments import TABLE_ALPHAS
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
+from rcp_core.result import Run
 from rcp_core.settings import Settings, over_seeds, with_method
 from ui import controls
 from ui.batch import Batch
 from ui.charts import comparison
+from ui.charts.tuning import MARKS
+from ui.memory import by_content, remembered
 from ui.options import DESCRIBED, TITLES
 from ui.page import csv_link, download, show_result
 from ui.plot import chart
 from ui.result import Result
-from ui.text import count
+from ui.text import literal
 
 HIGHEST_ALPHA_DRAWN = 0.3
+RIVAL = "correct-smooth"  # not among the default methods, since those are part of released links
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -64,13 +83,49 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
     by_rule = [batch.tables(rule, alpha) for rule in rules]
     batch.follow(len(by_rule[0]), rounds)
     arrived = [one for one in rounds if by_rule[0].keys() >= set(one)]
-    if arrived:
-        runs = pd.concat(
-            tables[settings] for one in arrived for settings in one for tables in by_rule
-        )
-        drawn = runs[runs["alpha"] <= max(alpha, HIGHEST_ALPHA_DRAWN)]
-        curves = drawn.groupby(KEYS, sort=False)[["coverage", "size"]].mean().reset_index()
-        _show(beside_the_paper(compare(runs[runs["alpha"] == alpha])), curves)
+    if not arrived:
+        return
+    measured = [
+        (settings, rule, tables[settings])
+        for one in arrived
+        for settings in one
+        for rule, tables in zip(rules, by_rule, strict=True)
+    ]
+    runs = pd.concat(rows for *_, rows in measured)
+    drawn = runs[runs["alpha"] <= max(alpha, HIGHEST_ALPHA_DRAWN)]
+    curves = drawn.groupby(KEYS, sort=False)[["coverage", "size"]].mean().reset_index()
+    graph, closer = result.graph, st.session_state.get("closer", False)
+    details = pd.DataFrame(
+        _facts(graph, settings)
+        | {"never_empty": rule.never_empty, "class_conditional": rule.class_conditional}
+        | (_conditional(graph, settings, rule, alpha) if closer else {})
+        for settings, rule, _ in measured
+    )
+    chosen = runs[runs["alpha"] == alpha].reset_index(drop=True).join(details)
+    table = beside_the_paper(against_base(chosen))
+    _show(table, waiting=result.stale)
+    if st.toggle("Look behind the mean coverage", key="closer") and closer:
+        cells = readable(table)[["Method", "Score", *CONDITIONAL_TITLES.values()]]
+        st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
+        st.caption(CONDITIONAL_NOTE)
+    chart(comparison.size_curves(curves), "compared-curves")
+
+
+@partial(remembered, key=by_content)
+def _facts(graph: Graph, settings: Settings) -> dict[str, int | str]:
+    return run_facts(graph, _load(graph, settings))
+
+
+@partial(remembered, key=by_content)
+def _conditional(graph: Graph, settings: Settings, rule: Rule, alpha: float) -> dict[str, float]:
+    trials = trials_of(graph, _load(graph, settings), rule)
+    return conditional_figures(trials, graph.features, alpha, settings.seed)
+
+
+def _load(graph: Graph, settings: Settings) -> Run:
+    if run := load_run(graph, settings):
+        return run
+    raise RcpError("A run of this comparison has left the cache. Choose another seed.")
 
 
 def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) -> None:
@@ -79,74 +134,74 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
         False
     )
     runs, curves = (chosen.merge(stored_table(preset, name)) for name in ("runs", "figure2"))
-    table = beside_the_paper(compare(runs[runs["alpha"] == nearest]))
+    runs = runs.assign(settings=f"the preset {preset}", resplits=about["resplits"])
+    table = beside_the_paper(against_base(runs[runs["alpha"] == nearest]))
+    table["label_share"] = table["method"].map(label_share)
     st.info(
         f"**Stored results** at α = {nearest:g}, the nearest stored to yours; the sidebar's other "
         f"settings do not apply. Made by version {about['version']} with `{about['command']}`."
     )
-    graphs, titles = table["dataset"].unique().tolist(), TITLES["dataset"]
-    sizes = table.assign(cell=[_cell(row, "size") for row in table.itertuples()])
-    wide = sizes.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
-    wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size (sd)")
-    st.table(wide.rename(columns=titles).reset_index(), hide_index=True, border="horizontal")
-    csv_link(table, "stored")
-    own = controls.value("dataset")
+    _every_graph(table)
+    with st.container(horizontal=True):
+        csv_link(table, "stored")
+        if RIVAL not in methods and (stored_table(preset, "runs")["method"] == RIVAL).any():
+            more = {"methods": [*controls.value("methods"), RIVAL]}
+            label = f"Add {METHODS[RIVAL].title}"
+            st.button(
+                label,
+                icon=":material/add:",
+                type="tertiary",
+                on_click=controls.assign,
+                args=(more,),
+            )
+    graphs, own = table["dataset"].unique().tolist(), controls.value("dataset")
     graph = st.pills(
         "In detail",
         graphs,
         default=own if own in graphs else graphs[0],
         required=True,
-        format_func=titles.__getitem__,
+        format_func=TITLES["dataset"].__getitem__,
     )
-    _show(table[table["dataset"] == graph], curves[curves["dataset"] == graph])
+    _show(table[table["dataset"] == graph])
+    chart(comparison.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
 
 
-def _show(table: pd.DataFrame, curves: pd.DataFrame) -> None:
-    others, runs = table[table["method"] != "base"], table["runs"].iloc[0]
-    if runs == 1:
+def _every_graph(table: pd.DataFrame) -> None:
+    """One short figure to a cell, so that all the graphs fit side by side."""
+    cells = [
+        f"{row.size:.3f}{MARKS.get(row.verdict, '')}{f' {UNDER_COVERS}' * row.under_covers}"
+        for row in table.itertuples()
+    ]
+    wide = table.assign(
+        cell=[cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in cells]
+    ).pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
+    wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size")
+    titled = wide.fillna("").rename(columns=TITLES["dataset"]).reset_index()
+    st.table(titled, hide_index=True, border="horizontal")
+    st.caption(
+        f"Over {table['runs'].iloc[0]} runs. ↓ is smaller and ↑ larger than the base model with "
+        "the same score, by a paired 95% interval."
+        + f" {UNDER_COVERS} marks coverage below 1 − α."
+        * bool(table["under_covers"].any())
+    )
+
+
+def _show(table: pd.DataFrame, *, waiting: bool = False) -> None:
+    others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
+    if table["runs"].iloc[0] == 1:
         st.warning("With one run no interval is possible, and so no verdict.")
     if len(others):
         chart(comparison.differences(others), "differences")
-    shown = _readable(table)
-    st.container(key="comparison").table(shown, hide_index=True, border="horizontal")
-    st.caption(
-        f"Mean (deviation) over {count(runs, 'run')} of 100 re-splits. A change is from the base "
-        "model with the same score and seed. Its interval is over runs: one run's re-splits share "
-        "a model, so they are not independent. ▼ marks coverage below 1 − α."
-    )
+    cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
+    st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
+    st.caption(f"On {TITLES['dataset'].get(name) or literal(name)}. {table_notes(table)}")
+    files = {
+        "CSV": (lambda: to_csv(table), "comparison.csv"),
+        "LaTeX": (lambda: to_latex(readable(table), caption(table)), "comparison.tex"),
+    }
     with st.container(horizontal=True):
-        latex = shown.replace({"▼": "(too low)"}, regex=True).to_latex(index=False, escape=True)
-        download("Download CSV", lambda: to_csv(table), "comparison.csv")
-        download("Download LaTeX", lambda: latex, "comparison.tex")
-    chart(comparison.size_curves(curves), "compared-curves")
-
-
-def _cell(row: pd.Series, metric: str) -> str:
-    deviation, paper = getattr(row, f"{metric}_sd"), getattr(row, f"paper_{metric}")
-    spread = "" if pd.isna(deviation) else f" ({deviation:.3f})"
-    reported = "" if pd.isna(paper) else f", paper {paper:g}"
-    return f"{getattr(row, metric):.3f}{spread}{' ▼' * row.under_covers}{reported}"
-
-
-def _readable(table: pd.DataFrame) -> pd.DataFrame:
-    def change(row: pd.Series) -> str:
-        ends = (
-            "" if pd.isna(row.change_low) else f" ({row.change_low:+.3f} to {row.change_high:+.3f})"
-        )
-        return "" if row.method == "base" else f"{row.change:+.3f}{ends}"
-
-    return pd.DataFrame(
-        {
-            "Method": METHODS[row.method].title,
-            "Score": SCORES[row.score].title,
-            "Coverage": _cell(row, "coverage"),
-            "Mean size": _cell(row, "size"),
-            "Empty": f"{row.empty_share:.1%}",
-            "Change (95% interval)": change(row),
-            "Verdict": row.verdict,
-        }
-        for row in table.itertuples()
-    )
+        for kind, (make, filename) in files.items():
+            download(f"Download {kind}", make, filename, disabled=waiting)
 
 
 show_result(page)

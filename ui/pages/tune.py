@@ -1,17 +1,25 @@
-"""Tune: the paper's grid of τ, λ and κ, with the noise beside it."""
+"""Tune: the paper's grid of τ, λ and κ, each setting paired with the base model."""
 
+from dataclasses import replace
 from functools import partial
 
 import pandas as pd
 import streamlit as st
 
 from rcp_core import palette
-from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, grid, recommend
-from rcp_core.evaluation.tidy import summarise
+from rcp_core.evaluation.selection import (
+    FEWEST_SEEDS,
+    PAPER_GRID,
+    Recommendation,
+    grid,
+    grid_verdict,
+    paired_changes,
+    recommend,
+)
 from rcp_core.methods import METHODS
-from rcp_core.settings import Settings, over_seeds, with_method
+from rcp_core.own_model import labels_used
+from rcp_core.settings import Settings, over_seeds, used_values
 from ui import controls
 from ui.batch import Batch
 from ui.charts import tuning
@@ -30,23 +38,41 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
         st.info(f"{result.title} has no τ, λ or κ. Choose a method that does, such as RCP-GNN.")
         return
     seeds = max(len(result.runs), FEWEST_SEEDS)
-    bases = over_seeds(with_method(settings, "base"), seeds)
-    points = [run for point in grid(settings, PAPER_GRID) for run in over_seeds(point, seeds)]
-    batch = Batch(result.graph, (*bases, *points))
+    bases = over_seeds(result.base_runs[0].settings, seeds)
+    # The base model's own settings, which a method such as RCP-Plus has dropped from its own.
+    start = replace(bases[0], **used_values(settings))
+    points = grid(start, PAPER_GRID)
+    runs = [run for point in points for run in over_seeds(point, seeds)]
+    batch = Batch(result.graph, (*bases, *runs))
     tables = batch.tables(rule, alpha)
+    ours, theirs = (labels_used(result.graph, run) for run in (result.lead, result.base_runs[0]))
     st.markdown(
-        f"Mean set size on test nodes, over {seeds} seeds. Blue is smaller than the base model, "
-        "orange larger, and pale is within the noise between seeds. Click a cell to apply it."
+        f"Mean set size on test nodes, over {seeds} seeds, of {result.title} ({ours:,} labels) "
+        f"against the base model ({theirs:,} labels). Blue ↓ is smaller and orange ↑ larger, by a "
+        "95% interval paired by seed; pale is no detectable difference. Click a cell to apply it."
     )
     batch.follow(len(tables))
-    table = _at(alpha, {point: tables[point] for point in points if point in tables}, seeds)
+    table = _at(alpha, {run: tables[run] for run in runs if run in tables}, seeds)
     if table.empty or not tables.keys() >= set(bases):
         return
-    base = _at(alpha, {point: tables[point] for point in bases}, seeds)
-    _heat_maps(table, over_runs(base["size"]), settings)
-    _recommendation(table, complete=len(tables) == len(batch.wanted))
+    base = _at(alpha, {run: tables[run] for run in bases}, seeds)
+    cells = paired_changes(table, base, FIELDS)
+    _heat_maps(cells, base["size"].mean(), settings)
+    st.container(key="grid-verdict").markdown(grid_verdict(cells, calibrated=rule.calibrated))
+    with st.container(horizontal=True, vertical_alignment="center", border=True):
+        if len(tables) < len(batch.wanted):
+            st.markdown("A recommendation follows when the grid is full.")
+        else:
+            sizes = {
+                run: rows.loc[rows["alpha"] == alpha, "validation_size"].item()
+                for run, rows in tables.items()
+            }
+            _recommendation(recommend(points, seeds, sizes), cells)
     _responses(result, table, base)
-    csv_link(table.drop(columns="row"), "tune")
+    if not result.stale:
+        base_sizes = table["seed"].map(base.set_index("seed")["size"])
+        facts = {"base_size": base_sizes, "labels": ours, "base_labels": theirs}
+        csv_link(table.drop(columns="row").assign(**facts), "tune")
 
 
 def _at(alpha: float, tables: dict[Settings, pd.DataFrame], seeds: int) -> pd.DataFrame:
@@ -59,14 +85,13 @@ def _at(alpha: float, tables: dict[Settings, pd.DataFrame], seeds: int) -> pd.Da
     return table[table.groupby(FIELDS)["seed"].transform("size") == seeds]
 
 
-def _heat_maps(table: pd.DataFrame, base: Interval, now: Settings) -> None:
-    means = table.groupby(FIELDS)["size"].mean()
-    reach = max(2 * (base.high - base.mean), (means - base.mean).abs().max(), 1e-3)
+def _heat_maps(cells: pd.DataFrame, base: float, now: Settings) -> None:
+    reach = max(cells["mean"].abs().max(), 1e-3)
     for column, kappa in zip(st.columns(2), PAPER_GRID["kappa"], strict=True):
-        sizes = table[table["kappa"] == kappa].pivot_table("size", "lambda_", "tau")
-        sizes = sizes.reindex(index=PAPER_GRID["lambda_"], columns=PAPER_GRID["tau"])
         marked = (now.tau, now.lambda_) if now.kappa == kappa else None
-        figure = tuning.heat_map(f"κ = {kappa:g}", sizes, base, reach, marked)
+        figure = tuning.heat_map(
+            f"κ = {kappa:g}", cells[cells["kappa"] == kappa], base, reach, marked
+        )
         with column:
             chart(figure, f"map-{kappa:g}", partial(_apply, kappa))
 
@@ -76,36 +101,37 @@ def _apply(kappa: float, cell: list[float]) -> None:
     controls.assign({"tau": tau, "lambda_": weight, "kappa": kappa})
 
 
-def _recommendation(table: pd.DataFrame, *, complete: bool) -> None:
-    with st.container(horizontal=True, vertical_alignment="center", border=True):
-        if not complete:
-            st.markdown("A recommendation follows when the grid is full.")
-            return
-        best = recommend(table, FIELDS)
-        st.button("Recommend", type="primary", on_click=controls.assign, args=(best.values,))
-        values = ", ".join(
-            f"{CONTROLS[field].label[-1]} = {value:g}" for field, value in best.values.items()
-        )
-        st.markdown(
-            f"Applies **{values}**, which has the smallest sets on the validation nodes; no test "
-            f"node takes part in the choice. {best.verdict}",
-            width="stretch",
-        )
+def _recommendation(best: Recommendation, cells: pd.DataFrame) -> None:
+    values = {field: getattr(best.settings, field) for field in FIELDS}
+    if best.change is None:
+        changes, name, on_test = {"method": "base"}, "the base model", ""
+    else:
+        changes = values
+        name = ", ".join(f"{CONTROLS[field].label[-1]} = {one:g}" for field, one in values.items())
+        verdict = cells.set_index(FIELDS)["verdict"][tuple(values.values())]
+        on_test = f" On the test nodes, its cell reads: {verdict}."
+    st.button("Recommend", type="primary", on_click=controls.assign, args=(changes,))
+    st.markdown(
+        f"Applies **{name}**, chosen on the validation nodes; no test node takes part in the "
+        f"choice. {best.verdict}{on_test}",
+        width="stretch",
+    )
 
 
 def _responses(result: Result, table: pd.DataFrame, base: pd.DataFrame) -> None:
     colour = palette.of_method(result.settings.method)
     for column, field in zip(st.columns(2), ("tau", "lambda_"), strict=True):
         for metric in ("size", "coverage"):
-            summary, label = summarise(table, [field], metric), CONTROLS[field].label
+            changes, label = paired_changes(table, base, [field], metric), CONTROLS[field].label
             figure = tuning.response(
-                result.title, colour, summary, over_runs(base[metric]), label, metric
+                result.title, colour, changes, base[metric].mean(), label, metric
             )
             with column:
                 chart(figure, f"{metric}-{field}")
     st.caption(
-        "Each point averages over the other two settings. Bars are 95% intervals over seeds, and "
-        "the grey band is the base model's: the noise."
+        "Each point averages over the other two settings. Its bar is the 95% interval of its "
+        "difference from the base model, paired by seed: one that crosses the dashed line shows "
+        "no detectable difference."
     )
 
 

@@ -1,0 +1,104 @@
+"""A comparison as people read it: rounded cells, and a caption made from the table itself."""
+
+from typing import Any
+
+import pandas as pd
+
+from rcp_core.conformal.scores import SCORES
+from rcp_core.evaluation.conditional import CONDITIONAL
+from rcp_core.methods import METHODS
+
+UNDER_COVERS = "▼"
+CONDITIONAL_TITLES = dict(
+    zip(CONDITIONAL, ("Worst size stratum", "Worst slab", "Correct singletons"), strict=True)
+)
+CONDITIONAL_NOTE = (
+    "Worst size stratum is the lowest coverage among sets of like size. Worst slab is the coverage "
+    "in the slice of feature space that looked worst on other nodes. Neither is guaranteed. "
+    "Correct singletons is the share of nodes whose set is the true class alone."
+)
+RULE_NOTES = {
+    "never_empty": "Sets always keep the top class.",
+    "class_conditional": "Each class is calibrated alone, where the score calibrates.",
+}
+
+
+def method_title(name: str) -> str:
+    return METHODS[name].title if name in METHODS else name
+
+
+def score_title(name: str) -> str:
+    return SCORES[name].title if name in SCORES else name
+
+
+def readable(table: pd.DataFrame) -> pd.DataFrame:
+    """One dataset and α of `against_base`, with `labels` or `label_share`, as text."""
+    return pd.DataFrame(_cells(row) for row in table.to_dict("records"))
+
+
+def _cells(row: dict[str, Any]) -> dict[str, str]:
+    ends = f" ({row['change_low']:+.3f} to {row['change_high']:+.3f})" * (row["runs"] > 1)
+    p_value = row["p_holm"]
+    return {
+        "Method": method_title(row["method"]),
+        "Score": score_title(row["score"]),
+        "Labels": f"{row['labels']:,}" if "labels" in row else f"{row['label_share']:.1%}",
+        "Coverage": _mean(row, "coverage"),
+        "Mean size": _mean(row, "size"),
+        "Empty": f"{row['empty_share']:.1%}",
+        "Change (95% interval)": "" if row["method"] == "base" else f"{row['change']:+.3f}{ends}",
+        "Verdict": row["verdict"],
+        "Holm p": "" if pd.isna(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}",
+        **{
+            title: "too few nodes" if pd.isna(row[name]) else f"{row[name]:.3f}"
+            for name, title in CONDITIONAL_TITLES.items()
+            if name in row
+        },
+    }
+
+
+def _mean(row: dict[str, Any], metric: str) -> str:
+    deviation, paper = row[f"{metric}_sd"], row.get(f"paper_{metric}")
+    spread = "" if pd.isna(deviation) else f" ({deviation:.3f})"
+    reported = "" if pd.isna(paper) else f", paper {paper:g}"
+    return f"{row[metric]:.3f}{spread}{f' {UNDER_COVERS}' * row['under_covers']}{reported}"
+
+
+def caption(table: pd.DataFrame) -> str:
+    """All that a reader needs who has only the table."""
+    notes = [f"Prediction sets on {table['dataset'].iloc[0]}.", table_notes(table)]
+    return " ".join(notes + [CONDITIONAL_NOTE] * (CONDITIONAL[0] in table))
+
+
+def table_notes(table: pd.DataFrame) -> str:
+    """The caption but for the dataset, whose name may be a user's."""
+    first = table.to_dict("records")[0]
+    runs, resplits, tests = first["runs"], first["resplits"], int(table["p_holm"].count())
+    splits = f"{resplits} re-splits" if resplits > 1 else "one split"
+    spread = f"Mean (deviation) over {runs} runs from" if runs > 1 else "One run, with"
+    notes = [
+        f"{spread} seed {first['first_seed']}, at α = {first['alpha']:g}, on {splits} into "
+        f"calibration and test nodes{' a run' * (runs > 1)}.",
+        *(note for name, note in RULE_NOTES.items() if first.get(name)),
+        _settings_note(table),
+        "Labels counts those that a method had for fitting"
+        + ("." if "labels" in table else ", as a share of all."),
+    ]
+    if (table["method"] != "base").any():
+        notes.append("A change is in mean size, from the base model with the same score and seed.")
+    if tests:
+        notes.append(
+            "Each verdict reads its own interval, which is over runs."
+            + f" Holm p allows for making {tests} comparisons at once." * (tests > 1)
+        )
+    if table["under_covers"].any():
+        notes.append(f"{UNDER_COVERS} marks coverage below 1 − α.")
+    return " ".join(notes)
+
+
+def _settings_note(table: pd.DataFrame) -> str:
+    methods = table.drop_duplicates("method").groupby("settings", sort=False)["method"]
+    if methods.ngroups == 1:
+        return f"Settings: {table['settings'].iloc[0]}."
+    parts = [f"{text} ({', '.join(map(method_title, names))})" for text, names in methods]
+    return f"Settings: {'; '.join(parts)}."
