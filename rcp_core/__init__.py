@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.bench import compare
 from rcp_core.evaluation.measuring import evaluate
 from rcp_core.execution.training import train
 from rcp_core.graphs.catalogue import load_graph
@@ -23,6 +24,7 @@ __all__ = [
     "RcpError",
     "Run",
     "Settings",
+    "compare",
     "conformal_loss",
     "conformal_threshold",
     "evaluate",

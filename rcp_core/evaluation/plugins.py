@@ -1,0 +1,75 @@
+"""Calling a user's trainer or score: what it may see, and what it must return."""
+
+import copy
+import inspect
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rcp_core.errors import RcpError
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import Split
+from rcp_core.scoring import checked_probabilities
+
+Plugin = Callable[..., Any]
+TRAINER, SCORER = ("graph", "split", "seed"), ("probabilities", "graph", "seed")
+
+
+def without_pool(graph: Graph, split: Split) -> Graph:
+    """All of the graph that a user's code may see."""
+    return replace(graph, labels=split.without_pool(graph.labels))
+
+
+def arguments_taken(name: str, function: Plugin, offered: tuple[str, ...]) -> int:
+    """How many of the offered arguments it asks for: those with no default, and at least one."""
+    signature = inspect.signature(function)
+    for count in range(1, len(offered) + 1):
+        try:
+            signature.bind(*offered[:count])
+        except TypeError:
+            continue
+        return count
+    forms = [f"({', '.join(offered[:count])})" for count in range(1, len(offered) + 1)]
+    raise RcpError(f"{name!r} must take {' or '.join(forms)}, not {signature}.")
+
+
+def call_trainer(name: str, trainer: Plugin, seen: Graph, split: Split, seed: int) -> np.ndarray:
+    """(nodes, classes) probabilities."""
+    returned = _call(name, trainer, TRAINER, seen, split, seed)
+    matrix = _matrix(f"The trainer {name!r}", "probabilities", returned, seen)
+    try:
+        return checked_probabilities(matrix)
+    except RcpError as error:
+        raise RcpError(f"The trainer {name!r} must return probabilities. {error}") from None
+
+
+def call_score(
+    name: str, score: Plugin, probabilities: np.ndarray, seen: Graph, seed: int
+) -> np.ndarray:
+    """(nodes, classes) scores."""
+    returned = _call(name, score, SCORER, probabilities, seen, seed)
+    return _matrix(f"The score {name!r}", "scores", returned, seen)
+
+
+def _call(name: str, function: Plugin, offered: tuple[str, ...], *values: Any) -> Any:
+    """On copies, so that what one function changes in place reaches no other."""
+    return function(*copy.deepcopy(values[: arguments_taken(name, function, offered)]))
+
+
+def _matrix(who: str, what: str, returned: Any, graph: Graph) -> np.ndarray:
+    shape = (graph.num_nodes, graph.num_classes)
+    need = f"{who} must return {what} of shape {shape}, a row for every node"
+    if hasattr(returned, "detach"):  # a torch tensor, on any device
+        returned = returned.detach().cpu().double()
+    try:
+        matrix = np.asarray(returned, dtype=np.float64).copy()
+    except (TypeError, ValueError, RuntimeError):
+        matrix = np.empty(())
+    if matrix.shape != shape:
+        found = f"the shape {matrix.shape}" if matrix.ndim else f"a {type(returned).__name__}"
+        raise RcpError(f"{need}, not {'None' if returned is None else found}.")
+    if np.isnan(matrix).any():
+        raise RcpError(f"{who} returned NaN, first in row {np.isnan(matrix).any(axis=1).argmax()}.")
+    return matrix
