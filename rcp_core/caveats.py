@@ -10,7 +10,7 @@ from rcp_core.conformal.threshold import BEYOND_ANY_GRAPH, fewest_calibration_no
 from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.prediction import Prediction
 
-RARELY = 2 / 3  # of the coverage asked for
+SHORTFALL = 0.3  # below the coverage asked for; classes always differ by somewhat less
 FEWEST_NODES = 5  # to judge a class or a tie by
 NEARLY_ALL = 0.9
 WASTED = 1 / 4  # of α: coverage that ties add, and that is worth a word
@@ -104,7 +104,7 @@ def _rarely_covered(
     coverage = np.minimum(outcome.covered[judged] / nodes[judged], 1)
     # Among many classes one always looks bad, so the intervals widen with their number.
     _, at_best = wilson(coverage, nodes[judged], 0.05 / max(len(judged), 1))
-    short = (coverage < RARELY * (1 - alpha)) & (at_best < 1 - alpha)
+    short = (coverage < 1 - alpha - SHORTFALL) & (at_best < 1 - alpha)
     rare = sorted(zip(coverage[short], judged[short], strict=True))
     if not rare:
         return None

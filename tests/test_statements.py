@@ -117,7 +117,7 @@ def test_the_command_names_ties_and_full_sets(tmp_path, run_json):
 @pytest.mark.parametrize("score", ["rank", "thr", "aps"])
 def test_cora_raises_no_false_alarm(cora, score):
     evaluation = Evaluation(cora, [train(cora)], Rule(score=score))
-    for alpha in (0.01, 0.05, 0.1, 0.2, 0.3):
+    for alpha in (0.01, 0.05, 0.1, 0.2, 0.35, 0.5):
         assert all_warnings(evaluation, alpha) == warnings_of(evaluation.example, alpha) == []
 
 
