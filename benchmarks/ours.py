@@ -10,7 +10,7 @@ from rcp_core import Graph, Settings, train
 from rcp_core.graphs.split import split_nodes
 from rcp_core.learning import base, corrector
 from rcp_core.learning.devices import repeatable_arithmetic
-from rcp_core.learning.fit import Descent, Schedule, Step, Weights
+from rcp_core.learning.fit import Descent, Schedule, Step, Weights, as_batch, batch_of_one
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.objective import Halves
 from rcp_core.settings import with_method
@@ -29,9 +29,8 @@ def members(graph: Graph, wanted: Sequence[Settings]) -> list[Member]:
 def base_epoch(graph: Graph, device: torch.device = CPU) -> Callable[[], None]:
     settings, split = Settings(method="base"), split_nodes(graph.labels, 0)
     member = Member(settings, split, split.without_pool(graph.labels), np.empty(0))
-    network, step = base.prepare(Structure(graph, device), member, split.train)
-    weights = [weight.unsqueeze(0) for weight in network.first_weights]
-    return _epoch(weights, step, settings.weight_decay)
+    weights, step = base.prepare(Structure(graph, device), member, split.train)
+    return _epoch(as_batch(weights), batch_of_one(step), settings.weight_decay)
 
 
 def corrector_epoch(graph: Graph, settings: Settings) -> Callable[[], None]:

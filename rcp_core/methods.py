@@ -1,11 +1,16 @@
 """The table of methods. The app, the command line and the docs all read it."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from rcp_core.settings import Settings
 
 # The settings that each stage reads. A method's other settings never enter its cache key.
+EVERY = ("seed", "device")
 NETWORK = ("backbone", "layers", "width", "learning_rate", "weight_decay", "epochs", "row_norm")
-BASE = ("seed", "device", *NETWORK, "patience")
+BASE = (*EVERY, *NETWORK, "patience")
 CORRECTOR = (
     "corrector",
     "corrector_layers",
@@ -13,8 +18,24 @@ CORRECTOR = (
     "corrector_learning_rate",
     "corrector_epochs",
 )
-SIZE_LOSS = ("tau", "lambda_", "kappa", "train_alpha", "size_loss")
+SIZE_LOSS = ("tau", "lambda_", "kappa", "train_alpha", "size_loss", "choose_by")
 KNOWN, RESCALED = ("train", "correction"), ("train", "validation")
+# Held-out nodes often like the untouched base model best. Returning that under another method's
+# name would hide what the method does, for better or worse.
+WARM_UP = 20
+
+
+@dataclass(frozen=True)
+class ConformalTraining:
+    """How a method's size loss is set up, apart from what `Settings` can change."""
+
+    score: str  # the score that the loss smooths
+    measured_by: str = ""  # the score whose sets `choose_by` measures, if it is another
+    over_classes: bool = True  # whether the loss is divided by the number of classes
+    delay: float = 0  # the share of the epochs that go by before the size loss counts
+    dropout: bool = False
+    weight_decay: float = 0
+    stops_early: bool = True
 
 
 @dataclass(frozen=True)
@@ -22,36 +43,39 @@ class Method:
     title: str
     description: str
     source: str
-    trainer: str  # "module.function" in rcp_core.learning; a name, so that torch loads late
+    learner: str  # "module.NAME" of a Learner in rcp_core.learning; text, so that torch loads late
     starts_from: str | None = "base"  # the method whose output it reads
     uses: tuple[str, ...] = BASE
     fixed: Mapping[str, object] = field(default_factory=dict)  # settings that define the method
-    soft_score: str = "rank"  # the score that its size loss smooths, if it has one
-    batched: bool = False  # whether its trainer takes several settings at once
+    conformal: ConformalTraining | None = None
+    batched: bool = False  # whether its learner trains several settings at once
     fitted_on: tuple[str, ...] = ("train",)  # the parts whose labels it, or its start, is fitted on
+    warms_up: bool = False
+    version: int = 1  # raise it when a setting trains to something else: it retires stored results
+
+    def warm_up(self, settings: "Settings") -> int:
+        """The first epoch that may be kept."""
+        most = settings.corrector_epochs if "corrector_epochs" in self.uses else WARM_UP
+        return min(WARM_UP, most) if self.warms_up else 0
 
 
 PAPER = "Wang, Zhou and Luo 2025"
 
 
-def _corrector(
-    title: str, description: str, source: str, soft_score: str, **fixed: object
-) -> Method:
-    read = BASE + CORRECTOR + (SIZE_LOSS if fixed.get("lambda_") != 0 else ())
-    uses = tuple(name for name in read if name not in fixed)
-    parts = KNOWN if fixed.get("lambda_") != 0 else ("train",)
-    trainer = "corrector.train_correctors"
+def _corrector(title: str, description: str, source: str, score: str, **fixed: object) -> Method:
+    has_size_loss = fixed.get("lambda_") != 0
+    read = BASE + CORRECTOR + (SIZE_LOSS if has_size_loss else ())
     return Method(
         title,
         description,
         source,
-        trainer,
-        "base",
-        uses,
-        fixed,
-        soft_score,
+        "corrector.CORRECTOR",
+        uses=tuple(name for name in read if name not in fixed),
+        fixed=fixed,
+        conformal=ConformalTraining(score),
         batched=True,
-        fitted_on=parts,
+        fitted_on=KNOWN if has_size_loss else ("train",),
+        warms_up=True,
     )
 
 
@@ -60,7 +84,7 @@ METHODS = {
         "Base model",
         "The graph network alone, trained for accuracy on the train nodes.",
         "Kipf and Welling 2017",
-        "base.train_base",
+        "base.BASE",
         starts_from=None,
     ),
     "rcp-gnn": _corrector(
@@ -74,27 +98,47 @@ METHODS = {
         "A cross-fitted corrector that also reads the neighbours' labels; it uses more models and "
         "more labels than the base model.",
         "this project",
-        "plus.judge.train_judges",
+        "plus.stacker.STACKER",
         starts_from="fold-ensemble",
-        uses=("seed", "device", *SIZE_LOSS),
+        uses=(*EVERY, *SIZE_LOSS),
+        conformal=ConformalTraining("rank"),
         batched=True,
         fitted_on=KNOWN,
+        warms_up=True,
     ),
     "same-labels": Method(
         "Same labels",
         "The base model given the correction nodes' labels too: the control that the paper lacks.",
         "this project",
-        "base.train_on_all_labels",
-        fitted_on=KNOWN,
+        "base.SAME_LABELS",
         starts_from=None,
+        fitted_on=KNOWN,
     ),
-    "cf-gnn": _corrector(
-        "CF-GNN",
-        "A second network replaces the base model's probabilities, trained for small THR sets.",
-        "Huang et al. 2023",
-        "thr",
-        corrector="replacing",
-        corrector_width=64,  # its authors' width; a narrower one serves a replacing corrector badly
+    "cf-gnn": replace(
+        _corrector(
+            "CF-GNN",
+            "A second network replaces the base model's probabilities. It is trained for small THR "
+            "sets, and kept where its fixed APS sets are smallest.",
+            "Huang et al. 2023",
+            "thr",
+            corrector="replacing",
+            corrector_width=64,
+            corrector_learning_rate=0.001,
+            kappa=0.0,
+            choose_by="size",
+        ),
+        conformal=ConformalTraining(
+            "thr",
+            measured_by="aps-fixed",
+            over_classes=False,
+            delay=0.2,
+            dropout=True,
+            weight_decay=5e-4,
+            stops_early=False,
+        ),
+        batched=False,  # dropout is drawn for one seed
+        warms_up=False,
+        version=2,
     ),
     "rcp-thr": _corrector("RCP-THR", "RCP-GNN with THR in its size loss.", PAPER, "thr"),
     "rcp-aps": _corrector("RCP-APS", "RCP-GNN with a smooth APS in its size loss.", PAPER, "aps"),
@@ -105,44 +149,61 @@ METHODS = {
         "Fold ensemble",
         "The mean of RCP-Plus's ten graph networks, with no corrector.",
         "this project",
-        "plus.folds.train_folds",
-        fitted_on=KNOWN,
+        "plus.folds.FOLD_ENSEMBLE",
         starts_from=None,
-        uses=("seed", "device"),
+        uses=EVERY,
+        fitted_on=KNOWN,
     ),
     "ts": Method(
         "Temperature scaling",
         "Divides all logits by one fitted number.",
         "Guo et al. 2017",
-        "calibrators.train_ts",
+        "calibrators.TS",
         fitted_on=RESCALED,
+        warms_up=True,
     ),
     "vs": Method(
         "Vector scaling",
         "Scales and shifts each class's logit.",
         "Guo et al. 2017",
-        "calibrators.train_vs",
+        "calibrators.VS",
         fitted_on=RESCALED,
+        warms_up=True,
     ),
     "ets": Method(
         "Ensemble scaling",
         "Mixes temperature-scaled, unscaled and uniform probabilities.",
         "Zhang, Kailkhura and Han 2020",
-        "calibrators.train_ets",
+        "ets.ETS",
         fitted_on=RESCALED,
+        version=2,
     ),
     "cagcn": Method(
         "CaGCN",
         "A small GCN gives each node a temperature of its own.",
         "Wang et al. 2021",
-        "calibrators.train_cagcn",
+        "cagcn.CAGCN",
         fitted_on=RESCALED,
+        version=2,
     ),
     "gats": Method(
         "GATS",
         "Attention over its neighbours gives each node a temperature of its own.",
         "Hsu et al. 2022",
-        "gats.train_gats",
+        "gats.GATS",
         fitted_on=RESCALED,
+        version=2,
+    ),
+    "correct-smooth": Method(
+        "Correct and Smooth",
+        "Spreads the errors of Same labels, and then the known labels, along the edges.",
+        "Huang et al. 2021",
+        "correct_smooth.CORRECT_AND_SMOOTH",
+        starts_from="same-labels",
+        fitted_on=KNOWN,
     ),
 }
+
+
+def versions() -> dict[str, int]:
+    return {name: method.version for name, method in METHODS.items()}

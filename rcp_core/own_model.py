@@ -51,7 +51,7 @@ def labels_used(graph: Graph, run: Run) -> int:
     """
     method = METHODS[run.settings.method]
     nodes = np.concatenate([getattr(run.split, part) for part in method.fitted_on])
-    if graph.model and not method.batched:  # only conformal training reads further train nodes
+    if graph.model and not method.conformal:  # only conformal training reads further train nodes
         further = np.setdiff1d(nodes, run.split.train)
         return int(graph.model.trained.sum()) + len(further)
     return len(nodes)

@@ -36,6 +36,7 @@ _METHOD_COLOURS = (
     YELLOW,
     SKY,
     ORANGE,
+    GREEN,
 )
 
 

@@ -1,6 +1,7 @@
 """What training leaves behind."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
@@ -22,6 +23,9 @@ class Run:
     chosen_epoch: int
     device: str  # where it was trained
     evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
+    weights: Mapping[str, np.ndarray] = field(
+        default_factory=dict
+    )  # internal; old results lack them
     given: np.ndarray | None = None  # internal: a user's own probabilities, to the last digit
 
     @cached_property

@@ -68,6 +68,12 @@ class Settings:
         "Size loss",
         "Count the classes inside the set, or those above the cut as the paper prints it.",
     )
+    choose_by: str = option(
+        "loss",
+        ("loss", "size"),
+        "Keep the epoch by",
+        "Keep the epoch with the lowest loss on the validation nodes, or with their smallest sets.",
+    )
     corrector: str = option(
         "residual",
         ("residual", "replacing"),

@@ -39,7 +39,17 @@ def python_surface():
     run = train(graph)
     for value in (graph, run, run.split):
         names = {field.name for field in dataclasses.fields(value)} | set(dir(type(value)))
-        internal = {"evidence", "given", "model", "fingerprint", "known", "without_pool", "parts"}
+        internal = {
+            "evidence",
+            "given",
+            "model",
+            "fingerprint",
+            "known",
+            "without_pool",
+            "parts",
+            "weights",
+            "shuffled_known",
+        }
         public = [name for name in names - internal if not name.startswith("_")]
         yield from (f"python {type(value).__name__}.{name}" for name in public)
 

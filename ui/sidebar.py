@@ -20,7 +20,14 @@ FOLDED = {
         *("patience", "weight_decay", "row_norm"),
     ),
     "Conformal training": (
-        *("train_alpha", "size_loss", "corrector", "corrector_layers", "corrector_width"),
+        *(
+            "train_alpha",
+            "size_loss",
+            "choose_by",
+            "corrector",
+            "corrector_layers",
+            "corrector_width",
+        ),
         *("corrector_learning_rate", "corrector_epochs"),
     ),
 }

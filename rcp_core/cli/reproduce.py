@@ -16,10 +16,10 @@ from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.resplits import RESPLITS
-from rcp_core.execution.store import TRAINING_VERSION
 from rcp_core.export.spreadsheet import to_csv
 from rcp_core.export.writing import check_outputs, write_together
 from rcp_core.graphs.catalogue import DATASETS, load_graph
+from rcp_core.methods import versions
 from rcp_core.options import Option, options_of
 from rcp_core.paper.experiments import Plan, measure
 from rcp_core.paper.reported import GRAPHS
@@ -91,7 +91,8 @@ def _about(preset: str, plan: Plan, names: list[str], missing: dict[str, str]) -
     return {
         "command": f"rcp reproduce --datasets {','.join(names)} {flags}",
         "version": __version__,
-        "training_version": TRAINING_VERSION,
+        "training_version": max(versions().values()),
+        "method_versions": versions(),
         "torch": importlib.metadata.version("torch"),
         "runs": plan.runs,
         "resplits": RESPLITS,

@@ -11,9 +11,10 @@ from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_com
 
 from rcp_core.errors import RcpError
 from rcp_core.execution.plan import starting_point
-from rcp_core.execution.store import TRAINING_VERSION, RunStore
+from rcp_core.execution.store import RunStore
 from rcp_core.execution.training import stream_runs
 from rcp_core.graphs.graph import Graph
+from rcp_core.methods import versions
 from rcp_core.progress import Progress
 from rcp_core.result import Run
 from rcp_core.settings import Settings, effective, with_method
@@ -73,7 +74,7 @@ def stream_runs_on(
         for family in families.values():
             starts = map(store.get, filter(None, {starting_point(graph, one) for one in family}))
             known = tuple(filter(None, starts))
-            futures.append(client.submit(_train, holder, tuple(family), known, TRAINING_VERSION))
+            futures.append(client.submit(_train, holder, tuple(family), known, versions()))
         progress("waiting for the workers", 0)
         for done, future in enumerate(as_completed(futures), start=1):
             runs = future.result()
@@ -93,10 +94,10 @@ def stream_runs_on(
 
 
 def _train(
-    holder: str, wanted: Sequence[Settings], known: Sequence[Run], version: int
+    holder: str, wanted: Sequence[Settings], known: Sequence[Run], expected: dict[str, int]
 ) -> list[Run]:
     """On a worker: the new runs, with the first stages that they needed."""
-    if version != TRAINING_VERSION:
+    if expected != versions():
         raise RcpError("A worker has another version of RCP Explorer. Install the same on all.")
     plugin = get_worker().plugins[holder]
     assert isinstance(plugin, GraphHolder)

@@ -15,17 +15,25 @@ from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph, Model
 from rcp_core.graphs.matrices import from_arrays, to_arrays
 from rcp_core.graphs.split import Split
+from rcp_core.methods import METHODS
 from rcp_core.own_model import given_run
 from rcp_core.result import Run
 from rcp_core.settings import Settings, used_values
 
 FORMAT = 1  # the layout of a result file
-TRAINING_VERSION = 1  # raise it with any change that alters what a setting trains to
+# Settings newer than the first stored results. At its default, each leaves a key as it was.
+LATER_SETTINGS = ("choose_by",)
+WEIGHT = "weight:"  # the prefix of a weight's array
 SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
 
 def result_key(graph: Graph, settings: Settings) -> str:
-    identity = [TRAINING_VERSION, graph.fingerprint, used_values(settings)]
+    values = {
+        field: value
+        for field, value in used_values(settings).items()
+        if field not in LATER_SETTINGS or value != getattr(Settings, field)
+    }
+    identity = [METHODS[settings.method].version, graph.fingerprint, values]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
 
@@ -52,6 +60,7 @@ def save_run(graph: Graph, run: Run) -> None:
         "logits": run.logits,
         "history": run.history.to_numpy(np.float32),
         **{part: getattr(run.split, part).astype(np.int32) for part in SPLIT_FIELDS},
+        **{WEIGHT + name: weight for name, weight in run.weights.items()},
     }
     if run.evidence is not None:
         arrays["evidence"] = run.evidence
@@ -81,6 +90,7 @@ def read_run(path: Path) -> Run | None:
         description["chosen_epoch"],
         description["device"],
         arrays.get("evidence"),
+        {key.removeprefix(WEIGHT): arrays[key] for key in arrays if key.startswith(WEIGHT)},
     )
 
 

@@ -9,11 +9,12 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
+from rcp_core.errors import RcpError
 from rcp_core.execution.plan import stages, starting_point
 from rcp_core.execution.store import RunStore
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_nodes
-from rcp_core.own_model import check_method, default_settings
+from rcp_core.own_model import check_method, default_settings, given_run
 from rcp_core.progress import Progress, portion, silent
 from rcp_core.result import Run
 from rcp_core.settings import Settings, effective, used_values
@@ -96,7 +97,9 @@ def _train_group(
     def member_at(index: int) -> Member:
         settings = group[index]
         if start := starting_point(graph, settings):
-            (earlier,) = stream_runs(graph, [start], store=store)
+            earlier = given_run(graph, start) or store.get(start)
+            if earlier is None:  # it was planned first, so another process has removed it
+                raise RcpError("The cache was cleared during training. Try again.")
             split, inputs = earlier.split, (earlier.logits, earlier.evidence)
         else:
             split, inputs = split_nodes(graph.labels, settings.seed), (np.empty(0), None)
@@ -106,11 +109,12 @@ def _train_group(
         run = Run(
             member.settings,
             member.split,
-            np.ascontiguousarray(fitted.logits),
+            np.ascontiguousarray(fitted.output.logits),
             pd.DataFrame(fitted.history.measures).rename_axis("epoch"),
             fitted.history.chosen_epoch,
             structure.device.type,
-            fitted.evidence,
+            fitted.output.evidence,
+            fitted.weights,
         )
         store[run.settings] = run
         yield run

@@ -42,6 +42,10 @@ class Split:
         """The nodes whose labels some method trains on: train and correction."""
         return np.union1d(self.train, self.correction)
 
+    def shuffled_known(self, seed: int) -> np.ndarray:
+        """The order in which cross-fitting deals them into folds."""
+        return stream(seed, "folds").permutation(self.known)
+
     def parts(self, nodes: int, calibrates: np.ndarray) -> np.ndarray:
         """(nodes,) of Part, given (pool,) whether each pool node calibrates."""
         parts = np.full(nodes, Part.UNLABELLED, dtype=np.uint8)

@@ -1,6 +1,6 @@
 """The first stage: a graph network trained for accuracy."""
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Protocol
 
 import numpy as np
@@ -8,10 +8,11 @@ import torch
 from torch import Tensor
 from torch.nn.functional import cross_entropy
 
-from rcp_core.learning.fit import Fitted, Schedule, Step, Weights, fit
+from rcp_core.learning.fit import History, Schedule, Step, Weights, fit_one
 from rcp_core.learning.gcn import Gcn
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import generator
+from rcp_core.learning.learner import Output, one_by_one
 from rcp_core.progress import Progress
 
 
@@ -25,48 +26,46 @@ class Backbone(Protocol):
     ) -> tuple[Tensor, Tensor]: ...
 
 
-def train_base(structure: Structure, members: Sequence[Member], progress: Progress) -> list[Fitted]:
-    return [_train(structure, member, member.split.train, progress) for member in members]
+def backbone(structure: Structure, member: Member, train: np.ndarray) -> Backbone:
+    if member.settings.backbone == "gcn":
+        return Gcn(structure, member.settings, train, member.split.validation)
+    from rcp_core.learning.pyg_backbones import PygBackbone  # PyG takes seconds to import
+
+    return PygBackbone(structure, member.settings, train, member.split.validation)
 
 
-def train_on_all_labels(
-    structure: Structure, members: Sequence[Member], progress: Progress
-) -> list[Fitted]:
-    """The base model, given the correction nodes' labels too."""
-    return [_train(structure, member, member.split.known, progress) for member in members]
-
-
-def prepare(structure: Structure, member: Member, train: np.ndarray) -> tuple[Backbone, Step]:
-    """The network, and its step as a batch of one."""
-    settings, validation = member.settings, member.split.validation
-    network: Backbone
-    if settings.backbone == "gcn":
-        network = Gcn(structure, settings, train, validation)
-    else:
-        from rcp_core.learning.pyg_backbones import PygBackbone  # PyG takes seconds to import
-
-        network = PygBackbone(structure, settings, train, validation)
+def prepare(structure: Structure, member: Member, train: np.ndarray) -> tuple[Weights, Step]:
+    """The first weights, and the step that trains them on the nodes `train`."""
+    network = backbone(structure, member, train)
     train_labels = structure.tensor(member.labels[train])
-    validation_labels = structure.tensor(member.labels[validation])
-    random = generator(settings.seed, "dropout", structure.device)
+    validation_labels = structure.tensor(member.labels[member.split.validation])
+    random = generator(member.settings.seed, "dropout", structure.device)
 
     def step(weights: Weights) -> dict[str, Tensor]:
-        noisy, clean = network.train_and_validation([w.squeeze(0) for w in weights], random)
+        noisy, clean = network.train_and_validation(weights, random)
         return {
-            "loss": cross_entropy(noisy, train_labels).unsqueeze(0),
-            "validation": cross_entropy(clean, validation_labels).unsqueeze(0),
+            "loss": cross_entropy(noisy, train_labels),
+            "validation": cross_entropy(clean, validation_labels),
         }
 
-    return network, step
+    return network.first_weights, step
 
 
-def _train(structure: Structure, member: Member, train: np.ndarray, progress: Progress) -> Fitted:
+def _train(
+    part: str, structure: Structure, member: Member, progress: Progress
+) -> tuple[Weights, History]:
     settings = member.settings
-    network, step = prepare(structure, member, train)
-    best, (history,) = fit(
-        [weight.unsqueeze(0) for weight in network.first_weights],
-        lambda _: step,
+    return fit_one(
+        *prepare(structure, member, getattr(member.split, part)),
         Schedule(settings.epochs, settings.patience, settings.learning_rate, settings.weight_decay),
         lambda epoch, share: progress(f"base model, epoch {epoch}", share),
     )
-    return Fitted(network.logits([weight[0] for weight in best]).cpu().numpy(), history)
+
+
+def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
+    network = backbone(structure, member, member.split.validation)
+    return Output(network.logits(weights).cpu().numpy())
+
+
+BASE = one_by_one(partial(_train, "train"), _predict)
+SAME_LABELS = one_by_one(partial(_train, "known"), _predict)

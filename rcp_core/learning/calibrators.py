@@ -1,120 +1,85 @@
 """Calibrators: a few weights that rescale the base model's logits z.
 
-Each is fitted by log loss on the validation nodes and stopped by the train nodes' loss, as in the
-GATS paper. Each starts at, or next to, the base model's own probabilities.
+They are fitted by log loss on the validation nodes and stopped by the train nodes' loss, as in the
+GATS paper.
 """
 
-import math
-from collections.abc import Callable, Sequence
-from typing import Protocol
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
-import torch
 from torch import Tensor
-from torch.nn.functional import cross_entropy, softplus
+from torch.nn.functional import cross_entropy
 
-from rcp_core.learning.fit import SECOND_STAGE_WARM_UP, Fitted, Schedule, Weights, fit
+from rcp_core.learning.fit import History, Schedule, Weights, fit_one
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import glorot_layers
+from rcp_core.learning.learner import Learner, Output, one_by_one
+from rcp_core.methods import WARM_UP
 from rcp_core.progress import Progress
-from rcp_core.randomness import stream
-
-EPOCHS, LEARNING_RATE = 1000, 0.01
-CAGCN_WIDTH = 16
+from rcp_core.settings import Settings
 
 # Weights in; the calibrated logits of some nodes out.
 Rescale = Callable[[Weights], Tensor]
+# Gives its first weights, and the function that rescales the logits of the nodes asked for.
+Calibrator = Callable[[Structure, Member, np.ndarray], tuple[dict[str, np.ndarray], Rescale]]
 
-
-class Calibrator(Protocol):
-    """Returns its first weights, and the function that rescales the logits of `nodes`."""
-
-    def __call__(
-        self, structure: Structure, member: Member, nodes: np.ndarray
-    ) -> tuple[Sequence[np.ndarray], Rescale]: ...
+PUBLISHED = Schedule(epochs=2000, patience=100, learning_rate=0.01)  # CaGCN's and GATS's
 
 
 def temperature(
     structure: Structure, member: Member, nodes: np.ndarray
-) -> tuple[list[np.ndarray], Rescale]:
-    """z / T (Guo et al., 2017). The weight is log T."""
+) -> tuple[dict[str, np.ndarray], Rescale]:
+    """z / T (Guo et al., 2017)."""
     logits = structure.tensor(member.start[nodes])
-    return [np.zeros(1)], lambda weights: logits / weights[0].exp()
+    return {"log_t": np.zeros(1)}, lambda weights: logits / weights["log_t"].exp()
 
 
 def vector(
     structure: Structure, member: Member, nodes: np.ndarray
-) -> tuple[list[np.ndarray], Rescale]:
+) -> tuple[dict[str, np.ndarray], Rescale]:
     """w ∘ z + b (Guo et al., 2017)."""
     logits = structure.tensor(member.start[nodes])
-    first = [np.ones(structure.classes), np.zeros(structure.classes)]
-    return first, lambda weights: logits * weights[0] + weights[1]
+    first = {"w": np.ones(structure.classes), "b": np.zeros(structure.classes)}
+    return first, lambda weights: logits * weights["w"] + weights["b"]
 
 
-def ensemble(
-    structure: Structure, member: Member, nodes: np.ndarray
-) -> tuple[list[np.ndarray], Rescale]:
-    """A convex mix of softmax(z / T), softmax(z) and the uniform law (Zhang et al., 2020)."""
-    logits = structure.tensor(member.start[nodes])
-    fixed = logits.log_softmax(dim=1), torch.full_like(logits, -math.log(structure.classes))
-
-    def rescale(weights: Weights) -> Tensor:
-        parts = torch.stack([(logits / weights[0].exp()).log_softmax(dim=1), *fixed])
-        return (parts + weights[1].log_softmax(dim=0).view(3, 1, 1)).logsumexp(dim=0)
-
-    return [np.zeros(1), np.log([0.9, 0.095, 0.005])], rescale
-
-
-def cagcn(
-    structure: Structure, member: Member, nodes: np.ndarray
-) -> tuple[list[np.ndarray], Rescale]:
-    """Each node's z times the softplus of a small GCN over all the logits (Wang et al., 2021)."""
-    logits = structure.tensor(member.start[nodes])
-    spread = structure.propagation @ structure.tensor(member.start)
-    rows = structure.propagation.rows(nodes)
-    first = glorot_layers(
-        [structure.classes, CAGCN_WIDTH, 1], stream(member.settings.seed, "cagcn")
-    )
-    first[2][:], first[3][:] = 0, math.log(math.e - 1)  # a factor of 1
-
-    def rescale(weights: Weights) -> Tensor:
-        hidden = (spread @ weights[0] + weights[1]).relu()
-        return logits * softplus(rows @ (hidden @ weights[2]) + weights[3])
-
-    return first, rescale
-
-
-def trainer_of(
+def fit_calibrator(
     calibrator: Calibrator,
-) -> Callable[[Structure, Sequence[Member], Progress], list[Fitted]]:
-    return lambda structure, members, progress: [
-        _fit(calibrator, structure, member, progress) for member in members
-    ]
-
-
-def _fit(
-    calibrator: Calibrator, structure: Structure, member: Member, progress: Progress
-) -> Fitted:
+    schedule: Schedule,
+    structure: Structure,
+    member: Member,
+    progress: Progress,
+) -> tuple[Weights, History]:
     fitting = len(member.split.validation)
     nodes = np.concatenate([member.split.validation, member.split.train])
     labels = structure.tensor(member.labels[nodes])
     first, rescale = calibrator(structure, member, nodes)
 
     def step(weights: Weights) -> dict[str, Tensor]:
-        losses = cross_entropy(rescale([w.squeeze(0) for w in weights]), labels, reduction="none")
-        return {
-            "loss": losses[None, :fitting].mean(1),
-            "validation": losses[None, fitting:].mean(1),
-        }
+        losses = cross_entropy(rescale(weights), labels, reduction="none")
+        return {"loss": losses[:fitting].mean(), "validation": losses[fitting:].mean()}
 
-    best, (history,) = fit(
-        [structure.tensor(array.astype(np.float32)[None]) for array in first],
-        lambda _: step,
-        Schedule(EPOCHS, member.settings.patience, LEARNING_RATE, warm_up=SECOND_STAGE_WARM_UP),
+    return fit_one(
+        structure.weights(first),
+        step,
+        replace(schedule, decayed=first.keys()),
         lambda epoch, share: progress(f"calibrator, epoch {epoch}", share),
     )
-    _, rescale_all = calibrator(structure, member, np.arange(structure.nodes))
-    return Fitted(rescale_all([weight[0] for weight in best]).cpu().numpy(), history)
 
 
-train_ts, train_vs, train_ets, train_cagcn = map(trainer_of, (temperature, vector, ensemble, cagcn))
+def learner_of(calibrator: Calibrator, schedule: Callable[[Settings], Schedule]) -> Learner:
+    def train(structure: Structure, member: Member, progress: Progress) -> tuple[Weights, History]:
+        return fit_calibrator(calibrator, schedule(member.settings), structure, member, progress)
+
+    def predict(structure: Structure, member: Member, weights: Weights) -> Output:
+        _, rescale = calibrator(structure, member, np.arange(structure.nodes))
+        return Output(rescale(weights).cpu().numpy())
+
+    return one_by_one(train, predict)
+
+
+def _scaling(settings: Settings) -> Schedule:
+    return Schedule(1000, settings.patience, 0.01, warm_up=WARM_UP)
+
+
+TS, VS = learner_of(temperature, _scaling), learner_of(vector, _scaling)

@@ -9,10 +9,12 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.learning.fit import SECOND_STAGE_WARM_UP, Fitted, Schedule, Step, Weights, fit
+from rcp_core.learning.fit import Schedule, Step, Weights, as_batch, fit, member_of
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import glorot_layers, log_loss
-from rcp_core.learning.objective import ConformalObjective, Halves
+from rcp_core.learning.layers import dropout_mask, generator, glorot_layers, layers_of, log_loss
+from rcp_core.learning.learner import Fitted, Learner, Output, to_host
+from rcp_core.learning.objective import ConformalObjective, Halves, training_of
+from rcp_core.methods import METHODS
 from rcp_core.progress import Progress
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
@@ -23,15 +25,19 @@ class Correctors:
         self.structure, self.members = structure, members
         self.residual = members[0].settings.corrector == "residual"
         self.base = structure.stack(members, lambda m: m.start.T).contiguous().log_softmax(dim=1)
-        # The input is fixed, so it is propagated once. A row of ones carries the first bias.
-        ones = torch.ones_like(self.base[:, :1])
-        self.inputs = torch.cat([self._propagate(self.base.exp()), ones], dim=1)
+        self.inputs = self._inputs(self.base.exp())  # fixed, so they are propagated once
 
-    def logits(self, weights: Weights) -> Tensor:
-        """(members, classes, nodes)."""
-        state = torch.cat([weights[0], weights[1].unsqueeze(1)], dim=1).mT.bmm(self.inputs)
-        for weight, bias in zip(weights[2::2], weights[3::2], strict=True):
-            state = self._propagate(weight.mT.bmm(state.relu_())) + bias.unsqueeze(2)
+    def logits(self, weights: Weights, random: torch.Generator | None = None) -> Tensor:
+        """(members, classes, nodes). With `random`, each layer's input has dropout."""
+        (first, *later), inputs = layers_of(weights), self.inputs
+        if random is not None:
+            inputs = self._inputs(self.base.exp() * dropout_mask(self.base, random))
+        state = torch.cat([first.weight, first.bias.unsqueeze(1)], dim=1).mT.bmm(inputs)
+        for weight, bias in later:
+            state = state.relu_()
+            if random is not None:
+                state = state * dropout_mask(state, random)
+            state = self._propagate(weight.mT.bmm(state)) + bias.unsqueeze(2)
         return self.base + state if self.residual else state
 
     def step(self, halves: Halves) -> Step:
@@ -42,15 +48,28 @@ class Correctors:
         columns = nodes.unsqueeze(1).expand(-1, structure.classes, -1)
         labels = structure.stack(members, lambda m: m.labels).gather(1, nodes)
         train_labels, correction_labels, validation_labels = labels.split_with_sizes(sizes, dim=1)
+        shared, random = members[0].settings, None
+        if training_of(shared).dropout:
+            random = generator(shared.seed, "corrector dropout", structure.device)
+
+        def read(logits: Tensor) -> Sequence[Tensor]:
+            return logits.gather(2, columns).log_softmax(dim=1).split_with_sizes(sizes, dim=2)
 
         def step(weights: Weights) -> dict[str, Tensor]:
-            read = self.logits(weights).gather(2, columns).log_softmax(dim=1)
-            train, correction, validation = read.split_with_sizes(sizes, dim=2)
+            train, correction, validation = read(self.logits(weights, random))
+            if random is not None:
+                with torch.no_grad():
+                    *_, validation = read(self.logits(weights))
             cross_entropy = log_loss(train, train_labels)
             measures = objective.measures(cross_entropy, correction.exp(), correction_labels)
             return measures | {"validation": objective.validation(validation, validation_labels)}
 
         return step
+
+    def _inputs(self, probabilities: Tensor) -> Tensor:
+        """A row of ones carries the first bias."""
+        ones = torch.ones_like(probabilities[:, :1])
+        return torch.cat([self._propagate(probabilities), ones], dim=1)
 
     def _propagate(self, state: Tensor) -> Tensor:
         """One sparse product serves every member, with their channels side by side."""
@@ -62,16 +81,17 @@ def _parts(member: Member) -> tuple[np.ndarray, ...]:
 
 
 def first_weights(structure: Structure, members: Sequence[Member]) -> Weights:
-    def draw(settings: Settings) -> list[np.ndarray]:
+    def draw(settings: Settings) -> dict[str, np.ndarray]:
         hidden = [settings.corrector_width] * (settings.corrector_layers - 1)
         sizes = [structure.classes, *hidden, structure.classes]
         arrays = glorot_layers(sizes, stream(settings.seed, "corrector weights"))
         if settings.corrector == "residual":
-            arrays[-2][:] = 0  # so that training starts from the base model itself
+            # So that training starts from the base model itself.
+            arrays[f"layer{settings.corrector_layers}.weight"][:] = 0
         return arrays
 
-    layers = zip(*(draw(member.settings) for member in members), strict=True)
-    return [structure.tensor(np.stack(layer)) for layer in layers]
+    drawn = [draw(member.settings) for member in members]
+    return structure.weights({name: np.stack([one[name] for one in drawn]) for name in drawn[0]})
 
 
 def train_correctors(
@@ -80,16 +100,29 @@ def train_correctors(
     """Members may differ in τ, λ, κ, seed and base model."""
     shared = members[0].settings
     halves = Halves(structure, members, len(members[0].split.correction))
+    first, training = first_weights(structure, members), training_of(shared)
     best, histories = fit(
-        first_weights(structure, members),
+        first,
         lambda live: Correctors(structure, [members[index] for index in live]).step(halves),
         Schedule(
             shared.corrector_epochs,
-            shared.patience,
+            shared.patience if training.stops_early else shared.corrector_epochs,
             shared.corrector_learning_rate,
-            warm_up=SECOND_STAGE_WARM_UP,
+            training.weight_decay,
+            decayed=first.keys(),
+            warm_up=METHODS[shared.method].warm_up(shared),
         ),
         lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
     )
     logits = Correctors(structure, members).logits(best).mT.cpu().numpy()
-    return [Fitted(*pair) for pair in zip(logits, histories, strict=True)]
+    return [
+        Fitted(Output(logits[index]), history, to_host(member_of(best, index)))
+        for index, history in enumerate(histories)
+    ]
+
+
+def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
+    return Output(Correctors(structure, [member]).logits(as_batch(weights))[0].T.cpu().numpy())
+
+
+CORRECTOR = Learner(train_correctors, _predict)

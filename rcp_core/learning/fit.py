@@ -4,7 +4,8 @@ Every weight has a leading axis of members. Members share no weights and Adam wo
 element, so summing their losses trains each as if it were alone.
 """
 
-from collections.abc import Callable, Sequence
+import time
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from itertools import accumulate
 
@@ -16,15 +17,13 @@ from torch.optim.adam import adam
 from rcp_core.errors import RcpError
 from rcp_core.learning.rounding import padded
 
-Weights = list[Tensor]
+Weights = dict[str, Tensor]
 # Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch.
 Step = Callable[[Weights], dict[str, Tensor]]
 
 # The host reads from the device only this often, to report progress and drop finished members.
 EPOCHS_BETWEEN_READS = 10
-# Held-out nodes often like the untouched base model best. Returning that under another method's
-# name would hide what the method does, for better or worse.
-SECOND_STAGE_WARM_UP = 20
+SECONDS_BETWEEN_REPORTS = 0.25  # a report is also where a job gives way, or is cancelled
 
 
 @dataclass(frozen=True)
@@ -33,7 +32,7 @@ class Schedule:
     patience: int
     learning_rate: float
     decay: float = 0.0
-    decayed: int = 1  # how many of the first weights decay
+    decayed: Collection[str] = ("layer1.weight",)  # the names of the weights that decay
     warm_up: int = 0  # no earlier epoch can be chosen
 
 
@@ -42,12 +41,10 @@ class History:
     measures: dict[str, np.ndarray]  # entry e is measured after e updates
     chosen_epoch: int
 
-
-@dataclass(frozen=True, eq=False)
-class Fitted:
-    logits: np.ndarray
-    history: History
-    evidence: np.ndarray | None = None  # whatever else a later stage reads
+    @classmethod
+    def of_choices(cls, chosen: dict[str, float]) -> "History":
+        """For a method without epochs: one row, with the values that it chose."""
+        return cls({name: np.array([value], np.float32) for name, value in chosen.items()}, 0)
 
 
 class Descent:
@@ -58,8 +55,10 @@ class Descent:
 
     def __init__(self, weights: Weights, schedule: Schedule):
         self.schedule = schedule
-        self.shapes = [weight.shape[1:] for weight in weights]
-        self.table = padded(torch.cat([weight.reshape(len(weight), -1) for weight in weights], 1))
+        self.shapes = {name: weight.shape[1:] for name, weight in weights.items()}
+        self.table = padded(
+            torch.cat([weight.reshape(len(weight), -1) for weight in weights.values()], 1)
+        )
         self.best = self.table.clone()
         self.means, self.squares = torch.zeros_like(self.table), torch.zeros_like(self.table)
         self.updates = self.table.new_zeros((), dtype=torch.float32)
@@ -70,12 +69,13 @@ class Descent:
 
     def unpack(self, table: Tensor) -> Weights:
         """Views of a table, in the weights' shapes."""
-        parts = table.tensor_split(list(accumulate(shape.numel() for shape in self.shapes)), dim=1)
-        return [part.view(len(table), *s) for part, s in zip(parts[:-1], self.shapes, strict=True)]
+        ends = list(accumulate(shape.numel() for shape in self.shapes.values()))
+        parts = zip(self.shapes.items(), table.tensor_split(ends, dim=1)[:-1], strict=True)
+        return {name: part.view(len(table), *shape) for (name, shape), part in parts}
 
     def advance(self, step: Step, epoch: int) -> dict[str, Tensor]:
         measures = step(self.weights)
-        gradients = torch.autograd.grad(measures["loss"].sum(), self.weights)
+        gradients = torch.autograd.grad(measures["loss"].sum(), list(self.weights.values()))
         with torch.no_grad():
             if epoch >= self.earliest:
                 self._remember_best(measures["validation"], epoch)
@@ -89,7 +89,10 @@ class Descent:
         self._make_views()
 
     def _make_views(self) -> None:
-        self.weights = [weight.detach().requires_grad_() for weight in self.unpack(self.table)]
+        self.weights = {
+            name: weight.detach().requires_grad_()
+            for name, weight in self.unpack(self.table).items()
+        }
         self.slopes = torch.zeros_like(self.table)
         self.slope_parts = self.unpack(self.slopes)
 
@@ -101,9 +104,9 @@ class Descent:
         torch.where(improved.unsqueeze(1), self.table, self.best, out=self.best)
 
     def _update(self, gradients: Sequence[Tensor]) -> None:
-        for index, (slope, gradient) in enumerate(zip(self.slope_parts, gradients, strict=True)):
-            if self.schedule.decay and index < self.schedule.decayed:
-                torch.add(gradient, self.weights[index], alpha=self.schedule.decay, out=slope)
+        for (name, slope), gradient in zip(self.slope_parts.items(), gradients, strict=True):
+            if self.schedule.decay and name in self.schedule.decayed:
+                torch.add(gradient, self.weights[name], alpha=self.schedule.decay, out=slope)
             else:
                 slope.copy_(gradient)
         adam(
@@ -137,14 +140,19 @@ def fit(
     """
     descent = Descent(weights, schedule)
     best = descent.best.clone()
-    live = np.arange(len(weights[0]))
+    live = np.arange(len(best))
     step = step_for(live.tolist())
     records: list[list[np.ndarray]] = [[] for _ in live]
     histories: dict[int, History] = {}
-    epoch = 0
+    epoch, share, reported = 0, 0.0, time.monotonic()
     while len(live):
         stop = min(epoch + EPOCHS_BETWEEN_READS, schedule.epochs + 1)
-        block = [descent.advance(step, number) for number in range(epoch, stop)]
+        block = []
+        for number in range(epoch, stop):
+            block.append(descent.advance(step, number))
+            if time.monotonic() - reported > SECONDS_BETWEEN_REPORTS:
+                progress(number, share)
+                reported = time.monotonic()
         epoch = stop
         values = torch.stack([torch.stack(list(row.values())) for row in block]).cpu().numpy()
         chosen = descent.chosen.cpu().numpy()
@@ -155,13 +163,37 @@ def fit(
                 table = np.concatenate(records[member])[: last[row] + 1]
                 histories[member] = _history(list(block[0]), table, int(chosen[row]))
                 best[member] = descent.best[row]
-        progress(epoch - 1, min(epoch / (last.max() + 1), 1))
+        share, reported = min(epoch / (last.max() + 1), 1), time.monotonic()
+        progress(epoch - 1, share)
         going = np.flatnonzero(last >= epoch)
         if 0 < len(going) < len(live):
-            descent.keep(torch.as_tensor(going, device=weights[0].device))
+            descent.keep(torch.as_tensor(going, device=best.device))
             step = step_for(live[going].tolist())
         live = live[going]
     return descent.unpack(best), [histories[member] for member in sorted(histories)]
+
+
+def fit_one(
+    weights: Weights,
+    step: Callable[[Weights], dict[str, Tensor]],
+    schedule: Schedule,
+    progress: Callable[[int, float], None],
+) -> tuple[Weights, History]:
+    """`fit` for a single model, whose weights and measures have no axis of members."""
+    best, (history,) = fit(as_batch(weights), lambda _: batch_of_one(step), schedule, progress)
+    return member_of(best, 0), history
+
+
+def as_batch(weights: Weights) -> Weights:
+    return {name: weight.unsqueeze(0) for name, weight in weights.items()}
+
+
+def member_of(weights: Weights, index: int) -> Weights:
+    return {name: weight[index] for name, weight in weights.items()}
+
+
+def batch_of_one(step: Callable[[Weights], dict[str, Tensor]]) -> Step:
+    return lambda weights: as_batch(step({name: one.squeeze(0) for name, one in weights.items()}))
 
 
 def _history(names: list[str], table: np.ndarray, chosen_epoch: int) -> History:

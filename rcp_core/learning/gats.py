@@ -7,7 +7,7 @@ confident i is than those j on average, g is a learned factor for train nodes an
 neighbours, and a_ij is the softmax over j of LeakyReLU(z_i · z_j / (g_i g_j)).
 """
 
-import math
+from dataclasses import replace
 
 import numpy as np
 from torch import Tensor
@@ -15,19 +15,20 @@ from torch.nn.functional import leaky_relu, softplus
 from torch_geometric.utils import scatter, softmax
 
 from rcp_core.graphs.matrices import with_self_loops
-from rcp_core.learning.calibrators import Rescale, trainer_of
+from rcp_core.learning.calibrators import PUBLISHED, Rescale, learner_of
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import glorot_layers
 from rcp_core.randomness import stream
 
-HEADS = 8
+HEADS, WEIGHT_DECAY = 8, 5e-3  # its authors' choice for a GCN on Cora
+LEAST_TEMPERATURE = 1e-3
 NEGATIVE_SLOPE = 0.2
 
 
 def gats(
     structure: Structure, member: Member, nodes: np.ndarray
-) -> tuple[list[np.ndarray], Rescale]:
-    """The weights are θ, the logs of the two factors g, ω and log T0."""
+) -> tuple[dict[str, np.ndarray], Rescale]:
     looped = with_self_loops(structure.adjacency)[nodes]
     row, neighbour = (structure.tensor(ends.astype(np.int64)) for ends in looped.nonzero())
     own, logits = structure.tensor(nodes), structure.tensor(member.start)
@@ -41,17 +42,19 @@ def gats(
     roles = structure.tensor(np.column_stack([is_train, beside_train]).astype(np.float32))
 
     def rescale(weights: Weights) -> Tensor:
-        theta, log_factors, omega, log_floor = weights
-        factor = (roles @ log_factors).exp()
+        theta, omega = weights["theta"], weights["omega"]
+        factor = 1 + roles @ (weights["g"] - 1)
         theirs = factor.index_select(0, neighbour)
         closeness = agreement / (factor[own].index_select(0, row) * theirs)
         attention = softmax(leaky_relu(closeness, NEGATIVE_SLOPE), row, num_nodes=len(nodes))
         messages = (attention * theirs).unsqueeze(1) * (profile @ theta).index_select(0, neighbour)
         heads = omega * lead.unsqueeze(1) + scatter(messages, row, dim_size=len(nodes))
-        return logits[own] / (log_floor.exp() + softplus(heads).mean(dim=1, keepdim=True))
+        temperature = weights["t0"] + softplus(heads).mean(dim=1, keepdim=True)
+        return logits[own] / temperature.clamp(min=LEAST_TEMPERATURE)
 
-    theta = stream(member.settings.seed, "gats").normal(scale=0.05, size=(structure.classes, HEADS))
-    return [theta, np.zeros(2), np.zeros(1), np.log([1 - math.log(2)])], rescale
+    drawn = glorot_layers([structure.classes, HEADS], stream(member.settings.seed, "gats"))
+    first = {"g": np.ones(2), "omega": np.zeros(1), "t0": np.ones(1)}
+    return {"theta": drawn["layer1.weight"], **first}, rescale
 
 
-train_gats = trainer_of(gats)
+GATS = learner_of(gats, lambda _: replace(PUBLISHED, decay=WEIGHT_DECAY))

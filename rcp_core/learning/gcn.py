@@ -6,7 +6,7 @@ from torch import Tensor
 
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Structure
-from rcp_core.learning.layers import dropout_mask, glorot_layers
+from rcp_core.learning.layers import Layer, dropout_mask, glorot_layers, layers_of
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
@@ -24,11 +24,12 @@ class Gcn:
         hidden = [settings.width] * (settings.layers - 1)
         sizes = [self.features.source.shape[1], *hidden, structure.classes]
         arrays = glorot_layers(sizes, stream(settings.seed, "base weights"))
-        self.first_weights = [structure.tensor(array) for array in arrays]
+        self.first_weights = structure.weights(arrays)
 
     def logits(self, weights: Weights) -> Tensor:
         """(nodes, classes), without dropout."""
-        return self._finish(self._begin(weights), weights, self.propagation, None)
+        layers = layers_of(weights)
+        return self._finish(self._begin(layers), layers, self.propagation, None)
 
     def train_and_validation(
         self, weights: Weights, random: torch.Generator
@@ -37,25 +38,26 @@ class Gcn:
 
         The input has no dropout, so the first layer, which is most of the work, serves both.
         """
-        begun = self._begin(weights)
+        layers = layers_of(weights)
+        begun = self._begin(layers)
         with torch.no_grad():
-            validation = self._finish(begun, weights, self.validation_rows, None)
-        return self._finish(begun, weights, self.train_rows, random), validation
+            validation = self._finish(begun, layers, self.validation_rows, None)
+        return self._finish(begun, layers, self.train_rows, random), validation
 
-    def _begin(self, weights: Weights) -> Tensor:
-        messages = self.features @ weights[0]
-        return messages if len(weights) == 2 else self._activate(messages, weights[1])
+    def _begin(self, layers: list[Layer]) -> Tensor:
+        messages = self.features @ layers[0].weight
+        return messages if len(layers) == 1 else self._activate(messages, layers[0].bias)
 
     def _activate(self, messages: Tensor, bias: Tensor) -> Tensor:
         return (self.propagation @ messages).add_(bias).relu_()
 
     def _finish(
-        self, state: Tensor, weights: Weights, rows: SparseMatrix, random: torch.Generator | None
+        self, state: Tensor, layers: list[Layer], rows: SparseMatrix, random: torch.Generator | None
     ) -> Tensor:
-        for layer in range(2, len(weights), 2):
+        for layer in layers[1:]:
             if random is not None:
                 state = state * dropout_mask(state, random)
-            state = state @ weights[layer]
-            if layer + 2 < len(weights):
-                state = self._activate(state, weights[layer + 1])
-        return rows @ state + weights[-1]
+            state = state @ layer.weight
+            if layer is not layers[-1]:
+                state = self._activate(state, layer.bias)
+        return rows @ state + layers[-1].bias

@@ -1,6 +1,6 @@
 """All that a trainer is given. No pool label is among it."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -38,6 +38,9 @@ class Structure:
     def tensor(self, array: np.ndarray) -> Tensor:
         return torch.tensor(array, device=self.device)
 
+    def weights(self, arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+        return {name: self.tensor(np.asarray(one, np.float32)) for name, one in arrays.items()}
+
     def stack(self, members: Sequence["Member"], part: Callable[["Member"], np.ndarray]) -> Tensor:
         """One array from each member, as a (members, ...) tensor."""
         return self.tensor(np.stack([part(member) for member in members]))
@@ -51,4 +54,12 @@ class Member:
     split: Split
     labels: np.ndarray  # with the pool's labels removed
     start: np.ndarray  # the logits of the method that this one starts from; empty if none
-    evidence: np.ndarray | None = None  # whatever else that method left for it
+    evidence: np.ndarray | None = None  # that method's evidence, if it leaves any
+    # The known nodes in the order of training, with −1 for one that this graph no longer has.
+    order: np.ndarray | None = None
+
+    @cached_property
+    def shuffled_known(self) -> tuple[np.ndarray, np.ndarray]:
+        """The train and correction nodes in the seed's order, and their places in that order."""
+        order = self.split.shuffled_known(self.settings.seed) if self.order is None else self.order
+        return order[order >= 0], np.flatnonzero(order >= 0)

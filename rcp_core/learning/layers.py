@@ -1,7 +1,8 @@
 """Pieces that several networks share. Randomness is always passed in."""
 
 import itertools
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -16,13 +17,38 @@ def generator(seed: int, purpose: str, device: torch.device) -> torch.Generator:
     return source.manual_seed(int(stream(seed, purpose).integers(2**63)))
 
 
-def glorot_layers(sizes: Sequence[int], random: np.random.Generator) -> list[np.ndarray]:
+def glorot_layers(sizes: Sequence[int], random: np.random.Generator) -> dict[str, np.ndarray]:
     """An (inputs, outputs) weight and a zero bias for each layer, the same on every device."""
-    arrays = []
-    for inputs, outputs in itertools.pairwise(sizes):
+    arrays = {}
+    for number, (inputs, outputs) in enumerate(itertools.pairwise(sizes), start=1):
         bound = np.sqrt(6 / (inputs + outputs))
-        arrays += [random.uniform(-bound, bound, (inputs, outputs)), np.zeros(outputs)]
-    return [array.astype(np.float32) for array in arrays]
+        arrays[f"layer{number}.weight"] = random.uniform(-bound, bound, (inputs, outputs))
+        arrays[f"layer{number}.bias"] = np.zeros(outputs)
+    return {name: array.astype(np.float32) for name, array in arrays.items()}
+
+
+class Layer(NamedTuple):
+    weight: Tensor
+    bias: Tensor
+
+
+def layers_of(weights: Mapping[str, Tensor]) -> list[Layer]:
+    """The layers that `glorot_layers` named, from the input on."""
+    count = sum(name.startswith("layer") for name in weights) // 2
+    return [
+        Layer(weights[f"layer{number}.weight"], weights[f"layer{number}.bias"])
+        for number in range(1, count + 1)
+    ]
+
+
+def prefixed(part: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """The weights of one part of a model, as the whole names them."""
+    return {f"{part}.{name}": weight for name, weight in weights.items()}
+
+
+def within(part: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    own = (name for name in weights if name.startswith(f"{part}."))
+    return {name.removeprefix(f"{part}."): weights[name] for name in own}
 
 
 def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:

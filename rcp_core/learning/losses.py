@@ -45,6 +45,10 @@ def hard_aps(probabilities: Tensor, own: Tensor) -> Tensor:
     return (_strictly_above(probabilities, own) * probabilities.unsqueeze(1)).sum(dim=2) + own / 2
 
 
+def fixed_aps(probabilities: Tensor, own: Tensor) -> Tensor:
+    return hard_aps(probabilities, own) + own / 2
+
+
 def thr(probabilities: Tensor, own: Tensor, tau: Tensor | None = None) -> Tensor:
     """Smooth as it is, so it is its own twin."""
     return 1 - own
@@ -58,6 +62,7 @@ SOFT: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
 HARD: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "rank": hard_rank,
     "aps": hard_aps,
+    "aps-fixed": fixed_aps,
     "thr": thr,
 }
 

@@ -1,6 +1,7 @@
 """What conformal training minimises (Eq. 19): cross-entropy + λ · size loss."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 import torch
@@ -9,10 +10,17 @@ from torch import Tensor
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import generator, log_loss
 from rcp_core.learning.losses import SizeLoss
-from rcp_core.methods import METHODS
+from rcp_core.methods import METHODS, ConformalTraining
+from rcp_core.settings import Settings
 
 # The soft rank compares every pair of classes. Past this many pairs a step samples its nodes.
 MOST_PAIRS = 2**24
+
+
+def training_of(settings: Settings) -> ConformalTraining:
+    training = METHODS[settings.method].conformal
+    assert training, f"{settings.method} has no size loss"
+    return training
 
 
 class Halves:
@@ -20,12 +28,14 @@ class Halves:
 
     def __init__(self, structure: Structure, members: Sequence[Member], count: int):
         self.count, self.device = count, structure.device
+        self.drawn = 0
         self.most = max(MOST_PAIRS // structure.classes**2, 200)
         seeds = {member.settings.seed for member in members}
         self.generators = {seed: generator(seed, "halves", self.device) for seed in seeds}
 
     def draw(self, seeds: Sequence[int]) -> Tensor:
         """(members, nodes) positions; the first half calibrates and the second is measured."""
+        self.drawn += 1
         orders = {
             seed: torch.randperm(self.count, generator=self.generators[seed], device=self.device)
             for seed in set(seeds)
@@ -39,16 +49,20 @@ class ConformalObjective:
             return structure.stack(members, lambda m: np.array(getattr(m.settings, field), "f4"))
 
         shared = members[0].settings
-        self.halves = halves
+        training = training_of(shared)
+        self.halves, self.by_size = halves, shared.choose_by == "size"
+        self.divisor = structure.classes if training.over_classes else 1
+        self.delay = int(training.delay * shared.corrector_epochs)
         self.seeds = [member.settings.seed for member in members]
         self.weight = column("lambda_")
         self.size = SizeLoss(
-            METHODS[shared.method].soft_score,
+            training.score,
             shared.train_alpha,
             column("tau").view(-1, 1, 1),
             column("kappa").view(-1, 1),
             printed=shared.size_loss == "printed",
         )
+        self.measured = replace(self.size, score=training.measured_by or training.score)
 
     def measures(
         self, cross_entropy: Tensor, probabilities: Tensor, labels: Tensor
@@ -61,8 +75,9 @@ class ConformalObjective:
         calibration, test = shuffled.split_with_sizes([half, order.shape[1] - half], dim=2)
         calibration_labels = labels.gather(1, order[:, :half])
         soft_sizes = self.size.soft_sizes(calibration, calibration_labels, test)
+        penalty = self.weight * self.size.penalty(soft_sizes, self.divisor)
         return {
-            "loss": cross_entropy + self.weight * self.size.penalty(soft_sizes, classes),
+            "loss": cross_entropy + penalty if self.halves.drawn > self.delay else cross_entropy,
             "cross_entropy": cross_entropy,
             "soft_size": soft_sizes.detach().mean(dim=1),
             "hard_size": self.size.hard_size(calibration, calibration_labels, test),
@@ -70,9 +85,11 @@ class ConformalObjective:
 
     @torch.inference_mode()
     def validation(self, log_probabilities: Tensor, labels: Tensor) -> Tensor:
-        """The same loss on the validation nodes alone, with no random draw to blur it."""
+        """The same loss, or the sets' size, on the validation nodes, with no draw to blur it."""
         step = -(-labels.shape[1] // self.halves.most)
         sample = log_probabilities[..., ::step].exp()
+        if self.by_size:
+            return self.measured.hard_size(sample, labels[:, ::step], sample)
         soft_sizes = self.size.soft_sizes(sample, labels[:, ::step], sample)
-        penalty = self.size.penalty(soft_sizes, sample.shape[1])
+        penalty = self.size.penalty(soft_sizes, self.divisor)
         return log_loss(log_probabilities, labels) + self.weight * penalty

@@ -71,24 +71,23 @@ class PygBackbone:
             self.layers = _Layers(settings, structure.classes).to(structure.device)
         width = self.layers.width
         sizes = [self.features.source.shape[1], width * (2 if settings.backbone == "sage" else 1)]
-        weight, bias = glorot_layers(sizes, stream(settings.seed, "base weights"))
-        self.names = [name for name, _ in self.layers.named_parameters()]
-        self.first_weights = [structure.tensor(weight), structure.tensor(bias[:width])]
-        self.first_weights += [parameter.detach() for parameter in self.layers.parameters()]
+        first = glorot_layers(sizes, stream(settings.seed, "base weights"))
+        self.first_weights = structure.weights(first | {"layer1.bias": np.zeros(width)})
+        self.first_weights |= {name: one.detach() for name, one in self.layers.named_parameters()}
 
     def logits(self, weights: Weights) -> Tensor:
-        return self._apply(self.features @ weights[0], weights, None)
+        return self._apply(self.features @ weights["layer1.weight"], weights, None)
 
     def train_and_validation(
         self, weights: Weights, random: torch.Generator
     ) -> tuple[Tensor, Tensor]:
-        mapped = self.features @ weights[0]
+        mapped = self.features @ weights["layer1.weight"]
         with torch.no_grad():
             validation = self._apply(mapped, weights, None)[self.validation]
         return self._apply(mapped, weights, random)[self.train], validation
 
     def _apply(self, mapped: Tensor, weights: Weights, random: torch.Generator | None) -> Tensor:
-        named = dict(zip(self.names, weights[2:], strict=True))
-        inputs = (mapped, weights[1], self.edges, random)
+        named = {name: weights[name] for name, _ in self.layers.named_parameters()}
+        inputs = (mapped, weights["layer1.bias"], self.edges, random)
         logits: Tensor = torch.func.functional_call(self.layers, named, inputs)
         return logits

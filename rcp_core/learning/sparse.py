@@ -38,6 +38,9 @@ class SparseMatrix:
     def rows(self, positions: np.ndarray) -> "SparseMatrix":
         return SparseMatrix(self.source[positions], self.device)
 
+    def columns(self, positions: np.ndarray) -> "SparseMatrix":
+        return SparseMatrix(self.source[:, positions], self.device)
+
     def halves(self, random: np.random.Generator) -> list["SparseMatrix"]:
         """Two disjoint random halves of the entries, each doubled, as dropout would."""
         chosen = random.random(self.source.nnz) < 0.5

@@ -1,23 +1,44 @@
-"""The entry to this package: train a list of settings in as few batches as memory allows."""
+"""The entry to this package: train in as few batches as memory allows, or apply weights."""
 
 import pkgutil
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
+import numpy as np
 import torch
 
 from rcp_core.errors import RcpError
 from rcp_core.learning.devices import repeatable_arithmetic
-from rcp_core.learning.fit import Fitted
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.learner import Fitted, Learner, Output
 from rcp_core.methods import METHODS
 from rcp_core.progress import Progress, portion
-
-Trainer = Callable[[Structure, Sequence[Member], Progress], list[Fitted]]
 
 # On a CPU, wider batches only push each other out of the processor's cache.
 CPU_BATCH_BYTES = 64 * 2**20
 FREE_GPU_SHARE = 0.5
 FLOATS_PER_ACTIVATION = 4  # itself, its gradient, and temporaries
+
+
+def learner_of(method: str) -> Learner:
+    return pkgutil.resolve_name(f"rcp_core.learning.{METHODS[method].learner}")
+
+
+def apply_weights(structure: Structure, member: Member, arrays: Mapping[str, np.ndarray]) -> Output:
+    """A trained model's output on this graph, which need not be the one that it was trained on."""
+    learner = learner_of(member.settings.method)
+    try:
+        with repeatable_arithmetic(), torch.no_grad():
+            return learner.predict(structure, member, structure.weights(arrays))
+    except (RuntimeError, MemoryError) as error:
+        if not _is_out_of_memory(error):
+            raise
+        raise RcpError(f"This graph does not fit in the memory of {structure.device}.") from None
+
+
+def _is_out_of_memory(error: Exception) -> bool:
+    """On a CPU, torch has no class of error for it."""
+    on_cpu = "DefaultCPUAllocator" in str(error) or "bad_alloc" in str(error)
+    return on_cpu or isinstance(error, torch.OutOfMemoryError | MemoryError)
 
 
 def batch_size(structure: Structure, member: Member) -> int:
@@ -41,16 +62,17 @@ def train_group(
     Members are asked for chunk by chunk, so a long sweep holds only one chunk's inputs.
     """
     first = member_at(0)
-    name = METHODS[first.settings.method].trainer
-    trainer: Trainer = pkgutil.resolve_name(f"rcp_core.learning.{name}")
+    learner = learner_of(first.settings.method)
     done, size = 0, min(batch_size(structure, first), count)
     while done < count:
         members = [member_at(index) for index in range(done, min(done + size, count))]
         share = portion(progress, done / count, (done + len(members)) / count)
         try:
             with repeatable_arithmetic():
-                results = trainer(structure, members, share)
-        except (torch.OutOfMemoryError, MemoryError):
+                results = learner.train(structure, members, share)
+        except (RuntimeError, MemoryError) as error:
+            if not _is_out_of_memory(error):
+                raise
             if len(members) == 1:
                 raise RcpError(
                     f"One model does not fit in the memory of the device {structure.device}. "

@@ -15,10 +15,9 @@ from rcp_core.errors import RcpError
 from rcp_core.evaluation.comparison import against_base, label_share
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.presentation import caption
-from rcp_core.execution.store import TRAINING_VERSION
 from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import METHODS
+from rcp_core.methods import METHODS, versions
 from rcp_core.own_model import labels_used
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
@@ -110,6 +109,8 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
 def test_stored_results_are_current_and_keep_the_promise(preset):
     assert provenance(preset)["training_version"] == TRAINING_VERSION, "run `rcp reproduce` again"
     table = against_base(stored_table(preset, "runs"))
+    assert provenance(preset)["method_versions"] == versions(), "run `rcp reproduce` again"
+    table = compare(stored_table(preset, "runs"))
     assert set(table["runs"]) == {10}
     assert set(table["method"]) <= set(METHODS)
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]

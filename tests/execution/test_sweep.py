@@ -35,7 +35,7 @@ def batch_sizes(monkeypatch):
         sizes.append(len(members))
         return real(structure, members, progress)
 
-    monkeypatch.setattr(corrector, "train_correctors", recording)
+    monkeypatch.setattr(corrector, "CORRECTOR", replace(corrector.CORRECTOR, train=recording))
     return sizes
 
 

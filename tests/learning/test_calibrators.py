@@ -8,9 +8,10 @@ from scipy.special import log_softmax, softmax
 
 from rcp_core import Settings
 from rcp_core.graphs.split import Split
-from rcp_core.learning import calibrators
+from rcp_core.learning import cagcn, calibrators, ets
 from rcp_core.learning.gats import gats
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import glorot_layers
 from rcp_core.progress import silent
 from tests.learning.test_networks import CPU, pyg_gcn
 
@@ -30,21 +31,10 @@ def vs(graph, w, b):
     return softmax(w * LOGITS + b, axis=1)
 
 
-def ets(graph, log_t, shares):
-    a, b, c = softmax(shares)
-    return a * ts(graph, log_t) + b * softmax(LOGITS, axis=1) + c / 3
-
-
-def cagcn(graph, *weights):
-    edges = torch.tensor(np.stack(graph.adjacency.nonzero())).long()
-    factor = pyg_gcn(torch.tensor(LOGITS), edges, [torch.tensor(w) for w in weights]).numpy()
-    return softmax(LOGITS * softplus(factor), axis=1)
-
-
-def gats_by_node(graph, theta, log_factors, omega, log_floor):
+def gats_by_node(graph, theta, factors, omega, floor):
     z, top = LOGITS, softmax(LOGITS, axis=1).max(axis=1)
     t = [np.sort((row - row.min()) / np.ptp(row)) @ theta for row in z]
-    train, beside = np.exp(log_factors)
+    train, beside = factors
     g = [train, train, beside, 1, 1, 1]  # nodes 0 and 1 train, and node 2 is beside them
     rows = []
     for i in range(6):
@@ -53,31 +43,55 @@ def gats_by_node(graph, theta, log_factors, omega, log_floor):
         a = softmax(np.where(raw > 0, raw, 0.2 * raw))
         d = np.mean([top[i] - top[j] for j in around])
         heads = omega * d + sum(a_j * g[j] * t[j] for a_j, j in zip(a, around, strict=True))
-        rows.append(softmax(z[i] / (np.exp(log_floor) + softplus(heads).mean())))
+        rows.append(softmax(z[i] / (floor + softplus(heads).mean())))
     return np.array(rows)
+
+
+@pytest.fixture
+def member(six):
+    return Member(Settings(), Split(np.array([0, 1]), None, None, None), six.labels, LOGITS)
+
+
+def shaken(first):
+    random = np.random.default_rng(0)
+    return {name: random.uniform(0.3, 1.5, one.shape).astype("f4") for name, one in first.items()}
 
 
 @pytest.mark.parametrize(
     ("calibrator", "formula"),
-    [
-        (calibrators.temperature, ts),
-        (calibrators.vector, vs),
-        (calibrators.ensemble, ets),
-        (calibrators.cagcn, cagcn),
-        (gats, gats_by_node),
-    ],
+    [(calibrators.temperature, ts), (calibrators.vector, vs), (gats, gats_by_node)],
 )
-def test_calibrator_is_its_formula_and_starts_at_the_base_model(six, calibrator, formula):
-    member = Member(Settings(), Split(np.array([0, 1]), None, None, None), six.labels, LOGITS)
-    first, rescale = calibrator(Structure(six, CPU), member, NODES)
+def test_calibrator_is_its_formula(six, member, calibrator, formula):
+    structure = Structure(six, CPU)
+    first, rescale = calibrator(structure, member, NODES)
+    ours = rescale(structure.weights(arrays := shaken(first))).softmax(dim=1)
+    np.testing.assert_allclose(ours, formula(six, *arrays.values())[NODES], atol=1e-5)
 
-    def ours(arrays):
-        return rescale([torch.tensor(array).float() for array in arrays]).softmax(dim=1)
 
-    random = np.random.default_rng(0)
-    arrays = [random.normal(size=array.shape).astype(np.float32) for array in first]
-    np.testing.assert_allclose(ours(arrays), formula(six, *arrays)[NODES], atol=1e-5)
-    np.testing.assert_allclose(ours(first), softmax(LOGITS, axis=1)[NODES], atol=0.01)
+def test_cagcn_is_its_formula(six, member):
+    structure, edges = Structure(six, CPU), torch.tensor(np.stack(six.adjacency.nonzero())).long()
+    weights = structure.weights(glorot_layers([3, 16, 1], np.random.default_rng(0)))
+    factor = np.log(1.1 + pyg_gcn(torch.tensor(LOGITS), edges, weights).exp().numpy())
+    ours = cagcn.Scaler(structure, member, NODES[:2]).rescale(weights)
+    np.testing.assert_allclose(ours, (LOGITS * factor)[NODES[:2]], atol=1e-5)
+    rows = torch.tensor([[0.7, 0.2, 0.1], [0.5, 0.4, 0.1]]).log()  # right by 0.5, wrong by 0.1
+    assert cagcn.margin_loss(rows, torch.tensor([0, 1])).item() == pytest.approx(0.3)
+
+
+def test_ets_fits_the_temperature_first_and_then_the_best_mix(small):
+    random, nodes = np.random.default_rng(0), np.arange(400)
+    seen = np.where(random.random(400) < 0.2, random.integers(4, size=400), small.labels)
+    logits = (6 * np.eye(4)[seen] + 2 * random.normal(size=(400, 4))).astype(np.float32)
+    member = Member(Settings(), Split(nodes, nodes, None, None), small.labels, logits)
+    (fitted,) = ets.ETS.train(Structure(small, CPU), [member], silent)
+    (alone,) = calibrators.TS.train(Structure(small, CPU), [member], silent)
+    np.testing.assert_allclose(fitted.weights["log_t"], alone.weights["log_t"], atol=0.02)
+    scaled, plain = softmax(logits / np.exp(fitted.weights["log_t"]), 1), softmax(logits, 1)
+    losses = [
+        -np.log(a * scaled + b * plain + c / 4)[nodes, small.labels].mean()
+        for a, b, c in random.dirichlet([0.5] * 3, 300)
+    ]
+    assert -fitted.output.logits[nodes, small.labels].mean() <= min(losses)
 
 
 def test_temperature_scaling_finds_the_validation_optimum(small):
@@ -85,8 +99,8 @@ def test_temperature_scaling_finds_the_validation_optimum(small):
     logits = 4 * (np.eye(4)[small.labels] + noise).astype(np.float32)
     nodes = np.arange(400)
     member = Member(Settings(), Split(nodes, nodes, None, None), small.labels, logits)
-    (fitted,) = calibrators.train_ts(Structure(small, CPU), [member], silent)
+    (fitted,) = calibrators.TS.train(Structure(small, CPU), [member], silent)
     best = minimize_scalar(
         lambda t: -log_softmax(logits / t, axis=1)[nodes, small.labels].mean(), bounds=(0.1, 20)
     )
-    np.testing.assert_allclose(fitted.logits, logits / best.x, rtol=0.02)
+    np.testing.assert_allclose(fitted.output.logits, logits / best.x, rtol=0.02)

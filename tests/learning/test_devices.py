@@ -4,7 +4,6 @@ A tensor on torch's meta device has a shape and no values. Reading one, as any s
 would, raises an error.
 """
 
-import pkgutil
 from dataclasses import replace
 
 import pytest
@@ -16,6 +15,7 @@ from rcp_core import Settings, train
 from rcp_core.execution.plan import starting_point
 from rcp_core.learning import fit
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.trainer import learner_of
 from rcp_core.methods import METHODS
 from rcp_core.progress import silent
 from rcp_core.settings import effective
@@ -39,7 +39,9 @@ class Checked(Exception):
     pass
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "method", [name for name in METHODS if name != "correct-smooth"]
+)  # no epochs
 def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     settings = effective(Settings(method=method, epochs=20))
     start = train(small, starting_point(small, settings) or replace(settings, method="base"))
@@ -57,7 +59,6 @@ def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
         raise Checked
 
     monkeypatch.setattr(fit.Descent, "advance", checked_advance)
-    trainer = pkgutil.resolve_name(f"rcp_core.learning.{METHODS[method].trainer}")
     with pytest.raises(Checked):
-        trainer(Structure(small, torch.device("meta")), members, silent)
+        learner_of(method).train(Structure(small, torch.device("meta")), members, silent)
     assert devices.seen == {"meta"}

@@ -13,15 +13,18 @@ def quiet(epoch, share):
 
 def test_updates_are_adams_with_decay_on_the_first_layer():
     def loss(weights):
-        return ((weights[0] * weights[1] - 3) ** 2).sum(dim=1)
+        return ((weights["layer1.weight"] * weights["other"] - 3) ** 2).sum(dim=1)
 
     def step(weights):
         return {"loss": loss(weights), "validation": loss(weights)}
 
-    start = [torch.tensor([[1.0, -2.0]]), torch.tensor([[0.5, 0.1]])]
+    start = {"layer1.weight": torch.tensor([[1.0, -2.0]]), "other": torch.tensor([[0.5, 0.1]])}
     best, _ = fit(start, lambda _: step, Schedule(25, 25, 0.01, decay=5), quiet)
-    theirs = [weight.clone().requires_grad_() for weight in start]
-    groups = [{"params": theirs[:1], "weight_decay": 5}, {"params": theirs[1:]}]
+    theirs = {name: weight.clone().requires_grad_() for name, weight in start.items()}
+    groups = [
+        {"params": [theirs["layer1.weight"]], "weight_decay": 5},
+        {"params": [theirs["other"]]},
+    ]
     optimiser = torch.optim.Adam(groups, lr=0.01)
     for _ in range(25):
         optimiser.zero_grad()
@@ -35,7 +38,7 @@ def climb(validation, schedule):
 
     def step_for(live):
         def step(weights):
-            position = weights[0][:, 0]
+            position = weights["at"][:, 0]
             scores = [
                 validation[m](round(at)) for m, at in zip(live, position.tolist(), strict=True)
             ]
@@ -43,7 +46,7 @@ def climb(validation, schedule):
 
         return step
 
-    return fit([torch.zeros(len(validation), 1)], step_for, schedule, quiet)
+    return fit({"at": torch.zeros(len(validation), 1)}, step_for, schedule, quiet)
 
 
 def test_each_member_stops_by_itself_and_keeps_its_best_weights():
@@ -53,10 +56,10 @@ def test_each_member_stops_by_itself_and_keeps_its_best_weights():
         lambda epoch: -epoch,
         lambda epoch: {5: -1, 10: -2}.get(epoch, 0),  # better again just in time
     ]
-    (best,), histories = climb(curves, Schedule(epochs=47, patience=5, learning_rate=1))
+    best, histories = climb(curves, Schedule(epochs=47, patience=5, learning_rate=1))
     assert [history.chosen_epoch for history in histories] == [33, 2, 47, 10]
     assert [len(history.measures["loss"]) for history in histories] == [39, 8, 48, 16]
-    np.testing.assert_allclose(best[:, 0], [33, 2, 47, 10], rtol=1e-4)
+    np.testing.assert_allclose(best["at"][:, 0], [33, 2, 47, 10], rtol=1e-4)
 
 
 @pytest.mark.parametrize(("epochs", "chosen"), [(50, 20), (7, 7)])
@@ -68,3 +71,14 @@ def test_no_epoch_of_the_warm_up_is_chosen(epochs, chosen):
 def test_a_loss_that_turns_nan_is_an_error():
     with pytest.raises(RcpError, match="not a finite number at epoch 3"):
         climb([lambda epoch: np.nan if epoch >= 3 else -epoch], Schedule(50, 5, 1))
+
+
+def test_slow_epochs_report_by_time_and_not_by_their_number(monkeypatch):
+    monkeypatch.setattr("rcp_core.learning.fit.SECONDS_BETWEEN_REPORTS", -1)
+    epochs = []
+
+    def step(weights):
+        return {"loss": weights["at"].sum(dim=1), "validation": weights["at"].sum(dim=1)}
+
+    fit({"at": torch.zeros(1, 1)}, lambda _: step, Schedule(4, 4, 1), lambda e, _: epochs.append(e))
+    assert set(epochs) == {0, 1, 2, 3, 4}

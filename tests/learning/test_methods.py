@@ -1,31 +1,88 @@
 """What makes each method the method that it claims to be."""
 
+import json
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pytest
 import torch
+from torch_geometric.nn import CorrectAndSmooth
 
-from rcp_core import Settings, train
+from rcp_core import (
+    RcpError,
+    Settings,
+    conformal_threshold,
+    evaluate,
+    load_graph,
+    score_matrix,
+    train,
+)
+from rcp_core.execution.store import result_key
 from rcp_core.graphs.split import Split
-from rcp_core.learning.base import train_base
+from rcp_core.learning import correct_smooth
+from rcp_core.learning.base import BASE
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.methods import METHODS
 from rcp_core.progress import silent
 from tests.execution.test_training import QUICK
 
 
-@pytest.mark.parametrize(
-    ("method", "equivalent"),
-    [
-        ("no-conftr", {"method": "rcp-gnn", "lambda_": 0}),
-        ("cf-gnn", {"method": "rcp-thr", "corrector": "replacing", "corrector_width": 64}),
-    ],
-)
-def test_a_named_method_equals_its_switches(small, method, equivalent):
+def test_no_conformal_training_is_a_size_weight_of_zero(small):
     named, spelled = (
-        train(small, replace(QUICK, **how)) for how in ({"method": method}, equivalent)
+        train(small, replace(QUICK, **how)) for how in ({"method": "no-conftr"}, {"lambda_": 0})
     )
     np.testing.assert_allclose(named.logits, spelled.logits, atol=1e-4)
+
+
+def test_cf_gnn_adds_the_whole_size_loss_after_a_fifth_of_its_epochs(small):
+    history = train(small, replace(QUICK, method="cf-gnn", lambda_=2, patience=1)).history
+    assert len(history) == 31
+    added = history["loss"] - history["cross_entropy"]
+    np.testing.assert_allclose(added, 2 * history["soft_size"] * (history.index >= 6), atol=1e-5)
+
+
+@pytest.mark.parametrize(("method", "score"), [("cf-gnn", "aps-fixed"), ("rcp-thr", "thr")])
+def test_choosing_by_size_keeps_the_smallest_validation_sets(small, method, score):
+    run = train(small, replace(QUICK, method=method, choose_by="size"))
+    scores, labels = (
+        one[run.split.validation] for one in (score_matrix(run.probabilities, score), small.labels)
+    )
+    sets = scores <= conformal_threshold(scores[np.arange(len(labels)), labels], 0.1)
+    sizes = run.history["validation"][METHODS[method].warm_up(run.settings) :]
+    assert sizes[run.chosen_epoch] == sizes.min() == pytest.approx(sets.sum(axis=1).mean())
+
+
+def test_cf_gnn_nears_its_authors_size_on_cora_ml(paper_folder):
+    graph = load_graph("cora-ml")
+    assert evaluate(graph, train(graph, Settings(method="cf-gnn")), score="aps-fixed")["size"] <= 2
+
+
+def test_correct_and_smooth_is_pygs_at_the_chosen_strengths(small, monkeypatch, empty_cache):
+    empty_cache()
+    monkeypatch.setattr(correct_smooth, "CORRECTIONS", (0.5, 0.8))
+    monkeypatch.setattr(correct_smooth, "SMOOTHINGS", (0.2, 0.6))
+    start, run = (train(small, replace(QUICK, method=m)) for m in ("same-labels", "correct-smooth"))
+    correction, smoothing, _ = run.history.iloc[0]
+    known, edges = run.split.known, torch.tensor(np.stack(small.adjacency.nonzero())).long()
+    given = torch.tensor(small.labels[known]), torch.tensor(known), edges
+    theirs = CorrectAndSmooth(50, correction, 50, smoothing)(
+        torch.tensor(start.probabilities), *given
+    )
+    np.testing.assert_allclose(run.probabilities, theirs / theirs.sum(1, keepdim=True), atol=1e-3)
+
+
+def test_only_the_corrected_methods_lost_their_stored_results(small):
+    released = json.loads((Path(__file__).parents[1] / "fixtures/result-keys.json").read_text())
+    retired = {m for m, key in released.items() if result_key(small, Settings(method=m)) != key}
+    assert (retired, len(released)) == ({"cf-gnn", "ets", "cagcn", "gats"}, 14)
+    assert result_key(small, Settings(choose_by="size")) != released["rcp-gnn"]
+
+
+def test_a_cpu_that_runs_out_of_memory_gives_one_message(small, monkeypatch):
+    monkeypatch.setattr("rcp_core.learning.base.backbone", lambda *_: torch.empty(2**58))
+    with pytest.raises(RcpError, match="does not fit in the memory"):
+        train(small, replace(QUICK, method="base", seed=404))
 
 
 def test_each_ablation_trains_with_its_own_score(small):
@@ -38,8 +95,8 @@ def test_same_labels_is_the_base_model_on_train_and_correction_nodes(small):
     split = run.split
     merged = Split(np.sort([*split.train, *split.correction]), split.validation, None, split.pool)
     member = Member(QUICK, merged, small.labels, None)
-    (expected,) = train_base(Structure(small, torch.device("cpu")), [member], silent)
-    np.testing.assert_allclose(run.logits, expected.logits, atol=1e-4)
+    (expected,) = BASE.train(Structure(small, torch.device("cpu")), [member], silent)
+    np.testing.assert_allclose(run.logits, expected.output.logits, atol=1e-4)
 
 
 @pytest.mark.parametrize("method", ["ts", "ets", "cagcn", "gats"])

@@ -12,9 +12,10 @@ from torch_geometric.nn import APPNP, GATConv, GCNConv, SAGEConv, SGConv
 
 from rcp_core import Settings
 from rcp_core.learning.corrector import Correctors, first_weights
+from rcp_core.learning.fit import member_of
 from rcp_core.learning.gcn import Gcn
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import dropout_mask
+from rcp_core.learning.layers import dropout_mask, layers_of
 from rcp_core.learning.pyg_backbones import PygBackbone
 from rcp_core.learning.sparse import SparseMatrix
 
@@ -30,11 +31,11 @@ def dense(six):
 
 
 def shaken(weights):
-    return [torch.randn_like(weight).requires_grad_() for weight in weights]
+    return {name: torch.randn_like(weight).requires_grad_() for name, weight in weights.items()}
 
 
 def pyg_gcn(state, edges, weights):
-    for depth, (weight, bias) in enumerate(zip(weights[::2], weights[1::2], strict=True)):
+    for depth, (weight, bias) in enumerate(layers_of(weights)):
         named = {"lin.weight": weight.T, "bias": bias}
         inputs = (state.relu() if depth else state, edges)
         state = torch.func.functional_call(GCNConv(*weight.shape), named, inputs)
@@ -44,7 +45,9 @@ def pyg_gcn(state, edges, weights):
 def assert_same_function(ours, theirs, weights):
     assert_close(ours, theirs, atol=1e-4, rtol=1e-4)
     direction = torch.randn_like(ours)
-    gradients = [torch.autograd.grad(output, weights, direction) for output in (ours, theirs)]
+    gradients = [
+        torch.autograd.grad(output, list(weights.values()), direction) for output in (ours, theirs)
+    ]
     assert_close(*gradients, atol=1e-4, rtol=1e-4)
 
 
@@ -68,11 +71,10 @@ def test_the_sparse_first_layer_leaves_pygs_network_unchanged(six, dense, backbo
         Structure(six, CPU), Settings(backbone=backbone, width=16), TRAIN, VALIDATION
     )
     weights = shaken(network.first_weights)
-    first, bias = weights[0].T, weights[1]
-    named = dict(zip(network.names, weights[2:], strict=True))
+    first, bias = weights["layer1.weight"].T, weights["layer1.bias"]
 
     def call(layer, prefix, own, *inputs):
-        rest = {key.removeprefix(prefix): named[key] for key in named if key.startswith(prefix)}
+        rest = {key.removeprefix(prefix): weights[key] for key in weights if key.startswith(prefix)}
         return torch.func.functional_call(layer, own | rest, inputs, strict=True)
 
     if backbone == "sgc":
@@ -106,7 +108,7 @@ def test_each_corrector_of_a_batch_equals_gcnconv(six, dense, layers, form):
         assert_close(correctors.logits(start).mT, bases.log_softmax(dim=2))
     weights = shaken(start)
     theirs = torch.stack(
-        [pyg_gcn(bases[m].softmax(dim=1), dense[1], [w[m] for w in weights]) for m in range(2)]
+        [pyg_gcn(bases[m].softmax(dim=1), dense[1], member_of(weights, m)) for m in range(2)]
     )
     theirs = theirs + bases.log_softmax(dim=2) * (form == "residual")
     assert_same_function(correctors.logits(weights).mT, theirs, weights)
@@ -124,4 +126,4 @@ def test_a_product_in_blocks_equals_the_dense_one(shape):
     matrix = sparse.random_array(shape, density=0.4, format="csr", dtype=np.float32, rng=0)
     factor = torch.randn(shape[1], 3, requires_grad=True)
     ours, theirs = SparseMatrix(matrix, CPU) @ factor, torch.tensor(matrix.toarray()) @ factor
-    assert_same_function(ours, theirs, [factor])
+    assert_same_function(ours, theirs, {"factor": factor})

@@ -27,22 +27,22 @@ def member(small):
     return Member(Settings(), split, split.without_pool(small.labels), None)
 
 
-def test_no_clue_about_a_known_node_reads_its_own_label(small, member, monkeypatch):
+def test_no_feature_of_a_known_node_reads_its_own_label_directly(small, member, monkeypatch):
     # Two things read all known labels by design: the epoch to stop at, and three mixing weights.
     fixed = Schedule(9, 9, 0.03, warm_up=9)
     monkeypatch.setattr(folds, "SHAPES", [replace(shape, schedule=fixed) for shape in folds.SHAPES])
     monkeypatch.setattr(Evidence, "_best_mix", lambda _: torch.ones(3) / 3)
     structure, position = Structure(small, CPU), 7
-    node, fold = folds.shuffled_known(member)[position], position % folds.FOLDS
-    clues = []
+    node, fold = member.shuffled_known[0][position], position % folds.FOLDS
+    features = []
     for shift in (0, 1):
         labels = member.labels.copy()
         labels[node] = (labels[node] + shift) % 4
         told = replace(member, labels=labels)
-        (fitted,) = folds.train_folds(structure, [told], silent)
-        evidence = Evidence(structure, replace(told, evidence=fitted.evidence))
-        clues.append([evidence.of_fold(number) for number in (fold, fold + 1)])
-    (own, other), (own_changed, other_changed) = clues
+        (fitted,) = folds.FOLD_ENSEMBLE.train(structure, [told], silent)
+        evidence = Evidence(structure, replace(told, evidence=fitted.output.evidence))
+        features.append([evidence.of_fold(number) for number in (fold, fold + 1)])
+    (own, other), (own_changed, other_changed) = features
     assert_close(own[:, :, node], own_changed[:, :, node])
     assert not torch.allclose(own, own_changed)  # its neighbours do read it
     assert not torch.allclose(other[:3, :, node], other_changed[:3, :, node])  # as do other folds
@@ -78,7 +78,7 @@ def test_it_beats_the_same_labels_whether_or_not_neighbours_can_be_trusted(homop
     assert plus.size_difference(control, 0.1).mean < -0.05
 
 
-def test_tau_lambda_and_kappa_act_and_retrain_the_judge_alone(small):
+def test_tau_lambda_and_kappa_act_and_retrain_the_stacker_alone(small):
     plain, activities = train(small, Settings(method="rcp-plus")), []
     changes = [{"tau": 1}, {"lambda_": 10}, {"kappa": 0}]
     wanted = [replace(plain.settings, **change) for change in changes]

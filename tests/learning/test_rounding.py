@@ -19,12 +19,12 @@ def test_the_sigmoid_has_its_gradient():
 
 def test_a_member_descends_the_same_alone_and_among_others():
     def descend(rows):
-        descent = Descent([rows], Schedule(20, 20, 0.1))
+        descent = Descent({"w": rows}, Schedule(20, 20, 0.1))
         for epoch in range(20):
             descent.advance(
-                lambda w: dict.fromkeys(("loss", "validation"), (w[0] ** 2).sum(1)), epoch
+                lambda w: dict.fromkeys(("loss", "validation"), (w["w"] ** 2).sum(1)), epoch
             )
-        return descent.weights[0]
+        return descent.weights["w"]
 
     alone = torch.cat([descend(row) for row in VALUES[:20].split(1)])
     assert torch.equal(alone, descend(VALUES[:20]))

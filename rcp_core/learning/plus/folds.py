@@ -7,32 +7,37 @@ one wide model. Logits are (folds, nodes, classes).
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from rcp_core.errors import RcpError
-from rcp_core.learning.fit import Fitted, History, Schedule, Weights, fit
+from rcp_core.learning.fit import History, Schedule, Weights, fit_one
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import dropout_mask, generator, glorot_layers, personalised_pagerank
-from rcp_core.learning.plus.likeness import compressed_features, similar_labels
+from rcp_core.learning.layers import (
+    dropout_mask,
+    generator,
+    glorot_layers,
+    layers_of,
+    personalised_pagerank,
+    prefixed,
+    within,
+)
+from rcp_core.learning.learner import Output, one_by_one
+from rcp_core.learning.plus.likeness import compressed, fit_compression, similar_labels
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.progress import Progress, portion
 from rcp_core.randomness import stream
 
-FOLDS = 5
+FOLDS = 5  # the known node at place i is held out of fold i mod 5
 HALVINGS = 4
 EPOCHS_BETWEEN_VALIDATIONS = 3
 TELEPORT, HOPS = 0.1, 10
 MOST_CELLS = 2_000_000  # nodes × classes; each cell gets some 150 numbers of evidence
-
-
-def shuffled_known(member: Member) -> np.ndarray:
-    """The train and correction nodes. The node at position i is held out of fold i mod 5."""
-    return stream(member.settings.seed, "folds").permutation(member.split.known)
 
 
 @dataclass(frozen=True)
@@ -58,10 +63,9 @@ class FoldNetwork:
         self.structure, self.member, self.shape, self.inputs = structure, member, shape, inputs
         self.random = generator(member.settings.seed, f"{shape.name} dropout", structure.device)
 
-    def train(self, progress: Progress) -> tuple[Tensor, History]:
-        """Log-probabilities of all nodes, and the history."""
-        known = shuffled_known(self.member)
-        trains = np.arange(len(known)) % FOLDS != np.arange(FOLDS)[:, None]
+    def train(self, progress: Progress) -> tuple[Weights, History]:
+        known, places = self.member.shuffled_known
+        trains = places % FOLDS != np.arange(FOLDS)[:, None]
         shares = self.structure.tensor((trains / trains.sum(axis=1, keepdims=True)).astype("f4"))
         known_losses = self._losses(known, noisy=True)
         validation_losses = self._losses(self.member.split.validation, noisy=False)
@@ -74,15 +78,17 @@ class FoldNetwork:
                 with torch.no_grad():
                     validation = validation_losses(weights).mean()
             loss = (known_losses(weights) * shares).sum()
-            return {"loss": loss.view(1), "validation": validation.view(1)}
+            return {"loss": loss, "validation": validation}
 
-        best, (history,) = fit(
+        return fit_one(
             self._first_weights(),
-            lambda _: step,
+            step,
             self.shape.schedule,
             lambda epoch, share: progress(f"{self.shape.name} folds, epoch {epoch}", share),
         )
-        return self._forward(self.inputs, best, noisy=False).log_softmax(dim=2), history
+
+    def log_probabilities(self, weights: Weights) -> Tensor:
+        return self._forward(self.inputs, weights, noisy=False).log_softmax(dim=2)
 
     def _losses(self, nodes: np.ndarray, *, noisy: bool) -> Callable[[Weights], Tensor]:
         """(folds, nodes) log losses. Only a network that spreads needs other nodes' rows."""
@@ -107,7 +113,7 @@ class FoldNetwork:
         return itertools.cycle([half for _ in range(HALVINGS) for half in inputs.halves(random)])
 
     def _forward(self, inputs: Inputs, weights: Weights, *, noisy: bool) -> Tensor:
-        first, first_bias, second, second_bias = (weight.squeeze(0) for weight in weights)
+        (first, first_bias), (second, second_bias) = layers_of(weights)
         hidden = (inputs @ first).add_(first_bias).relu_()
         if noisy:
             hidden = hidden * dropout_mask(hidden, self.random)
@@ -122,36 +128,60 @@ class FoldNetwork:
         inputs = self.inputs if isinstance(self.inputs, Tensor) else self.inputs.source
         random = stream(self.member.settings.seed, f"{self.shape.name} weights")
         sizes = [inputs.shape[1], self.shape.width, self.structure.classes]
-        layers = list(zip(*(glorot_layers(sizes, random) for _ in range(FOLDS)), strict=True))
-        arrays = [*map(np.hstack, layers[:2]), *map(np.stack, layers[2:])]
-        return [self.structure.tensor(array[None]) for array in arrays]
+        drawn = [glorot_layers(sizes, random) for _ in range(FOLDS)]
+        # The folds' first layers stand side by side, so that one product serves them all.
+        join: dict[str, Any] = {"layer1": np.hstack, "layer2": np.stack}
+        return self.structure.weights(
+            {name: join[name.split(".")[0]]([one[name] for one in drawn]) for name in drawn[0]}
+        )
 
 
-def train_folds(
-    structure: Structure, members: Sequence[Member], progress: Progress
-) -> list[Fitted]:
+def _networks(
+    structure: Structure, member: Member, own: Tensor, around: Tensor
+) -> list[FoldNetwork]:
+    features = structure.features(member.settings.row_norm)
+    inputs: list[Inputs] = [features, torch.cat([own, around], dim=1).div_(math.sqrt(2)), features]
+    return [FoldNetwork(structure, member, *pair) for pair in zip(SHAPES, inputs, strict=True)]
+
+
+def _check_size(structure: Structure) -> None:
     if structure.nodes * structure.classes > MOST_CELLS:
         raise RcpError(
             f"This method is limited to {MOST_CELLS:,} nodes × classes. Choose another, such as "
             "same-labels."
         )
-    return [_train(structure, member, progress) for member in members]
 
 
-def _train(structure: Structure, member: Member, progress: Progress) -> Fitted:
+def _train(structure: Structure, member: Member, progress: Progress) -> tuple[Weights, History]:
+    _check_size(structure)
     progress("compressing the features", 0)
     features = structure.features(member.settings.row_norm)
-    own, around = compressed_features(structure, features.source)
-    inputs: list[Inputs] = [features, torch.cat([own, around], dim=1) / math.sqrt(2), features]
-    outputs, histories = [], []
-    for index, (shape, matrix) in enumerate(zip(SHAPES, inputs, strict=True)):
-        network = FoldNetwork(structure, member, shape, matrix)
-        output, history = network.train(portion(progress, index / 3, (index + 1) / 3))
-        outputs.append(output)
+    compression = fit_compression(structure, features)
+    networks = _networks(structure, member, *compressed(structure, features, compression))
+    weights, histories = prefixed("compression", compression), []
+    for index, network in enumerate(networks):
+        best, history = network.train(portion(progress, index / 3, (index + 1) / 3))
+        weights |= prefixed(network.shape.name, best)
         histories.append(history)
     progress("finding similar nodes", 1)
+    measures = histories[0].measures  # the APPNP's, with the folds' summed loss as their mean
+    return weights, History(
+        measures | {"loss": measures["loss"] / FOLDS}, histories[0].chosen_epoch
+    )
+
+
+def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
+    """The evidence is each network's log-probabilities by fold, then similar nodes' votes."""
+    _check_size(structure)
+    features = structure.features(member.settings.row_norm)
+    own, around = compressed(structure, features, within("compression", weights))
+    outputs = [
+        network.log_probabilities(within(network.shape.name, weights))
+        for network in _networks(structure, member, own, around)
+    ]
     votes = [similar_labels(structure, member, space) for space in (own, own + 2 * around)]
     mean = (outputs[0] + outputs[1]).mean(dim=0) / 2
-    measures = histories[0].measures  # the APPNP's, with the folds' summed loss as their mean
-    history = History(measures | {"loss": measures["loss"] / FOLDS}, histories[0].chosen_epoch)
-    return Fitted(mean.cpu().numpy(), history, torch.cat(outputs + votes).cpu().numpy())
+    return Output(mean.cpu().numpy(), torch.cat(outputs + votes).cpu().numpy())
+
+
+FOLD_ENSEMBLE = one_by_one(_train, _predict)

@@ -2,10 +2,10 @@
 
 import numpy as np
 import torch
-from scipy import sparse
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
@@ -18,18 +18,29 @@ MOST_VOTERS = 20_000
 ROWS_AT_ONCE = 1024
 
 
-def compressed_features(structure: Structure, features: sparse.csr_array) -> tuple[Tensor, Tensor]:
-    """Each node's leading components, and those of its two-hop surroundings; mean length 1."""
-    matrix, width = SparseMatrix(features, structure.device), min(DIMENSIONS, *features.shape)
-    noise = stream(0, "compression").standard_normal((features.shape[1], width), dtype=np.float32)
-    basis = structure.tensor(noise)
+def fit_compression(structure: Structure, features: SparseMatrix) -> Weights:
+    """The features' leading components, centred, and scaled to a mean length of 1."""
+    rows, columns = features.source.shape
+    shape = columns, min(DIMENSIONS, rows, columns)
+    basis = structure.tensor(stream(0, "compression").standard_normal(shape, dtype=np.float32))
     for _ in range(POWER_STEPS):
-        basis = torch.linalg.qr(matrix.transposed() @ (matrix @ basis)).Q
-    own = matrix @ basis
-    own -= own.mean(dim=0)
+        basis = torch.linalg.qr(features.transposed() @ (features @ basis)).Q
+    weights = {
+        "basis": basis,
+        "centre": (features @ basis).mean(dim=0),
+        "lengths": basis.new_ones(2),
+    }
+    lengths = [rows.norm(dim=1).mean() for rows in compressed(structure, features, weights)]
+    return weights | {"lengths": torch.stack(lengths).clamp(min=1e-6)}
+
+
+def compressed(
+    structure: Structure, features: SparseMatrix, weights: Weights
+) -> tuple[Tensor, Tensor]:
+    """Each node's components, and those of its two-hop surroundings."""
+    own = (features @ weights["basis"]).sub_(weights["centre"])
     around = structure.propagation @ (structure.propagation @ own)
-    own, around = (rows / rows.norm(dim=1).mean().clamp(min=1e-6) for rows in (own, around))
-    return own, around
+    return own.div_(weights["lengths"][0]), around.div_(weights["lengths"][1])
 
 
 def similar_labels(structure: Structure, member: Member, space: Tensor) -> Tensor:

@@ -1,0 +1,126 @@
+"""One small network, shared by all classes, that weighs the evidence for each.
+
+It trains on every known node as its own fold sees it, with the conformal loss. Its answers for the
+five folds are then averaged.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.learning.fit import Schedule, Step, Weights, as_batch, fit, member_of
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import glorot_layers, layers_of, log_loss
+from rcp_core.learning.learner import Fitted, Learner, Output, to_host
+from rcp_core.learning.objective import ConformalObjective, Halves
+from rcp_core.learning.plus.evidence import NETWORKS, Evidence
+from rcp_core.learning.plus.folds import FOLDS
+from rcp_core.methods import WARM_UP
+from rcp_core.progress import Progress
+from rcp_core.randomness import stream
+
+WIDTH = 32
+EPOCHS, PATIENCE, LEARNING_RATE = 150, 50, 0.01
+PRIOR = 10  # weight decay times the number of known nodes: few labels, a cautious stacker
+DECAYED = ("layer1.weight", "layer1.bias", "output")
+
+
+class Stacker:
+    def __init__(self, structure: Structure, members: Sequence[Member]):
+        self.structure, self.members = structure, members
+        evidence = Evidence(structure, members[0])
+        self.features = torch.stack([evidence.of_fold(fold) for fold in range(FOLDS)])
+        self.known, self.known_labels = self._as_held_out(evidence.known)
+        self.validation, self.validation_labels = self._as_held_out(members[0].split.validation)
+        self.constants = {
+            "evidence.mix": evidence.mix,
+            "evidence.centre": self.known.mean(dim=(1, 2), keepdim=True),
+            "evidence.scale": self.known.std(dim=(1, 2), keepdim=True) + 1e-3,
+        }
+
+    def train(self, progress: Progress) -> list[Fitted]:
+        count = len(self.known_labels)
+        halves = Halves(self.structure, self.members, count)
+        best, histories = fit(
+            self._first_weights(),
+            lambda live: self._step([self.members[index] for index in live], halves),
+            Schedule(EPOCHS, PATIENCE, LEARNING_RATE, PRIOR / count, DECAYED, WARM_UP),
+            lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
+        )
+        logits = _over_folds(self.features, self.constants, best)
+        return [
+            Fitted(Output(logits[index]), history, to_host(member_of(best, index) | self.constants))
+            for index, history in enumerate(histories)
+        ]
+
+    def _as_held_out(self, nodes: np.ndarray) -> tuple[Tensor, Tensor]:
+        """The features of the node at place i from fold i mod 5, and the nodes' labels."""
+        folds = self.structure.tensor(np.arange(len(nodes)) % FOLDS)
+        features = self.features[folds, :, :, self.structure.tensor(nodes)].permute(1, 2, 0)
+        return features.contiguous(), self.structure.tensor(self.members[0].labels[nodes])
+
+    def _step(self, members: Sequence[Member], halves: Halves) -> Step:
+        objective = ConformalObjective(self.structure, members, halves)
+        known, validation = (
+            (one, _standardised(one, self.constants)) for one in (self.known, self.validation)
+        )
+        labels = self.known_labels.expand(len(members), -1)
+        validation_labels = self.validation_labels.expand(len(members), -1)
+
+        def step(weights: Weights) -> dict[str, Tensor]:
+            answers = _weigh(*known, weights)
+            measures = objective.measures(log_loss(answers, labels), answers.exp(), labels)
+            with torch.no_grad():
+                held_out = _weigh(*validation, weights)
+            return measures | {"validation": objective.validation(held_out, validation_labels)}
+
+        return step
+
+    def _first_weights(self) -> Weights:
+        """It starts as the best mix of the three networks."""
+        random = stream(self.members[0].settings.seed, "judge")  # the name fixes the draws
+        first = self.structure.weights(glorot_layers([len(self.known), WIDTH], random))
+        first |= {"output": self.known.new_zeros(WIDTH, 1), "mix": self.constants["evidence.mix"]}
+        return {name: torch.stack([weight] * len(self.members)) for name, weight in first.items()}
+
+
+def _standardised(features: Tensor, constants: Weights) -> Tensor:
+    return ((features - constants["evidence.centre"]) / constants["evidence.scale"]).flatten(1)
+
+
+def _weigh(features: Tensor, standardised: Tensor, weights: Weights) -> Tensor:
+    """(members, classes, nodes) log-probabilities: a mix of the networks, and a correction."""
+    ((first, bias),) = layers_of(weights)
+    hidden = (first.mT.flatten(0, 1) @ standardised).view(len(first), WIDTH, -1)
+    correction = weights["output"].mT.bmm(hidden.add_(bias.unsqueeze(2)).relu_()).squeeze(1)
+    logits = weights["mix"] @ features[:NETWORKS].flatten(1) + correction
+    return logits.view(-1, *features.shape[1:]).log_softmax(dim=1)
+
+
+def _over_folds(by_fold: Iterable[Tensor], constants: Weights, weights: Weights) -> np.ndarray:
+    """(members, nodes, classes) the log of the folds' mean probabilities."""
+    answers = [_weigh(one, _standardised(one, constants), weights) for one in by_fold]
+    return (torch.stack(answers).logsumexp(dim=0) - math.log(FOLDS)).mT.cpu().numpy()
+
+
+def _train(structure: Structure, members: Sequence[Member], progress: Progress) -> list[Fitted]:
+    """Members of one seed share their evidence, and train as one batch."""
+    by_seed = defaultdict(list)
+    for member in members:
+        by_seed[member.settings.seed].append(member)
+    results: dict[Member, Fitted] = {}
+    for group in by_seed.values():
+        results |= zip(group, Stacker(structure, group).train(progress), strict=True)
+    return [results[member] for member in members]
+
+
+def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
+    evidence = Evidence(structure, member, weights["evidence.mix"])
+    return Output(_over_folds(map(evidence.of_fold, range(FOLDS)), weights, as_batch(weights))[0])
+
+
+STACKER = Learner(_train, _predict)
