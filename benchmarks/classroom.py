@@ -23,17 +23,22 @@ LONGEST_WAIT = 60
 class Visitor:
     """Speaks Streamlit's protocol as a browser does. Thirty browsers would measure themselves."""
 
-    def __init__(self, socket: ClientConnection):
-        self.socket, self.link, self.headline = socket, "", ""
+    def __init__(self, socket: ClientConnection, link: str):
+        self.socket, self.link, self.headline = socket, link, ""
+        self.activity = ""  # beside the latest progress bar
+        self.buttons: dict[str, str] = {}  # their ids, by label
         self.sliders: dict[str, Slider] = {}
         self.poll: tuple[str, float] | None = None  # a fragment and its period, while training
         self._announced = self.poll
 
-    async def rerun(self, fragment: str = "", **moved: str) -> None:
+    async def rerun(self, fragment: str = "", press: str = "", **moved: str) -> None:
         request = BackMsg(rerun_script={"query_string": self.link, "fragment_id": fragment})
         for field, stop in moved.items():
             state = request.rerun_script.widget_states.widgets.add(id=self.sliders[field].id)
             state.string_array_value.data.append(stop)
+        if press:
+            widgets = request.rerun_script.widget_states.widgets
+            widgets.add(id=self.buttons[press], trigger_value=True)
         await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(LONGEST_WAIT):
             while self._take(ForwardMsg.FromString(await self.socket.recv())):
@@ -46,6 +51,10 @@ class Visitor:
         assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR)
         if element.HasField("slider"):
             self.sliders[element.slider.id.rpartition("-")[2]] = element.slider
+        if element.HasField("button"):
+            self.buttons[element.button.label] = element.button.id
+        if element.HasField("progress"):
+            self.activity = element.progress.text
         if element.HasField("heading"):
             self.headline = element.heading.body
         match message.WhichOneof("type"):
@@ -67,12 +76,13 @@ class Visitor:
 
 
 @contextlib.asynccontextmanager
-async def visit(url: str) -> AsyncIterator[Visitor]:
+async def visit(url: str, link: str = "", *, wait: bool = True) -> AsyncIterator[Visitor]:
     address = url.replace("http", "ws") + "_stcore/stream"
     async with connect(address, max_size=None, proxy=None) as socket:
-        visitor = Visitor(socket)
+        visitor = Visitor(socket, link)
         await visitor.rerun()
-        await visitor.await_training()
+        if wait:
+            await visitor.await_training()
         yield visitor
 
 
@@ -104,8 +114,10 @@ async def retrain(visitor: Visitor, finished: list[float]) -> None:
 
 async def watch_memory(server: psutil.Process, megabytes: list[float]) -> None:
     while True:
-        megabytes.append(sum(one.memory_info().rss for one in [server, *server.children()]) / 1e6)
-        await asyncio.sleep(1)
+        with contextlib.suppress(psutil.NoSuchProcess):  # a worker that was just ended
+            processes = [server, *server.children()]
+            megabytes.append(sum(one.memory_info().rss for one in processes) / 1e6)
+        await asyncio.sleep(0.1)
 
 
 async def lecture(server: driving.Server) -> None:

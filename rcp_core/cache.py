@@ -55,8 +55,8 @@ def trim() -> None:
     in_use_since = time.time() - IN_USE_SECONDS
     files = [
         (about.st_mtime, about.st_size, path)
-        for section in REGENERABLE
-        for pattern in ("*.npz", "*.part")
+        for section in SECTIONS
+        for pattern in (("*.npz", "*.part") if section in REGENERABLE else ("*.part",))
         for path, about in cached_files(section, pattern).items()
     ]
     excess = sum(size for _, size, _ in files) - limit_in_bytes()

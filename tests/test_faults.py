@@ -1,7 +1,7 @@
 """Each ends in recovery or in one clear message.
 
-A killed worker is in runs/test_jobs.py, a killed server's worker in browser/test_explore.py, and a
-taken port in test_cli.py.
+A killed worker is in execution/test_jobs.py, a killed server's worker in browser/test_explore.py,
+and a taken port in test_cli.py.
 """
 
 import errno

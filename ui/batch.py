@@ -8,13 +8,16 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import ALPHAS
 from rcp_core.evaluation.tidy import run_table
+from rcp_core.execution import orders
 from rcp_core.execution.jobs import Job, Priority
 from rcp_core.execution.store import all_stored, load_run
 from rcp_core.graphs.graph import Graph
+from rcp_core.scoring import check_score
 from rcp_core.settings import Settings
-from ui import link, resources
+from ui import errands, link, resources
 from ui.memory import by_content, remembered
 from ui.text import literal
 
@@ -28,6 +31,10 @@ class Batch:
 
     def tables(self, rule: Rule, alpha: float) -> dict[Settings, pd.DataFrame]:
         """For each run that has arrived, a row for every α of the slider."""
+        check_score(self.graph, rule.score)
+        if resources.needs_search(self.graph, rule.score):
+            errands.follow(orders.similar_nodes(self.graph))
+            st.stop()
         alphas = ALPHAS if alpha in ALPHAS else tuple(sorted((*ALPHAS, alpha)))
         tables = {}
         for settings in self.wanted:
@@ -50,8 +57,12 @@ class Batch:
                 st.button("Resume", on_click=st.session_state.pop, args=("batch-stopped", None))
             else:
                 todo = next((one for one in rounds if not all_stored(self.graph, one)), self.wanted)
-                job = queue.request(ticket, self.graph, todo, Priority.SWEEP)
-                _watch(self, job, job.finished, arrived)
+                try:
+                    job = queue.request(ticket, self.graph, todo, Priority.SWEEP)
+                except RcpError as error:  # the runs that have arrived are still shown
+                    st.error(literal(str(error)))
+                else:
+                    _watch(self, job, job.finished, arrived)
 
 
 @partial(remembered, key=by_content)

@@ -1,51 +1,112 @@
 """One store in memory for all visitors, bounded in bytes. The longest unused entry goes first."""
 
 import functools
+import math
 import threading
-from collections.abc import Callable, Hashable
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
 from typing import Any, TypeVar, cast
 
 import cachetools
 import numpy as np
 import pandas as pd
 
+from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import Graph
 from rcp_core.result import Run
 
 F = TypeVar("F", bound=Callable[..., Any])
-MOST_BYTES = 600 * 10**6
+MOST_BYTES = 1000 * 10**6
 LEAST_BYTES = 20_000  # what any entry is charged, so that their number is bounded too
+ONE_RESULT_SHARE = 0.9  # a page needs room beside its result, for tables and other rules
 
 
-def footprint(value: object) -> int:
-    """The bytes that it keeps alive, with room for the arrays that it computes on demand."""
+def holdings(value: object) -> dict[int, int]:
+    """The bytes of each object that it keeps alive, by identity.
+
+    They include room for the arrays that those objects compute on demand.
+    """
+    own, others = 0, cast(Sequence[object], ())
     match value:
         case tuple():
-            return sum(map(footprint, value))
+            others = value
         case bytes():
-            return len(value)
+            own = len(value)
         case np.ndarray():
-            return value.nbytes
+            own = value.nbytes
         case pd.DataFrame():
-            return int(value.memory_usage().sum())
+            own = int(value.memory_usage().sum())
         case Graph(adjacency=edges, features=features):
-            own = footprint(value.model.probabilities) if value.model else 0
-            return 12 * (edges.nnz + features.nnz) + footprint((value.labels, value.node_ids)) + own
+            own = 12 * (edges.nnz + features.nnz)
+            others = value.labels, value.node_ids, value.model and value.model.probabilities
         case Run():
-            return 3 * value.logits.nbytes + 8 * len(value.logits) + footprint(value.evidence)
-        case Evaluation(runs=runs):
-            each = 4 * runs[0].logits.nbytes + 200_000  # two score matrices, and the curves
-            return footprint((value.graph, *runs)) + len(runs) * each
+            own, others = _run_bytes(*value.logits.shape), [value.evidence]
+        case Evaluation(graph=graph, runs=runs):
+            own, others = _evaluation_bytes(graph, len(runs), value.rule), (graph, *runs)
         case NodeSets(after=after):
-            return 2 * footprint(after) + 200 * after.graph.num_nodes
-    return 0
+            own = (100 + after.graph.num_classes) * after.graph.num_nodes
+            others = value.before, after
+    held = {id(value): own} if own else {}
+    for other in others:
+        held |= holdings(other)
+    return held
 
 
-_store: Any = cachetools.LRUCache(
-    MOST_BYTES, getsizeof=lambda entry: LEAST_BYTES + footprint(entry)
-)
+def _run_bytes(nodes: int, classes: int) -> int:
+    """Logits, probabilities and the split."""
+    return nodes * (12 * classes + 8)
+
+
+def _evaluation_bytes(graph: Graph, runs: int, rule: Rule) -> int:
+    """Each run's scores, re-splits and curves, and the first one's p-values."""
+    matrix = 8 * graph.num_nodes * graph.num_classes
+    copies = 2 if rule.never_empty or not rule.calibrated else 1
+    return runs * (copies * matrix + 60 * graph.num_nodes + 200_000) + 2 * matrix
+
+
+def check_room(graph: Graph, methods: int, runs: int) -> None:
+    """Refuse a result whose parts would push each other out, and be computed at every move."""
+    trained = runs * _run_bytes(graph.num_nodes, graph.num_classes)
+    measured = _evaluation_bytes(graph, runs, Rule(never_empty=True))
+    needed = methods * (trained + measured)
+    if needed > (room := ONE_RESULT_SHARE * MOST_BYTES):
+        raise RcpError(
+            f"{runs} runs on this graph would take about {needed / 1e6:,.0f} MB to show, and the "
+            f"app allows {room / 1e6:,.0f} MB. Ask for fewer runs, or use the rcp command."
+        )
+
+
+class _Store(cachetools.LRUCache[Hashable, tuple[Any, ...]]):
+    """What several entries hold, such as their graph, is charged once, until the last one goes."""
+
+    def __init__(self) -> None:
+        super().__init__(math.inf)
+        self._holdings: dict[Hashable, dict[int, int]] = {}
+        self._holders: Counter[int] = Counter()
+        self._bytes = 0
+
+    def __setitem__(self, key: Hashable, entry: tuple[Any, ...]) -> None:
+        self.pop(key, None)
+        super().__setitem__(key, entry)
+        held = self._holdings[key] = holdings(entry) | {id(entry): LEAST_BYTES}
+        self._bytes += sum(size for part, size in held.items() if not self._holders[part])
+        self._holders.update(held.keys())
+        while self._bytes > MOST_BYTES:
+            self.popitem()
+
+    def __delitem__(self, key: Hashable) -> None:
+        super().__delitem__(key)
+        for part, size in self._holdings.pop(key).items():
+            self._holders[part] -= 1
+            if not self._holders[part]:
+                del self._holders[part]
+                self._bytes -= size
+
+
+_store = _Store()
 _computing = threading.Condition()  # visitors who ask for the same thing at once wait for one
 
 

@@ -11,17 +11,20 @@ import streamlit as st
 
 from rcp_core.cache import mark_used
 from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.scores import SCORES, SNAPS_SIMILAR
 from rcp_core.diagnosis import chance, groups
 from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution import orders
 from rcp_core.execution.jobs import JobQueue
+from rcp_core.execution.orders import Order
 from rcp_core.execution.store import load_run, result_path
 from rcp_core.export.recipe import Origin
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASETS, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.published import PublishedFile
-from rcp_core.progress import Progress
+from rcp_core.graphs.similarity import similar_path
 from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui.memory import by_content, remembered
@@ -42,10 +45,23 @@ def origin(name: str, dials: Dials) -> Origin:
     return Origin("load_graph", {"name": name, **turned})
 
 
-def graph(of: Origin, progress: Progress) -> Graph:
-    source = DATASETS[of.arguments["name"]].source
+def download_for(dataset: str) -> Order | None:
+    """What the worker must fetch before this dataset can be loaded."""
+    source = DATASETS[dataset].source if dataset in DATASETS else None
     if isinstance(source, PublishedFile) and not source.local_path():
-        load_graph(**of.arguments, progress=progress)  # the progress is this visitor's alone
+        return orders.download(source)
+    return None
+
+
+def needs_search(of: Graph, score: str) -> bool:
+    """Whether the worker must compare all pairs of nodes before this score can be computed."""
+    if "similar" not in SCORES[score].reads:
+        return False
+    mark_used(path := similar_path(of, SNAPS_SIMILAR))
+    return not path.exists()
+
+
+def graph(of: Origin) -> Graph:
     return _graph(*of.arguments.items())
 
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.scores import SCORES
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.export.recipe import Origin
@@ -12,7 +13,6 @@ from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
-from rcp_core.progress import Progress
 from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui import controls, resources
@@ -34,22 +34,24 @@ def chosen_upload() -> Upload | None:
 
 @dataclass(frozen=True)
 class Request:
-    """Everything that retrains."""
+    """Everything that may need the worker."""
 
     settings: Settings
     dataset: str = DATASET.default
     dials: Dials = field(default_factory=Dials)
     runs: int = 1
     upload: Upload | None = None
+    score: str = Rule.score  # only one that compares all pairs of nodes: no other needs the worker
 
     @classmethod
     def from_controls(cls) -> "Request":
         dataset, runs = controls.value("dataset"), controls.value("runs")
-        return cls(
-            controls.chosen(Settings), dataset, controls.chosen(Dials), runs, chosen_upload()
-        )
+        score = controls.value("score")
+        score = score if "similar" in SCORES[score].reads else Rule.score
+        settings, dials = controls.chosen(Settings), controls.chosen(Dials)
+        return cls(settings, dataset, dials, runs, chosen_upload(), score)
 
-    def graph(self, progress: Progress) -> tuple[Graph, Origin]:
+    def graph(self) -> tuple[Graph, Origin]:
         if self.upload:
             return self.upload.graph, self.upload.origin
         if self.dataset == OWN:
@@ -58,7 +60,7 @@ class Request:
                 "the files under Your data, or choose another dataset."
             )
         origin = resources.origin(self.dataset, self.dials)
-        return resources.graph(origin, progress), origin
+        return resources.graph(origin), origin
 
 
 @dataclass(frozen=True)

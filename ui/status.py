@@ -6,23 +6,25 @@ import dataclasses
 import streamlit as st
 
 from rcp_core.errors import RcpError
+from rcp_core.execution import orders
+from rcp_core.execution.appetite import check_memory
 from rcp_core.execution.jobs import Job, Priority
 from rcp_core.execution.plan import beside_base, stages
 from rcp_core.execution.store import all_stored
 from rcp_core.graphs.graph import Graph
-from rcp_core.progress import Progress
+from rcp_core.scoring import check_score
 from rcp_core.settings import changed, over_seeds
-from ui import link, resources
+from ui import errands, link, memory, resources
 from ui.options import MAIN_TRAINING, SLIDER_STEPS
 from ui.result import Request, Result
 from ui.text import literal
-
-POLL_SECONDS = 0.2
 
 
 def current() -> Result | None:
     """The result that the sidebar asks for or, while that trains, the one before."""
     request, stale = Request.from_controls(), st.session_state.get("shown")
+    if stale and resources.needs_search(stale.graph, request.score):
+        stale = None  # to show it under this score, the server would have to search
     with st.container(key="status"):
         if not (result := obtain(request, stale)):
             return dataclasses.replace(stale, stale=True) if stale else None
@@ -42,12 +44,8 @@ def current() -> Result | None:
 def obtain(request: Request, stale: Result | None = None) -> Result | None:
     """The result, or None after drawing its progress or why there is none."""
     line = st.empty()
-
-    def show_download(activity: str, share: float) -> None:
-        line.progress(share, activity)
-
     try:
-        outcome = _advance(request, show_download)
+        outcome = _advance(request)
     except RcpError as error:
         outcome = str(error)
     if isinstance(outcome, Result):
@@ -61,21 +59,28 @@ def obtain(request: Request, stale: Result | None = None) -> Result | None:
     return None
 
 
-def _advance(request: Request, progress: Progress) -> Result | Job | str:
+def _advance(request: Request) -> Result | Job | str:
     """The result asked for, or the job that will bring it, or why there is neither."""
     queue, ticket = resources.job_queue(), resources.ticket("sidebar")
     halted_at, reason = st.session_state.get("halted", (None, ""))
     if halted_at == request:
         return str(reason)
-    graph, origin = request.graph(progress)
+    if download := resources.download_for(request.dataset):
+        return queue.submit(ticket, download)
+    graph, origin = request.graph()
     wanted, base = beside_base(request.settings, request.runs)
+    check_score(graph, request.score)
+    memory.check_room(graph, len({base[0], wanted[0]}), request.runs)
     base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
     if base_runs and runs:
+        if resources.needs_search(graph, request.score):
+            return queue.submit(ticket, orders.similar_nodes(graph))
         return Result(graph, runs, base_runs, origin)
     st.session_state.pop("halted", None)
     queue.withdraw(resources.ticket("prefetch"))
     # Each stage is a job of its own, so that moving τ does not restart the one before.
     rounds = stages(graph, base + wanted, lambda one: resources.run(graph, one) is not None)
+    check_memory(graph, base + wanted)  # before the first stage is trained in vain
     return queue.request(ticket, graph, rounds[0] if rounds else wanted)
 
 
@@ -85,7 +90,7 @@ def _stale_mark(stale: Result | None) -> None:
             st.caption(f":orange-badge[Stale] Below is still {stale.describe()}.")
 
 
-@st.fragment(run_every=POLL_SECONDS)
+@st.fragment(run_every=errands.POLL_SECONDS)
 def _watch(job: Job, request: Request, stale: Result | None) -> None:
     if job.state == "failed":
         st.session_state["halted"] = (request, job.error)
@@ -94,12 +99,10 @@ def _watch(job: Job, request: Request, stale: Result | None) -> None:
     job.keep_alive()
     _stale_mark(stale)
     with st.container(horizontal=True, vertical_alignment="center"):
-        activity = (
-            job.activity if job.state == "running" else f"at place {job.ahead + 1} in the queue"
-        )
-        st.progress(min(job.share, 1.0), f"Training: {activity}")
+        errands.progress_bar(job)
         if st.button("Cancel", icon=":material/stop:"):
             st.session_state["halted"] = (request, "")
+            st.session_state["cancelled"] = job.order.title
             st.rerun()
 
 
@@ -112,7 +115,7 @@ def _halt(reason: str, request: Request, stale: Result | None) -> None:
         if reason:
             st.error(literal(reason))
         else:
-            st.text("Training was cancelled.", width="stretch")
+            st.text(f"{st.session_state['cancelled']} was cancelled.", width="stretch")
         st.button("Try again", on_click=st.session_state.pop, args=("halted", None))
 
 
@@ -126,5 +129,5 @@ def _prefetch(graph: Graph, request: Request) -> None:
             nearby += over_seeds(changed(request.settings, {field: step}), request.runs)
     if not all_stored(graph, nearby):
         ticket = resources.ticket("prefetch")
-        with contextlib.suppress(RcpError):  # a full queue or disk; nobody asked for this work
+        with contextlib.suppress(RcpError):  # no room for it, and nobody asked for it
             resources.job_queue().request(ticket, graph, nearby, Priority.PREFETCH)

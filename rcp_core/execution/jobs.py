@@ -1,32 +1,34 @@
-"""The queue between the app's visitors and the worker process."""
+"""The queue between the app's visitors and its two worker processes."""
 
-import contextlib
-import json
 import math
-import subprocess
+import os
 import sys
 import threading
 import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from pathlib import Path
 from typing import Literal
 
 from rcp_core.errors import RcpError
-from rcp_core.execution.store import share_graph
+from rcp_core.execution import orders
+from rcp_core.execution.orders import Order
+from rcp_core.execution.process import WorkerProcess
 from rcp_core.graphs.graph import Graph
-from rcp_core.settings import Settings, used_values
+from rcp_core.settings import Settings
 
 # A hidden browser tab asks about once a minute. After longer than this, its visitor has left.
 ABANDONED_AFTER_SECONDS = 150
 ATTEMPTS = 2
 MOST_JOBS = 64  # of each priority, so that sweeps cannot take the sliders' places
-FIRST_TURN_SECONDS = 10.0
+WORKERS = 2  # one for new jobs, and one for those that have proved long
+FIRST_TURN_SECONDS = 6.0
+GRACE_SECONDS = 1.5  # a worker that has not given way by then is ended
+TICK_SECONDS = 0.1
 
 
 class Priority(IntEnum):
-    """A job interrupts any of a later priority, which then resumes from the cache."""
+    """A new job interrupts a new one of a later priority, which then resumes from the cache."""
 
     INTERACTIVE = 0
     SWEEP = 1
@@ -35,8 +37,7 @@ class Priority(IntEnum):
 
 @dataclass(eq=False)
 class Job:
-    graph: Path
-    settings: tuple[Settings, ...]
+    order: Order
     priority: Priority
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
     activity: str = "starting"
@@ -44,10 +45,11 @@ class Job:
     finished: int = 0  # how many of its runs are in the cache
     error: str = ""
     crashes: int = 0
-    ahead: int = 0  # how many jobs come before it
+    ahead: int = 0  # how many jobs come before it in its line
     asked_at: float = field(default_factory=time.monotonic)
     queued_at: float = field(default_factory=time.monotonic)
-    turns: int = 0  # how often it has made way for its equals
+    turns: int = 0  # how many it has used up
+    spent: float = 0.0  # seconds of this turn
 
     @property
     def over(self) -> bool:
@@ -57,26 +59,53 @@ class Job:
         self.asked_at = time.monotonic()
 
 
-class JobQueue:
-    """Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held.
+def lines(jobs: Sequence[Job], now: float) -> tuple[list[Job], list[Job]]:
+    """End the turns that are up, and give the new jobs and the long ones. Each line's first runs.
 
-    Jobs of one priority go in order of arrival. A long one makes way for the others when its turn
-    is up. That loses the model under way, so each turn is twice as long as the one before.
+    A job that outlasts its first turn joins the long ones, so no later turn delays a newcomer.
+    Making way loses the model under way, so each turn is twice as long as the one before.
     """
+    asked = [job for job in jobs if job.priority != Priority.PREFETCH]
+    for job in sorted(asked, key=lambda job: job.turns):
+        due = job.spent > FIRST_TURN_SECONDS * 2**job.turns
+        if due and (not job.turns or any(one.turns for one in asked if one is not job)):
+            job.turns, job.spent, job.queued_at = job.turns + 1, 0.0, now
+    new = [job for job in asked or jobs if not job.turns]  # prefetching has idle time only
+    return (
+        sorted(new, key=lambda job: (job.priority, job.queued_at)),
+        sorted((job for job in asked if job.turns), key=lambda job: (job.queued_at, job.turns)),
+    )
+
+
+@dataclass(eq=False)
+class _Worker:
+    process: WorkerProcess
+    ready: bool = False  # whether it has loaded torch
+    job: Job | None = None
+    called_off_at: float = math.inf
+    ended: bool = False  # by the queue, so that its job is not to blame
+
+
+class JobQueue:
+    """Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held."""
 
     def __init__(self) -> None:
-        self._changed = threading.Condition()
+        self._lock = threading.Lock()
         self._held: dict[Hashable, Job] = {}
-        self._current: Job | None = None
-        self._turn_ends = 0.0
-        self._closed = False
-        self._process = _start_worker()
-        self._dispatcher = threading.Thread(target=self._dispatch, daemon=True)
-        self._dispatcher.start()
+        self._workers: list[_Worker] = []
+        self._followers: list[threading.Thread] = []
+        self._closed = threading.Event()
+        self._considered_at = time.monotonic()
+        # Workers import from where the server does, which in a clone is no installed package.
+        self._environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        with self._lock:
+            self._start_worker()
+        threading.Thread(target=self._keep_time, daemon=True).start()
 
-    @property
-    def worker_pid(self) -> int:
-        return self._process.pid
+    def worker_pid(self, job: Job) -> int | None:
+        """Of the process that is on this job."""
+        with self._lock:
+            return next((one.process.pid for one in self._workers if one.job is job), None)
 
     def request(
         self,
@@ -85,102 +114,122 @@ class JobQueue:
         settings: Sequence[Settings],
         priority: Priority = Priority.INTERACTIVE,
     ) -> Job:
-        """The ticket's job for these runs. It supersedes the ticket's earlier one."""
-        wanted = (share_graph(graph), tuple(settings), priority)
-        with self._changed:
+        """The ticket's job for these runs."""
+        return self.submit(ticket, orders.training(graph, settings), priority)
+
+    def submit(
+        self, ticket: Hashable, order: Order, priority: Priority = Priority.INTERACTIVE
+    ) -> Job:
+        """The ticket's job for this order. It supersedes the ticket's earlier one."""
+        with self._lock:
             own = self._held.get(ticket)
             # A failure stays until it is withdrawn, so that it is shown and not tried for ever.
             failed = [own] if own and own.state == "failed" else []
             known = failed + self._unfinished()
-            same = (job for job in known if (job.graph, job.settings, job.priority) == wanted)
+            same = (job for job in known if (job.order, job.priority) == (order, priority))
             if not (job := next(same, None)):
                 self._held.pop(ticket, None)
                 if sum(one.priority == priority for one in self._unfinished()) >= MOST_JOBS:
                     raise RcpError(f"The server is busy with {MOST_JOBS} jobs. Try again shortly.")
-                job = Job(*wanted)
+                job = Job(order, priority)
             self._held[ticket] = job
             job.keep_alive()
             self._reconsider()
             return job
 
     def withdraw(self, ticket: Hashable) -> None:
-        with self._changed:
+        with self._lock:
             self._held.pop(ticket, None)
             self._reconsider()
 
     def close(self) -> None:
-        with self._changed:
-            self._closed = True
-            self._process.kill()
-            self._changed.notify()
-        self._dispatcher.join()
-        self._bury_worker()
+        with self._lock:
+            self._closed.set()
+            for worker in self._workers:
+                worker.process.kill()
+        for follower in self._followers:
+            follower.join()
 
     def _unfinished(self) -> list[Job]:
-        """The jobs that somebody still waits for, the most urgent first."""
+        """The jobs that somebody still waits for."""
         deadline = time.monotonic() - ABANDONED_AFTER_SECONDS
         self._held = {ticket: job for ticket, job in self._held.items() if job.asked_at > deadline}
-        jobs = dict.fromkeys(job for job in self._held.values() if not job.over)
-        return sorted(jobs, key=lambda job: (job.priority, job.queued_at))
+        return list(dict.fromkeys(job for job in self._held.values() if not job.over))
+
+    def _keep_time(self) -> None:
+        """Turns end by the clock, as a worker may be silent for long."""
+        while not self._closed.wait(TICK_SECONDS):
+            with self._lock:
+                self._reconsider()
 
     def _reconsider(self) -> None:
-        jobs, current, now = self._unfinished(), self._current, time.monotonic()
-        if (
-            current
-            and now > self._turn_ends
-            and [j.priority for j in jobs].count(current.priority) > 1
-        ):
-            current.queued_at, current.turns, self._turn_ends = now, current.turns + 1, math.inf
-            jobs = self._unfinished()
-        for ahead, job in enumerate(jobs):
+        if self._closed.is_set():
+            return
+        now = time.monotonic()
+        for worker in self._workers:
+            if worker.job and worker.ready and worker.called_off_at > now:
+                worker.job.spent += now - self._considered_at
+        self._considered_at = now
+        new, long = lines(self._unfinished(), now)
+        for ahead, job in (*enumerate(new), *enumerate(long)):
             job.ahead = ahead
-        if current and jobs[:1] != [current]:
-            self._send(None)
-        self._changed.notify()
+        chosen = new[:1] + long[:1]
+        for worker in self._workers:
+            if worker.job and (worker.job not in chosen or worker.called_off_at <= now):
+                self._call_off(worker, now)
+        for job in chosen:
+            if job.state == "waiting":
+                self._assign(job)
 
-    def _send(self, order: dict[str, object] | None) -> None:
-        """None calls the current order off. A dead worker is noticed when its answers end."""
-        with contextlib.suppress(OSError):
-            print(json.dumps(order), file=self._process.stdin, flush=True)
+    def _call_off(self, worker: _Worker, now: float) -> None:
+        assert worker.job
+        if not worker.ready:  # it has not been sent its order
+            worker.job.state, worker.job = "waiting", None
+        elif worker.called_off_at > now:
+            worker.called_off_at = now
+            worker.process.send(None)
+        elif now > worker.called_off_at + GRACE_SECONDS:
+            worker.ended = True
+            worker.process.kill()
 
-    def _dispatch(self) -> None:
-        while True:
-            with self._changed:
-                self._changed.wait_for(lambda: self._closed or self._unfinished())
-                if self._closed:
-                    return
-                job = self._current = self._unfinished()[0]
-                job.state = "running"
-                self._turn_ends = time.monotonic() + FIRST_TURN_SECONDS * 2**job.turns
-                self._reconsider()
-                settings = [used_values(item) for item in job.settings]
-                self._send({"graph": str(job.graph), "settings": settings})
-            self._follow(job)
+    def _assign(self, job: Job) -> None:
+        """To an idle worker. One that is giving way is waited for: a new one takes longer."""
+        idle = [one for one in self._workers if not one.job and not one.ended]
+        leaving = any(one.called_off_at < math.inf for one in self._workers)
+        if not idle and (leaving or len(self._workers) == WORKERS):
+            return
+        worker = max(idle, key=lambda one: one.ready) if idle else self._start_worker()
+        worker.job, job.state, job.activity = job, "running", "starting"
+        if worker.ready:
+            worker.process.send(job.order)
 
-    def _follow(self, job: Job) -> None:
-        assert self._process.stdout is not None
-        for line in self._process.stdout:
-            with self._changed:
-                vars(job).update(json.loads(line))
-                if job.state != "running":
-                    self._current = None
-                    return
-                self._reconsider()
-        with self._changed:
-            self._current = None
-            job.crashes += 1
-            job.error = "The training process was stopped, perhaps for lack of memory."
-            job.state = "waiting" if job.crashes < ATTEMPTS else "failed"
-            if not self._closed:
-                self._bury_worker()
-                self._process = _start_worker()
+    def _start_worker(self) -> _Worker:
+        worker = _Worker(WorkerProcess(self._environment))
+        follower = threading.Thread(target=self._follow, args=(worker,), daemon=True)
+        self._workers.append(worker)
+        self._followers = [*filter(threading.Thread.is_alive, self._followers), follower]
+        follower.start()
+        return worker
 
-    def _bury_worker(self) -> None:
-        with contextlib.suppress(OSError), self._process:  # closes its pipes and waits for it
-            self._process.kill()
-
-
-def _start_worker() -> "subprocess.Popen[str]":
-    # -P: a folder named rcp_core where the user happens to stand must not be imported.
-    command = [sys.executable, "-P", "-m", "rcp_core.execution.worker"]
-    return subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True)
+    def _follow(self, worker: _Worker) -> None:
+        for answer in worker.process.answers():
+            with self._lock:
+                self._reconsider()  # so that time is charged as things stood
+                if not worker.ready:
+                    worker.ready = True
+                    if worker.job:
+                        worker.process.send(worker.job.order)
+                elif job := worker.job:
+                    vars(job).update(answer)
+                    if job.state != "running":
+                        worker.job, worker.called_off_at = None, math.inf
+                        self._reconsider()
+        cause = worker.process.bury()
+        with self._lock:
+            self._workers.remove(worker)
+            if job := worker.job:
+                job.crashes += not worker.ended
+                job.error, job.state = cause, "waiting" if job.crashes < ATTEMPTS else "failed"
+            if worker.ended and not self._closed.is_set():
+                self._start_worker()
+            self._reconsider()

@@ -1,4 +1,4 @@
-"""The training process behind the app: `python -m rcp_core.execution.worker`.
+"""A process behind the app: `python -m rcp_core.execution.worker`.
 
 It keeps torch loaded and out of the web server. It reads one JSON order a line, writes results to
 the cache, and answers with JSON lines. When its input closes it exits, so it is never orphaned.
@@ -12,13 +12,10 @@ import signal
 import sys
 import threading
 import traceback
-from pathlib import Path
 from typing import Any, TextIO
 
 from rcp_core.errors import RcpError
-from rcp_core.execution.store import RunStore, read_shared_graph
-from rcp_core.execution.training import stream_runs
-from rcp_core.settings import Settings
+from rcp_core.execution.orders import KINDS
 
 
 class Interrupted(Exception):
@@ -41,10 +38,14 @@ class Worker:
         os._exit(0)
 
     def serve(self) -> None:
+        self._answer()  # the first answer says that it is ready
         while True:
             order = self._orders.get()
+            kind = KINDS[order["kind"]]
             try:
-                self._train(order)
+                parts = kind.perform(self._report, **order["arguments"])
+                for finished, _ in enumerate(parts or (), start=1):
+                    self._answer(finished=finished)
                 self._answer(state="done")
             except Interrupted:
                 self._answer(state="waiting")
@@ -52,14 +53,7 @@ class Worker:
                 self._answer(state="failed", error=str(error))
             except Exception as error:  # a bug must fail its own job only
                 traceback.print_exc()
-                self._answer(state="failed", error=f"Training failed unexpectedly: {error}")
-
-    def _train(self, order: dict[str, Any]) -> None:
-        graph = read_shared_graph(Path(order["graph"]))
-        wanted = [Settings(**values) for values in order["settings"]]
-        runs = stream_runs(graph, wanted, self._report, RunStore(graph, must_save=True))
-        for finished, _ in enumerate(runs, start=1):
-            self._answer(finished=finished)
+                self._answer(state="failed", error=f"{kind.title} failed unexpectedly: {error!r}")
 
     def _report(self, activity: str, share: float) -> None:
         if self._interrupt.is_set():

@@ -1,10 +1,12 @@
 """The paper's graphs: found in RCP_DATA_DIR, or downloaded once from where PyG gets them."""
 
 import dataclasses
+import http.client
 import os
-import tempfile
+import uuid
 from dataclasses import dataclass
 from pathlib import Path
+from urllib.parse import urlsplit
 
 import numpy as np
 
@@ -15,6 +17,7 @@ from rcp_core.graphs.matrices import from_arrays
 from rcp_core.progress import Progress
 
 TIMEOUT_SECONDS = 20
+BYTES_BETWEEN_REPORTS = 100_000
 
 
 @dataclass(frozen=True)
@@ -42,7 +45,7 @@ class PublishedFile:
     def load(self, name: str, progress: Progress) -> Graph:
         path = self.local_path()
         if path is None:
-            return dataclasses.replace(self._download(progress), name=name)
+            return dataclasses.replace(self.download(progress), name=name)
         try:
             return dataclasses.replace(self._read(path), name=name)
         except RcpError as error:
@@ -67,26 +70,44 @@ class PublishedFile:
         names = self.class_names or [f"Class {index}" for index in range(self.classes)]
         return Graph.from_edges(np.column_stack(links.coords), labels, words, class_names=names)
 
-    def _download(self, progress: Progress) -> Graph:
+    def download(self, progress: Progress) -> Graph:
         import pooch  # not needed on a host that already has its files
 
         bar = _Bar(f"Downloading {self.filename}", progress)
         fetch = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
         folder = self.download_path.parent
+        draft = self.download_path.with_suffix(f".{uuid.uuid4().hex}.part")
+        progress(f"{bar.activity}, waiting for {urlsplit(self.url).hostname}", 0)
         try:
             folder.mkdir(parents=True, exist_ok=True)
-            with tempfile.TemporaryDirectory(dir=folder) as drafts:
-                draft = Path(drafts) / self.filename
+            try:
                 fetch(self.url, str(draft), None)
                 graph = self._read(draft)
                 draft.replace(self.download_path)
+            finally:
+                draft.unlink(missing_ok=True)
         except (OSError, RcpError) as error:  # requests' errors are OSErrors
-            cause = error if isinstance(error, RcpError) else f"{type(error).__name__}."
             raise RcpError(
-                f"Could not download {self.url}: {cause} Get {self.filename} another way and put "
-                f"it in {folder}, or in a folder that RCP_DATA_DIR names."
+                f"Could not download {self.url}: {_cause(error)} Get {self.filename} another way "
+                f"and put it in {folder}, or in a folder that RCP_DATA_DIR names."
             ) from error
         return graph
+
+
+def _cause(error: BaseException) -> str:
+    """In words. requests wraps the system's own error in several others."""
+    if isinstance(error, RcpError):
+        return str(error)
+    if (response := getattr(error, "response", None)) is not None:
+        phrase = http.client.responses.get(response.status_code, "")
+        return f"the server answered HTTP {response.status_code} {phrase}".strip() + "."
+    if isinstance(error, TimeoutError):
+        return f"the server sent nothing for {TIMEOUT_SECONDS:g} s."
+    if inner := error.__cause__ or error.__context__:
+        return _cause(inner)
+    if isinstance(error, http.client.IncompleteRead):
+        return "the connection closed before the file was whole."
+    return f"{getattr(error, 'strerror', None) or error}."
 
 
 @dataclass
@@ -100,8 +121,11 @@ class _Bar:
 
     def update(self, count: int) -> None:
         before, self.done = self.done, self.done + count
-        if self.total and 100 * before // self.total != 100 * self.done // self.total:
-            self.progress(self.activity, min(self.done / self.total, 1))
+        if before // BYTES_BETWEEN_REPORTS != self.done // BYTES_BETWEEN_REPORTS or (
+            before < self.total <= self.done
+        ):
+            share = min(self.done / self.total, 1) if self.total else 0  # a server need not say
+            self.progress(f"{self.activity}, {self.done / 1e6:.1f} MB", share)
 
     def reset(self) -> None:
         self.done = 0

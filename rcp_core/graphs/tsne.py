@@ -9,6 +9,7 @@ from scipy import fft, sparse
 from scipy.spatial import KDTree
 
 from rcp_core.graphs.matrices import scale_rows, with_self_loops
+from rcp_core.progress import Progress, silent
 from rcp_core.randomness import stream
 
 STEPS = 300
@@ -20,7 +21,7 @@ PARTING_STEPS = 25
 ROOM = 0.55  # between neighbours, as a share of what an even grid would give
 
 
-def embed(adjacency: sparse.csr_array) -> np.ndarray:
+def embed(adjacency: sparse.csr_array, progress: Progress = silent) -> np.ndarray:
     """One complex point for each node of a connected graph."""
     nodes = adjacency.shape[0]
     walk = scale_rows(adjacency, "l1")
@@ -30,6 +31,7 @@ def embed(adjacency: sparse.csr_array) -> np.ndarray:
     points = _smoothed_noise(adjacency)
     velocity = np.zeros_like(points)
     for step in range(STEPS):
+        progress(f"step {step} of {STEPS}", step / STEPS)
         pull = GATHERING_PULL if step < GATHERING_STEPS else FINAL_PULL
         offsets = points.take(affinity.indices) - points.repeat(degrees)
         offsets *= affinity.data / (1 + offsets.real**2 + offsets.imag**2)
@@ -37,16 +39,13 @@ def embed(adjacency: sparse.csr_array) -> np.ndarray:
         velocity = MOMENTUM * velocity + force / (pull * strength)
         velocity *= LONGEST_MOVE / np.maximum(np.abs(velocity), LONGEST_MOVE)
         points = (points + velocity).astype(np.complex64)
-    return _parted(points)
+    return parted(points, ROOM * np.ptp(points.real) / np.sqrt(len(points)))
 
 
-def _parted(points: np.ndarray) -> np.ndarray:
+def parted(points: np.ndarray, gap: float) -> np.ndarray:
     """Push apart the nodes that would be drawn on top of each other."""
-    gap = ROOM * np.ptp(points.real) / np.sqrt(len(points))
-    points = points + stream(0, "layout twins").normal(scale=gap / 20, size=(len(points), 2)) @ [
-        1,
-        1j,
-    ]
+    jitter = stream(0, "layout twins").normal(scale=gap / 20, size=(len(points), 2))
+    points = points + jitter @ [1, 1j]
     for _ in range(PARTING_STEPS):
         plane = np.column_stack([points.real, points.imag])
         distances, nearest = KDTree(plane).query(plane, k=[2, 3, 4])

@@ -1,13 +1,20 @@
+import contextlib
+import sys
 from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rcp_core import Graph, RcpError, Settings, train
-from rcp_core.execution import jobs
-from rcp_core.execution.jobs import JobQueue, Priority
+from rcp_core.conformal.scores import SNAPS_SIMILAR
+from rcp_core.execution import jobs, orders, process
+from rcp_core.execution.jobs import Job, JobQueue, Priority
 from rcp_core.execution.store import load_run
+from rcp_core.graphs import similarity
+from rcp_core.graphs.layout import layout, stored_layout
 from tests.waiting import until
 
 QUICK = Settings(epochs=20, corrector_epochs=20, seed=500)
@@ -57,7 +64,8 @@ def test_a_job_stops_when_its_last_holder_withdraws(queue, cora):
     until(lambda: job.state == "waiting")
 
 
-def test_a_slider_interrupts_background_work_which_then_resumes(queue, cora):
+def test_a_slider_interrupts_background_work_which_then_resumes(queue, cora, monkeypatch):
+    monkeypatch.setattr(jobs, "FIRST_TURN_SECONDS", 1000)
     background = under_way(queue.request("sweep", cora, [SLOW], Priority.SWEEP))
     assert finished(queue.request("ann", cora, [replace(QUICK, seed=501)])).state == "done"
     until(lambda: background.state == "running")
@@ -75,10 +83,10 @@ def test_a_failure_is_reported_until_it_is_withdrawn(queue):
 
 def test_a_killed_worker_is_replaced_and_its_job_tried_once_more(queue, cora):
     job = under_way(queue.request("ann", cora, [SLOW]))
-    first = queue.worker_pid
+    first = queue.worker_pid(job)
     psutil.Process(first).kill()
-    until(lambda: queue.worker_pid != first and job.state == "running")
-    psutil.Process(queue.worker_pid).kill()
+    until(lambda: queue.worker_pid(job) not in (first, None))
+    psutil.Process(queue.worker_pid(job)).kill()
     assert "was stopped" in finished(job).error
     assert finished(queue.request("ann", cora, [replace(QUICK, seed=502)])).state == "done"
 
@@ -98,13 +106,70 @@ def test_jobs_wait_in_order_and_know_their_place(queue, cora, monkeypatch):
         queue.withdraw(ticket)
 
 
-def test_a_long_job_makes_way_for_another_visitors(queue, cora, monkeypatch):
+def test_a_long_job_goes_on_beside_another_visitors(queue, cora, monkeypatch):
     monkeypatch.setattr(jobs, "FIRST_TURN_SECONDS", 0.5)
     long = under_way(queue.request("ann", cora, [SLOW]))
+    until(lambda: long.turns)
+    monkeypatch.setattr(jobs, "FIRST_TURN_SECONDS", 1000)
+    worker = queue.worker_pid(long)
     assert finished(queue.request("bob", cora, [replace(QUICK, seed=503)])).state == "done"
-    until(lambda: long.state == "running")
-    assert long.turns >= 1
+    assert (long.state, queue.worker_pid(long)) == ("running", worker)
     queue.withdraw("ann")
+
+
+def test_a_worker_that_does_not_give_way_is_ended_and_its_job_not_blamed(queue, cora):
+    job = under_way(queue.request("ann", cora, [SLOW]))
+    silent = psutil.Process(queue.worker_pid(job))
+    silent.suspend()  # as in an epoch that never ends
+    queue.withdraw("ann")
+    until(lambda: job.state == "waiting")
+    assert (silent.is_running(), job.crashes) == (False, 0)
+    assert finished(queue.request("bob", cora, [replace(QUICK, seed=504)])).state == "done"
+
+
+def test_the_worker_lays_out_and_searches_as_this_process_would(queue, small, monkeypatch):
+    for order in (orders.layout(small), orders.similar_nodes(small)):
+        assert finished(queue.submit("ann", order)).state == "done"
+    np.testing.assert_array_equal(stored_layout(small.adjacency), layout(small.adjacency))
+    expected = similarity._search(small, SNAPS_SIMILAR, lambda *_: None)
+    monkeypatch.delattr(similarity, "_search")
+    assert (similarity.most_similar(small, SNAPS_SIMILAR) != expected).nnz == 0
+
+
+@given(st.lists(st.tuples(st.integers(0, 300), st.integers(1, 400)), min_size=1, max_size=5))
+def test_every_job_ends_and_a_newcomer_waits_only_for_first_turns(arrivals):
+    """On a clock of whole seconds, where a job that makes way loses all of its work."""
+    due = {Job(None, Priority.INTERACTIVE, queued_at=at): (at, work) for at, work in arrivals}
+    done = dict.fromkeys(due, 0)
+    for now in range(300 + 8 * sum(work for _, work in arrivals)):
+        present = [job for job in due if due[job][0] <= now and not job.over]
+        new, long = jobs.lines(present, now)
+        for job in present:
+            if job in new[:1] + long[:1]:
+                done[job], job.spent = done[job] + 1, job.spent + 1
+                job.state = "done" if done[job] == due[job][1] else "running"
+            else:
+                done[job] = 0
+            if not job.turns:
+                assert now - due[job][0] <= len(due) * (jobs.FIRST_TURN_SECONDS + 1)
+    assert all(job.over for job in due)
+
+
+def test_a_worker_that_cannot_start_says_why(small, monkeypatch):
+    monkeypatch.setattr(process, "COMMAND", (sys.executable, "-c", "import a_missing_library"))
+    with contextlib.closing(JobQueue()) as queue:
+        error = finished(queue.request("ann", small, [QUICK])).error
+    assert "No module named 'a_missing_library'" in error
+    assert "memory" not in error
+
+
+def test_a_worker_imports_from_where_the_server_does(small, tmp_path, monkeypatch):
+    """Streamlit finds a clone's package through sys.path, which no child inherits."""
+    (tmp_path / "only_here.py").write_text("raise SystemExit('found in the clone')")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(process, "COMMAND", (*process.COMMAND[:-1], "only_here"))
+    with contextlib.closing(JobQueue()) as queue:
+        assert "found in the clone" in finished(queue.request("ann", small, [QUICK])).error
 
 
 def test_work_that_nobody_asks_after_is_dropped(queue, cora):

@@ -2,6 +2,7 @@ import dataclasses
 import functools
 import http.server
 import io
+import socket
 import threading
 
 import numpy as np
@@ -12,6 +13,7 @@ from torch_geometric.datasets import Amazon, CitationFull, Coauthor
 from torch_geometric.io import read_npz
 
 from rcp_core import RcpError, load_graph
+from rcp_core.graphs import published
 from rcp_core.graphs.built_in import digit_pictures
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.matrices import to_arrays
@@ -141,6 +143,32 @@ def test_a_failed_download_is_explained_and_not_kept(served, kind):
     assert source.url in str(refusal.value)
     assert f"put it in {source.download_path.parent}" in str(refusal.value)
     assert list(source.download_path.parent.iterdir()) == []
+
+
+@pytest.mark.parametrize(
+    ("answer", "cause"),
+    [
+        (b"HTTP/1.1 503 No\r\n\r\n", "HTTP 503 Service Unavailable."),
+        (b"HTTP/1.1 200 OK\r\nContent-Length: 99\r\n\r\nPK", "closed before the file was whole"),
+        (b"", "closed connection without response"),
+        (None, "sent nothing for 0.2 s"),
+    ],
+)
+def test_a_failed_download_names_its_cause(answer, cause, empty_cache, monkeypatch):
+    def reply():
+        with server.accept()[0] as connection:
+            connection.recv(65536)
+            connection.sendall(answer)
+
+    empty_cache()
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        if answer is None:
+            monkeypatch.setattr(published, "TIMEOUT_SECONDS", 0.2)
+        else:
+            threading.Thread(target=reply, daemon=True).start()
+        source = PublishedFile(f"http://127.0.0.1:{server.getsockname()[1]}/tiny.npz", 3, 2)
+        with pytest.raises(RcpError, match=cause):
+            source.download(silent)
 
 
 def test_the_data_folder_comes_first_and_is_checked(served, monkeypatch):

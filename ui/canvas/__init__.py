@@ -11,12 +11,13 @@ import streamlit as st
 from scipy import sparse
 
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.execution import orders
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.layout import cached_layout
+from rcp_core.graphs.layout import stored_layout
 from rcp_core.graphs.measures import neighbours
 from rcp_core.graphs.split import PARTS, TRAINING_PARTS
 from rcp_core.randomness import stream
-from ui import controls
+from ui import controls, errands
 from ui.canvas.colours import Colouring
 from ui.memory import by_content, remembered
 
@@ -41,7 +42,19 @@ _mount_geometry = st.components.v2.component("rcp_geometry", js=_source("geometr
 
 @partial(remembered, key=by_content)
 def _places(graph: Graph) -> np.ndarray:
-    return cached_layout(graph.adjacency)
+    if (places := stored_layout(graph.adjacency)) is None:
+        raise LookupError  # unlike None, an exception is not remembered
+    return places
+
+
+def _laid_out(graph: Graph) -> bool:
+    """If it is not, the worker is asked, and its progress is drawn."""
+    try:
+        _places(graph)
+    except LookupError:
+        errands.follow(orders.layout(graph))
+        return False
+    return True
 
 
 @remembered
@@ -83,6 +96,8 @@ def inside_box(graph: Graph) -> np.ndarray:
     """(nodes,) bool; all of them where there is no box."""
     if not (corners := box_corners()):
         return np.ones(graph.num_nodes, dtype=bool)
+    if not _laid_out(graph):
+        st.stop()  # nothing can be said of the box yet
     places = _places(graph)
     return np.asarray(((places >= corners[:2]) & (places <= corners[2:])).all(axis=1))
 
@@ -90,6 +105,8 @@ def inside_box(graph: Graph) -> np.ndarray:
 def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int | None) -> None:
     """Nodes that are not `lit` fade. A click sets the control `node`, and a dragged box `box`."""
     graph = nodes.after.graph
+    if not _laid_out(graph):
+        return
     view = {
         "graph": graph.fingerprint,
         "codes": _packed(colouring.codes, "<u2"),
@@ -106,5 +123,5 @@ def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int |
         "box": box_corners(),
     }
     _mount_view(key=KEY, data=view, on_picked_change=_pick, on_boxed_change=_box)
-    with st.container(key="geometry"), st.spinner("Laying out the graph"):
+    with st.container(key="geometry"):
         _mount_geometry(key="canvas-geometry", data=_geometry(graph))
