@@ -9,26 +9,37 @@ from scipy.special import expit
 
 from rcp_core.conformal.scores import SCORES, Ingredients
 from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
-from rcp_core.diagnosis.chance import biased, coverages
+from rcp_core.diagnosis.chance import try_bias
 from rcp_core.evaluation.curves import curves
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
-from rcp_core.settings import Settings
+from rcp_core.settings import Settings, over_seeds
 
 # What the lessons train.
 BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
-# A node's probabilities, a threshold on its soft ranks, and the set size that they give.
-EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 2.0, 2
+STARTS = ("replacing", "residual")
+# What Compare opens with, in the class's last exercise.
+COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
+# A node's probabilities, a threshold on its soft ranks, and the set size that they give. A large τ
+# counts half of the classes whatever the set, so the set must not hold half.
+EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 3.0, 3
+
+
+def with_control(start: str) -> list[Settings]:
+    """Conformal training, and the same corrector without the size loss."""
+    return [Settings(corrector=start), Settings(corrector=start, lambda_=0.0)]
 
 
 def models() -> list[tuple[Graph, list[Settings]]]:
-    """All that the lessons train."""
-    correctors = [Settings(corrector=start) for start in ("replacing", "residual")]
+    """All that the lessons and the class in docs/teaching.md train."""
+    correctors = [one for start in STARTS for one in with_control(start)]
+    compared = [run for one in COMPARED for run in over_seeds(Settings(method=one), COMPARED_RUNS)]
     dialled = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
-    return [(load_graph("cora"), correctors), *dialled]
+    digits = (load_graph("digits"), [BASE, Settings()])
+    return [(load_graph("cora"), correctors + compared), digits, *dialled]
 
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
@@ -96,19 +107,27 @@ def example_size(tau: float) -> float:
     return float(soft_size(np.array(EXAMPLE), np.array([EXAMPLE_CUT]), tau)[0])
 
 
+def example_slope(tau: float) -> float:
+    """Of the soft size, along the threshold."""
+    step = 1e-6
+    below, above = soft_size(np.array(EXAMPLE), EXAMPLE_CUT + np.array([-step, step]), tau)
+    return float((above - below) / (2 * step))
+
+
 def size_loss(sizes: np.ndarray | float, kappa: float, weight: float) -> np.ndarray:
     """Eq. 18 and 19 for the example node."""
     return np.asarray(weight * np.maximum(sizes - kappa, 0) / len(EXAMPLE))
 
 
 def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float) -> pd.DataFrame:
-    """Set size, and coverage with a fair and with a high-degree calibration set."""
-    rows = {
-        level: {
+    """Set size, coverage with a fair and a high-degree calibration set, and the latter's share."""
+    rows = {}
+    for level, evaluation in models.items():
+        outcome = try_bias(evaluation, "degree", share, alpha)
+        rows[level] = {
             "size": evaluation.samples(alpha)["size"].mean(),
-            "fair": evaluation.samples(alpha)["coverage"].mean(),
-            "biased": coverages(biased(evaluation, "degree", share), alpha).mean(),
+            "fair": outcome.fair.mean(),
+            "biased": outcome.skewed.mean(),
+            "allowed": outcome.allowed / outcome.pool,
         }
-        for level, evaluation in models.items()
-    }
     return pd.DataFrame(rows).T

@@ -9,6 +9,7 @@ from rcp_core.options import Number, options_of
 from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
+IN_LESSONS = ("alpha", "calibration", "tau", "kappa", "homophily", "share")
 
 
 def value(field: str) -> Any:
@@ -24,6 +25,11 @@ def assign(changes: Mapping[str, Any]) -> None:
 
 def reset(*fields: str) -> None:
     assign({field: CONTROLS[field].default for field in fields})
+
+
+def start_lesson() -> None:
+    """A lesson starts from its own values, unless a link gives others."""
+    reset(*IN_LESSONS)
 
 
 def chosen(owner: type[T]) -> T:

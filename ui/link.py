@@ -21,14 +21,28 @@ def read(page: str) -> None:
     """Adopt the link on arrival, and after the browser's back or forward button."""
     state, link = st.session_state, st.query_params.to_dict()
     first_visit = "link" not in state
-    switched = page != state.get("link-page")
-    state["link-page"] = page
+    previous, state["link-page"] = state.get("link-page"), page
+    switched = page != previous
     touched = not first_visit and _controls_moved()
     # The menu opens a page with a bare address; that must not reset the controls.
     if first_visit or (link != state["link"] and not touched and (link or not switched)):
         state["link-problems"] = _adopt(link)
     elif touched or switched:
         state["link-problems"] = []
+    if switched:
+        _keep_lessons_apart(page, by_menu=not (link or first_visit))
+
+
+def _keep_lessons_apart(page: str, by_menu: bool) -> None:
+    """The lessons borrow some controls, and give back the values that they had."""
+    borrowed = st.session_state.pop("before-lessons", {})
+    if by_menu and page == "Learn":
+        st.session_state["before-lessons"] = {
+            one: controls.value(one) for one in controls.IN_LESSONS
+        }
+        controls.start_lesson()
+    elif by_menu:
+        controls.assign(borrowed)
 
 
 def show_problems() -> None:

@@ -23,8 +23,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
         nargs="?",
         choices=("info", "warm", "clear"),
         default="info",
-        help="warm trains the lessons, every step of the tau, lambda and kappa sliders, and the "
-        "Tune page; clear removes all but the downloaded graphs, which may be hard to get again",
+        help="warm trains the lessons, the class in docs/teaching.md, every step of the tau, "
+        "lambda and kappa sliders, and the Tune page; clear removes all but the downloaded graphs, "
+        "which may be hard to get again",
     )
     add_options(parser, "what to warm", [DATASET])
 
@@ -54,7 +55,7 @@ def _warm(name: str) -> None:
             step = portion(progress, done / len(work), (done + 1) / len(work), f"{of.name}: ")
             for _ in stream_runs(of, wanted, step, RunStore(of, must_save=True)):
                 pass
-        cached_layout(graph.adjacency)
+            cached_layout(of.adjacency)
 
 
 def _clear() -> None:

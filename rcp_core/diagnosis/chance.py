@@ -14,6 +14,7 @@ from rcp_core.graphs import measures
 
 BINS = 36
 SHUFFLES = 500
+MOST_TIED = 0.005  # ties lift coverage above its law by less than their share
 
 
 def coverages(trials: Trials, alpha: float) -> np.ndarray:
@@ -30,6 +31,12 @@ class Shuffles:
     test_size: int
     coverages: np.ndarray
     law: np.ndarray  # the probability of each count of covered test nodes
+    calibrated: bool
+    tied_share: float  # of test nodes, whose true class scores exactly the threshold
+
+    @property
+    def follows_law(self) -> bool:
+        return self.calibrated and self.tied_share <= MOST_TIED
 
     def law_quantiles(self, levels: tuple[float, ...] = BAND) -> np.ndarray:
         return np.searchsorted(self.law.cumsum(), levels).clip(max=self.test_size) / self.test_size
@@ -40,7 +47,7 @@ class Shuffles:
         ends = np.rint([*self.law_quantiles((0.001, 0.999)) * self.test_size, *counts]).astype(int)
         # Bins hold equally many whole counts; any others would show a comb that is not there.
         step = int(np.ptp(ends)) // BINS + 1
-        edges = np.arange(ends.min(), ends.max() + step + 1, step) - 0.5
+        edges = np.arange(ends.max(), ends.min() - step - 1, -step)[::-1] + 0.5  # none past 100%
         expected = np.histogram(np.arange(len(self.law)), edges, weights=self.law)[0]
         return pd.DataFrame(
             {
@@ -56,9 +63,13 @@ def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuf
     pool, seed = evaluation.lead.split.pool, evaluation.lead.settings.seed
     size = min(calibration_size, len(pool) // 2)
     resplits = draw_resplits(pool, seed, count=SHUFFLES, calibration_size=size)
-    measured = coverages(replace(evaluation.lead_trials, resplits=resplits), alpha)
+    trials = replace(evaluation.lead_trials, resplits=resplits)
     law = covered_count_law(size, resplits.test_size, alpha)
-    return Shuffles(size, resplits.test_size, measured, law)
+    cuts = trials.thresholds([alpha])[:, 0, :1]
+    tied = float((trials.true_scores == cuts)[~resplits.calibrates].mean())
+    return Shuffles(
+        size, resplits.test_size, coverages(trials, alpha), law, trials.calibrated, tied
+    )
 
 
 def _region(evaluation: Evaluation) -> np.ndarray:
@@ -78,6 +89,7 @@ class Bias:
     title: str
     chosen: str  # completes "Calibrated only on …"
     order: Callable[[Evaluation], np.ndarray]  # (nodes,) the lowest calibrate
+    whole_classes: bool = False
 
 
 BIASES = {
@@ -87,7 +99,12 @@ BIASES = {
         lambda evaluation: -measures.degrees(evaluation.graph),
     ),
     "region": Bias("One region", "the region around the largest hub", _region),
-    "classes": Bias("Some classes", "the classes that the model finds easiest", _easy_classes),
+    "classes": Bias(
+        "Some classes",
+        "the classes that the model finds easiest",
+        _easy_classes,
+        whole_classes=True,
+    ),
 }
 
 
@@ -99,3 +116,25 @@ def biased(evaluation: Evaluation, bias: str, share: float) -> Trials:
     trials = evaluation.lead_trials
     order = BIASES[bias].order(evaluation)[trials.resplits.pool]
     return replace(trials, eligible=order <= np.quantile(order, share, method="inverted_cdf"))
+
+
+@dataclass(frozen=True, eq=False)
+class BiasOutcome:
+    bias: str
+    fair: np.ndarray  # (re-splits,) coverage where every pool node may calibrate
+    skewed: np.ndarray  # and where only the allowed ones may
+    allowed: int
+    pool: int
+    all_full: bool  # the allowed nodes are too few for any threshold
+    breaks_guarantee: bool
+
+
+def try_bias(evaluation: Evaluation, bias: str, share: float, alpha: float) -> BiasOutcome:
+    trials = biased(evaluation, bias, share)
+    allowed, pool = int(np.count_nonzero(np.asarray(trials.eligible))), len(trials.true_scores)
+    all_full = bool(np.isinf(trials.thresholds([alpha])).all())
+    # A class's own threshold does not care which other classes calibrate.
+    immune = all_full or (trials.class_conditional and BIASES[bias].whole_classes)
+    breaks = trials.calibrated and allowed < pool and not immune
+    fair, skewed = (coverages(one, alpha) for one in (evaluation.lead_trials, trials))
+    return BiasOutcome(bias, fair, skewed, allowed, pool, all_full, breaks)

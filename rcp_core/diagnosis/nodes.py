@@ -13,6 +13,7 @@ from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.graphs.split import PARTS
 
 CHANGES = ("unchanged", "swapped", "shrank", "grew", "gained the true class", "lost the true class")
+HIDDEN = "not revealed"
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -112,6 +113,13 @@ class NodeSets:
         outcomes = np.select([self.missed, self.after.example.is_test], ["missed", "covered"], "")
         changes = np.array(CHANGES)[self.changes]
         return self.after.example.table(self.alpha).assign(outcome=outcomes, change=changes)
+
+    def table_hiding(self, hidden: np.ndarray) -> pd.DataFrame:
+        """Without what gives away the true class of the `hidden`, which is (nodes,) bool."""
+        if not hidden.any():
+            return self.table
+        telling = ("label", "outcome", "change")
+        return self.table.assign(**{one: self.table[one].mask(hidden, HIDDEN) for one in telling})
 
     def _holds_truth(self, sets: np.ndarray) -> np.ndarray:
         labels = self.after.graph.labels

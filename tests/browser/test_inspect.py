@@ -5,7 +5,7 @@ import pytest
 from PIL import Image
 from playwright.sync_api import expect
 
-from rcp_core import train
+from rcp_core import load_graph, train
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.measures import degrees, neighbours
@@ -100,6 +100,31 @@ def test_a_row_of_the_table_selects_its_node(page, rows):
     settle(page)
     grid.click(position={"x": 15, "y": 35 + 28 * 2.5}, force=True, delay=100)
     expect_node(page, rows.iloc[2])
+
+
+def test_a_digits_true_class_is_hidden_until_that_digit_is_revealed(page):
+    def tooltip(node):
+        x, y = canvas(page).evaluate("(canvas, node) => canvas.view.camera.at(node)", node)
+        canvas(page).hover(position={"x": x, "y": y})
+        return expect(page.locator(".st-key-canvas .tip"))
+
+    curtain = page.get_by_text("hidden until you reveal")
+    page.goto("graph?dataset=digits&node=83&pane=neighbours&epochs=5&method=base")
+    expect(curtain).to_be_visible()
+    expect(page.locator(".js-plotly-plot .legendtext")).to_have_text(["not revealed"])
+    settle(page)
+    tooltip(83).to_contain_text("True class: not revealed")
+    page.get_by_text("Reveal", exact=True).click()
+    truth = load_graph("digits").labels[83]
+    expect(page.locator(".js-plotly-plot .legendtext")).to_have_text(["not revealed", str(truth)])
+    expect(curtain).to_have_count(0)
+    search = page.get_by_placeholder("Node id")
+    search.fill("84")
+    search.press("Enter")
+    expect(curtain).to_be_visible()
+    until(lambda: canvas(page).evaluate("canvas => canvas.view.selected") == 84)
+    labels = canvas(page).evaluate("canvas => [...canvas.view.labels]")
+    assert {node: label for node, label in enumerate(labels) if label >= 0} == {83: truth}
 
 
 def test_the_view_saves_as_a_picture(page):

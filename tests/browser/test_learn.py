@@ -74,6 +74,10 @@ def test_training_plays_to_its_last_epoch(page, lesson, cora):
     page.get_by_role("button", name="Play").click()
     last = history.iloc[-1]
     takeaway.to_contain_text(f"At epoch {last.name} the loss counts {last['soft_size']:.2f}")
+    control = train(cora, Settings(corrector="replacing", lambda_=0)).history
+    drawn = page.locator(".js-plotly-plot").evaluate("plot => plot.data")
+    (line,) = (trace for trace in drawn if trace.get("name") == "real size, λ = 0")
+    assert line["y"][:9] == pytest.approx(control["hard_size"][:9].tolist())
     expect(page.get_by_role("button", name="Play")).to_be_visible()
 
 
@@ -88,15 +92,26 @@ def test_homophily_and_its_link_to_diagnose(page, lesson):
     expect(page.get_by_role("heading", name=re.compile(f"got {skewed:.1%}"))).to_be_visible()
 
 
-def test_a_slider_keeps_its_value_from_lesson_to_lesson_and_to_the_sidebar(page, lesson):
-    takeaway = lesson(1)
+def test_a_lesson_starts_from_its_own_values_and_gives_the_sidebars_back(page):
+    page.goto("?alpha=0.3")
+    expect(page.get_by_role("heading", name="Asked for 70%")).to_be_visible()
+    open_page(page, "Learn")
+    takeaway = expect(page.locator(".st-key-takeaway"))
+    takeaway.to_contain_text("You asked for 90%")
     slider(page, "alpha").press("End")
-    expect(page).to_have_url(re.compile("alpha=0.5"))
+    takeaway.to_contain_text("You asked for 50%")
     page.get_by_role("button", name="Next lesson").click()
+    takeaway.to_contain_text("score number 91")
     slider(page, "calibration").press("Home")
-    expect(page).to_have_url(re.compile("calibration="))
-    takeaway.to_contain_text("cuts at")
+    takeaway.to_contain_text("needs at least 9 calibration nodes")
+    page.get_by_text("What the guarantee says").click()
+    takeaway.to_contain_text("The mean of 10 shuffles")
     open_page(page, "Overview")
-    expect(page.get_by_role("heading", name="Asked for 50%")).to_be_visible()
+    expect(page.get_by_role("heading", name="Asked for 70%")).to_be_visible()
     slider(page, "alpha").press("ArrowLeft")
-    expect(page).to_have_url(re.compile(r"alpha=0\.4"))
+    expect(page).to_have_url(re.compile(r"alpha=0\.29"))
+
+
+def test_a_link_gives_a_lesson_other_values(page):
+    page.goto("learn?lesson=2&alpha=0.05")
+    expect(page.locator(".st-key-takeaway")).to_contain_text("score number 96")

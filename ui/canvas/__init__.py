@@ -23,6 +23,7 @@ from ui.memory import by_content, remembered
 
 MOST_EDGES = 25_000
 KEY = "canvas"
+HIDDEN_LABEL = -2  # as in canvas.js
 BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
 
 
@@ -102,7 +103,9 @@ def inside_box(graph: Graph) -> np.ndarray:
     return np.asarray(((places >= corners[:2]) & (places <= corners[2:])).all(axis=1))
 
 
-def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int | None) -> None:
+def show(
+    nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int | None, hidden: np.ndarray
+) -> None:
     """Nodes that are not `lit` fade. A click sets the control `node`, and a dragged box `box`."""
     graph = nodes.after.graph
     if not _laid_out(graph):
@@ -113,7 +116,7 @@ def show(nodes: NodeSets, colouring: Colouring, lit: np.ndarray, selected: int |
         "lit": _packed(lit, "u1"),
         "legend": colouring.legend(lit),
         "classes": graph.class_names,
-        "labels": _packed(graph.labels, "<i2"),
+        "labels": _packed(np.where(hidden, HIDDEN_LABEL, graph.labels), "<i2"),
         "sets": _packed(np.packbits(nodes.sets), "u1"),
         "partNames": PARTS,
         "trainingParts": len(TRAINING_PARTS),

@@ -1,6 +1,7 @@
 // The graph's view and its pointer. It lives between Streamlit's reruns, so zoom is never lost.
 const CLICK_SLACK = 4;
-const TRAINED = { text: "Label used in training: not in any coverage", colour: "#8593A3", shape: "ring" };
+const HIDDEN_LABEL = -2;
+const TRAINED = { text: "Set aside for training: not in any coverage", colour: "#8593A3", shape: "ring" };
 const views = new WeakMap();
 
 const unpack = (text, Kind) => {
@@ -157,7 +158,7 @@ class GraphView {
     this.tip.textContent = [
       `Node ${this.geometry.ids[node]} (${partNames[this.parts[node]]})`,
       `Set: {${set.slice(0, 12).join(", ")}${set.length > 12 ? ", …" : ""}}`,
-      `True class: ${classes[this.labels[node]] ?? "unknown"}`,
+      `True class: ${this.labels[node] === HIDDEN_LABEL ? "not revealed" : (classes[this.labels[node]] ?? "unknown")}`,
     ].join("\n");
     const { width, height } = this.camera;
     this.tip.style.left = `${Math.max(0, Math.min(x + 14, width - this.tip.offsetWidth))}px`;

@@ -7,11 +7,12 @@ import numpy as np
 
 from rcp_core import palette
 from rcp_core.diagnosis.groups import SET_SIZES
-from rcp_core.diagnosis.nodes import CHANGES, NodeSets
+from rcp_core.diagnosis.nodes import CHANGES, HIDDEN, NodeSets
 from rcp_core.graphs.split import PARTS
 
 Entry = tuple[str, str, str]  # label, colour, shape
 MUTED = palette.faint(palette.GREY, 0.4)
+BY_TRUTH = ("label", "covered", "change")  # the colourings that read true classes
 CHANGE_LOOKS = (
     (MUTED, "dot"),
     (palette.PINK, "dot"),
@@ -35,7 +36,16 @@ class Colouring:
         ]
 
 
-def colouring(by: str, nodes: NodeSets) -> Colouring:
+def colouring(by: str, nodes: NodeSets, hidden: np.ndarray) -> Colouring:
+    """No colour tells of the true class of the `hidden`, which is (nodes,) bool."""
+    full = _colouring(by, nodes)
+    if by not in BY_TRUTH or not hidden.any():
+        return full
+    entries = [*full.entries, (HIDDEN.capitalize(), palette.GREY, "dot")]
+    return Colouring(np.where(hidden, len(full.entries), full.codes), entries)
+
+
+def _colouring(by: str, nodes: NodeSets) -> Colouring:
     evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
         pairs = zip(SET_SIZES, palette.SET_SIZES, strict=True)

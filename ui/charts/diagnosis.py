@@ -24,6 +24,7 @@ from ui.charts.curves import SIZE_TITLE
 Look = tuple[str, str]  # a name and a colour
 SYMBOLS = ("circle", "diamond")
 MOST_CLASSES = 15
+LONE_BAR = 0.005
 
 
 def _reach(table: pd.DataFrame, column: str) -> Spec:
@@ -45,7 +46,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
         traces.append(line(name, table[metric].tolist(), rows.tolist(), colour, **looks))
     if metric == "coverage":
         y, room = name_axis(first["group"].tolist(), [f" ({n:,})" for n in first["nodes"]])
-        x = axis("Coverage; dashed is the promise", tickformat=".0%", hoverformat=".1%")
+        x = axis("Coverage; dashed is asked for", tickformat=".0%", hoverformat=".1%")
     else:
         (y, room), x = name_axis(first["group"].tolist()), axis(SIZE_TITLE, hoverformat=".2f")
     return figure(
@@ -59,23 +60,25 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
     )
 
 
-def against_the_law(histogram: pd.DataFrame, promise: float, height: int = 330) -> Figure:
+def against_the_law(
+    histogram: pd.DataFrame, promise: float, height: int = 330, *, law: bool = True
+) -> Figure:
     x = histogram["coverage"].tolist()
-    traces = [
-        bars("re-splits", x, histogram["seen"].tolist(), palette.BLUE),
-        line("the exact law", x, histogram["expected"].tolist(), palette.ORANGE),
-    ]
+    traces = [bars("re-splits", x, histogram["seen"].tolist(), palette.BLUE)]
+    if law:
+        traces.append(line("the exact law", x, histogram["expected"].tolist(), palette.ORANGE))
     return _coverages(traces, promise, height)
 
 
-def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> Figure:
-    edges = np.histogram_bin_edges(np.concatenate([fair, biased]), 40)
+def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float, broken: bool) -> Figure:
+    both = np.concatenate([fair, biased])
+    edges = np.histogram_bin_edges(both, 40, (min(both.min(), both.max() - 0.02), both.max()))
     centres = ((edges[1:] + edges[:-1]) / 2).tolist()
     traces = [
         bars(name, centres, np.histogram(values, edges)[0].tolist(), colour, opacity=0.75)
         for name, values, colour in (
-            ("calibrated at random", fair, palette.BLUE),
-            ("biased: no guarantee", biased, palette.RED),
+            ("any node may calibrate", fair, palette.BLUE),
+            ("biased: no guarantee" if broken else "your choice", biased, palette.RED),
         )
     ]
     traces[1]["marker"]["pattern"] = {"shape": "/"}
@@ -84,15 +87,19 @@ def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float) -> Fig
 
 def _coverages(traces: list[Spec], promise: float, height: int) -> Figure:
     headroom = 1.15 * max(max(trace["y"]) for trace in traces)  # for the label of the promise
+    # Left to itself, Plotly makes a lone bar 100% wide.
+    x = traces[0]["x"]
+    width = x[1] - x[0] if len(x) > 1 else LONE_BAR
+    ends = [min(x[0], promise) - 0.6 * width, max(x[-1], promise) + 0.6 * width]
+    traces = [one | {"width": 0.95 * width} if one["type"] == "bar" else one for one in traces]
     return figure(
         "Coverage, re-split by re-split",
         traces,
-        axis("Coverage on test nodes", tickformat=".1~%", hoverformat=".1%"),
+        axis("Coverage on test nodes", tickformat=".1~%", hoverformat=".1%", range=ends),
         axis("Re-splits", hoverformat=".1~f", range=[0, headroom]),
         height=height,
         barmode="overlay",
-        bargap=0.05,
-        **labelled_upright(promise, "promise"),
+        **labelled_upright(promise, "asked for", leftwards=promise > sum(ends) / 2),
     )
 
 

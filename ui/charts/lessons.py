@@ -96,27 +96,29 @@ def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kapp
     )
 
 
-def epochs(history: pd.DataFrame, epoch: int, base_size: float) -> Figure:
-    """The axes stand still while the lines grow."""
-    past, last = history.iloc[: epoch + 1], len(history) - 1
+def epochs(history: pd.DataFrame, control: pd.DataFrame, epoch: int) -> Figure:
+    """`control` trained with λ = 0. The axes stand still while the lines grow."""
 
-    def panel(title: str, columns: Mapping[str, tuple[str, str]]) -> tuple[list[Spec], Spec, Spec]:
+    def panel(
+        title: str, *curves: tuple[str, pd.Series, str, str]
+    ) -> tuple[list[Spec], Spec, Spec]:
         traces = []
-        for column, (name, colour) in columns.items():
-            values = past[column].tolist()
+        for name, values, colour, dash in curves:
+            past = values.iloc[: epoch + 1].tolist()
             traces += [
-                line(name, past.index.tolist(), values, colour),
-                dot(epoch, values[-1], colour),
+                line(name, list(range(len(past))), past, colour, dash),
+                dot(len(past) - 1, past[-1], colour),
             ]
-        top = 1.08 * float(history[list(columns)].max().max())
-        return traces, axis("Epoch", range=[-1, last + 1]), axis(title, range=[0, top])
+        top = 1.08 * max(float(curve[1].max()) for curve in curves)
+        return traces, axis("Epoch", range=[-1, len(history)]), axis(title, range=[0, top])
 
     sizes = panel(
         "Mean set size",
-        {"soft_size": ("soft size", palette.ORANGE), "hard_size": ("real size", palette.BLUE)},
+        ("soft size", history["soft_size"], palette.ORANGE, "solid"),
+        ("real size", history["hard_size"], palette.BLUE, "solid"),
+        ("real size, λ = 0", control["hard_size"], palette.GREEN, "dot"),
     )
-    sizes[0].append(guide("base model", [0, last], [base_size] * 2))
-    return _panels([panel("Loss", {"loss": ("loss", palette.PINK)}), sizes])
+    return _panels([panel("Loss", ("loss", history["loss"], palette.PINK, "solid")), sizes])
 
 
 def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
@@ -124,10 +126,11 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
         curve = line(name, table.index.tolist(), table[column].tolist(), colour, dash)
         return [curve, dot(now, table.loc[now, column], colour)]
 
+    warning = ": no guarantee" if (table["allowed"] < 1).any() else ""
     coverages = [
         guide("promise", [0, 1], [promise] * 2),
         *drawn("fair", "calibrated at random", palette.BLUE),
-        *drawn("biased", "on the best-connected: no guarantee", palette.RED, "dash"),
+        *drawn("biased", f"on the best-connected{warning}", palette.RED, "dash"),
     ]
     x = axis("Homophily", **SHARES)
     return _panels(

@@ -23,7 +23,7 @@ from ui.charts.common import (
 )
 from ui.text import chart_text
 
-MOST_CLASSES = 10
+MOST_CLASSES = 30
 MOST_NAMED = 14
 LEFT_OUT = palette.faint(palette.GREY, 0.45)
 
@@ -90,7 +90,7 @@ def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray
     ends = [point for a, b in local.edges for point in (places[a], places[b], [np.nan] * 2)]
     x, y = ([point[side] for point in ends] for side in (0, 1))
     traces = [line("", x, y, LEFT_OUT, hoverinfo="skip", showlegend=False)]
-    for label, members in rows.groupby(labels):
+    for (label, _), members in rows.groupby([labels, rows["label"]]):
         colour = palette.GREY if label < 0 else palette.category(label)
         traces.append(_markers(members, places, colour, rows.index[0], len(rows) <= MOST_NAMED))
         # The legend would take its symbol from the class's first node, which may be a miss.

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 import pandas as pd
 
+from rcp_core import palette
 from ui.charts.common import Figure, axis, figure, line, upright
 
 
@@ -13,6 +14,7 @@ def history(
     table: pd.DataFrame,
     columns: Mapping[str, tuple[str, str, str]],
     chosen_epoch: int,
+    warm_up: int,
 ) -> Figure:
     """`columns` maps a column of the history to its name, colour and dash."""
     epochs = table.index.tolist()
@@ -21,11 +23,15 @@ def history(
         for column, (name, colour, dash) in columns.items()
         if column in table
     ]
+    shapes = [upright(chosen_epoch)]  # a label would lie on the curves
+    if barred := min(warm_up, epochs[-1]):
+        shade = {"fillcolor": palette.faint(palette.GREY), "line": {"width": 0}, "layer": "below"}
+        shapes.append(upright(0) | shade | {"type": "rect", "x1": barred})
     return figure(
         title,
         traces,
-        axis(f"Epoch (the dashed one, {chosen_epoch}, is kept)"),
+        axis(f"Epoch (dashed: {chosen_epoch}, the one kept{'; shaded: warm-up' * bool(barred)})"),
         axis(y_title, hoverformat=".4f"),
         hovermode="x unified",
-        shapes=[upright(chosen_epoch)],  # a label would lie on the curves
+        shapes=shapes,
     )

@@ -3,62 +3,52 @@
 from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 import streamlit as st
 
 from rcp_core import palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.diagnosis.inspection import class_table, times_covered
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.graphs.measures import degrees, neighbourhood
-from rcp_core.graphs.split import PARTS, TRAINING_PARTS
+from rcp_core.graphs.split import PARTS
 from rcp_core.methods import METHODS
 from ui import controls
 from ui.charts import node as charts
 from ui.inspector import digit
-from ui.inspector.reasons import reasons
 from ui.plot import chart
 from ui.result import Result
 from ui.text import count, literal
+from ui.wording import node as wording
 
 EXPLAINED = ("thr", "aps", "rank")
 MOST_NEIGHBOURS = 40
 
 
-def heading(nodes: NodeSets, node: int) -> None:
+def heading(result: Result, nodes: NodeSets, node: int) -> None:
     graph, part = nodes.after.graph, PARTS[nodes.after.example.parts[node]]
+    members = wording.members(class_table(nodes.after, node, nodes.alpha))
+    hidden = digit.hidden(result, node)[node]
     with st.container(horizontal=True):
         with st.container(gap="xxsmall"):
             st.subheader(f"Node {literal(graph.node_ids[node])} :gray-badge[{part}]", anchor=False)
             with st.container(key="node-set"):
-                st.markdown(f"**Set:** {_members(class_table(nodes.after, node, nodes.alpha))}")
-            st.markdown(_truth(nodes, node, part))
-        if graph.name == "digits":
+                st.markdown(f"**Set:** {members}")
+            st.markdown(wording.HIDDEN_TRUTH if hidden else _truth(nodes, node, part))
+        if digit.is_digits(result):
             digit.show(node)
 
 
-def _members(classes: pd.DataFrame) -> str:
-    names = classes.loc[classes["in_set"], "class"].tolist()
-    more = len(names) - charts.MOST_CLASSES
-    shown = ", ".join(map(literal, names[: charts.MOST_CLASSES]))
-    return (shown or "empty") + (f" and {more} more" if more > 0 else "")
-
-
 def _truth(nodes: NodeSets, node: int, part: str) -> str:
-    graph = nodes.after.graph
-    if part == "unlabelled":
-        return (
-            "**True class:** unknown. The guarantee needs the labelled nodes to be a random sample."
-        )
-    truth = f"**True class:** {literal(graph.class_names[graph.labels[node]])}"
-    if part in TRAINING_PARTS:
-        return f"{truth}  \n:gray[Its label went into training, so no coverage figure counts it.]"
-    holds = nodes.sets[node, graph.labels[node]]
-    covered, tested = times_covered(nodes.after, node, nodes.alpha)
-    return (
-        f"{truth} {':blue-badge[✓ covered]' if holds else ':red-badge[✕ missed]'}  \n"
-        f":gray[Covered in {covered} of the {count(tested, 're-split')} that test it.]"
-    )
+    label = nodes.after.graph.labels[node]
+    name = None if label == UNLABELLED else nodes.after.graph.class_names[label]
+    tally = times_covered(nodes.after, node, nodes.alpha)
+    return wording.truth(name, part, nodes.sets[node, label], *tally)
+
+
+def _own_up_to_cropping(result: Result) -> None:
+    if (classes := result.graph.num_classes) > charts.MOST_CLASSES:
+        st.caption(f"The {charts.MOST_CLASSES} likeliest of {classes:,} classes are drawn.")
 
 
 def why(result: Result, nodes: NodeSets, node: int) -> None:
@@ -69,10 +59,13 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
         for name, one in result.evaluate(rule).items()
     }
     chart(charts.probabilities(shown, stages), "node-probabilities")
+    _own_up_to_cropping(result)
     for score in dict.fromkeys([rule.score, *EXPLAINED]):
-        classes = class_table(result.chosen(replace(rule, score=score)), node, alpha)
-        with st.expander(f"**{SCORES[score].title}:** {_members(classes)}", score == rule.score):
-            st.markdown(reasons(classes, score))
+        other = replace(rule, score=score)
+        classes = class_table(result.chosen(other), node, alpha)
+        title = f"**{SCORES[score].title}:** {wording.members_in_brief(classes)}"
+        with st.expander(title, score == rule.score):
+            st.markdown(wording.reasons(classes, other))
 
 
 def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> None:
@@ -80,6 +73,7 @@ def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> None:
     colour = palette.of_score(score)
     chart(charts.alpha_strip(classes, nodes.alpha, colour), "node-strip")
     chart(charts.scores_against_threshold(classes, SCORES[score].title, colour), "node-scores")
+    _own_up_to_cropping(result)
 
 
 def neighbours(result: Result, nodes: NodeSets, node: int) -> None:
@@ -90,12 +84,16 @@ def neighbours(result: Result, nodes: NodeSets, node: int) -> None:
     def walk(clicked: list[int]) -> None:
         controls.assign({"node": str(graph.node_ids[clicked[0]])})
 
-    figure = charts.neighbourhood(local, nodes.table.iloc[members], graph.labels[members])
+    hidden = digit.hidden(result, node)
+    labels = np.where(hidden, UNLABELLED, graph.labels)[members]
+    figure = charts.neighbourhood(local, nodes.table_hiding(hidden).iloc[members], labels)
     chart(figure, "neighbourhood", walk)
     shown = f" The first {MOST_NEIGHBOURS} are drawn." if degree > MOST_NEIGHBOURS else ""
     st.caption(
         f"{count(degree, 'neighbour')}, coloured by true class; click one to walk there.{shown} "
-        "A cross is a miss, and a ring a label used in training."
+        "A cross is a miss, and a ring a node set aside for training."
+        + " To see the neighbours' digits, colour the graph by true class."
+        * bool(hidden[members[1:]].any())
     )
 
 

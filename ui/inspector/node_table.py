@@ -11,7 +11,7 @@ KEY = "nodes"
 ORDER = ("node", "size", "outcome", "label", "set", "prediction", "part", "change")
 
 
-def show(nodes: NodeSets, listed: np.ndarray, selected: int | None) -> None:
+def show(nodes: NodeSets, listed: np.ndarray, selected: int | None, hidden: np.ndarray) -> None:
     """A node that was chosen elsewhere comes first, because code cannot scroll a table."""
     state, rows = st.session_state, np.flatnonzero(listed)
     if selected != state.get("table-pick"):
@@ -27,4 +27,5 @@ def show(nodes: NodeSets, listed: np.ndarray, selected: int | None) -> None:
             controls.assign({"node": str(nodes.after.graph.node_ids[rows[row]])})
 
     looks = {"column_order": ORDER, "row_height": 28, "height": 340}
-    table(nodes.table.iloc[rows], KEY, on_select=pick, selection_mode="single-row", **looks)
+    shown, whole = nodes.table_hiding(hidden).iloc[rows], nodes.table.iloc[rows]
+    table(shown, KEY, whole, on_select=pick, selection_mode="single-row", **looks)

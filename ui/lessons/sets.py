@@ -4,10 +4,8 @@ import numpy as np
 import streamlit as st
 
 from rcp_core import lessons, palette
-from rcp_core.conformal.law import expected_coverage
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.scores import SCORES
-from rcp_core.conformal.threshold import ALPHA, shortage
+from rcp_core.conformal.threshold import ALPHA
 from rcp_core.diagnosis.chance import SHUFFLES
 from rcp_core.evaluation.measuring import ALPHAS
 from ui import controls, resources, status
@@ -16,7 +14,7 @@ from ui.charts import lessons as pictures
 from ui.lessons.scene import Scene
 from ui.options import SLIDER_STEPS
 from ui.result import Request
-from ui.text import count, percent
+from ui.wording import lessons as wording
 
 THR = Rule(score="thr")
 STATE = {"method": "base", "score": "thr"}
@@ -36,10 +34,7 @@ def one_guess() -> Scene | None:
         ("softmax, staying within it", palette.RED): (trusting.curve["coverage"], under),
         ("conformal", palette.BLUE): (conformal.curve["coverage"], kept),
     }
-    takeaway = (
-        f"You asked for {percent(1 - alpha)}. Softmax's own total gives **{under:.1%}** or "
-        f"**{over[-1]:.1%}**, depending on where you stop. Conformal sets give **{kept:.1%}**."
-    )
+    takeaway = wording.one_guess(alpha, under, over[-1], kept)
     state = STATE | {"score": "uncalibrated", "alpha": alpha}
     return Scene(pictures.promises(series, alpha), takeaway, "overview", state)
 
@@ -50,14 +45,8 @@ def calibration() -> Scene | None:
     if not (result := status.obtain(Request(lessons.BASE))):
         return None
     cut = lessons.cut(result.chosen(THR).lead_trials, size, alpha)
-    size = len(cut.scores)
-    takeaway = shortage(size, alpha) or (
-        f"A new node is as likely to land in any of the {size + 1} gaps. Cutting at score number "
-        f"**{cut.rank}** keeps {cut.rank} of them: **{expected_coverage(size, alpha):.1%}** on "
-        f"average. This one draw cuts at {cut.threshold:.3f}, and covers {cut.coverage:.1%} of the "
-        "other nodes."
-    )
-    state = STATE | {"view": "chance", "alpha": alpha, "calibration": size}
+    takeaway = wording.calibration(cut, alpha)
+    state = STATE | {"view": "chance", "alpha": alpha, "calibration": len(cut.scores)}
     return Scene(pictures.sorted_scores(cut), takeaway, "diagnose", state)
 
 
@@ -73,8 +62,8 @@ def three_scores() -> Scene | None:
         score: lessons.set_of(node, result.chosen(Rule(score=score)), STRICT_ALPHA)
         for score in ("thr", "aps", "rank")
     }
-    kept = [f"{SCORES[s].title} keeps **{{{', '.join(names[one])}}}**" for s, one in sets.items()]
-    takeaway = f"{', '.join(kept)}. Over all nodes, each covers {percent(1 - STRICT_ALPHA)}."
+    kept = {score: names[one].tolist() for score, one in sets.items()}
+    takeaway = wording.three_scores(kept, STRICT_ALPHA)
     state = STATE | {"alpha": STRICT_ALPHA}
     return Scene(pictures.three_sets(names.tolist(), node, sets), takeaway, "scores", state)
 
@@ -92,12 +81,7 @@ def guarantee() -> Scene | None:
     if not (result := status.obtain(Request(lessons.BASE))):
         return None
     shuffles = resources.shuffles(result.chosen(THR), alpha, size)
-    seen = shuffles.coverages[:drawn]
-    takeaway = (
-        f"The last shuffle covered {seen[-1]:.1%}. The mean of {count(drawn, 'shuffle')} is "
-        f"**{seen.mean():.1%}**, and **{(seen < 1 - alpha).sum()}** of them fell below "
-        f"{percent(1 - alpha)}. The guarantee is about that mean, and not about any one shuffle."
-    )
+    takeaway = wording.guarantee(shuffles.coverages[:drawn], shuffles.calibration_size, alpha)
     picture = diagnosis.against_the_law(shuffles.histogram(drawn), 1 - alpha, pictures.HEIGHT)
     state = STATE | {"view": "chance", "calibration": shuffles.calibration_size}
     return Scene(picture, takeaway, "diagnose", state)

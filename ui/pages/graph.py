@@ -9,7 +9,7 @@ from rcp_core.diagnosis.nodes import Filter, NodeSets, Region
 from rcp_core.graphs.graph import Graph
 from ui import canvas, controls, inspector, link, resources
 from ui.canvas.colours import colouring
-from ui.inspector import node_table
+from ui.inspector import digit, node_table
 from ui.page import show_result
 from ui.result import Result
 from ui.text import count, literal
@@ -25,11 +25,14 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     lit = nodes.matching(wanted)
     listed = lit & canvas.inside_box(graph)
     node = resources.position(graph, controls.value("node"))
+    hidden = digit.hidden(result, node)
     picture, details = st.columns([0.58, 0.42])
     with picture, st.container(gap="xsmall"):
         with st.container(key="region"):
             st.markdown(_summary(result, nodes, nodes.region(listed), wanted != Filter()))
-        canvas.show(nodes, colouring(controls.value("colour"), nodes), lit, node)
+        if node is not None and hidden[node]:
+            lit[node] = True  # fading would tell whether it matches a filter on true classes
+        canvas.show(nodes, colouring(controls.value("colour"), nodes, hidden), lit, node, hidden)
         if not graph.num_edges:
             st.caption("There are no edges, so the nodes stand in their table's order.")
         if graph.num_edges > canvas.MOST_EDGES:
@@ -40,11 +43,11 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with details, st.container(gap="xsmall"):
         pane = controls.draw_tabs("pane")
         if node is not None:
-            inspector.heading(nodes, node)
+            inspector.heading(result, nodes, node)
         elif controls.value("node"):
             st.warning(f"No node has the id {literal(controls.value('node'))}.")
         if pane == "table":
-            node_table.show(nodes, listed, node)
+            node_table.show(nodes, listed, node, hidden)
         elif node is None:
             _invitation(nodes, listed)
         else:

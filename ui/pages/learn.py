@@ -16,6 +16,7 @@ def learn() -> None:
             numbers,
             format_func=lambda one: f"{one}\\. {lesson_text(one).title}",
             key="lesson",
+            on_change=controls.start_lesson,
             persist_state="session",
         )
         with st.expander("Glossary"):
@@ -30,7 +31,12 @@ def learn() -> None:
     with st.container(horizontal=True):
         for label, other in (("Previous", number - 1), ("Next lesson", number + 1)):
             if other in numbers:
-                st.button(label, on_click=controls.assign, args=({"lesson": other},))
+                st.button(label, on_click=_open, args=(other,))
+
+
+def _open(number: int) -> None:
+    controls.assign({"lesson": number})
+    controls.start_lesson()
 
 
 def _experiment(number: int) -> None:

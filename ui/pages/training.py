@@ -5,54 +5,89 @@ import streamlit as st
 
 from rcp_core import palette
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.export.spreadsheet import to_csv
+from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
+from rcp_core.own_model import settings_read
 from rcp_core.result import Run
-from rcp_core.settings import used_values
 from ui.charts.training import history
 from ui.options import CONTROLS
 from ui.page import download, show_result, table
 from ui.plot import chart
 from ui.result import Result
+from ui.wording import training as wording
 
 
 def training(result: Result, rule: Rule, alpha: float) -> None:
     run, base = result.runs[0], result.base_runs[0]
     method = METHODS[run.settings.method]
-    if run.given is not None:
+    if run.history.empty:
         st.header("Your model was trained elsewhere", anchor=False)
         st.markdown("Its probabilities are used as they are, so there is no training to show.")
         return
-    st.header(
-        f"{method.title} kept epoch {run.chosen_epoch} of {len(run.history) - 1}", anchor=False
-    )
-    unchanged = run.chosen_epoch == 0 and method.starts_from == "base"
-    st.markdown(
-        f"{method.description} Each stage keeps its best epoch on nodes that it does not train on."
-        + (" Here no epoch improved on the start." if unchanged else "")
-    )
+    if _has_epochs(run):
+        validation, kept = run.history["validation"].to_numpy(), run.chosen_epoch
+        st.header(wording.headline(method.title, validation, kept), anchor=False)
+        choice = wording.choice(validation, kept, _warm_up(run), _yardstick(run))
+    else:
+        st.header(f"{method.title} has no epochs", anchor=False)
+        choice = "It only chooses the values below."
+    st.markdown(f"{method.description} {choice}")
+    if run.settings.method != "base":
+        evaluations = result.evaluate(rule)
+        size, base_size = (
+            _first_runs_size(evaluations[name], alpha) for name in (run.settings.method, "base")
+        )
+        st.markdown(wording.against_the_base(size, base_size, rule, alpha))
     left, right = st.columns(2)
     with left:
-        if base.given is None:
+        if not base.history.empty:
             _losses("Base model", base)
         else:
             st.info("Your model stands in as the base model. It was trained elsewhere.")
     with right:
-        if run is not base:
+        if not _has_epochs(run):
+            st.markdown(f"**What {method.title} chose**")
+            table(run.history, "chosen")
+        elif run.settings.method != "base":
             _losses(method.title, run)
     left, right = st.columns(2)
     with left:
         st.markdown("**Settings really used**")
-        table(_settings(run), "settings", height=250)
-        download(
-            "Download the epochs as CSV",
-            lambda: to_csv(run.history.reset_index()),
-            "epochs.csv",
-            type="tertiary",
-        )
+        table(_settings(result.graph, run), "settings", height=250)
+        if _has_epochs(run):
+            download(
+                "Download the epochs as CSV",
+                lambda: to_csv(run.history.reset_index()),
+                "epochs.csv",
+                type="tertiary",
+            )
     with right:
         if "soft_size" in run.history:
             _sizes(run)
+
+
+def _has_epochs(run: Run) -> bool:
+    return len(run.history) > 1
+
+
+def _warm_up(run: Run) -> int:
+    return METHODS[run.settings.method].warm_up(run.settings)
+
+
+def _yardstick(run: Run) -> str:
+    return wording.yardstick(run.settings.method, run.settings.choose_by)
+
+
+def _first_runs_size(evaluation: Evaluation, alpha: float) -> float:
+    return float(evaluation.samples(alpha)["size"][0].mean())
+
+
+def _chooser(run: Run, measure: str) -> dict[str, tuple[str, str, str]]:
+    """The curve that picks the epoch, for the chart whose axis has its unit."""
+    curve = (_yardstick(run), palette.ORANGE, "solid")
+    return {"validation": curve} if run.settings.choose_by == measure else {}
 
 
 def _losses(title: str, run: Run) -> None:
@@ -60,9 +95,11 @@ def _losses(title: str, run: Run) -> None:
     columns = {
         "loss": ("training loss", colour, "solid"),
         "cross_entropy": ("its cross-entropy part", colour, "dot"),
-        "validation": ("held-out loss", palette.ORANGE, "solid"),
+        **_chooser(run, "loss"),
     }
-    figure = history(f"{title}: loss", "Loss", run.history, columns, run.chosen_epoch)
+    figure = history(
+        f"{title}: loss", "Loss", run.history, columns, run.chosen_epoch, _warm_up(run)
+    )
     chart(figure, f"loss-{run.settings.method}")
 
 
@@ -71,18 +108,22 @@ def _sizes(run: Run) -> None:
     columns = {
         "soft_size": ("soft, as the loss sees it", colour, "solid"),
         "hard_size": ("hard, as the sets really are", palette.YELLOW, "solid"),
+        **_chooser(run, "size"),
     }
     title = "Soft against hard set size"
-    chart(history(title, "Mean set size (classes)", run.history, columns, run.chosen_epoch), "soft")
+    figure = history(
+        title, "Mean set size (classes)", run.history, columns, run.chosen_epoch, _warm_up(run)
+    )
+    chart(figure, "soft")
     st.caption(
-        f"At α = {run.settings.train_alpha:g}, on a fresh random half of the correction nodes each "
+        f"At α = {run.settings.train_alpha:g}, on a fresh random half of the stage's nodes each "
         "epoch, hence the jitter. A smaller τ makes the soft size more like a count, and its "
         "gradient rougher."
     )
 
 
-def _settings(run: Run) -> pd.DataFrame:
-    used = used_values(run.settings) | {"device": run.device}
+def _settings(graph: Graph, run: Run) -> pd.DataFrame:
+    used = settings_read(graph, run.settings) | {"device": run.device}
     rows = [(option.label, str(used[field])) for field, option in CONTROLS.items() if field in used]
     parts = [
         (f"{part.capitalize()} nodes", f"{len(nodes):,}") for part, nodes in vars(run.split).items()

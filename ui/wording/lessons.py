@@ -1,0 +1,102 @@
+"""What each lesson's picture shows."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rcp_core import lessons
+from rcp_core.conformal.law import expected_coverage
+from rcp_core.conformal.scores import SCORES
+from rcp_core.conformal.threshold import shortage
+from ui.text import count, percent
+from ui.wording.numbers import direction
+
+
+def one_guess(alpha: float, within: float, reaching: float, conformal: float) -> str:
+    return (
+        f"You asked for {percent(1 - alpha)}. Softmax's own total gives **{within:.1%}** or "
+        f"**{reaching:.1%}**, depending on where you stop. Conformal sets give **{conformal:.1%}**."
+    )
+
+
+def calibration(cut: lessons.Cut, alpha: float) -> str:
+    size = len(cut.scores)
+    return shortage(size, alpha) or (
+        f"A new node is as likely to land in any of the {size + 1} gaps. Cutting at score number "
+        f"**{cut.rank}** keeps {cut.rank} of them: **{expected_coverage(size, alpha):.1%}** on "
+        f"average. This one draw cuts at {cut.threshold:.3f}, and covers {cut.coverage:.1%} of the "
+        "other nodes."
+    )
+
+
+def three_scores(sets: Mapping[str, Sequence[str]], alpha: float) -> str:
+    kept = [f"{SCORES[score].title} keeps **{{{', '.join(one)}}}**" for score, one in sets.items()]
+    return f"{', '.join(kept)}. Each is calibrated to cover {percent(1 - alpha)} of all nodes."
+
+
+def guarantee(seen: np.ndarray, size: int, alpha: float) -> str:
+    """`seen` are the coverages of the shuffles so far, each with `size` calibration nodes."""
+    if too_few := shortage(size, alpha):
+        return f"{too_few} Every shuffle then covers **100%**, and tells you nothing. Raise n."
+    return (
+        f"The last shuffle covered {seen[-1]:.1%}. The mean of {count(len(seen), 'shuffle')} is "
+        f"**{seen.mean():.1%}**, and **{(seen < 1 - alpha).sum()}** of them fell below "
+        f"{percent(1 - alpha)}. The guarantee is about the mean in the long run, "
+        f"{expected_coverage(size, alpha):.1%} here, and not about any one shuffle."
+    )
+
+
+def smoothing(tau: float, kappa: float) -> str:
+    size, classes = lessons.example_size(tau), len(lessons.EXAMPLE)
+    error = round(size, 2) - lessons.EXAMPLE_SIZE
+    verdict = (
+        f"{abs(error):.2f} too {'many' if error > 0 else 'few'}" if error else "which is right"
+    )
+    charged = round(size, 2) - kappa
+    price = (
+        f"Past the {kappa:g} that κ leaves free, {charged:.2f} classes at λ/{classes} each cost "
+        f"**{lessons.size_loss(round(size, 2), kappa, 1):.3f}** λ."
+        if charged > 0
+        else f"κ leaves {kappa:g} free, so that costs **nothing**."
+    )
+    return (
+        f"The example's set holds {lessons.EXAMPLE_SIZE} classes. At τ = {tau:g} the loss counts "
+        f"**{size:.2f}**, {verdict}. {price} The count's slope at the dot, which is what a network "
+        f"learns from, is {lessons.example_slope(tau):.2f}."
+    )
+
+
+def replay(history: pd.DataFrame, control: pd.DataFrame, epoch: int) -> str:
+    """`control` is the history of the same training with λ = 0."""
+    now, last = history.iloc[epoch], min(epoch, len(control) - 1)
+    when = "they hold" if last == epoch else f"training stopped at epoch {last}, with"
+    return (
+        f"At epoch {epoch} the loss counts {now['soft_size']:.2f} classes, and real sets hold "
+        f"**{now['hard_size']:.2f}**. With λ = 0 {when} **{control['hard_size'].iloc[last]:.2f}**."
+    )
+
+
+def credit(trained: float, control: float, base: float) -> str:
+    """Mean sizes of the test sets: with the size loss, with λ = 0, and before any corrector."""
+    gap = abs(round(trained, 2) - round(control, 2))
+    effect = (f"took {gap:.2f} off", "made no difference", f"added {gap:.2f}")
+    return (
+        f"In the end, test sets hold **{trained:.2f}**, against **{control:.2f}** with λ = 0 and "
+        f"**{base:.2f}** for the base model: in this run the size loss "
+        f"{effect[direction(control, trained, 2) + 1]}."
+    )
+
+
+def graphs(homophily: float, share: float, row: Mapping[str, float]) -> str:
+    """`row` is one of `lessons.by_homophily`."""
+    biased = (
+        "With every node free to calibrate, there is no bias."
+        if row["allowed"] == 1
+        else f"Calibrated on the best-connected {percent(share)} alone (and any that tie), they "
+        f"cover **{row['biased']:.1%}**."
+    )
+    return (
+        f"With {percent(homophily)} of edges inside a class, sets hold **{row['size']:.2f}** "
+        f"classes and cover **{row['fair']:.1%}**. {biased}"
+    )
