@@ -49,7 +49,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
     with right:
         if not _has_epochs(run):
             st.markdown(f"**What {method.title} chose**")
-            table(run.history, "chosen")
+            st.table(run.history, hide_index=True, border="horizontal")
         elif run.settings.method != "base":
             _losses(method.title, run)
     left, right = st.columns(2)
