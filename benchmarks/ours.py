@@ -7,12 +7,13 @@ import numpy as np
 import torch
 
 from rcp_core import Graph, Settings, train
-from rcp_core.graphs.split import split_nodes
+from rcp_core.graphs.split import split_of_parts
 from rcp_core.learning import base, corrector
 from rcp_core.learning.devices import repeatable_arithmetic
 from rcp_core.learning.fit import Descent, Schedule, Step, Weights, as_batch, batch_of_one
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.objective import Halves
+from rcp_core.own_model import dealer
 from rcp_core.settings import with_method
 
 CPU = torch.device("cpu")
@@ -27,7 +28,7 @@ def members(graph: Graph, wanted: Sequence[Settings]) -> list[Member]:
 
 
 def base_epoch(graph: Graph, device: torch.device = CPU) -> Callable[[], None]:
-    settings, split = Settings(method="base"), split_nodes(graph.labels, 0)
+    settings, split = Settings(method="base"), split_of_parts(dealer(graph, Settings()).deal())
     member = Member(settings, split, split.without_pool(graph.labels), np.empty(0))
     weights, step = base.prepare(Structure(graph, device), member, split.train)
     return _epoch(as_batch(weights), batch_of_one(step), settings.weight_decay)

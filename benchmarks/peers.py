@@ -14,8 +14,9 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
-from rcp_core import Graph
-from rcp_core.graphs.split import split_nodes
+from rcp_core import Graph, Settings
+from rcp_core.graphs.split import split_of_parts
+from rcp_core.own_model import dealer
 
 warnings.filterwarnings("ignore", message="Sparse")
 
@@ -28,7 +29,7 @@ def find_torchcp() -> None:
 
 
 def pyg_data(graph: Graph, seed: int = 0) -> Data:
-    split = split_nodes(graph.labels, seed)
+    split = split_of_parts(dealer(graph, Settings(seed=seed)).deal())
     return Data(
         x=functional.normalize(torch.tensor(graph.features.toarray())),
         edge_index=torch.tensor(np.stack(graph.adjacency.nonzero())).long(),

@@ -9,9 +9,12 @@ from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.bench import compare
 from rcp_core.evaluation.measuring import evaluate
+from rcp_core.execution.fitting import fit
 from rcp_core.execution.training import train
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
+from rcp_core.predictor import Predictor
+from rcp_core.predictor_file import load_predictor
 from rcp_core.reading import read_graph, read_model
 from rcp_core.result import Run
 from rcp_core.scoring import score_matrix
@@ -21,6 +24,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Graph",
+    "Predictor",
     "RcpError",
     "Run",
     "Settings",
@@ -28,7 +32,9 @@ __all__ = [
     "conformal_loss",
     "conformal_threshold",
     "evaluate",
+    "fit",
     "load_graph",
+    "load_predictor",
     "read_graph",
     "read_model",
     "score_matrix",

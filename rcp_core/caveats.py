@@ -7,7 +7,7 @@ import numpy as np
 
 from rcp_core.conformal.intervals import wilson
 from rcp_core.conformal.threshold import BEYOND_ANY_GRAPH, fewest_calibration_nodes, shortage
-from rcp_core.graphs.graph import UNLABELLED
+from rcp_core.graphs.split import UNLABELLED
 from rcp_core.prediction import Prediction
 
 SHORTFALL = 0.3  # below the coverage asked for; classes always differ by somewhat less

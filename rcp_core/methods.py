@@ -8,7 +8,8 @@ if TYPE_CHECKING:
     from rcp_core.settings import Settings
 
 # The settings that each stage reads. A method's other settings never enter its cache key.
-EVERY = ("seed", "device")
+SPLIT = ("train_share", "per_class", "correction_share")
+EVERY = ("seed", "device", *SPLIT)
 NETWORK = ("backbone", "layers", "width", "learning_rate", "weight_decay", "epochs", "row_norm")
 BASE = (*EVERY, *NETWORK, "patience")
 CORRECTOR = (

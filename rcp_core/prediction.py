@@ -10,8 +10,8 @@ import pandas as pd
 from rcp_core.conformal.calibration import Calibration, NoCalibration
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.graphs.graph import UNLABELLED, Graph
-from rcp_core.graphs.split import PARTS, Part
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import PARTS, UNLABELLED, Part
 
 
 @dataclass(frozen=True, eq=False)

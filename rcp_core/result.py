@@ -8,13 +8,21 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
-from rcp_core.graphs.split import Split
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import UNLABELLED, Split
 from rcp_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Run:
-    """One seed's split, and the model that was trained on it."""
+    """One seed's split, and the output of the model that was trained on it. `train` makes one.
+
+    Example:
+        >>> from rcp_core import load_graph, train
+        >>> run = train(load_graph("synthetic", size=100))
+        >>> run.probabilities.shape, len(run.split.pool)
+        ((100, 5), 53)
+    """
 
     settings: Settings  # as really used: those that the method ignores are at their defaults
     split: Split
@@ -26,14 +34,19 @@ class Run:
     weights: Mapping[str, np.ndarray] = field(
         default_factory=dict
     )  # internal; old results lack them
-    given: np.ndarray | None = None  # internal: a user's own probabilities, to the last digit
+    trained_on: str = ""  # internal: see `training_mark`
 
     @cached_property
     def probabilities(self) -> np.ndarray:
         """(nodes, classes) float64. In float32, confident nodes would tie at exactly 1."""
-        if self.given is not None:
-            return self.given
         return np.asarray(softmax(self.logits.astype(np.float64), axis=-1))
 
     def __repr__(self) -> str:
         return f"Run({self.settings.method!r}, seed {self.settings.seed})"
+
+
+def training_mark(graph: Graph, split: Split) -> str:
+    """A hash of what a run saw: the graph, which nodes are labelled, and all but the pool's labels."""
+    labels = graph.labels.copy()
+    labels[split.pool] = np.where(labels[split.pool] == UNLABELLED, UNLABELLED, 0)
+    return graph.fingerprint_with(labels)

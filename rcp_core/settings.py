@@ -38,7 +38,15 @@ PRESET = Option(
 
 @dataclass(frozen=True, kw_only=True)
 class Settings:
-    """One run's settings. The α of the sets and their score are not here: they retrain nothing."""
+    """One run's settings. The α of the sets and their score are not here: they retrain nothing.
+
+    Args:
+        Every training flag of `rcp run`, with `_` for `-`, and `lambda_` for `--lambda`.
+
+    Example:
+        >>> Settings(method="rcp-thr", lambda_=3).lambda_
+        3.0
+    """
 
     method: str = option("rcp-gnn", METHODS, "Method", "How the class probabilities are learned.")
     tau: float = option(
@@ -115,6 +123,26 @@ class Settings:
     row_norm: str = option(
         "l2", ("l2", "l1"), "Feature scaling", "The length to which each node's features scale."
     )
+    train_share: float = option(
+        0.2,
+        Number(0.001, 0.9),
+        "Train share",
+        "The share of the labelled nodes that train the base model; the other parts keep their "
+        "proportions.",
+    )
+    per_class: int = option(
+        0,
+        Number(0, 1_000_000),
+        "Train nodes a class",
+        "Train the base model on this many nodes of each class; 0 takes the whole train share.",
+    )
+    correction_share: float = option(
+        0.0,
+        Number(0, 0.5),
+        "Correction share",
+        "With a split column that has no correction rows, the share of its train rows that is cut "
+        "for them; at 0, conformal training cuts a fifth and other methods none.",
+    )
     seed: int = option(
         0, Number(0, LARGEST_SEED), "Seed", "Fixes the split, the first weights and every draw."
     )
@@ -130,7 +158,19 @@ class Settings:
 
     @classmethod
     def preset(cls, name: str, **changes: Any) -> "Settings":
-        """The settings of "default" or "authors", with any changes."""
+        """A named group of settings.
+
+        Args:
+            name: "default" or "authors".
+            **changes: Settings that replace the preset's.
+
+        Returns:
+            The settings.
+
+        Example:
+            >>> Settings.preset("authors", epochs=100).width
+            16
+        """
         return cls(**PRESETS[PRESET.check(name)] | changes)
 
 

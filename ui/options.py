@@ -13,7 +13,7 @@ from rcp_core.evaluation.measuring import ALPHAS
 from rcp_core.evaluation.selection import SLIDER_GRID
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
-from rcp_core.graphs.split import PARTS
+from rcp_core.graphs.split import PARTS, Part
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
 from rcp_core.settings import BACKBONES, RUNS, Settings
@@ -46,7 +46,7 @@ GRAPH_OPTIONS = [
     Option("why", PANES, "Inspect", "What to show beside the graph.", "pane"),
     Option("", None, "True class", "Show the nodes of one class.", "only_class"),
     Option("", SET_SIZE_CHOICES, "Set size", "Show the sets of one size.", "only_size"),
-    Option("", ("", *PARTS), "Split part", "Show one part of the split.", "only_part"),
+    Option("", ("", *PARTS[: Part.NEW]), "Split part", "Show one part of the split.", "only_part"),
     Option(False, YES_OR_NO, "Missed", "Test nodes whose set lacks the truth.", "only_missed"),
     Option(
         False,
@@ -132,6 +132,8 @@ SLIDER_STEPS: dict[str, Sequence[float]] = {
     "learning_rate": _RATES,
     "corrector_learning_rate": _RATES,
     "weight_decay": (0.0, 1e-5, 5e-5, 1e-4, 5e-4, 1e-3, 5e-3),
+    "train_share": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8),
+    "correction_share": (0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
     "classes": tuple(range(2, 27)),
     "homophily": tuple(step / 20 for step in range(21)),

@@ -4,9 +4,9 @@ import streamlit as st
 
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import METHODS
+from rcp_core.methods import METHODS, SPLIT
 from rcp_core.options import options_of
-from rcp_core.own_model import usable_methods
+from rcp_core.own_model import settings_read, usable_methods
 from rcp_core.settings import PRESET, Settings
 from ui import controls
 from ui.options import MAIN_TRAINING, OWN
@@ -14,6 +14,7 @@ from ui.result import chosen_upload
 
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
+    "Labels": SPLIT,
     "More about the sets": ("never_empty", "class_conditional"),
     "Base model": (
         *("backbone", "layers", "width", "learning_rate", "epochs"),
@@ -38,9 +39,11 @@ def show() -> None:
     methods = usable_methods(upload.graph) if upload else list(METHODS)
     if controls.value("method") not in methods:
         controls.assign({"method": Settings.method if Settings.method in methods else "base"})
-    ignored = options_of(Settings).keys() - set(METHODS[controls.value("method")].uses)
-    if upload and upload.graph.model:
-        ignored |= set(FOLDED["Base model"])
+    settings = controls.chosen(Settings)
+    read = set(METHODS[settings.method].uses) - {"correction_share"}
+    if upload:
+        read = set(METHODS[settings.method].uses) & settings_read(upload.graph, settings).keys()
+    ignored = options_of(Settings).keys() - read
     has_own = "upload" in st.session_state or controls.value("dataset") == OWN
     with st.sidebar, st.container(gap="xsmall"):
         controls.draw("dataset", badge=True, among=[*[OWN] * has_own, *DATASETS])
@@ -65,5 +68,5 @@ def show() -> None:
 
 
 def _apply_preset(name: str) -> None:
-    kept = {field: controls.value(field) for field in ("method", "seed", "device")}
+    kept = {field: controls.value(field) for field in ("method", "seed", "device", *SPLIT)}
     controls.assign(vars(Settings.preset(name, **kept)))

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, console, datasets, reproduce, run, sets, sweep
+from rcp_core.cli import app, cache, console, datasets, fit, predict, reproduce, run, sets, sweep
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
@@ -13,6 +13,8 @@ COMMANDS = {
     "app": app,
     "run": run,
     "sets": sets,
+    "fit": fit,
+    "predict": predict,
     "sweep": sweep,
     "reproduce": reproduce,
     "datasets": datasets,

@@ -16,6 +16,7 @@ from rcp_core.graphs.catalogue import DATASET, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.reading import read_graph, read_model
+from rcp_core.reading.plan import Fitted
 
 READERS: dict[str, Callable[..., Graph]] = {"read_graph": read_graph, "read_model": read_model}
 FILES = {
@@ -32,6 +33,8 @@ COLUMNS = {
     "feature_columns": "The features. With no name after it, none is used.",
     "class_columns": "Hold your model's probabilities, each named by its class.",
     "trained_column": "Marks the rows that trained your model. They never calibrate.",
+    "split_column": "Names each node's part: train, validation, correction, calibration or test.",
+    "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
 }
 
 
@@ -60,8 +63,8 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
     values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, "logits")}
     own = {field: value for field, value in values.items() if value is not None}
     dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
-    outputs = [getattr(arguments, flag, None) for flag in ("out", "report")]
-    check_outputs(outputs, [own.get(field) for field in FILES])
+    outputs = [getattr(arguments, flag, None) for flag in ("out", "report", "save")]
+    check_outputs(outputs, [*map(own.get, FILES), getattr(arguments, "predictor", None)])
     if not own:
         return Origin("load_graph", {"name": dataset or DATASET.default, **dials})
     if dataset or dials:
@@ -77,12 +80,12 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
     return origin
 
 
-def read(origin: Origin) -> Graph:
+def read(origin: Origin, like: Fitted | None = None) -> Graph:
     """How a user's files were read goes to stderr."""
     if origin.function == "load_graph":
         with progress_bar() as progress:
             return load_graph(**origin.arguments, progress=progress)
-    graph = READERS[origin.function](**origin.arguments)
+    graph = READERS[origin.function](**origin.arguments, like=like)
     for note in graph.notes:
         print(f"rcp: {note}.", file=sys.stderr)
     return graph

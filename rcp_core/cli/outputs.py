@@ -55,19 +55,19 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     check_score(graph, rule.score)
     if arguments.out:
         check_fit(arguments.out, graph)
-    unread = _say(_ignored(graph, settings, arguments))
+    unread = say(unread_settings(graph, settings, arguments))
     wanted, beside = beside_base(settings, arguments.runs)
     with progress_bar() as progress:
         runs = train_all(graph, wanted + beside, progress)
     chosen = Evaluation(graph, runs[: len(wanted)], rule)
     base = chosen if settings.method == "base" else Evaluation(graph, runs[len(wanted) :], rule)
-    warnings = _say(all_warnings(chosen, alpha)) + unread
+    warnings = say(all_warnings(chosen, alpha)) + unread
     files: dict[Path, bytes] = {}
     if arguments.out:
         written = chosen.exported
         if chosen.caveat(alpha) and rule.calibrated and written is not chosen.example:
             verdict = caveat(written, alpha) or "They are enough."
-            _say([f"{arguments.out} calibrates on all the labels. {verdict}"])
+            say([f"{arguments.out} calibrates on all the labels. {verdict}"])
         files[arguments.out] = encode_sets(arguments.out, graph, written.table(alpha))
     if arguments.report:
         from rcp_core.export.report import render  # Plotly is slow to import
@@ -80,14 +80,17 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     )
 
 
-def _ignored(graph: Graph, settings: Settings, arguments: argparse.Namespace) -> list[str]:
+def unread_settings(
+    graph: Graph, settings: Settings, arguments: argparse.Namespace, *, beside_base: bool = True
+) -> list[str]:
     """A preset's settings are worth a word only where they part the base model from the method."""
-    by_preset = changes(with_method(settings, "base")) if graph.model is None else {}
+    base = with_method(settings, "base")
+    by_preset = {field: None for field in changes(base) if field in settings_read(graph, base)}
     fields = [field for field in by_preset | given(arguments, Settings) if field != "method"]
-    return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}")
+    return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}", beside_base)
 
 
-def _say(warnings: list[str]) -> list[str]:
+def say(warnings: list[str]) -> list[str]:
     for warning in warnings:
         print(f"rcp: {warning}", file=sys.stderr)
     return warnings

@@ -9,8 +9,7 @@ import pandas as pd
 from rcp_core.conformal.intervals import wilson
 from rcp_core.diagnosis.groups import SET_SIZES
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.graph import UNLABELLED
-from rcp_core.graphs.split import PARTS
+from rcp_core.graphs.split import PARTS, UNLABELLED
 
 CHANGES = ("unchanged", "swapped", "shrank", "grew", "gained the true class", "lost the true class")
 HIDDEN = "not revealed"

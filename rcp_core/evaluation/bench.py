@@ -24,7 +24,8 @@ from rcp_core.evaluation.trials import Trials
 from rcp_core.execution.training import train, train_all
 from rcp_core.export import check_outputs, write_whole
 from rcp_core.export.latex import to_latex
-from rcp_core.graphs.graph import UNLABELLED, Graph
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import UNLABELLED
 from rcp_core.own_model import check_method
 from rcp_core.result import Run
 from rcp_core.scoring import check_score, score_matrix

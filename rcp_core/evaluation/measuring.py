@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
@@ -13,18 +13,29 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.curves import Curves, curves
-from rcp_core.evaluation.resplits import draw_resplits
+from rcp_core.evaluation.resplits import Resplits, draw_resplits
 from rcp_core.evaluation.trials import Trials
+from rcp_core.graphs.dealing import split_caveat
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import labels_needed
-from rcp_core.own_model import is_trained_on
+from rcp_core.graphs.split import Part
+from rcp_core.own_model import dealer, is_trained_on
 from rcp_core.prediction import Prediction
-from rcp_core.result import Run
+from rcp_core.result import Run, training_mark
 from rcp_core.scoring import score_matrix
 
 ALPHAS = tuple(step / 100 for step in range(1, 51))
 METRICS = ("coverage", "size", "empty_share")
 BAND = (0.05, 0.95)
+
+
+def resplits_of(graph: Graph, run: Run) -> Resplits:
+    """The user's own calibration and test nodes, or else random halvings of the pool."""
+    pool = run.split.pool
+    if graph.given_parts is not None or graph.times is not None:
+        tested = dealer(graph, run.settings).deal()[pool] == Part.TEST
+        if tested.any():
+            return Resplits(pool, ~tested[None])
+    return draw_resplits(pool, run.settings.seed)
 
 
 def trials_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None) -> Trials:
@@ -33,7 +44,7 @@ def trials_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None
     return Trials(
         score_matrix(run.probabilities, rule.score, seed=seed, graph=graph),
         graph.labels,
-        draw_resplits(run.split.pool if pool is None else pool, seed),
+        resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
         always_kept=rule.always_kept(run.probabilities),
         class_conditional=rule.by_class,
         calibrated=rule.calibrated,
@@ -41,8 +52,10 @@ def trials_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None
 
 
 def accuracy(graph: Graph, run: Run) -> float:
-    """Of the top class, on the pool."""
-    return float((run.logits.argmax(axis=1) == graph.labels)[run.split.pool].mean())
+    """Of the top class, on the nodes that some re-split tests."""
+    resplits = resplits_of(graph, run)
+    nodes = resplits.pool if resplits.count > 1 else resplits.pool[~resplits.calibrates[0]]
+    return float((run.logits.argmax(axis=1) == graph.labels)[nodes].mean())
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,12 +87,12 @@ class Evaluation:
     @cached_property
     def exported(self) -> Prediction:
         """The sets that files get. Where nothing was trained, every held-out label calibrates."""
-        if is_trained_on(self.graph):
+        if is_trained_on(self.graph) or self.split_caveat:
             return self.example
         return self._calibrated_on(np.ones(len(self.lead.split.pool), bool))
 
     def _calibrated_on(self, calibrates: np.ndarray) -> Prediction:
-        run, parts = self.lead, self.lead.split.parts(self.graph.num_nodes, calibrates)
+        run, parts = self.lead, self.lead.split.parts(self.graph.labels, calibrates)
         return Prediction(self.graph, run.probabilities, self.lead_trials.scores, parts, self.rule)
 
     @cached_property
@@ -132,7 +145,14 @@ class Evaluation:
 
     def caveat(self, alpha: float) -> str | None:
         """What must be said beside these figures, if anything."""
-        return caveat(self.example, alpha, partial(labels_needed, self.graph))
+        is_random = self.graph.given_parts is None and self.graph.times is None
+        needed = dealer(self.graph, self.lead.settings).labels_needed if is_random else None
+        said = [self.rule.calibrated and self.split_caveat, caveat(self.example, alpha, needed)]
+        return " ".join(one for one in said if one) or None
+
+    @property
+    def split_caveat(self) -> str | None:
+        return split_caveat(self.graph, tested=self.lead_trials.resplits.count == 1)
 
 
 def evaluate(
@@ -144,9 +164,37 @@ def evaluate(
     never_empty: bool = False,
     class_conditional: bool = False,
 ) -> dict[str, float]:
-    """Accuracy, coverage, size and empty_share, averaged over the runs and their re-splits."""
+    """Measure the sets of some runs.
+
+    Args:
+        graph: The graph that they were trained on.
+        runs: What `train` returned, for one seed or several.
+        alpha: The share of nodes whose set may miss the true class.
+        score: The score's name.
+        never_empty: Always keep the top class.
+        class_conditional: One threshold for each class.
+
+    Returns:
+        `accuracy`, `coverage`, `size` and `empty_share`, averaged over runs and re-splits.
+
+    Example:
+        >>> from rcp_core import load_graph, train
+        >>> graph = load_graph("synthetic", size=400)
+        >>> round(evaluate(graph, train(graph), alpha=0.2)["coverage"], 1)
+        0.8
+    """
     listed = [runs] if isinstance(runs, Run) else runs
-    if {run.logits.shape for run in listed} != {(graph.num_nodes, graph.num_classes)}:
-        raise RcpError("Give one or more runs that were trained on this graph.")
+    if not listed or not all(_is_run_of(graph, run) for run in listed):
+        raise RcpError(
+            "Give one or more runs that were trained on this graph, with these labelled nodes."
+        )
     rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
     return Evaluation(graph, listed, rule).summary(alpha)
+
+
+def _is_run_of(graph: Graph, run: Run) -> bool:
+    if run.logits.shape != (graph.num_nodes, graph.num_classes):
+        return False
+    if run.trained_on:
+        return run.trained_on == training_mark(graph, run.split)
+    return bool((graph.labels[run.split.pool] >= 0).all())  # a Run that a program put together

@@ -9,7 +9,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import Resplits
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
-from rcp_core.own_model import labels_used, settings_read
+from rcp_core.own_model import base_name, labels_used, settings_read
 from rcp_core.settings import Settings, with_method
 
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
@@ -29,15 +29,6 @@ class Side:
         method = run.settings.method
         name = base_name(graph) if method == "base" else METHODS[method].title
         return cls(name, labels_used(graph, run), evaluation.summary(alpha)["coverage"])
-
-
-def base_name(graph: Graph) -> str:
-    return "the base model" if graph.model is None else "your model"
-
-
-def title_of(graph: Graph, method: str) -> str:
-    """For a legend or a table's row."""
-    return "Your model" if graph.model and method == "base" else METHODS[method].title
 
 
 def headline(alpha: float, figures: Mapping[str, float]) -> str:
@@ -81,10 +72,12 @@ def fairness(chosen: Side, base: Side) -> str:
     return said
 
 
-def promise(rule: Rule) -> str:
-    """What the guarantee is about, under this rule."""
+def promise(rule: Rule, voided: bool = False) -> str:
+    """What the guarantee is about, under this rule. A user's own split may have `voided` it."""
     if not rule.calibrated:
         return "These sets are not calibrated, so nothing is promised."
+    if voided:
+        return "The promise needs a random split into calibration and test nodes."
     scope = (
         "The promise holds for each class, as an average over its nodes and over calibration "
         "sets: one node can fare worse."
@@ -114,11 +107,15 @@ def spread(resplits: Resplits, runs: int) -> str | None:
 
 
 def ignored(
-    graph: Graph, settings: Settings, given: Iterable[str], name: Callable[[str], str]
+    graph: Graph,
+    settings: Settings,
+    given: Iterable[str],
+    name: Callable[[str], str],
+    beside_base: bool = True,
 ) -> list[str]:
     """A word on the `given` fields of `settings` that the method does not read."""
     read, title = settings_read(graph, settings), METHODS[settings.method].title
-    by_base = settings_read(graph, with_method(settings, "base"))
+    by_base = settings_read(graph, with_method(settings, "base")) if beside_base else {}
     unread = [field for field in given if read.get(field) != getattr(settings, field)]
     said = []
     if fields := [field for field in unread if field in by_base]:
@@ -127,6 +124,5 @@ def ignored(
             f"takes {'them' if fields[1:] else 'that'}."
         )
     if fields := [field for field in unread if field not in by_base]:
-        where = " on your own model" if graph.model else ""
-        said.append(f"The method {settings.method}{where} ignores {', '.join(map(name, fields))}.")
+        said.append(f"Here the method {settings.method} ignores {', '.join(map(name, fields))}.")
     return said

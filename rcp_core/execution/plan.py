@@ -1,16 +1,25 @@
 """What must be trained, and in which order. Commands, the app and Dask all plan here."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 
+from rcp_core.graphs.dealing import CUTS, lacks_correction
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import Part
 from rcp_core.methods import METHODS
 from rcp_core.settings import Settings, effective, over_seeds, with_method
 
 
 def starting_point(graph: Graph, settings: Settings) -> Settings | None:
     """The run whose output this one reads."""
-    method = METHODS[settings.method].starts_from
-    return None if method is None else with_method(settings, method)
+    method = METHODS[settings.method]
+    if method.starts_from is None:
+        return None
+    start = with_method(settings, method.starts_from)
+    needs_correction = method.conformal and method.starts_from == "base"
+    if needs_correction and lacks_correction(graph) and not start.correction_share:
+        return replace(start, correction_share=CUTS[Part.CORRECTION])
+    return start
 
 
 def beside_base(chosen: Settings, runs: int) -> tuple[list[Settings], list[Settings]]:

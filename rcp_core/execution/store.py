@@ -12,17 +12,17 @@ import pandas as pd
 
 from rcp_core.cache import cache_dir, load_arrays, mark_used, save_arrays
 from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import Graph, Model
+from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays, to_arrays
 from rcp_core.graphs.split import Split
-from rcp_core.methods import METHODS
-from rcp_core.own_model import given_run
-from rcp_core.result import Run
+from rcp_core.methods import METHODS, SPLIT
+from rcp_core.own_model import given_run, needs_training, output_arrays, restored
+from rcp_core.result import Run, training_mark
 from rcp_core.settings import Settings, used_values
 
 FORMAT = 1  # the layout of a result file
 # Settings newer than the first stored results. At its default, each leaves a key as it was.
-LATER_SETTINGS = ("choose_by",)
+LATER_SETTINGS = ("choose_by", *SPLIT)
 WEIGHT = "weight:"  # the prefix of a weight's array
 SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
@@ -43,7 +43,7 @@ def result_path(graph: Graph, settings: Settings) -> Path:
 
 def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
     """Whether their files exist. It opens none of them."""
-    trained = (one for one in wanted if not (graph.model and one.method == "base"))
+    trained = (one for one in wanted if needs_training(graph, one))
     return all(result_path(graph, settings).exists() for settings in trained)
 
 
@@ -69,7 +69,10 @@ def save_run(graph: Graph, run: Run) -> None:
 
 def load_run(graph: Graph, settings: Settings) -> Run | None:
     """None where there is no whole result, so a damaged one is trained again."""
-    return given_run(graph, settings) or read_run(result_path(graph, settings))
+    if not needs_training(graph, settings):
+        return given_run(graph, settings)
+    run = read_run(result_path(graph, settings))
+    return run and dataclasses.replace(run, trained_on=training_mark(graph, run.split))
 
 
 def read_run(path: Path) -> Run | None:
@@ -124,7 +127,9 @@ def share_graph(graph: Graph) -> Path:
     path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
-        arrays |= vars(graph.model) if graph.model else {}
+        splits = {"given_parts": graph.given_parts, "times": graph.times}
+        arrays |= {name: one for name, one in splits.items() if one is not None}
+        arrays |= output_arrays(graph)
         save_arrays(path, arrays | {"labels": graph.labels, "classes": graph.num_classes})
     mark_used(path)
     return path
@@ -135,15 +140,14 @@ def read_shared_graph(path: Path) -> Graph:
     if arrays is None:
         path.unlink(missing_ok=True)
         raise RcpError("The cached copy of the graph was lost or damaged. Try again.")
-    model = None
-    if "probabilities" in arrays:
-        model = Model(arrays["probabilities"], arrays["trained"], bool(arrays["as_base"]))
-    return Graph(
+    graph = Graph(
         path.stem,
         from_arrays(arrays, "adjacency"),
         from_arrays(arrays, "features"),
         arrays["labels"],
         tuple(map(str, range(arrays["classes"]))),
         np.arange(len(arrays["labels"])).astype(str),
-        model=model,
+        given_parts=arrays.get("given_parts"),
+        times=arrays.get("times"),
     )
+    return restored(graph, arrays)

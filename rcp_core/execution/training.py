@@ -13,10 +13,10 @@ from rcp_core.errors import RcpError
 from rcp_core.execution.plan import stages, starting_point
 from rcp_core.execution.store import RunStore
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import split_nodes
-from rcp_core.own_model import check_method, default_settings, given_run
+from rcp_core.graphs.split import split_of_parts
+from rcp_core.own_model import check_method, dealer, default_settings, given_run
 from rcp_core.progress import Progress, portion, silent
-from rcp_core.result import Run
+from rcp_core.result import Run, training_mark
 from rcp_core.settings import Settings, effective, used_values
 
 if TYPE_CHECKING:
@@ -30,7 +30,21 @@ PER_MEMBER = ("tau", "lambda_", "kappa", "seed")
 
 
 def train(graph: Graph, settings: Settings | None = None, *, progress: Progress = silent) -> Run:
-    """Train one run, or read it from the cache."""
+    """Train one run to measure, or read it from the cache. To keep a model for use, see `fit`.
+
+    Args:
+        graph: The graph.
+        settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
+        progress: Called now and then with what is being done, and the finished share.
+
+    Returns:
+        The run: its split, and every node's probabilities.
+
+    Example:
+        >>> from rcp_core import load_graph
+        >>> train(load_graph("synthetic", size=100), Settings(method="base", seed=3))
+        Run('base', seed 3)
+    """
     (run,) = train_all(graph, [settings or default_settings(graph)], progress)
     return run
 
@@ -102,7 +116,7 @@ def _train_group(
                 raise RcpError("The cache was cleared during training. Try again.")
             split, inputs = earlier.split, (earlier.logits, earlier.evidence)
         else:
-            split, inputs = split_nodes(graph.labels, settings.seed), (np.empty(0), None)
+            split, inputs = split_of_parts(dealer(graph, settings).deal()), (np.empty(0), None)
         return Member(settings, split, split.without_pool(graph.labels), *inputs)
 
     for member, fitted in train_group(structure, len(group), member_at, progress):
@@ -115,6 +129,7 @@ def _train_group(
             structure.device.type,
             fitted.output.evidence,
             fitted.weights,
+            training_mark(graph, member.split),
         )
         store[run.settings] = run
         yield run

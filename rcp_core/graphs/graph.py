@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -12,21 +12,15 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from rcp_core.columns import Column
 from rcp_core.errors import RcpError
+from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
+from rcp_core.graphs.split import UNLABELLED, Part
 
 if TYPE_CHECKING:
     import networkx as nx
 
-UNLABELLED = -1
-
-
-@dataclass(frozen=True, eq=False)
-class Model:
-    """The output of a user's own model, which takes the base model's place."""
-
-    probabilities: np.ndarray  # (nodes, classes) float64
-    trained: np.ndarray  # (nodes,) bool: its label went into the model, so it never calibrates
-    as_base: bool  # whether some labels are kept back for conformal training
+MASKS = {"train": Part.TRAIN, "val": Part.VALIDATION, "calib": Part.CALIBRATION, "test": Part.TEST}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -34,6 +28,10 @@ class Graph:
     """An undirected graph with a feature row for each node and a class for some or all.
 
     Make one with `load_graph`, `read_graph` or one of the `from_` methods.
+
+    Example:
+        >>> Graph.from_edges([(0, 1), (1, 2)], ["oak", None, "pine"])
+        Graph('graph', 3 nodes, 2 edges, 2 classes)
     """
 
     name: str
@@ -43,7 +41,12 @@ class Graph:
     class_names: tuple[str, ...]
     node_ids: np.ndarray  # (nodes,) text
     notes: tuple[str, ...] = ()  # what was cleaned up on the way in
-    model: Model | None = None  # internal
+    _: KW_ONLY  # the rest is internal
+    given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
+    times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
+    encoder: Encoder | None = None  # how the features were made
+    raw: Mapping[str, Column] | np.ndarray | None = None  # what they were made from, if not as is
+    read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
 
     @property
     def num_nodes(self) -> int:
@@ -58,19 +61,51 @@ class Graph:
     def num_classes(self) -> int:
         return len(self.class_names)
 
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it keeps alive."""
+        raw = self.raw.values() if isinstance(self.raw, Mapping) else ()
+        arrays = [self.labels, self.node_ids, self.raw, *(column.codes for column in raw)]
+        held = sum(one.nbytes for one in arrays if isinstance(one, np.ndarray))
+        texts = 64 * sum(len(column.values) for column in raw)
+        return 12 * (self.adjacency.nnz + self.features.nnz) + held + texts
+
+    def reordered(self, order: np.ndarray) -> "Graph":
+        """The data that a model reads, with the nodes in another order."""
+        adjacency = self.adjacency[order][:, order].sorted_indices()
+        features, labels, ids = self.features[order], self.labels[order], self.node_ids[order]
+        return Graph(self.name, adjacency, features, labels, self.class_names, ids)
+
     @cached_property
     def fingerprint(self) -> str:
         """A hash of all that training reads. Names and ids are left out: they change no result."""
+        return self.fingerprint_with(self.labels)
+
+    def fingerprint_with(self, labels: np.ndarray) -> str:
+        """The fingerprint that it would have with these labels."""
+        digest = self._structure.copy()
+        for content in (labels.astype("<i8").tobytes(), *self._further_content()):
+            digest.update(content)
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def _structure(self) -> "hashlib._Hash":
         digest = hashlib.sha256(json.dumps([self.features.shape, self.num_classes]).encode())
         for matrix in (self.adjacency, self.features):
             digest.update(matrix.indptr.astype("<i8"))
             digest.update(matrix.indices.astype("<i8"))
         digest.update(self.features.data.astype("<f4"))
-        digest.update(self.labels.astype("<i8").data)
-        if self.model:
-            digest.update(self.model.probabilities.astype("<f8").tobytes())
-            digest.update(self.model.trained.tobytes() + bytes([self.model.as_base]))
-        return digest.hexdigest()[:32]
+        return digest
+
+    def _further_content(self) -> Iterator[bytes]:
+        if self.given_parts is not None:
+            yield b"parts" + self.given_parts.astype("u1").tobytes()
+        if self.times is not None:
+            yield b"times" + self.times.astype("<f8").tobytes()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Dask and `copy` cannot carry a hash that is under way."""
+        return {name: value for name, value in vars(self).items() if name != "_structure"}
 
     def __repr__(self) -> str:
         return (
@@ -89,29 +124,61 @@ class Graph:
         node_ids: ArrayLike | None = None,
         name: str = "graph",
     ) -> "Graph":
-        """Build a graph from (edges, 2) node positions and one label for each node.
+        """Build a graph from arrays.
 
-        Labels are any values, with None for "unknown". With `class_names` they are positions in
-        it, with -1 for "unknown". Without features, a node's row of A + I stands in.
+        Args:
+            edges: (edges, 2) node positions. Direction, repeats and self-loops are dropped.
+            labels: One for each node: any values, with None for "unknown". With `class_names`
+                they are positions in it, with -1 for "unknown".
+            features: (nodes, features), dense or sparse. Without, a node's row of A + I stands in.
+            class_names: The classes, in order.
+            node_ids: An id for each node. A predictor finds its nodes again by these.
+            name: What results call the graph.
+
+        Returns:
+            The graph.
+
+        Example:
+            >>> Graph.from_edges([(0, 1), (1, 0)], [1, 0], class_names=["no", "yes"]).num_edges
+            1
         """
         codes, names = _encode(labels, class_names)
         adjacency, notes = _undirected(np.asarray(edges), len(codes))
-        if features is None:
-            features = adjacency + sparse.eye_array(len(codes))
         ids = np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str)
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
             raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
-        return cls(name, adjacency, _feature_rows(features, len(codes)), codes, names, ids, notes)
+        if features is None:
+            rows = _feature_rows(adjacency + sparse.eye_array(len(codes)), len(codes))
+            encoder: Encoder = AdjacencyEncoder(ids)
+        else:
+            rows = _feature_rows(features, len(codes))
+            encoder = MatrixEncoder(rows.shape[1])
+        return cls(name, adjacency, rows, codes, names, ids, notes, encoder=encoder)
 
     @classmethod
-    def from_pyg(cls, data: Any, *, name: str = "graph") -> "Graph":
-        """Read `edge_index`, `x` and `y` of a PyG `Data`. A negative `y` means "unknown"."""
+    def from_pyg(cls, data: Any, *, name: str = "graph", masks: bool = False) -> "Graph":
+        """Read `edge_index`, `x` and `y` of a PyG `Data`.
+
+        Args:
+            data: The graph. A negative `y` means "unknown".
+            name: What results call the graph.
+            masks: Take its `train_mask`, `val_mask`, `calib_mask` and `test_mask` as the split.
+
+        Returns:
+            The graph, whose ids are the nodes' positions.
+
+        Example:
+            >>> from torch_geometric.datasets import KarateClub
+            >>> Graph.from_pyg(KarateClub()[0])
+            Graph('graph', 34 nodes, 78 edges, 4 classes)
+        """
         if data.y is None or data.edge_index is None:
             raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
         classes = data.y.detach().cpu().numpy().squeeze()
         features = None if data.x is None else data.x.detach().cpu().to_dense().numpy()
         labels = np.where(classes >= 0, classes, np.array(None))
-        return cls.from_edges(data.edge_index.cpu().numpy().T, labels, features, name=name)
+        graph = cls.from_edges(data.edge_index.cpu().numpy().T, labels, features, name=name)
+        return replace(graph, given_parts=_masked_parts(data, len(labels))) if masks else graph
 
     @classmethod
     def from_networkx(
@@ -122,7 +189,22 @@ class Graph:
         features: Sequence[str] = (),
         name: str = "graph",
     ) -> "Graph":
-        """Read classes from the node attribute `label`, and numbers or vectors from `features`."""
+        """Read a networkx graph.
+
+        Args:
+            graph: Its nodes become the ids, as text.
+            label: The node attribute that holds the class.
+            features: Node attributes that hold numbers or vectors.
+            name: What results call the graph.
+
+        Returns:
+            The graph.
+
+        Example:
+            >>> import networkx
+            >>> Graph.from_networkx(networkx.karate_club_graph(), "club").class_names
+            ('Mr. Hi', 'Officer')
+        """
         attributes = [values for _, values in graph.nodes(data=True)]
         known = sorted({str(key) for values in attributes for key in values})
         if label not in known:
@@ -140,6 +222,22 @@ class Graph:
             node_ids=[str(node) for node in graph],
             name=name,
         )
+
+
+def _masked_parts(data: Any, nodes: int) -> np.ndarray:
+    parts = np.full(nodes, Part.UNUSED, np.uint8)
+    for prefix, part in MASKS.items():
+        if (mask := getattr(data, f"{prefix}_mask", None)) is None:
+            continue
+        chosen = mask.cpu().numpy().squeeze().astype(bool)
+        if chosen.shape != parts.shape:
+            raise RcpError(f"{prefix}_mask has the shape {chosen.shape}. Choose one split of it.")
+        if (parts[chosen] != Part.UNUSED).any():
+            raise RcpError(f"{prefix}_mask shares nodes with another mask.")
+        parts[chosen] = part
+    if Part.TRAIN not in parts:
+        raise RcpError("The PyG graph has no train_mask, or it marks no node.")
+    return parts
 
 
 def _encode(labels: Any, names: Sequence[str] | None) -> tuple[np.ndarray, tuple[str, ...]]:

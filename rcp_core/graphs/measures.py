@@ -4,7 +4,8 @@ import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
-from rcp_core.graphs.graph import UNLABELLED, Graph
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import UNLABELLED
 
 
 def degrees(graph: Graph) -> np.ndarray:

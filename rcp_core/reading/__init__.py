@@ -11,7 +11,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.reading.assembly import assemble
 from rcp_core.reading.files import open_file
 from rcp_core.reading.limits import COMMAND_LINE
-from rcp_core.reading.plan import Columns, make_plan
+from rcp_core.reading.plan import Columns, Fitted, make_plan
 from rcp_core.reading.sources import graph_source, table_source
 
 FilePath = str | os.PathLike[str]
@@ -27,10 +27,33 @@ def read_graph(
     source_column: str | None = None,
     target_column: str | None = None,
     feature_columns: Sequence[str] | None = None,
+    split_column: str | None = None,
+    time_column: str | None = None,
+    like: Fitted | None = None,
 ) -> Graph:
-    """Read a GraphML, GML, GEXF or npz file, or an edge table and a node table.
+    """Read one graph file, or an edge table and a node table.
 
-    Columns that are not named are found from the values. The graph's `notes` list the clean-ups.
+    Columns that are not named are found from the values.
+
+    Args:
+        graph: A GraphML, GML, GEXF or npz file.
+        edges: A table with a row for each edge.
+        nodes: A table with a row for each node.
+        label_column: Holds the true class. A blank means: predict this one.
+        id_column: Holds the nodes' ids.
+        source_column: Holds one end of each edge.
+        target_column: Holds the other end.
+        feature_columns: The features. An empty list uses none.
+        split_column: Names each node's part: train, validation, correction, calibration or test.
+        time_column: Numbers or dates. The earliest nodes train, and the latest are tested.
+        like: A predictor that is to predict on this graph. The file then needs no labels.
+
+    Returns:
+        The graph. Its `notes` list the clean-ups.
+
+    Example:
+        >>> read_graph(edges="examples/data/edges.csv", nodes="examples/data/nodes.csv").class_names
+        ('birch', 'oak', 'pine')
     """
     if graph and not (edges or nodes):
         source = graph_source(open_file(graph, COMMAND_LINE))
@@ -43,9 +66,11 @@ def read_graph(
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
+        split_column=split_column,
+        time_column=time_column,
         feature_columns=feature_columns,
     )
-    return assemble(source, make_plan(source, given))
+    return assemble(source, make_plan(source, given, like))
 
 
 def read_model(
@@ -60,11 +85,31 @@ def read_model(
     trained_column: str | None = None,
     logits: bool = False,
     as_base: bool = False,
+    split_column: str | None = None,
+    time_column: str | None = None,
+    like: Fitted | None = None,
 ) -> Graph:
     """Read a table of your own model's probabilities, as a graph whose base model that is.
 
     As it stands, `train` returns the model untouched, and every labelled row that did not train
-    it calibrates or is tested. `as_base` keeps some of those rows back for conformal training.
+    it calibrates or is tested.
+
+    Args:
+        model: A table with a column for each class, named by the class.
+        edges: A table with a row for each edge.
+        label_column: As for `read_graph`; so too `id_column`, `source_column`, `target_column`,
+            `split_column`, `time_column` and `like`.
+        class_columns: Hold the probabilities.
+        trained_column: Marks the rows that trained the model. They never calibrate.
+        logits: Whether the columns hold logits.
+        as_base: Keep some labelled rows back for conformal training.
+
+    Returns:
+        The graph. Its `notes` list the clean-ups.
+
+    Example:
+        >>> read_model("examples/data/model.csv").class_names
+        ('oak', 'pine', 'birch')
     """
     edge_file = open_file(edges, COMMAND_LINE) if edges else None
     source = table_source(open_file(model, COMMAND_LINE), edge_file, is_model=True)
@@ -73,8 +118,10 @@ def read_model(
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
+        split_column=split_column,
+        time_column=time_column,
         class_columns=class_columns,
         trained_column=trained_column,
         logits=logits,
     )
-    return assemble(source, make_plan(source, given), as_base=as_base)
+    return assemble(source, make_plan(source, given, like), as_base=as_base)

@@ -1,10 +1,12 @@
 """Which column holds the class, and its values as labels."""
 
+from collections.abc import Collection
+
 import numpy as np
 
+from rcp_core.columns import NO_NUMBER, Column, folded, listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import UNLABELLED
-from rcp_core.reading.columns import NO_NUMBER, Column, folded, listing, plain
+from rcp_core.graphs.split import UNLABELLED
 from rcp_core.reading.header import CLASS_NAMES
 from rcp_core.reading.limits import Limits
 from rcp_core.reading.tables import Table
@@ -12,9 +14,9 @@ from rcp_core.reading.tables import Table
 RARE_BELOW = 5
 
 
-def class_candidates(nodes: Table, ids: str | None, limits: Limits) -> list[str]:
+def class_candidates(nodes: Table, taken: Collection[str | None], limits: Limits) -> list[str]:
     """The columns that could hold the class. It is clear if there is one."""
-    others = [column for name, column in nodes.columns.items() if name != ids]
+    others = [column for name, column in nodes.columns.items() if name not in taken]
     repeating = [one for one in others if len(one.values) <= max(one.filled / 2, 2)]
     last = others[-1:] if nodes.headed is False or len(others) == 1 else []
     named = [one for one in repeating if plain(one.name) in CLASS_NAMES and one.name[0] != "~"]
@@ -44,6 +46,13 @@ def read_labels(nodes: Table, name: str, limits: Limits) -> tuple[np.ndarray, li
         column.values if np.isnan(column.numbers).any() else column.numbers, kind="stable"
     )
     return column.spread(np.argsort(order), UNLABELLED), column.values[order].tolist()
+
+
+def later_labels(column: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+    """For a graph that a predictor reads: its classes, then any others. There may be no label."""
+    names = list(dict.fromkeys([*known, *column.values]))
+    position = {name: at for at, name in enumerate(names)}
+    return column.spread([position[name] for name in column.values], UNLABELLED).astype(int), names
 
 
 def label_notes(labels: np.ndarray, names: list[str]) -> list[str]:

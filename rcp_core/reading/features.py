@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from scipy import sparse
 
+from rcp_core.columns import BLANK, Column, folded
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import BLANK, Column, folded
+from rcp_core.graphs.encoding import ColumnEncoder, Scale, anchored, numbers_of
 from rcp_core.reading.linking import looks_like_id
 from rcp_core.reading.tables import Table
 
 MOST_CATEGORIES = 1000
-TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 COPIES = "it copies the class"
 
 
@@ -47,50 +47,27 @@ def _tells(joint: np.ndarray) -> bool:
     return bool(blind >= 5 and informed <= 0.02 * blind)
 
 
-def feature_matrix(table: Table, names: Sequence[str]) -> tuple[sparse.csr_array, list[str]]:
-    blocks, blanks = [], 0
+def feature_matrix(
+    table: Table, names: Sequence[str]
+) -> tuple[sparse.csr_array, ColumnEncoder, list[str]]:
+    fitted: dict[str, Scale | tuple[str, ...]] = {}
+    blanks = 0
     for name in names:
         column = table.columns[name]
-        if (numbers := _numbers(column)) is None:
-            rows = np.flatnonzero(column.codes != BLANK)
-            # Sorted, so that row order changes nothing.
-            kinds, order = np.unique(folded(column.values), return_inverse=True)
-            entries = np.ones(len(rows), np.float32), (rows, order[column.codes[rows]])
-            blocks.append(sparse.csc_array(entries, shape=(len(column.codes), len(kinds))))
-            blanks += len(column.codes) - len(rows)
+        if (numbers := numbers_of(column)) is None:
+            fitted[name] = tuple(np.unique(folded(column.values)))  # sorted, whatever the row order
+            blanks += len(column.codes) - column.filled
             continue
         if np.isinf(numbers).any():
             cell = table.at(int(np.isinf(numbers).argmax()), name)
             raise RcpError(f"{cell} is infinite. Features must be finite numbers, or blank.")
         blanks += int(np.isnan(numbers).sum())
-        blocks.append(sparse.csc_array(scaled(numbers)[:, None]))
+        fitted[name] = Scale.fit(numbers)
     notes = [f"Blank feature cells, taken as typical or as no category: {blanks:,}"] * bool(blanks)
-    return with_anchor(sparse.hstack(blocks, format="csc").tocsr()), notes
+    features, _ = ColumnEncoder(fitted, anchor=False).encode_columns(table.columns)
+    anchor = needs_anchor(features)
+    return anchored(features) if anchor else features, ColumnEncoder(fitted, anchor), notes
 
 
-def _numbers(column: Column) -> np.ndarray | None:
-    if column.is_numeric:
-        return column.spread(column.numbers, np.nan)
-    truths = [TRUTHS.get(text.casefold()) for text in column.values]
-    return None if None in truths else column.spread(truths, np.nan)
-
-
-def scaled(numbers: np.ndarray) -> np.ndarray:
-    """Flags and mostly-zero columns stay sparse. Others are centred, and long tails drawn in."""
-    known = numbers[~np.isnan(numbers)].astype(np.float64)
-    if not known.any():
-        return np.zeros(len(numbers), np.float32)
-    low, middle, high = np.quantile(known, (0.16, 0.5, 0.84))
-    if np.isin(known, (0, 1)).all() or np.count_nonzero(known) < len(known) / 2:
-        values = numbers / np.abs(known).max()
-    else:
-        values = np.arcsinh((numbers - middle) / ((high - low) / 2 or known.std() or 1))
-    return np.nan_to_num(values).astype(np.float32)
-
-
-def with_anchor(features: sparse.csr_array) -> sparse.csr_array:
-    """Training scales each row to unit length. Beside a constant, a number keeps its size."""
-    if (features.data == 1).all():
-        return features
-    ones = sparse.csr_array(np.ones((features.shape[0], 1), np.float32))
-    return sparse.hstack([features, ones], format="csr")
+def needs_anchor(features: sparse.csr_array) -> bool:
+    return not (features.data == 1).all()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from rcp_core.reading.columns import NO_NUMBER, NUMBER, plain
+from rcp_core.columns import NO_NUMBER, NUMBER, plain
 
 Row = Sequence[str]
 

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rcp_core.columns import BLANK, Column, listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import BLANK, Column, listing, plain
 from rcp_core.reading.header import ENDPOINT_NAMES, ID_NAMES
 from rcp_core.reading.tables import Table
 

@@ -10,8 +10,8 @@ import networkx as nx
 import numpy as np
 import pandas as pd
 
+from rcp_core.columns import listing
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import listing
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.tables import Table, of_frame
 

@@ -1,13 +1,15 @@
 """What each column is for: as the user says, else as the values suggest, else a question."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field, fields
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
+from typing import Any, Protocol
 
+import numpy as np
+
+from rcp_core.columns import Column, listing, plain
 from rcp_core.errors import RcpError
 from rcp_core.reading import features, linking, probabilities
 from rcp_core.reading.classes import class_candidates
-from rcp_core.reading.columns import listing, plain
 from rcp_core.reading.header import CLASS_NAMES
 from rcp_core.reading.sources import ROW_NUMBER, Source, row_numbers
 from rcp_core.reading.tables import Table
@@ -26,6 +28,8 @@ class Columns:
     feature_columns: Sequence[str] | None = None
     class_columns: Sequence[str] | None = None
     trained_column: str | None = None  # "" says that no row trained the model
+    split_column: str | None = None
+    time_column: str | None = None
     logits: bool = False
 
 
@@ -34,6 +38,7 @@ class Plan:
     chosen: Columns
     questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
     left_out: dict[str, str] = field(default_factory=dict)  # why a column is no feature
+    like: "Fitted | None" = None
 
     def settle(self, name: str, candidates: Sequence[str], what: str, table: Table) -> None:
         if len(candidates) == 1:
@@ -49,10 +54,25 @@ class Plan:
             )
 
 
-def make_plan(source: Source, given: Columns) -> Plan:
+class Fitted(Protocol):
+    """What reading needs of a predictor, to read a newer graph as the first one was read."""
+
+    @property
+    def class_names(self) -> tuple[str, ...]: ...
+
+    @property
+    def read_with(self) -> Mapping[str, Any]: ...
+
+
+def make_plan(source: Source, given: Columns, like: Fitted | None = None) -> Plan:
+    if given.split_column and given.time_column:
+        raise RcpError("Give a split column or a time column, not both.")
     if (nodes := source.nodes) is None:
-        return Plan(given)
-    plan = Plan(_spelled(source, nodes, given))
+        if given.split_column or given.time_column:
+            raise RcpError(f"{source.file.name} has no columns to split by.")
+        return Plan(given, like=like)
+    chosen = _spelled(source, nodes, given)
+    plan = Plan(_as_before(chosen, nodes, like) if like else chosen, like=like)
     if source.edges:
         _link(plan, nodes, source.edges, source.is_model)
     elif plan.chosen.id_column is None:
@@ -63,11 +83,26 @@ def make_plan(source: Source, given: Columns) -> Plan:
         _model_columns(plan, nodes)
         return plan
     if plan.chosen.label_column is None:
-        candidates = class_candidates(nodes, plan.chosen.id_column, source.file.limits)
+        taken = (plan.chosen.id_column, plan.chosen.split_column, plan.chosen.time_column)
+        candidates = class_candidates(nodes, taken, source.file.limits)
         plan.settle("label_column", candidates, "the class", nodes)
-    if not plan.questions:
+    if not plan.questions and not like:  # a predictor picks its own features
         _feature_columns(plan, nodes)
     return plan
+
+
+def _as_before(chosen: Columns, nodes: Table, like: Fitted) -> Columns:
+    """The columns of the fit, where the file still has them. It need not have labels."""
+    present = {plain(name): name for name in nodes.columns}
+    earlier = {
+        role: present.get(plain(name)) if isinstance(name, str) else name
+        for role, name in like.read_with.items()
+        if not getattr(chosen, role)
+    }
+    chosen = replace(chosen, **earlier)
+    named = (name for key, name in present.items() if key in CLASS_NAMES)
+    label = chosen.label_column or ("" if "label_column" in like.read_with else next(named, ""))
+    return replace(chosen, label_column=label, trained_column="")
 
 
 def _spelled(source: Source, nodes: Table, given: Columns) -> Columns:
@@ -90,7 +125,8 @@ def _spelled(source: Source, nodes: Table, given: Columns) -> Columns:
 
 def _own_ids(plan: Plan, nodes: Table) -> str:
     """For a model's table: a column that looks like an id, else distinct text, else the row."""
-    others = [one for name, one in nodes.columns.items() if name != plan.chosen.label_column]
+    taken = (plan.chosen.label_column, plan.chosen.time_column)
+    others = [one for name, one in nodes.columns.items() if name not in taken]
     alike = [one for one in others if linking.looks_like_id(one) and not one.has_fractions]
     alike.sort(key=lambda one: one.name.startswith("Unnamed: "))
     texts = [one for one in others if len(one.values) > len(nodes.rows) / 2 and not one.is_numeric]
@@ -126,7 +162,8 @@ def _link(plan: Plan, nodes: Table, edges: Table, is_model: bool) -> None:
 def _feature_columns(plan: Plan, nodes: Table) -> None:
     chosen, given = plan.chosen, plan.chosen.feature_columns
     classes = nodes.columns[str(chosen.label_column)]
-    reserved = {chosen.id_column: "it is the id", chosen.label_column: "it is the class"}
+    reserved = {chosen.split_column: "it is the split", chosen.time_column: "it is the time"}
+    reserved |= {chosen.id_column: "it is the id", chosen.label_column: "it is the class"}
     for name, column in nodes.columns.items():
         if reason := reserved.get(name) or features.unusable(nodes, name):
             if given and name in given:
@@ -155,10 +192,19 @@ def _model_columns(plan: Plan, nodes: Table) -> None:
         marks = [
             name
             for name, column in nodes.columns.items()
-            if plain(name) in probabilities.TRAINED_NAMES and not column.has_fractions
+            if plain(name) in probabilities.TRAINED_NAMES
+            and not column.has_fractions
+            and name != chosen.split_column
         ]
         plan.settle("trained_column", marks or [""], "which rows trained the model", nodes)
     if chosen.class_columns is None and not plan.questions:
-        taken = (chosen.label_column, chosen.id_column, chosen.trained_column)
-        labels = nodes.columns[str(chosen.label_column)]
+        taken: tuple[str | None, ...] = (
+            chosen.label_column,
+            chosen.id_column,
+            chosen.trained_column,
+        )
+        taken += (chosen.split_column, chosen.time_column)
+        labels = nodes.columns.get(str(chosen.label_column)) or nodes.blank()
+        if plan.like:
+            labels = Column.of("", np.array(plan.like.class_names))
         chosen.class_columns = probabilities.class_columns(nodes, labels, taken, chosen.logits)

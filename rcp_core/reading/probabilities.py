@@ -6,9 +6,9 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.special import softmax
 
+from rcp_core.columns import Column, listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import UNLABELLED
-from rcp_core.reading.columns import Column, listing, plain
+from rcp_core.graphs.split import UNLABELLED
 from rcp_core.reading.linking import looks_like_id
 from rcp_core.reading.tables import Table
 from rcp_core.scoring import SUM_TOLERANCE
@@ -36,9 +36,10 @@ def class_columns(
     return min(numeric, sure, key=lambda names: _off_one(_numbers(table, names)).sum())
 
 
-def read_classes(table: Table, label: str, columns: Sequence[str]) -> tuple[np.ndarray, list[str]]:
+def read_classes(
+    table: Table, labels: Column, columns: Sequence[str]
+) -> tuple[np.ndarray, list[str]]:
     """Each row's position among the columns, and the classes' names."""
-    labels = table.columns[label]
     if len(columns) < 2:
         raise RcpError(
             f"{table.name} needs a column of numbers for each class, named by the class, and at "
@@ -48,7 +49,7 @@ def read_classes(table: Table, label: str, columns: Sequence[str]) -> tuple[np.n
     if (positions < 0).any():
         row = int(labels.spread(positions < 0, False).argmax())
         raise RcpError(
-            f"{table.at(row, label)}: no column is named after the class {labels.texts()[row]!r}. "
+            f"{table.at(row, labels.name)}: no column is named after the class {labels.texts()[row]!r}. "
             f"The class columns are {listing(columns)}."
         )
     names = (
@@ -57,7 +58,7 @@ def read_classes(table: Table, label: str, columns: Sequence[str]) -> tuple[np.n
     for value, at in zip(labels.values, positions, strict=True):
         if value.casefold() == names[at].casefold():
             names[at] = value  # a header's case is style; the label's is the class's spelling
-    return labels.spread(positions, UNLABELLED), names
+    return labels.spread(positions, UNLABELLED).astype(int), names
 
 
 def _without_prefix(names: Sequence[str]) -> list[str]:

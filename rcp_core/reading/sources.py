@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rcp_core.columns import Column
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import Column
 from rcp_core.reading.files import File
 from rcp_core.reading.markup import FORMATS, read_markup
 from rcp_core.reading.tables import Table, read_table

@@ -10,8 +10,8 @@ from dataclasses import dataclass, replace
 import numpy as np
 import pandas as pd
 
+from rcp_core.columns import BLANK, Column, listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.reading.columns import BLANK, Column, listing, plain
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.header import Start, find_start, usual_width
 
@@ -39,6 +39,10 @@ class Table:
         raise RcpError(
             f"{self.name} has no column {wanted!r}. It has {listing(self.columns, 30)}.{numbered}"
         )
+
+    def blank(self) -> Column:
+        """A column with nothing in it."""
+        return Column("", np.full(len(self.rows), BLANK, np.int32), np.empty(0, object))
 
     def at(self, row: int, column: str | None = None) -> str:
         """Where a cell is, for a message."""

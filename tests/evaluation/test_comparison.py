@@ -107,10 +107,8 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
 
 @pytest.mark.parametrize("preset", PRESETS)
 def test_stored_results_are_current_and_keep_the_promise(preset):
-    assert provenance(preset)["training_version"] == TRAINING_VERSION, "run `rcp reproduce` again"
-    table = against_base(stored_table(preset, "runs"))
     assert provenance(preset)["method_versions"] == versions(), "run `rcp reproduce` again"
-    table = compare(stored_table(preset, "runs"))
+    table = against_base(stored_table(preset, "runs"))
     assert set(table["runs"]) == {10}
     assert set(table["method"]) <= set(METHODS)
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]

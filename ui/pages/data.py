@@ -8,7 +8,7 @@ import streamlit as st
 from rcp_core.errors import RcpError
 from rcp_core.export.recipe import Origin
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import split_nodes
+from rcp_core.own_model import dealer, default_settings
 from rcp_core.reading.assembly import assemble
 from rcp_core.reading.files import received
 from rcp_core.reading.limits import APP
@@ -126,7 +126,7 @@ def _review(draft: Draft) -> None:
         st.warning(f"{literal(question)} Choose it above.")
         return
     graph = assemble(source, plan, as_base=as_base)
-    split_nodes(graph.labels, 0, graph.model)  # too few labels are refused here, not later
+    dealer(graph, Settings()).deal()  # too few labels are refused here, not later
     arguments = {role: name for role, (name, _) in draft.files.items()} | draft.choices
     origin = Origin("read_graph", arguments)
     if source.is_model:
@@ -147,8 +147,8 @@ def _offer(graph: Graph, origin: Origin) -> None:
         st.session_state["upload"] = Upload(graph, origin)
         controls.assign({"dataset": OWN})
         controls.reset("node", "box", "only_class")
-        if graph.model and graph.model.as_base:
-            controls.assign({"method": Settings.method})
+        if "as_base" in origin.arguments:
+            controls.assign({"method": default_settings(graph).method})
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Use this data", type="primary", on_click=use):

@@ -1,0 +1,60 @@
+"""Train a model to keep, calibrate it on every held-out label, and save it as one file."""
+
+import argparse
+import json
+from pathlib import Path
+
+import numpy as np
+
+from rcp_core.cli import inputs, predict
+from rcp_core.cli.display import progress_bar
+from rcp_core.cli.flags import add_options, given
+from rcp_core.cli.outputs import say, unread_settings
+from rcp_core.conformal.rule import Rule
+from rcp_core.execution.fitting import fit
+from rcp_core.export.sets import check_fit, encode_sets
+from rcp_core.export.writing import write_together
+from rcp_core.graphs.split import PARTS, Part
+from rcp_core.options import options_of
+from rcp_core.own_model import default_settings
+from rcp_core.predictor_file import to_bytes
+from rcp_core.settings import PRESET, Settings
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--save", type=Path, required=True, metavar="FILE", help="The predictor, as forest.rcp."
+    )
+    predict.add_answer_flags(parser)
+    inputs.add_graph_flags(parser)
+    add_options(parser, "the predictor's sets", options_of(Rule).values())
+    add_options(parser, "training", [PRESET, *options_of(Settings).values()])
+    parser.set_defaults(preset=PRESET.default)
+
+
+def execute(arguments: argparse.Namespace) -> None:
+    # With no edges there is nothing to train on, so a model's table is taken as it stands.
+    arguments.as_base = bool(arguments.edges) and arguments.method != "base"
+    origin, chosen = inputs.chosen_origin(arguments), given(arguments, Settings)
+    graph = inputs.read(origin)
+    method = {"method": default_settings(graph).method}
+    settings = Settings.preset(arguments.preset, **method | chosen)
+    if arguments.out:
+        check_fit(arguments.out, graph)
+    unread = say(unread_settings(graph, settings, arguments, beside_base=False))
+    with progress_bar() as progress:
+        predictor = fit(graph, settings, **given(arguments, Rule), progress=progress)
+    answer = predictor.answer(graph, arguments.alpha)
+    say(answer.facts["warnings"])
+    files = {arguments.save: to_bytes(predictor)}
+    if arguments.out:
+        files[arguments.out] = encode_sets(arguments.out, graph, answer.table)
+    write_together(files)
+    counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS)).tolist()
+    parts = dict(zip(PARTS[: Part.NEW], counts, strict=False))
+    if arguments.json:
+        warnings = answer.facts["warnings"] + unread
+        print(json.dumps(predict.facts_of(graph, answer) | {"parts": parts, "warnings": warnings}))
+        return
+    listed = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
+    print(f"Saved {settings.method} to {arguments.save}. Nodes: {listed}.")

@@ -1,0 +1,185 @@
+"""A model with its calibration nodes: fit once, and predict for nodes that come later."""
+
+import os
+import warnings
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.caveats import caveat, warnings_of
+from rcp_core.columns import listing
+from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.threshold import ALPHA, shortage
+from rcp_core.errors import RcpError
+from rcp_core.graphs.encoding import Encoder
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import UNLABELLED, Part
+from rcp_core.model import Model
+from rcp_core.prediction import Prediction
+from rcp_core.randomness import draws_by_id
+from rcp_core.scoring import check_score, scores_of
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    """What `rcp predict` prints and writes."""
+
+    table: pd.DataFrame
+    facts: dict[str, Any]  # plain values, among them `caveat` and `warnings`
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Predictor:
+    """What `fit` and `load_predictor` return. It needs neither the cache nor the training files.
+
+    Example:
+        >>> from rcp_core import fit, load_graph
+        >>> fit(load_graph("synthetic", size=200)).class_names[0]
+        'Class A'
+    """
+
+    class_names: tuple[str, ...]
+    model: Model  # internal, as are the rest
+    encoder: Encoder | None  # None for a model that reads no features
+    rule: Rule
+    read_with: Mapping[str, Any]
+    split_caveat: str | None = None
+
+    def __repr__(self) -> str:
+        return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
+
+    def predict(self, graph: Graph, alpha: float = ALPHA.default) -> pd.DataFrame:
+        """Make every node's set on the graph as it is now.
+
+        New nodes and edges change the old nodes' scores too, so the calibration nodes are found by
+        their ids and scored again. The graph's own labels are only reported.
+
+        Args:
+            graph: The whole current graph, with the calibration nodes in it, in any order.
+            alpha: The share of nodes whose set may miss the true class.
+
+        Returns:
+            A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set`, and each
+            class's `probability:` and `p_value:`. Its `attrs` hold `calibration_nodes`, `caveat`
+            (what the guarantee assumes) and `warnings`, which are also raised as warnings.
+
+        Example:
+            >>> from rcp_core import fit, load_graph
+            >>> graph = load_graph("synthetic", size=200)
+            >>> fit(graph).predict(graph, alpha=0.2).columns[:7].tolist()
+            ['node', 'part', 'label', 'prediction', 'size', 'set', 'probability:Class A']
+        """
+        answer = self.answer(graph, alpha)
+        for warning in answer.facts["warnings"]:
+            warnings.warn(warning, stacklevel=2)
+        answer.table.attrs.update(answer.facts)
+        return answer.table
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write one file of plain arrays and JSON, whole or not at all.
+
+        Args:
+            path: Where to write. The file holds the ids and labels of the nodes that were fitted.
+
+        Example:
+            >>> from rcp_core import fit, load_graph, load_predictor
+            >>> fit(load_graph("synthetic", size=200), score="thr").save("blocks.rcp")
+            >>> load_predictor("blocks.rcp")
+            Predictor('rcp-gnn', 'thr')
+        """
+        from rcp_core.export.writing import write_whole
+        from rcp_core.predictor_file import to_bytes  # it imports this module
+
+        write_whole(Path(path), to_bytes(self))
+
+    def answer(self, graph: Graph, alpha: float) -> Answer:
+        alpha = ALPHA.check(alpha)
+        prediction, said = self._prediction(graph)
+        found = len(prediction.calibration_nodes)
+        stored = np.count_nonzero(self.model.nodes.parts == Part.CALIBRATION)
+        problem = caveat(prediction, alpha)
+        said += [one for one in warnings_of(prediction, alpha) if one != problem]
+        if found < stored and (too_few := shortage(found, alpha)):
+            problem = f"{too_few} Give the whole graph, with the nodes that were fitted."
+        table = prediction.table(alpha)
+        names = np.array([*graph.class_names, ""], dtype=object)
+        table["label"] = np.where(graph.labels == UNLABELLED, table["label"], names[graph.labels])
+        numbers = {"probability": prediction.probabilities, "p_value": prediction.p_values}
+        blocks = [
+            pd.DataFrame(values, columns=[f"{kind}:{name}" for name in self.class_names])
+            for kind, values in numbers.items()
+        ]
+        facts = {
+            "nodes": graph.num_nodes,
+            "new_nodes": int(np.count_nonzero(prediction.parts == Part.NEW)),
+            "calibration_nodes": found,
+            "method": self.model.settings.method,
+            **vars(self.rule),
+            "alpha": alpha,
+            "caveat": self._assumption(found, int(stored)),
+            "warnings": [problem] * bool(problem) + said,
+        }
+        return Answer(pd.concat([table, *blocks], axis=1), facts)
+
+    def _assumption(self, found: int, stored: int) -> str:
+        if not self.rule.calibrated:
+            return "No guarantee: these sets are not calibrated."
+        opening = f"Found {found:,} of the {stored:,} calibration nodes."
+        if self.split_caveat:
+            return f"{opening} {self.split_caveat}"
+        return (
+            f"{opening} The guarantee assumes that they and the nodes to predict are random "
+            "samples of the same nodes"
+            + ", and that chance alone decided which are gone"
+            * (found < stored)
+            + ". For new nodes it is then approximate: training saw the calibration nodes' "
+            "features and edges, and not theirs."
+        )
+
+    def _prediction(self, graph: Graph) -> tuple[Prediction, list[str]]:
+        """With the labels of the fit, whatever the graph's own say."""
+        check_score(graph, self.rule.score)
+        nodes, current = self.model.nodes, self.model.adopt(graph, self.class_names)
+        rows = nodes.rows_in(graph)
+        parts, labels = np.full(graph.num_nodes, Part.NEW, np.uint8), current.labels.copy()
+        parts[rows[rows >= 0]] = nodes.parts[rows >= 0]
+        labels[rows[rows >= 0]] = nodes.labels[rows >= 0]
+        if self.rule.calibrated and Part.CALIBRATION not in parts:
+            wanted = nodes.ids[nodes.parts == Part.CALIBRATION]
+            raise RcpError(
+                f"{graph.name} has none of the predictor's {len(wanted):,} calibration nodes, such "
+                f"as {listing(wanted[:3].tolist())}. Give the whole graph, with the same ids."
+            )
+        said = self._label_warnings(graph, labels)
+        if self.encoder:
+            features, on_features = self.encoder.encode(graph)
+            current, said = replace(current, features=features), on_features + said
+        # In the order of the ids, so that no sum is rounded by the order of the rows.
+        order = np.argsort(graph.node_ids, kind="stable")
+        ordered, back = current.reordered(order), np.argsort(order)
+        probabilities = self.model.predict(ordered)
+        draws = draws_by_id(ordered.node_ids, self.model.settings.seed, "score draws")
+        scores = scores_of(probabilities, self.rule.score, draws, ordered)
+        labelled = replace(current, labels=labels)
+        return Prediction(labelled, probabilities[back], scores[back], parts, self.rule), said
+
+    def _label_warnings(self, graph: Graph, fitted: np.ndarray) -> list[str]:
+        given = graph.labels != UNLABELLED
+        position = pd.Index(self.class_names).get_indexer(graph.class_names)
+        now, said = position[graph.labels], []
+        if (unknown := given & (now < 0)).any():
+            names = [graph.class_names[label] for label in np.unique(graph.labels[unknown])]
+            said.append(
+                f"{unknown.sum():,} nodes have a class that the predictor does not know: "
+                f"{listing(names, 5)}. No set can hold it, so fit again."
+            )
+        if changed := np.count_nonzero(given & (fitted != UNLABELLED) & (now != fitted)):
+            said.append(
+                f"{changed:,} nodes have another label than at the fit, whose labels are used. If "
+                "these are other nodes under the same ids, there is no guarantee."
+            )
+        return said

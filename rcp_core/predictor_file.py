@@ -1,0 +1,156 @@
+"""A predictor as one file: a zip of plain `.npy` arrays, one of which is a JSON description."""
+
+import io
+import json
+import os
+from collections.abc import Iterator, Mapping
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+
+from rcp_core.cache import UNREADABLE
+from rcp_core.conformal.rule import Rule
+from rcp_core.errors import RcpError
+from rcp_core.graphs.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder, Scale
+from rcp_core.graphs.split import UNLABELLED, Part
+from rcp_core.methods import METHODS
+from rcp_core.model import FittedNodes, Model
+from rcp_core.own_model import MODEL_KINDS
+from rcp_core.predictor import Predictor
+from rcp_core.reading.files import File, open_file
+from rcp_core.reading.limits import COMMAND_LINE
+from rcp_core.settings import Settings, used_values
+
+FORMAT = 1
+KIND = "RCP Explorer predictor"
+READ_WITH = {"id_column", "label_column", "logits"}
+
+
+def load_predictor(path: str | os.PathLike[str]) -> Predictor:
+    """Open a file that `Predictor.save` or `rcp fit` wrote. Nothing in it is ever run.
+
+    Args:
+        path: The file.
+
+    Returns:
+        The predictor.
+
+    Example:
+        >>> from rcp_core import fit, load_graph
+        >>> graph = load_graph("synthetic", size=200)
+        >>> fit(graph).save("blocks.rcp")
+        >>> len(load_predictor("blocks.rcp").predict(graph))
+        200
+    """
+    return from_file(open_file(path, COMMAND_LINE))
+
+
+def to_bytes(predictor: Predictor) -> bytes:
+    stages, nodes = list(_stages(predictor.model)), predictor.model.nodes
+    description = {
+        "kind": KIND,
+        "format": FORMAT,
+        "class_names": predictor.class_names,
+        "node_ids": nodes.ids.tolist(),
+        "rule": vars(predictor.rule),
+        "encoder": _described(predictor.encoder),
+        "read_with": predictor.read_with,
+        "split_caveat": predictor.split_caveat,
+        "stages": [{"kind": one.KIND, "settings": used_values(one.settings)} for one in stages],
+    }
+    arrays: dict[str, Any] = {
+        "description": np.frombuffer(json.dumps(description).encode(), np.uint8),
+        "parts": nodes.parts.astype(np.uint8),
+        "labels": nodes.labels.astype(np.int32),
+    }
+    for number, stage in enumerate(stages):
+        arrays |= {f"stage{number}.{name}": weight for name, weight in stage.weights.items()}
+    file = io.BytesIO()
+    np.savez_compressed(file, allow_pickle=False, **arrays)
+    return file.getvalue()
+
+
+def from_file(file: File) -> Predictor:
+    try:
+        file.check_archive("unpacked")
+        with np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
+            description = json.loads(stored["description"].tobytes())
+            if description["kind"] != KIND:
+                raise ValueError(description["kind"])
+            if description["format"] > FORMAT:
+                raise RcpError(
+                    f"{file.name} was saved by a newer RCP Explorer, in format "
+                    f"{description['format']}. Upgrade to open it."
+                )
+            return _predictor(description, dict(stored))
+    except RcpError as error:
+        if str(error).startswith(file.name):
+            raise
+        raise RcpError(f"{file.name} needs a newer RCP Explorer, or is damaged: {error}") from error
+    except (*UNREADABLE, LookupError, TypeError, AttributeError, MemoryError) as error:
+        raise RcpError(
+            f"{file.name} is not a whole saved predictor: it is cut off or damaged, or another "
+            "kind of file. Copy it again, or fit again."
+        ) from error
+
+
+def _stages(model: Model) -> Iterator[Model]:
+    if model.start:
+        yield from _stages(model.start)
+    yield model
+
+
+def _predictor(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Predictor:
+    names, ids = tuple(map(str, description["class_names"])), np.array(description["node_ids"], str)
+    nodes = FittedNodes(ids, arrays["parts"].astype(np.uint8), arrays["labels"].astype(np.int64))
+    if not (
+        ids.shape == nodes.parts.shape == nodes.labels.shape
+        and nodes.parts.max() < Part.NEW
+        and UNLABELLED <= nodes.labels.min() <= nodes.labels.max() < len(names)
+        and description["read_with"].keys() <= READ_WITH
+    ):
+        raise ValueError("its nodes and labels do not agree")
+    model = None
+    for number, stage in enumerate(description["stages"]):
+        settings, prefix = Settings(**stage["settings"]), f"stage{number}."
+        if METHODS[settings.method].starts_from != (model and model.settings.method):
+            raise ValueError("its stages do not follow each other")
+        weights = {
+            key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)
+        }
+        model = MODEL_KINDS[stage["kind"]](settings, nodes, weights, model)
+    if model is None:
+        raise ValueError("it has no model")
+    encoder, rule = _encoder(description["encoder"], ids), Rule(**description["rule"])
+    return Predictor(
+        names, model, encoder, rule, description["read_with"], description["split_caveat"]
+    )
+
+
+def _described(encoder: Encoder | None) -> dict[str, Any] | None:
+    match encoder:
+        case ColumnEncoder():
+            return {"kind": "columns", **asdict(encoder)}
+        case MatrixEncoder():
+            return {"kind": "matrix", **asdict(encoder)}
+        case AdjacencyEncoder():
+            return {"kind": "adjacency"}  # its columns are the fitted nodes
+    return None
+
+
+def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | None:
+    match described:
+        case None:
+            return None
+        case {"kind": "columns", "columns": columns, "anchor": anchor}:
+            each = {
+                name: Scale(**how) if isinstance(how, dict) else tuple(how)
+                for name, how in columns.items()
+            }
+            return ColumnEncoder(each, anchor)
+        case {"kind": "matrix", "width": width, "scales": scales, "anchor": anchor}:
+            return MatrixEncoder(width, tuple(Scale(**how) for how in scales), anchor)
+        case {"kind": "adjacency"}:
+            return AdjacencyEncoder(ids)
+    raise ValueError("its encoder is unknown")
