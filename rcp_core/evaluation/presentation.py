@@ -78,7 +78,7 @@ def table_notes(table: pd.DataFrame) -> str:
     spread = f"Mean (deviation) over {runs} runs from" if runs > 1 else "One run, with"
     notes = [
         f"{spread} seed {first['first_seed']}, at α = {first['alpha']:g}, on {splits} into "
-        f"calibration and test nodes{' a run' * (runs > 1)}.",
+        "calibration and test nodes.",
         *(note for name, note in RULE_NOTES.items() if first.get(name)),
         _settings_note(table),
         "Labels counts those that a method had for fitting"

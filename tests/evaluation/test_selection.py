@@ -74,6 +74,12 @@ def test_the_words_agree_with_the_cells(shift, seeds, seed, calibrated):
     assert ("no guarantee" in words) != calibrated
 
 
+def test_a_cell_that_has_yet_to_arrive_has_text_for_plotly_to_replace():
+    cell = pd.DataFrame([{"lambda_": 0.01, "tau": 0.01, "mean": 0.5, "verdict": "larger"}])
+    _, targets = json.loads(heat_map("", cell, 1, 1, None).json)["data"]
+    assert targets["text"] == ["1.500 ↑", *["…"] * 15]
+
+
 def sweep(capsys, words):
     assert main(words) == 0
     return pd.read_csv(io.StringIO(capsys.readouterr().out))

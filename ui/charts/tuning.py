@@ -54,7 +54,8 @@ def heat_map(
         "mode": "markers+text",
         "x": columns,
         "y": rows,
-        "text": texts.fillna("").to_numpy().ravel().tolist(),
+        # Plotly never gives text back to a point that was once drawn with none.
+        "text": texts.fillna("…").to_numpy().ravel().tolist(),
         "textfont": {"color": palette.INK, "size": 13},
         "customdata": [[tau, weight] for weight in shades.index for tau in shades.columns],
         "marker": {"symbol": "square", "size": 40, "opacity": 0},
@@ -91,7 +92,7 @@ def response(
     """One metric against the setting in the first column of `summary`, from `paired_changes`."""
     steps = summary.iloc[:, 0].tolist()
     ends = [0.007, 14]
-    style = {"tickformat": ".1%"} if metric == "coverage" else {"hoverformat": ".3f"}
+    style = {"tickformat": ".2%"} if metric == "coverage" else {"hoverformat": ".3f"}
     y_title = "Coverage" if metric == "coverage" else "Mean set size"
     traces = [
         line("Base model", ends, [base] * 2, palette.GREY, "dash"),

@@ -52,8 +52,9 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     for column, field in zip(
         st.columns(widths), ("methods", "scores", "source", "repeats"), strict=True
     ):
-        with column:
-            controls.draw(field, disabled=field == "repeats" and not _is_live())
+        if field != "repeats" or _is_live():  # stored results have their own number of runs
+            with column:
+                controls.draw(field)
     methods = list(dict.fromkeys(["base", *controls.value("methods")]))
     scores = list(controls.value("scores") or [rule.score])
     if _is_live():
