@@ -116,7 +116,7 @@ def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visi
 def test_comparisons_cannot_be_downloaded_while_they_are_stale(visit):
     app = visit("compare", methods="ts", repeats="1", dataset="synthetic", size="200")
     assert [button.proto.disabled for button in app.get("download_button")] == [False, False]
-    app.session_state["dataset"] = "own"
+    app.session_state["corrector_epochs"] = 10_000  # the sidebar's method, which the table lacks
     app.run()
     assert [button.proto.disabled for button in app.get("download_button")] == [True, True]
 

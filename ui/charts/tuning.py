@@ -55,7 +55,7 @@ def heat_map(
         "x": columns,
         "y": rows,
         # Plotly never gives text back to a point that was once drawn with none.
-        "text": texts.fillna("…").to_numpy().ravel().tolist(),
+        "text": texts.astype(object).fillna("…").to_numpy().ravel().tolist(),
         "textfont": {"color": palette.INK, "size": 13},
         "customdata": [[tau, weight] for weight in shades.index for tau in shades.columns],
         "marker": {"symbol": "square", "size": 40, "opacity": 0},

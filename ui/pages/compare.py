@@ -104,7 +104,7 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
     )
     chosen = runs[runs["alpha"] == alpha].reset_index(drop=True).join(details)
     table = beside_the_paper(against_base(chosen))
-    _show(table, waiting=result.stale)
+    _show(table)
     if st.toggle("Look behind the mean coverage", key="closer") and closer:
         cells = readable(table)[["Method", "Score", *CONDITIONAL_TITLES.values()]]
         st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
@@ -187,7 +187,7 @@ def _every_graph(table: pd.DataFrame) -> None:
     )
 
 
-def _show(table: pd.DataFrame, *, waiting: bool = False) -> None:
+def _show(table: pd.DataFrame) -> None:
     others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
     if table["runs"].iloc[0] == 1:
         st.warning("With one run no interval is possible, and so no verdict.")
@@ -196,13 +196,11 @@ def _show(table: pd.DataFrame, *, waiting: bool = False) -> None:
     cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
     st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
     st.caption(f"On {TITLES['dataset'].get(name) or literal(name)}. {table_notes(table)}")
-    files = {
-        "CSV": (lambda: to_csv(table), "comparison.csv"),
-        "LaTeX": (lambda: to_latex(readable(table), caption(table)), "comparison.tex"),
-    }
     with st.container(horizontal=True):
-        for kind, (make, filename) in files.items():
-            download(f"Download {kind}", make, filename, disabled=waiting)
+        download("Download CSV", lambda: to_csv(table), "comparison.csv")
+        download(
+            "Download LaTeX", lambda: to_latex(readable(table), caption(table)), "comparison.tex"
+        )
 
 
 show_result(page)

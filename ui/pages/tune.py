@@ -69,10 +69,9 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
             }
             _recommendation(recommend(points, seeds, sizes), cells)
     _responses(result, table, base)
-    if not result.stale:
-        base_sizes = table["seed"].map(base.set_index("seed")["size"])
-        facts = {"base_size": base_sizes, "labels": ours, "base_labels": theirs}
-        csv_link(table.drop(columns="row").assign(**facts), "tune")
+    base_sizes = table["seed"].map(base.set_index("seed")["size"])
+    facts = {"base_size": base_sizes, "labels": ours, "base_labels": theirs}
+    csv_link(table.drop(columns="row").assign(**facts), "tune")
 
 
 def _at(alpha: float, tables: dict[Settings, pd.DataFrame], seeds: int) -> pd.DataFrame:
