@@ -48,7 +48,8 @@ def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
 
     The calibration and test nodes judge coverage together, and every node's set counts for size.
     """
-    judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(prediction.is_test))
+    tested = prediction.is_test & (prediction.graph.labels != UNLABELLED)
+    judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(tested))
     scores, cuts = prediction.scores.copy(), prediction.thresholds(alpha)
     if (kept := prediction.rule.always_kept(prediction.probabilities)) is not None:
         scores[np.arange(len(scores)), kept] = -np.inf

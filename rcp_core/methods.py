@@ -51,6 +51,7 @@ class Method:
     conformal: ConformalTraining | None = None
     batched: bool = False  # whether its learner trains several settings at once
     fitted_on: tuple[str, ...] = ("train",)  # the parts whose labels it, or its start, is fitted on
+    stopped_on: str = "validation"  # the part whose loss chooses its epoch
     warms_up: bool = False
     version: int = 1  # raise it when a setting trains to something else: it retires stored results
 
@@ -160,6 +161,7 @@ METHODS = {
         "Divides all logits by one fitted number.",
         "Guo et al. 2017",
         "calibrators.TS",
+        stopped_on="train",
         fitted_on=RESCALED,
         warms_up=True,
     ),
@@ -168,6 +170,7 @@ METHODS = {
         "Scales and shifts each class's logit.",
         "Guo et al. 2017",
         "calibrators.VS",
+        stopped_on="train",
         fitted_on=RESCALED,
         warms_up=True,
     ),
@@ -192,6 +195,7 @@ METHODS = {
         "Attention over its neighbours gives each node a temperature of its own.",
         "Hsu et al. 2022",
         "gats.GATS",
+        stopped_on="train",
         fitted_on=RESCALED,
         version=2,
     ),

@@ -26,7 +26,7 @@ class FittedNodes:
         return pd.Index(graph.node_ids).get_indexer(self.ids)
 
     def known_in(self, graph: Graph, seed: int) -> tuple[Split, np.ndarray, np.ndarray]:
-        """The graph's train and correction nodes, their labels alone, and their order in training."""
+        """Its train and correction nodes, their labels alone, and their order in training."""
         rows, then = self.rows_in(graph), split_of_parts(self.parts)
         present = then.known[rows[then.known] >= 0]
         parts = np.full(graph.num_nodes, Part.NEW)

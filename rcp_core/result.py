@@ -31,9 +31,7 @@ class Run:
     chosen_epoch: int
     device: str  # where it was trained
     evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
-    weights: Mapping[str, np.ndarray] = field(
-        default_factory=dict
-    )  # internal; old results lack them
+    weights: Mapping[str, np.ndarray] = field(default_factory=dict)  # internal; may be empty
     trained_on: str = ""  # internal: see `training_mark`
 
     @cached_property
@@ -46,7 +44,7 @@ class Run:
 
 
 def training_mark(graph: Graph, split: Split) -> str:
-    """A hash of what a run saw: the graph, which nodes are labelled, and all but the pool's labels."""
+    """A hash of what a run saw: the graph, who is labelled, and the labels outside the pool."""
     labels = graph.labels.copy()
     labels[split.pool] = np.where(labels[split.pool] == UNLABELLED, UNLABELLED, 0)
     return graph.fingerprint_with(labels)

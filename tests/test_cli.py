@@ -93,6 +93,7 @@ def test_clearing_the_cache_spares_downloads(empty_cache):
 def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatch, cora):
     monkeypatch.setattr("rcp_core.cli.cache.SLIDER_GRID", {"tau": (0.03,)})
     monkeypatch.setattr("rcp_core.cli.cache.PAPER_GRID", {"kappa": (2.0,)})
+    monkeypatch.setattr("rcp_core.lessons.COMPARED_RUNS", 1)
     assert main(["cache", "warm"]) == 0
     assert all_stored(cora, [Settings(tau=0.03), Settings(kappa=2, seed=2)])
     assert all(all_stored(*models) for models in lessons.models())

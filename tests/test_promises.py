@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 import rcp_core
-from rcp_core import load_graph, train
+from rcp_core import Predictor, fit, load_graph, load_predictor, read_graph, train
 from rcp_core.cli import build_parser, main
 from rcp_core.execution.store import read_run
 from rcp_core.options import Number
@@ -19,6 +19,11 @@ from ui.options import CONTROLS
 FIXTURES = Path(__file__).parent / "fixtures"
 ROOT = Path(__file__).parents[1]
 TINY = ["--dataset=synthetic", "--size=100"]
+INTERNAL = """
+    fingerprint fingerprint_with given_parts times encoder raw read_with nbytes reordered
+    evidence weights trained_on known shuffled_known without_pool parts
+    model rule split_caveat answer
+"""
 
 
 def python_surface():
@@ -28,7 +33,7 @@ def python_surface():
     functions += [
         method for one in owners for _, method in inspect.getmembers(one, inspect.ismethod)
     ]
-    for function in functions:
+    for function in [*functions, Predictor.predict, Predictor.save]:
         for place, one in enumerate(inspect.signature(function).parameters.values()):
             kind = one.kind.description + f" {place}" * (one.kind == one.POSITIONAL_OR_KEYWORD)
             default = (
@@ -37,24 +42,14 @@ def python_surface():
             yield f"python {function.__qualname__}({one.name}{default}) {kind}"
     graph = load_graph("synthetic", size=100)
     run = train(graph)
-    for value in (graph, run, run.split):
-        names = {field.name for field in dataclasses.fields(value)} | set(dir(type(value)))
-        internal = {
-            "evidence",
-            "given",
-            "model",
-            "fingerprint",
-            "known",
-            "without_pool",
-            "parts",
-            "weights",
-            "shuffled_known",
-        }
-        public = [name for name in names - internal if not name.startswith("_")]
-        yield from (f"python {type(value).__name__}.{name}" for name in public)
+    for value in (graph, run, run.split, fit(graph)):
+        kind = type(value)
+        names = {field.name for field in dataclasses.fields(value)} | set(dir(kind))
+        public = [name for name in names - set(INTERNAL.split()) if not name.startswith("_")]
+        yield from (f"python {kind.__name__}.{name}" for name in public)
 
 
-def command_surface(run_json, capsys):
+def command_surface(run_json, capsys, folder):
     for command, parser in build_parser()._subparsers._group_actions[0].choices.items():
         for action in parser._actions:
             for word in action.option_strings or action.choices or [action.metavar]:
@@ -63,6 +58,10 @@ def command_surface(run_json, capsys):
         yield f"json {key}"
         if isinstance(value, dict):
             yield from (f"json {key}.{inner}" for inner in value)
+    saved, out = folder / "tiny.rcp", folder / "sets.csv"
+    yield from (f"json fit {key}" for key in run_json("fit", *TINY, "--save", saved))
+    yield from (f"json predict {key}" for key in run_json("predict", saved, *TINY, "--out", out))
+    yield from (f"predict column {name.split(':')[0]}" for name in pd.read_csv(out))
     main(["sweep", *TINY, "--tau=0.1"])
     yield from (
         f"sweep column {name}" for name in pd.read_csv(io.StringIO(capsys.readouterr().out))
@@ -78,11 +77,12 @@ def link_surface():
             yield from (f"link {option.name}={option.spell(one)}" for one in option.allowed)
 
 
-def test_the_public_surface_is_the_one_that_was_promised(run_json, capsys):
-    present = {*python_surface(), *command_surface(run_json, capsys), *link_surface()}
+def test_the_public_surface_is_the_one_that_was_promised(run_json, capsys, tmp_path):
+    present = {*python_surface(), *command_surface(run_json, capsys, tmp_path), *link_surface()}
     promised = set((FIXTURES / "public.txt").read_text(encoding="utf-8").splitlines())
     assert not promised - present, "these were released, and must keep working"
-    assert not present - promised, "add these to public.txt, if they are to be kept for good"
+    new = "\n".join(sorted(present - promised))
+    assert not new, f"add these to public.txt, if they are to be kept for good:\n{new}"
 
 
 def test_a_stored_result_of_format_1_opens_whole():
@@ -93,3 +93,13 @@ def test_a_stored_result_of_format_1_opens_whole():
     assert run.history.shape == (21, 5)
     assert run.history["loss"].iloc[-1] == pytest.approx(0.28998, abs=1e-5)
     np.testing.assert_allclose(run.probabilities[0], [0.36232, 0.62964, 0.00804], atol=1e-5)
+
+
+@pytest.mark.parametrize("method", ["rcp-gnn", "rcp-plus"])
+def test_a_saved_predictor_of_format_1_opens_whole(method):
+    folder = FIXTURES / "predictors-format-1"
+    predictor = load_predictor(folder / f"{method}.rcp")
+    graph = read_graph(nodes=folder / "nodes.csv", edges=folder / "edges.csv", like=predictor)
+    expected = pd.read_csv(folder / f"{method}.csv", keep_default_na=False)
+    table = predictor.predict(graph)[expected.columns]
+    pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-3)

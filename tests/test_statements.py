@@ -26,7 +26,7 @@ from rcp_core.evaluation.statements import Side
 from rcp_core.graphs.split import Part
 from rcp_core.prediction import Prediction
 from tests.samples import flags, model_table, save
-from ui import sentences
+from ui.wording import overview as sentences
 
 TINY = ("--dataset", "synthetic", "--size", "100")
 RULES = [

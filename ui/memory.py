@@ -39,11 +39,10 @@ def holdings(value: object) -> dict[int, int]:
             own = value.nbytes
         case pd.DataFrame():
             own = int(value.memory_usage().sum())
-        case Graph(adjacency=edges, features=features):
-            own = 12 * (edges.nnz + features.nnz)
-            others = value.labels, value.node_ids, value.model and value.model.probabilities
+        case Graph():
+            own = value.nbytes
         case Run():
-            own, others = _run_bytes(*value.logits.shape), [value.evidence]
+            own, others = _run_bytes(*value.logits.shape), [value.evidence, *value.weights.values()]
         case Evaluation(graph=graph, runs=runs):
             own, others = _evaluation_bytes(graph, len(runs), value.rule), (graph, *runs)
         case NodeSets(after=after):

@@ -14,6 +14,7 @@ from rcp_core.evaluation.selection import SLIDER_GRID
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
 from rcp_core.graphs.split import PARTS, Part
+from rcp_core.lessons import COMPARED, COMPARED_RUNS
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
 from rcp_core.settings import BACKBONES, RUNS, Settings
@@ -85,7 +86,7 @@ DIAGNOSE_OPTIONS = [
 ]
 COMPARE_OPTIONS = [
     Option(
-        ("rcp-gnn", "same-labels", "rcp-plus"),
+        COMPARED[1:],
         METHODS,
         "Methods",
         "Each is compared with the base model.",
@@ -93,7 +94,7 @@ COMPARE_OPTIONS = [
     ),
     Option(("rank", "thr"), SCORES, "Scores", "Each method is shown under each.", "scores"),
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
-    Option(5, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
+    Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
 ]
 LESSON = Option(1, Number(1, 7), "Lesson", "The lesson to show.", "lesson")
 

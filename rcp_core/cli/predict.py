@@ -31,7 +31,7 @@ def add_answer_flags(parser: argparse.ArgumentParser) -> None:
         "--out",
         type=partial(output_file, formats=SETS),
         metavar="FILE",
-        help=f"Write each node's set, probabilities and p-values, as {', '.join(SETS)} by its name.",
+        help=f"Write sets, probabilities and p-values, as {', '.join(SETS)} by its name.",
     )
     add_options(parser, "sets", [ALPHA])
     parser.set_defaults(alpha=ALPHA.default)
@@ -56,9 +56,10 @@ def execute(arguments: argparse.Namespace) -> None:
         print(json.dumps(facts))
         return
     print(
-        f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. At alpha "
-        f"{facts['alpha']:g} a set holds {facts['size']:.3f} classes on average.\n{facts['caveat']}"
+        f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. "
+        f"At alpha {facts['alpha']:g} a set holds {facts['size']:.3f} classes on average."
     )
+    print(facts["caveat"])
 
 
 def facts_of(graph: Graph, answer: Answer) -> dict[str, Any]:

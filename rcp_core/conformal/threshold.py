@@ -58,7 +58,16 @@ def shortage(count: int, alpha: float) -> str | None:
 def conformal_threshold(true_class_scores: ArrayLike, alpha: float) -> float:
     """The cut q for which {k : score(k) ≤ q} holds the true class with probability ≥ 1 − α.
 
-    It is infinite where the scores are too few for α.
+    Args:
+        true_class_scores: Each calibration node's score for its true class.
+        alpha: The share of nodes whose set may miss the true class.
+
+    Returns:
+        The cut. It is infinite where the scores are too few for α.
+
+    Example:
+        >>> conformal_threshold([0.1, 0.4, 0.2, 0.3], alpha=0.4)
+        0.3
     """
     scores = np.asarray(true_class_scores, dtype=np.float64)
     if scores.ndim != 1 or np.isnan(scores).any():

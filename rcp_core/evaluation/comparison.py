@@ -6,8 +6,10 @@ import pandas as pd
 from rcp_core.conformal.intervals import holm, over_runs, paired_p_value
 from rcp_core.evaluation.conditional import CONDITIONAL
 from rcp_core.evaluation.resplits import RESPLITS
-from rcp_core.graphs.split import BOUNDARIES, TRAINING_PARTS
+from rcp_core.graphs.dealing import part_ends
+from rcp_core.graphs.split import TRAINING_PARTS
 from rcp_core.methods import METHODS
+from rcp_core.settings import Settings
 
 KEYS = ["dataset", "method", "score", "alpha"]
 STATED = ("settings", "never_empty", "class_conditional")
@@ -57,8 +59,9 @@ def against_base(runs: pd.DataFrame) -> pd.DataFrame:
 
 def label_share(method: str) -> float:
     """The share of all labels that a method is fitted on, under the default split."""
-    thousandths = dict(zip(TRAINING_PARTS, np.diff([0, *BOUNDARIES]).tolist(), strict=True))
-    return float(sum(thousandths[part] for part in METHODS[method].fitted_on) / 1000)
+    ends = np.array([0, *part_ends(Settings.train_share)])
+    shares = dict(zip(TRAINING_PARTS, np.diff(ends), strict=True))
+    return float(sum(shares[part] for part in METHODS[method].fitted_on))
 
 
 def _under_covers(table: pd.DataFrame) -> pd.Series:

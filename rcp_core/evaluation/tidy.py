@@ -1,6 +1,7 @@
 """Runs as tidy tables: a row for each run, rule and α."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import pandas as pd
 
@@ -40,7 +41,7 @@ def run_table(
     )
 
 
-def run_facts(graph: Graph, run: Run) -> dict[str, int | str]:
+def run_facts(graph: Graph, run: Run) -> dict[str, Any]:
     """What a comparison states of a run beside its figures."""
     resplits = trials_of(graph, run, Rule(score="thr")).resplits
     return {

@@ -17,7 +17,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.statements import Side
 from rcp_core.export.document import Section, document
 from rcp_core.export.recipe import Recipe, changes
-from rcp_core.own_model import settings_read
+from rcp_core.own_model import settings_read, title_of
 
 LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "pandas")
 
@@ -28,7 +28,8 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
     paragraphs = [
         f"{statements.headline(alpha, chosen.summary(alpha))}: {SCORES[rule.score].title} sets on "
         f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges and {graph.num_classes} classes. "
-        f"{statements.sampling(rule, resplits, recipe.runs)} {statements.promise(rule)}",
+        f"{statements.sampling(rule, resplits, recipe.runs)} "
+        + statements.promise(rule, voided=bool(chosen.split_caveat)),
         *all_warnings(chosen, alpha),
     ]
     if method != "base":
@@ -36,7 +37,7 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
         verdict = statements.verdict(*sides, chosen.size_difference(base, alpha))
         paragraphs.append(f"{verdict} {statements.fairness(*sides)}")
         paragraphs += statements.ignored(graph, recipe.settings, changes(recipe.settings), _name)
-    titles = {name: statements.title_of(graph, name) for name in both}
+    titles = {name: title_of(graph, name) for name in both}
     figures = [{"method": titles[name]} | one.summary(alpha) for name, one in both.items()]
     settings = [
         f"{titles[name]}: {_listed(settings_read(graph, one.lead.settings))}"
@@ -64,7 +65,7 @@ def _curves(evaluations: Mapping[str, Evaluation]) -> go.Figure:
                 "up": one.curve[f"{metric}_high"] - one.curve[metric],
                 "down": one.curve[metric] - one.curve[f"{metric}_low"],
             }
-        ).assign(method=statements.title_of(one.graph, name), metric=metric)
+        ).assign(method=title_of(one.graph, name), metric=metric)
         for name, one in evaluations.items()
         for metric in ("coverage", "size")
     ]

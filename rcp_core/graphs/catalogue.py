@@ -93,7 +93,13 @@ DATASETS = {
         "PubMed",
         "Papers on diabetes joined by citations.",
         "Sen et al. 2008; Bojchevski and Günnemann 2018",
-        PublishedFile(CITATIONS + "pubmed.npz", 19717, 3),
+        PublishedFile(
+            CITATIONS + "pubmed.npz",
+            19717,
+            3,
+            ("Experimental", "Type 1", "Type 2"),
+            (4103, 7875, 7739),  # as in the original of Namata et al. 2012
+        ),
     ),
     "computers": Dataset(
         "Amazon Computers",
@@ -125,7 +131,20 @@ DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classif
 
 
 def load_graph(name: str, *, progress: Progress = silent, **dials: float) -> Graph:
-    """Load a graph of the catalogue. `synthetic` takes size, classes, homophily and noise."""
+    """Load a graph of the catalogue, and download it first if need be.
+
+    Args:
+        name: One of those that `rcp datasets` lists.
+        progress: Called now and then with what is being done, and the finished share.
+        **dials: `size`, `classes`, `homophily` and `noise`, for "synthetic".
+
+    Returns:
+        The graph.
+
+    Example:
+        >>> load_graph("cora")
+        Graph('cora', 2708 nodes, 5278 edges, 7 classes)
+    """
     source = DATASETS[DATASET.check(name)].source
     if dials and (name != "synthetic" or not dials.keys() <= options_of(Dials).keys()):
         raise RcpError(

@@ -52,7 +52,7 @@ class Dealer:
         elif graph.times is not None:
             self._by_time(parts, free[~np.isnan(graph.times[free])], graph.times)
         else:
-            ends = self._ends(len(free), np.count_nonzero(parts == Part.TRAIN))
+            ends = self._ends(len(free), int((parts == Part.TRAIN).sum()))
             self._share_out(parts, free, DEALT, ends)
             if self.trains and any(part not in parts for part in DEALT):
                 raise RcpError(
@@ -76,14 +76,13 @@ class Dealer:
 
     def _ends(self, free: int, trained: int) -> list[Fraction]:
         """Where train, validation and correction end, as shares of the nodes still to be dealt."""
-        share = Fraction(str(self.settings.train_share))
-        ends = [share + (1 - share) * end for end in ENDS]
+        ends = part_ends(self.settings.train_share)
         if not self.trains or not free:
             return [Fraction(0)] * len(ends)
         if self.by_id:
             return list(ENDS) if trained else ends
         # Trained nodes fill the train part's share. The rest keep their usual proportions.
-        whole = min(free + trained, int(free / (1 - share)))
+        whole = min(free + trained, int(free / (1 - ends[0])))
         return [Fraction(max(int(whole * end) - (whole - free), 0), free) for end in ends]
 
     def _ordered(self, nodes: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -124,7 +123,7 @@ class Dealer:
 
     def _by_time(self, parts: np.ndarray, free: np.ndarray, times: np.ndarray) -> None:
         """The earliest nodes train, the next calibrate, and the latest are tested."""
-        ends = self._ends(len(free), np.count_nonzero(parts == Part.TRAIN))
+        ends = self._ends(len(free), int((parts == Part.TRAIN).sum()))
         shares = [float(ends[-1])] * self.trains + [float(1 + ends[-1]) / 2] * (not self.by_id)
         period = _periods(times[free], shares) + (not self.trains)
         parts[free] = np.array([Part.TRAIN, Part.CALIBRATION, Part.TEST])[period]
@@ -153,6 +152,12 @@ class Dealer:
                     "class, or raise the train share."
                 )
             parts[chosen] = Part.TRAIN
+
+
+def part_ends(train_share: float) -> list[Fraction]:
+    """Where train, validation and correction end, as shares of all the labelled nodes."""
+    share = Fraction(str(train_share))
+    return [share + (1 - share) * end for end in ENDS]
 
 
 def _periods(times: np.ndarray, shares: Sequence[float]) -> np.ndarray:

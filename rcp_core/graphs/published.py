@@ -28,6 +28,7 @@ class PublishedFile:
     nodes: int
     classes: int
     class_names: tuple[str, ...] = ()  # some files keep theirs only as a pickle
+    class_sizes: tuple[int, ...] = ()  # of those names, where copies order the classes differently
 
     @property
     def filename(self) -> str:
@@ -68,6 +69,10 @@ class PublishedFile:
         words.sum_duplicates()
         words.data = np.where(words.data > 0, 1, words.data)  # as PyG does
         names = self.class_names or [f"Class {index}" for index in range(self.classes)]
+        if self.class_sizes:
+            by_size = dict(zip(self.class_sizes, names, strict=True))
+            sizes = enumerate(np.bincount(labels).tolist())
+            names = [by_size.get(size, f"Class {index}") for index, size in sizes]
         return Graph.from_edges(np.column_stack(links.coords), labels, words, class_names=names)
 
     def download(self, progress: Progress) -> Graph:

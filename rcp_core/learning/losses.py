@@ -121,10 +121,28 @@ def conformal_loss(
     score: str = "rank",
     generator: torch.Generator | None = None,
 ) -> Tensor:
-    """The size loss of (nodes, classes) logits, as a scalar to add to your own loss times λ.
+    """The size loss, to add to your own loss times λ.
 
     A random half of the nodes calibrates and the rest is measured. Give nodes that the model is
     not otherwise fitted on, and never those that will calibrate the final sets.
+
+    Args:
+        logits: (nodes, classes).
+        labels: (nodes,) their true classes.
+        alpha: The miss rate that training aims at.
+        tau: How softly ranks and set members are counted.
+        kappa: How many classes a set may hold for free.
+        score: "rank", "thr" or "aps".
+        generator: Draws the halves.
+
+    Returns:
+        A scalar that has a gradient.
+
+    Example:
+        >>> logits = torch.randn(40, 3, requires_grad=True)
+        >>> conformal_loss(logits, torch.arange(40) % 3).backward()
+        >>> logits.grad.shape
+        torch.Size([40, 3])
     """
     Settings(train_alpha=alpha, tau=tau, kappa=kappa)  # checks their ranges
     if score not in SOFT:

@@ -29,9 +29,9 @@ def apply_weights(structure: Structure, member: Member, arrays: Mapping[str, np.
     try:
         with repeatable_arithmetic(), torch.no_grad():
             return learner.predict(structure, member, structure.weights(arrays))
-    except (RuntimeError, MemoryError) as error:
+    except (RuntimeError, MemoryError, LookupError) as error:
         if not _is_out_of_memory(error):
-            raise
+            raise RcpError(f"The predictor's weights are damaged ({error}). Fit again.") from error
         raise RcpError(f"This graph does not fit in the memory of {structure.device}.") from None
 
 

@@ -94,7 +94,7 @@ def make_plan(source: Source, given: Columns, like: Fitted | None = None) -> Pla
 def _as_before(chosen: Columns, nodes: Table, like: Fitted) -> Columns:
     """The columns of the fit, where the file still has them. It need not have labels."""
     present = {plain(name): name for name in nodes.columns}
-    earlier = {
+    earlier: dict[str, Any] = {
         role: present.get(plain(name)) if isinstance(name, str) else name
         for role, name in like.read_with.items()
         if not getattr(chosen, role)
@@ -198,12 +198,8 @@ def _model_columns(plan: Plan, nodes: Table) -> None:
         ]
         plan.settle("trained_column", marks or [""], "which rows trained the model", nodes)
     if chosen.class_columns is None and not plan.questions:
-        taken: tuple[str | None, ...] = (
-            chosen.label_column,
-            chosen.id_column,
-            chosen.trained_column,
-        )
-        taken += (chosen.split_column, chosen.time_column)
+        splits = (chosen.trained_column, chosen.split_column, chosen.time_column)
+        taken = (chosen.label_column, chosen.id_column, *splits)
         labels = nodes.columns.get(str(chosen.label_column)) or nodes.blank()
         if plan.like:
             labels = Column.of("", np.array(plan.like.class_names))

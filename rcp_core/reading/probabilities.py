@@ -49,8 +49,8 @@ def read_classes(
     if (positions < 0).any():
         row = int(labels.spread(positions < 0, False).argmax())
         raise RcpError(
-            f"{table.at(row, labels.name)}: no column is named after the class {labels.texts()[row]!r}. "
-            f"The class columns are {listing(columns)}."
+            f"{table.at(row, labels.name)}: no column is named after the class "
+            f"{labels.texts()[row]!r}. The class columns are {listing(columns)}."
         )
     names = (
         _without_prefix(columns) if len(set(columns) & set(labels.values)) == 0 else list(columns)

@@ -20,7 +20,8 @@ from rcp_core.diagnosis import chance, groups
 from rcp_core.diagnosis.inspection import class_table
 from rcp_core.diagnosis.nodes import HIDDEN, NodeSets
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.split import split_nodes
+from rcp_core.graphs.dealing import Dealer
+from rcp_core.graphs.split import split_of_parts
 from rcp_core.result import Run
 from rcp_core.settings import effective, over_seeds
 from ui.canvas.colours import colouring
@@ -42,7 +43,8 @@ def guessed(graph, rule, noise=1.5, seed=0):
     """A model that needs no training: the truth, under noise."""
     truth = np.eye(graph.num_classes)[graph.labels]
     logits = 2 * truth + np.random.default_rng(seed).normal(0, noise, truth.shape)
-    run = Run(Settings(), split_nodes(graph.labels, 0), logits, pd.DataFrame(), 0, "cpu")
+    split = split_of_parts(Dealer(graph, Settings()).deal())
+    run = Run(Settings(), split, logits, pd.DataFrame(), 0, "cpu")
     return Evaluation(graph, [run], rule)
 
 

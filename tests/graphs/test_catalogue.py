@@ -180,3 +180,9 @@ def test_the_data_folder_comes_first_and_is_checked(served, monkeypatch):
     file.write_bytes(BAD_FILES["pickle"])
     with pytest.raises(RcpError, match="Pickled data is never read"):
         source.load("tiny", silent)
+
+
+def test_pubmeds_classes_are_named_by_their_sizes(paper_folder):
+    graph = load_graph("pubmed")
+    sizes = dict(zip(graph.class_names, np.bincount(graph.labels), strict=True))
+    assert sizes == {"Experimental": 4103, "Type 1": 7875, "Type 2": 7739}

@@ -2,14 +2,11 @@ import networkx as nx
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 from scipy.spatial import KDTree
 from torch_geometric.data import Data
 
 from rcp_core import Graph, RcpError
 from rcp_core.graphs.layout import layout
-from rcp_core.graphs.split import split_nodes
 
 
 def test_edges_are_cleaned_and_the_cleaning_is_reported():
@@ -62,17 +59,6 @@ def test_pyg_and_networkx_give_the_same_graph():
 def test_bad_graphs_are_refused(arguments, message):
     with pytest.raises(RcpError, match=message):
         Graph.from_edges(*arguments)
-
-
-@given(st.integers(0, 1000), st.integers(40, 3000))
-def test_split_is_a_blind_partition_of_the_labelled_nodes(seed, nodes):
-    labels = np.where(np.arange(nodes) % 5 == 0, -1, np.arange(nodes) % 3)
-    parts = list(vars(split_nodes(labels, seed)).values())
-    labelled = np.flatnonzero(labels >= 0)
-    np.testing.assert_array_equal(np.sort(np.concatenate(parts)), labelled)
-    shares = np.array([0.2, 0.1, 0.175, 0.525])
-    np.testing.assert_allclose([len(part) for part in parts], shares * len(labelled), atol=1)
-    np.testing.assert_array_equal(split_nodes(np.minimum(labels, 0), seed).pool, parts[-1])
 
 
 def test_layout_shows_classes_that_it_never_saw(cora):

@@ -7,8 +7,9 @@ import pytest
 
 from rcp_core import RcpError, Settings, read_model, train
 from rcp_core.cli import main
-from rcp_core.graphs.graph import Graph, Model
-from rcp_core.graphs.split import labels_needed, split_nodes
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import Part
+from rcp_core.own_model import dealer, with_output
 from tests.samples import model_table, save
 
 TABLE, EDGES = model_table()
@@ -92,15 +93,16 @@ def test_as_the_base_model_its_trained_rows_never_calibrate(tmp_path):
 
 @pytest.mark.parametrize("as_base", [None, False, True])
 def test_the_labels_said_to_be_needed_are_just_enough(as_base):
-    def graph_with(labelled):
-        model = Model(np.full((500, 2), 0.5), np.arange(500) < 30, bool(as_base))
+    def dealer_with(labelled):
+        output = {"probabilities": np.full((500, 2), 0.5), "trained": np.arange(500) < 30}
         labels = np.where(np.arange(500) < labelled, np.arange(500) % 2, -1)
         bare = Graph.from_edges([], labels, class_names=["a", "b"])
-        return Graph(**vars(bare) | {"model": None if as_base is None else model})
+        graph = bare if as_base is None else with_output(bare, output | {"as_base": as_base})
+        return dealer(graph, Settings())
 
-    needed = labels_needed(graph_with(60), 99)
-    graphs = map(graph_with, (needed - 1, needed))
-    assert [len(split_nodes(one.labels, 0, one.model).pool) // 2 for one in graphs] == [98, 99]
+    needed = dealer_with(60).labels_needed(99)
+    pools = [dealer_with(count).deal() == Part.CALIBRATION for count in (needed - 1, needed)]
+    assert [pool.sum() // 2 for pool in pools] == [98, 99]
 
 
 def test_an_input_is_never_overwritten(tmp_path, capsys):

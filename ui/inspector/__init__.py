@@ -9,9 +9,8 @@ from rcp_core import palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.diagnosis.inspection import class_table, times_covered
 from rcp_core.diagnosis.nodes import NodeSets
-from rcp_core.graphs.graph import UNLABELLED
 from rcp_core.graphs.measures import degrees, neighbourhood
-from rcp_core.graphs.split import PARTS
+from rcp_core.graphs.split import PARTS, UNLABELLED
 from rcp_core.methods import METHODS
 from ui import controls
 from ui.charts import node as charts

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import pandas as pd
 import streamlit as st
@@ -113,7 +114,7 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
 
 
 @partial(remembered, key=by_content)
-def _facts(graph: Graph, settings: Settings) -> dict[str, int | str]:
+def _facts(graph: Graph, settings: Settings) -> dict[str, Any]:
     return run_facts(graph, _load(graph, settings))
 
 

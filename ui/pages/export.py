@@ -5,10 +5,10 @@ from collections.abc import Callable
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.statements import base_name
 from rcp_core.export import graphml, report
 from rcp_core.export.recipe import Recipe
 from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.own_model import base_name
 from ui.page import download, show_result
 from ui.result import Result
 from ui.text import literal

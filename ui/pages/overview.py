@@ -8,13 +8,14 @@ from rcp_core.evaluation import statements
 from rcp_core.evaluation.failures import hidden_failures
 from rcp_core.export.recipe import Recipe, changes
 from rcp_core.options import options_of
+from rcp_core.own_model import title_of
 from rcp_core.settings import Settings
-from ui import sentences
 from ui.charts import curves
 from ui.page import show_result
 from ui.plot import chart
 from ui.result import Result
 from ui.text import literal
+from ui.wording import overview as wording
 
 FIGURES = {
     "coverage": ("Coverage", ".1%", "The share of test nodes whose set holds the true class."),
@@ -32,13 +33,13 @@ def overview(result: Result, rule: Rule, alpha: float) -> None:
     chosen, base = evaluations[method], evaluations["base"]
     st.header(statements.headline(alpha, now), anchor=False)
     with st.container():  # the charts keep their place as warnings come and go
-        st.markdown(sentences.summary(chosen, base, alpha))
+        st.markdown(wording.summary(chosen, base, alpha))
         for warning in hidden_failures(chosen, alpha, literal):
             st.warning(warning)
         asked = Recipe.of(result.origin, chosen, base, alpha).settings
         for note in statements.ignored(result.graph, asked, changes(asked), _label):
             st.caption(note)
-    base_title = statements.title_of(result.graph, "base").lower()
+    base_title = title_of(result.graph, "base").lower()
     with st.container(horizontal=True):
         for metric, (label, style, explanation) in FIGURES.items():
             beside = (
@@ -47,10 +48,7 @@ def overview(result: Result, rule: Rule, alpha: float) -> None:
             value = format(now[metric], style)
             st.metric(label, value, beside, "off", help=explanation, border=True, delta_arrow="off")
 
-    looks = {
-        name: (statements.title_of(result.graph, name), palette.of_method(name))
-        for name in evaluations
-    }
+    looks = {name: (title_of(result.graph, name), palette.of_method(name)) for name in evaluations}
     series = [
         curves.Series(*looks[name], evaluation.curve, summaries[name])
         for name, evaluation in evaluations.items()
@@ -63,7 +61,8 @@ def overview(result: Result, rule: Rule, alpha: float) -> None:
         chart(curves.size_against_alpha(series, alpha, rule.calibrated), "inefficiency")
         shares = {looks[name]: one.size_shares(alpha) for name, one in evaluations.items()}
         chart(curves.size_distribution(shares), "sizes")
-    st.caption(sentences.small_print(rule, chosen.lead_trials.resplits, len(chosen.runs)))
+    resplits, voided = chosen.lead_trials.resplits, bool(chosen.split_caveat)
+    st.caption(wording.small_print(rule, resplits, len(chosen.runs), voided))
 
 
 def _label(field: str) -> str:

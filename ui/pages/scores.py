@@ -11,13 +11,14 @@ from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation import statements
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.statements import Side
-from ui import sentences
+from rcp_core.own_model import base_name, title_of
 from ui.charts import curves
 from ui.charts.scores import calibration_histogram
 from ui.page import show_result, table
 from ui.plot import chart
 from ui.result import Result
 from ui.text import percent
+from ui.wording import overview as wording
 
 COMPARED = ("thr", "aps", "rank")
 
@@ -55,18 +56,18 @@ def scores(result: Result, rule: Rule, alpha: float) -> None:
     if method != "base":
         held = statements.spread(resplits, len(chosen.runs))
         st.caption(
-            f"Solid: {result.title}. Dashed: {statements.base_name(result.graph)}. "
+            f"Solid: {result.title}. Dashed: {base_name(result.graph)}. "
             + (f"Bands hold {held}. " if held else "")
             + statements.labels_had(Side.of(chosen, alpha), Side.of(base, alpha))
         )
 
     st.subheader("Where each threshold comes from", anchor=False)
-    st.caption(sentences.how_it_cuts(rule, alpha, resplits))
+    st.caption(wording.how_it_cuts(rule, alpha, resplits))
     for column, (name, stages) in zip(st.columns(len(names)), by_score.items(), strict=True):
         score = SCORES[name]
         histograms = {
             (
-                statements.title_of(result.graph, stage),
+                title_of(result.graph, stage),
                 palette.of_score(name) if stage == method else palette.GREY,
             ): (
                 evaluation.example.calibration_scores,

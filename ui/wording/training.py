@@ -4,16 +4,14 @@ import numpy as np
 
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
+from rcp_core.methods import METHODS
 from ui.wording.numbers import direction, told_apart
-
-# Calibrators are fitted on the validation nodes, so most are stopped on others.
-STOPPED_ON = {"ts": "train", "vs": "train", "gats": "train", "cagcn": "its own training"}
 
 
 def yardstick(method: str, choose_by: str) -> str:
     """What the history's column `validation` holds."""
     measure = "set size" if choose_by == "size" else "loss"
-    return f"{measure} on {STOPPED_ON.get(method, 'validation')} nodes"
+    return f"{measure} on {METHODS[method].stopped_on} nodes"
 
 
 def headline(title: str, validation: np.ndarray, kept: int) -> str:

@@ -5,6 +5,7 @@ from rcp_core.evaluation import statements
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import Resplits
 from rcp_core.evaluation.statements import Side
+from rcp_core.own_model import base_name
 from ui.text import percent
 
 
@@ -15,19 +16,20 @@ def summary(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
         else "Each node gets a set of classes, from its probabilities taken at face value."
     )
     if chosen.lead.settings.method == "base":
-        source = statements.base_name(chosen.graph)
+        source = base_name(chosen.graph)
         return f"{opening} These come from {source}, with no further training."
     sides = Side.of(chosen, alpha), Side.of(base, alpha)
     verdict = statements.verdict(*sides, chosen.size_difference(base, alpha), stress="**")
     return f"{opening} {verdict} {statements.fairness(*sides)}"
 
 
-def small_print(rule: Rule, resplits: Resplits, runs: int) -> str:
+def small_print(rule: Rule, resplits: Resplits, runs: int, voided: bool = False) -> str:
     held = statements.spread(resplits, runs)
     marks = f"Bands hold {held}, and dots" if held else "Dots"
     return (
         f"{statements.sampling(rule, resplits, runs)} {marks} mark the current α. "
-        f"{statements.promise(rule)} Mean size can never be below coverage, which is the floor."
+        f"{statements.promise(rule, voided)} "
+        "Mean size can never be below coverage, which is the floor."
     )
 
 
