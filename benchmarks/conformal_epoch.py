@@ -37,7 +37,7 @@ def main() -> None:
         )
 
     peers = {
-        "TorchCP, over PyG at its best": torchcp_epoch(base),
-        "TorchCP, given precomputed base logits": torchcp_epoch(Precomputed(logits)),
+        "TorchCP, spared its base model": torchcp_epoch(Precomputed(logits)),
+        "TorchCP as it comes, over dense features": torchcp_epoch(base),
     }
     race("cora-ml", ours.corrector_epoch(graph, Settings(corrector_width=64)), peers)

@@ -3,7 +3,7 @@
 import os
 
 from benchmarks import ours
-from benchmarks.peers import PygGcn, on_threads, pyg_data
+from benchmarks.peers import PygGcn, on_threads, pyg_at_its_best, pyg_data
 from benchmarks.timing import race
 from rcp_core import load_graph
 
@@ -13,10 +13,8 @@ def main() -> None:
     for name in ("cora-ml", "photo", "computers"):
         graph = load_graph(name)
         data = pyg_data(graph)
-        usual, best = PygGcn(data, best=False), PygGcn(data, best=True)
-        peers = {
-            "usual PyG script": on_threads(1, usual.epoch),
-            "PyG at its best": on_threads(1, best.epoch),
-            f"PyG at its best, on {cores} threads": on_threads(cores, best.epoch),
-        }
+        peers = {"usual PyG script": on_threads(1, PygGcn(data, best=False).epoch)}
+        for threads in sorted({1, cores}):
+            form, epoch = pyg_at_its_best(data, threads)
+            peers[f"PyG at its best ({form}), threads: {threads}"] = epoch
         race(name, ours.base_epoch(graph), peers, rounds=5)

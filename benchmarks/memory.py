@@ -8,7 +8,8 @@ from benchmarks.timing import race
 from rcp_core import Settings, load_graph
 
 SMALL, LARGE = 30_000, 300_000
-BRIEFLY = ("--epochs=20", "--corrector-epochs=20")  # more epochs take no more memory
+# More epochs take no more memory.
+BRIEF_RUN = ("run", "--dataset=synthetic", "--epochs=20", "--corrector-epochs=20")
 # A child's peak starts at its parent's size, so a small process launches the one that we measure.
 LAUNCHER = (
     "import resource, subprocess, sys;"
@@ -17,17 +18,15 @@ LAUNCHER = (
 )
 
 
-def peak_megabytes(*flags: str) -> float:
-    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "rcp_core", "run", *flags]
+def peak_megabytes(*words: str) -> float:
+    command = [sys.executable, "-c", LAUNCHER, sys.executable, "-m", "rcp_core", *words]
     return int(subprocess.check_output(command)) * (1 if sys.platform == "darwin" else 1024) / 1e6
 
 
 def main() -> None:
     load_graph("physics")  # so that a missing file is explained
-    print(f"  physics: {peak_megabytes('--dataset', 'physics'):,.0f} MB")
-    low, high = (
-        peak_megabytes("--dataset=synthetic", f"--size={size}", *BRIEFLY) for size in (SMALL, LARGE)
-    )
+    print(f"  physics: {peak_megabytes('run', '--dataset=physics'):,.0f} MB")
+    low, high = (peak_megabytes(*BRIEF_RUN, f"--size={size}") for size in (SMALL, LARGE))
     print(
         f"  synthetic: {low:,.0f} MB at {SMALL:,}, {high:,.0f} MB at {LARGE:,}: {high / low:.1f}x"
     )

@@ -14,6 +14,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
+from benchmarks.timing import seconds_each
 from rcp_core import Graph, Settings
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.own_model import dealer
@@ -43,9 +44,10 @@ def pyg_data(graph: Graph, seed: int = 0) -> Data:
 class PygGcn(nn.Module):
     """The usual script, or PyG at its best: a sparse adjacency, cached, and no input dropout."""
 
-    def __init__(self, data: Data, *, best: bool):
+    def __init__(self, data: Data, *, best: bool, csr_features: bool = False):
         super().__init__()
         self.data, self.best = data, best
+        self.x = data.x.to_sparse_csr() if csr_features else data.x
         self.edges = (
             to_torch_csr_tensor(data.edge_index, size=data.num_nodes) if best else data.edge_index
         )
@@ -58,7 +60,7 @@ class PygGcn(nn.Module):
         self.optimiser = torch.optim.Adam(groups, lr=0.01, fused=best)
 
     def forward(self, x: Tensor, _: object = None) -> Tensor:
-        x = functional.dropout(x, 0.5, self.training and not self.best)
+        x = x if self.best else functional.dropout(x, 0.5, self.training)
         x = functional.dropout(self.first(x, self.edges).relu(), 0.5, self.training)
         return self.second(x, self.edges)
 
@@ -67,12 +69,21 @@ class PygGcn(nn.Module):
         data = self.data
         self.train()
         self.optimiser.zero_grad()
-        functional.cross_entropy(self(data.x)[data.train_idx], data.y[data.train_idx]).backward()
+        functional.cross_entropy(self(self.x)[data.train_idx], data.y[data.train_idx]).backward()
         self.optimiser.step()
         self.eval()
         with torch.no_grad():
-            logits = self(data.x)
+            logits = self(self.x)
         return functional.cross_entropy(logits[data.val_idx], data.y[data.val_idx]).item(), logits
+
+
+def pyg_at_its_best(data: Data, threads: int) -> tuple[str, Callable[[], None]]:
+    """The faster of dense and CSR features on this graph, and its epoch."""
+    forms = {
+        name: on_threads(threads, PygGcn(data, best=True, csr_features=name == "CSR").epoch)
+        for name in ("dense", "CSR")
+    }
+    return min(forms.items(), key=lambda form: min(seconds_each(form[1]) for _ in range(2)))
 
 
 def on_threads(count: int, work: Callable[[], object]) -> Callable[[], None]:

@@ -54,3 +54,12 @@ def test_the_package_and_the_command_load_no_heavy_library():
 
 def test_streamlit_still_honours_the_hidden_option_that_keeps_reruns_fast():
     assert config.get_option("runner.postScriptGC") is False
+
+
+def test_one_module_alone_asks_whether_a_model_is_the_users():
+    sources = [*(ROOT / "rcp_core").rglob("*.py"), *(ROOT / "ui").rglob("*.py")]
+    texts = {path.name: path.read_text(encoding="utf-8") for path in sources}
+    kinds = ("ModelOutput", "GivenModel", "GivenRun")
+    assert [name for name, text in texts.items() if any(one in text for one in kinds)] == [
+        "own_model.py"
+    ]

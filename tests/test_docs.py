@@ -25,8 +25,8 @@ def blocks(kind):
     ]
 
 
-def commands(kind):
-    lines = [line for block in blocks(kind) for line in block.replace("\\\n", "").splitlines()]
+def commands(block):
+    lines = block.replace("\\\n", "").splitlines()
     return [shlex.split(line.removeprefix("$ "), comments=True) for line in lines]
 
 
@@ -36,9 +36,10 @@ def checkout(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.mark.parametrize("words", commands("sh"), ids=lambda words: " ".join(words[1:4]))
-def test_commands_run(words, checkout):
-    assert (words[0], main(words[1:])) == ("rcp", 0)
+@pytest.mark.parametrize("block", blocks("sh"), ids=lambda block: block[4:40])
+def test_commands_run(block, checkout):
+    for program, *words in commands(block):
+        assert (program, main(words)) == ("rcp", 0), words
 
 
 @pytest.mark.parametrize("code", blocks("python"), ids=lambda code: code.split("\n")[0][21:])
@@ -48,7 +49,7 @@ def test_python_runs(code, checkout, capsys):
 
 
 def test_the_other_commands_exist():
-    for program, *words in commands("console"):
+    for program, *words in commands("".join(blocks("console"))):
         if program.endswith("rcp"):
             build_parser().parse_args(words)
         elif program == "make":

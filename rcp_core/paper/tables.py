@@ -18,6 +18,7 @@ RCP: Pair = ("rcp-gnn", "rank")
 ADDED = [
     *((method, "rank") for method in (*BASELINES, "base", "same-labels")),
     *((method, "thr") for method in ("base", "rcp-gnn", "same-labels", "rcp-plus")),
+    ("correct-smooth", "thr"),
 ]
 # A claim holds where the first pair's sets are smaller than the second's.
 CLAIMS: dict[str, list[tuple[Pair, Pair]]] = {
@@ -36,7 +37,7 @@ CLAIMS: dict[str, list[tuple[Pair, Pair]]] = {
     ],
     "ours: RCP-Plus beats the controls": [
         (("rcp-plus", "thr"), (method, "thr"))
-        for method in ("base", "same-labels", "fold-ensemble")
+        for method in ("base", "same-labels", "fold-ensemble", "correct-smooth")
     ],
 }
 
@@ -57,7 +58,7 @@ def paper_tables(runs: pd.DataFrame, sensitivity: pd.DataFrame) -> dict[str, pd.
     return {
         "table3": rows(reported.TABLE_3, ADDED, 0.05)[KEYS + coverage],
         "table4": rows(reported.TABLE_4, ADDED, 0.1)[[*KEYS, *size, "coverage", "under_covers"]],
-        "table5": rows(reported.TABLE_5_SIZE, ADDED[-4:], 0.05)[KEYS + coverage + size],
+        "table5": rows(reported.TABLE_5_SIZE, ADDED[-5:], 0.05)[KEYS + coverage + size],
         "figure2": summary[[*KEYS, "coverage", "size"]],
         "figure3": _figure_3(sensitivity),
         "claims": pd.DataFrame([*_claims(runs), *_insensitivity(sensitivity)]),
