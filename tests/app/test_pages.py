@@ -93,7 +93,8 @@ def test_offline_it_names_the_file_and_stays_usable(visit, monkeypatch):
         source = PublishedFile(f"http://127.0.0.1:{closed.getsockname()[1]}/absent.npz", 3, 2)
         monkeypatch.setitem(DATASETS, "dblp", dataclasses.replace(DATASETS["dblp"], source=source))
         app = visit()
-        app.selectbox("dataset").set_value("dblp").run()
+        app.selectbox("dataset").set_value("dblp")
+        app.settle()
     assert (
         f"absent.npz another way and put it in {source.download_path.parent}" in app.error[0].value
     )
