@@ -58,8 +58,6 @@ class Visitor:
         if element.HasField("heading"):
             self.headline = element.heading.body
         match message.WhichOneof("type"):
-            case "page_info_changed":
-                self.link = message.page_info_changed.query_string
             case "auto_rerun":
                 self._announced = message.auto_rerun.fragment_id, message.auto_rerun.interval
             case "script_finished":

@@ -17,7 +17,7 @@ from rcp_core.execution.store import all_stored, load_run
 from rcp_core.graphs.graph import Graph
 from rcp_core.scoring import check_score
 from rcp_core.settings import Settings
-from ui import errands, link, resources
+from ui import errands, resources
 from ui.memory import by_content, remembered
 from ui.text import literal
 
@@ -85,4 +85,4 @@ def _watch(batch: Batch, job: Job, seen: int, arrived: int) -> None:
     if stop:
         st.rerun()
     if job.over or job.finished != seen:
-        link.rerun_from_poll()
+        st.rerun()

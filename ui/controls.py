@@ -1,40 +1,60 @@
-"""Reading, setting and drawing the controls."""
+"""The one owner of the controls' values. Widgets and the address only show them."""
 
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, TypeVar
 
 import streamlit as st
 
+from rcp_core.graphs.built_in import Dials
 from rcp_core.options import Number, options_of
+from ui import widgets
 from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
 IN_LESSONS = ("alpha", "calibration", "tau", "kappa", "homophily", "share")
+IN_GRAPH = ("node", "box", "only_class")  # they mean nothing in another graph
+DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
+
+
+def values() -> dict[str, Any]:
+    """Every control's value, by field. Change them with `assign`."""
+    current: dict[str, Any] = st.session_state.get("controls", DEFAULTS)
+    return current
 
 
 def value(field: str) -> Any:
-    current = st.session_state.get(field, CONTROLS[field].default)
-    return tuple(current) if isinstance(current, list) else current
+    return values()[field]
 
 
 def assign(changes: Mapping[str, Any]) -> None:
-    """Set controls, from a callback or before they are drawn."""
-    for field, new in changes.items():
-        st.session_state[field] = new
+    """Set controls, all or none. Another graph or lesson resets what belonged to the last one."""
+    before = values()
+    after = before | dict(changes)
+    outdated = IN_GRAPH * (_graph(after) != _graph(before))
+    outdated += IN_LESSONS * (after["lesson"] != before["lesson"])
+    st.session_state["controls"] = after | {
+        field: DEFAULTS[field] for field in outdated if field not in changes
+    }
+
+
+def _graph(of: Mapping[str, Any]) -> list[Any]:
+    dials = options_of(Dials) if of["dataset"] == "synthetic" else ()
+    return [of[field] for field in ("dataset", *dials)]
 
 
 def reset(*fields: str) -> None:
-    assign({field: CONTROLS[field].default for field in fields})
-
-
-def start_lesson() -> None:
-    """A lesson starts from its own values, unless a link gives others."""
-    reset(*IN_LESSONS)
+    assign({field: DEFAULTS[field] for field in fields})
 
 
 def chosen(owner: type[T]) -> T:
     """A Settings, Rule or Dials as the controls now stand."""
-    return owner(**{field: value(field) for field in options_of(owner)})
+    now = values()
+    return owner(**{field: now[field] for field in options_of(owner)})
+
+
+def bound(field: str) -> dict[str, Any]:
+    """The key and callback for a widget that starts at this control's value, and sets it."""
+    return widgets.showing(field, value(field), lambda new: assign({field: new}))
 
 
 def draw(
@@ -45,28 +65,29 @@ def draw(
     **details: Any,
 ) -> Any:
     """Draw the widget that suits a control, and return its value. `among` narrows its choices."""
-    option = CONTROLS[field]
+    option, now = CONTROLS[field], value(field)
     cost = " :green-badge[instant]" if field in INSTANT else " :orange-badge[retrains]"
     label = option.label + (cost if badge else "")
     shared = _shared(field) | details
     if isinstance(option.default, bool):
-        st.toggle(label, **shared)
+        st.toggle(label, now, **shared)
     elif field in SLIDER_STEPS:
         # A link may hold a value between two steps. It stays a step for the rest of the visit.
         steps = st.session_state.setdefault(f"{field}-steps", set())
-        steps |= {value(field)} - set(among or SLIDER_STEPS[field])
+        steps |= {now} - set(among or SLIDER_STEPS[field])
         stops = sorted(steps.union(among or SLIDER_STEPS[field]))
-        # One that moves between the sidebar and a lesson is built anew, at its given value.
-        st.select_slider(label, stops, value(field), format_func="{:.12g}".format, **shared)
+        st.select_slider(label, stops, now, format_func="{:.12g}".format, **shared)
     elif isinstance(option.allowed, Number):
-        st.number_input(label, int(option.allowed.low), int(option.allowed.high), **shared)
+        st.number_input(label, int(option.allowed.low), int(option.allowed.high), now, **shared)
     elif option.allowed is None and among is None:
-        st.text_input(label, **shared)
+        st.text_input(label, now, **shared)
     else:
-        widget: Any = st.multiselect if isinstance(option.default, tuple) else st.selectbox
         choices = list(among or option.allowed or ())
-        widget(label, choices, format_func=_titler(field), **shared)
-    return value(field)
+        if isinstance(option.default, tuple):
+            st.multiselect(label, choices, now, _titler(field), **shared)
+        else:
+            st.selectbox(label, choices, choices.index(now), _titler(field), **shared)
+    return now
 
 
 def draw_tabs(field: str) -> Any:
@@ -75,6 +96,7 @@ def draw_tabs(field: str) -> Any:
     st.segmented_control(
         option.label,
         list(TITLES[field]),
+        default=value(field),
         format_func=_titler(field),
         required=True,
         wrap=True,
@@ -86,10 +108,9 @@ def draw_tabs(field: str) -> Any:
 
 def _shared(field: str) -> dict[str, Any]:
     option = CONTROLS[field]
-    st.session_state.setdefault(field, option.default)
     entry = DESCRIBED.get(field, {}).get(value(field))
     about = f"\n\n**{entry.title}:** {entry.description}" if entry else ""
-    return {"key": field, "help": option.help + about, "persist_state": "session"}
+    return bound(field) | {"help": option.help + about}
 
 
 def _titler(field: str) -> Callable[[Any], str]:

@@ -4,7 +4,7 @@ import streamlit as st
 
 from rcp_core.execution.jobs import Job
 from rcp_core.execution.orders import Order
-from ui import link, resources
+from ui import resources
 from ui.text import literal
 
 POLL_SECONDS = 0.2
@@ -37,7 +37,7 @@ def _watch(job: Job) -> None:
     if job.state == "failed":
         st.session_state["errand-stopped"] = (job.order, job.error)
     if job.over:
-        link.rerun_from_poll()
+        st.rerun()
     job.keep_alive()
     with st.container(horizontal=True, vertical_alignment="center"):
         progress_bar(job)

@@ -1,97 +1,131 @@
-"""Keeps the address bar and the controls in step, so that the whole state is a link.
+"""The address shows the controls, and sets them only when a person arrives at it.
 
-Streamlit's own binding drops a bad value without a word, and writes labels where we promise names.
+The address that comes with a rerun may be older than the controls, so it counts on a first visit
+and on a link to another page only. Back and Forward are numbered by `link.js`. The number is in
+every later message, so no interrupted rerun can lose it.
 """
 
+import difflib
+import uuid
 from collections.abc import Mapping
-from typing import Any
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, NoReturn
+from urllib.parse import parse_qsl, urlencode
 
 import streamlit as st
 
 from rcp_core.errors import RcpError
-from ui import controls
+from ui import controls, places, widgets
 from ui.options import CONTROLS
 from ui.text import literal
 
 LONGEST_ECHO = 300
-MOST_LATE_POLLS = 20
+MOST_UNKNOWN = 3
+FIELDS = {option.name: one for one, option in CONTROLS.items()}
+STREAMLITS_OWN = ("embed", "embed_options")
+
+_mount = st.components.v2.component(
+    "rcp_address", js=Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
+)
+
+
+@dataclass
+class _Address:
+    session: str = field(default_factory=lambda: uuid.uuid4().hex)
+    page: str | None = None
+    visit: int = 0  # the last Back or Forward that was adopted
+    serial: int = 0  # of the last write
+    problems: list[str] = field(default_factory=list)  # of the link that was last adopted
+    problems_at: dict[str, Any] | None = None  # they are shown until the controls leave this
+    borrowed: dict[str, Any] = field(default_factory=dict)  # by the lessons, until they are left
 
 
 def read(page: str) -> None:
-    """Adopt the link on arrival, and after the browser's back or forward button."""
-    state, link = st.session_state, st.query_params.to_dict()
-    first_visit = "link" not in state
-    previous, state["link-page"] = state.get("link-page"), page
-    switched = page != previous
-    touched = not first_visit and _controls_moved()
-    # The menu opens a page with a bare address; that must not reset the controls.
-    if first_visit or (link != state["link"] and not touched and (link or not switched)):
-        state["link-problems"] = _adopt(link)
-    elif touched or switched:
-        state["link-problems"] = []
-    if switched:
-        _keep_lessons_apart(page, by_menu=not (link or first_visit))
+    """Bring the controls up to date with whatever the person did."""
+    widgets.listen()
+    address, link = _address(), st.query_params.to_dict()
+    visit = (st.session_state.get("address") or {}).get("visit") or {"number": address.visit}
+    if visit["number"] != address.visit:
+        _adopt(dict(parse_qsl(str(visit["query"]), keep_blank_values=True)))
+    elif page != address.page and (link or address.page is None):
+        _adopt(link)
+    elif page != address.page:
+        _follow_menu(page)
+    elif controls.values() != address.problems_at:
+        address.problems = []
+    address.page, address.visit = page, visit["number"]
 
 
-def _keep_lessons_apart(page: str, by_menu: bool) -> None:
-    """The lessons borrow some controls, and give back the values that they had."""
-    borrowed = st.session_state.pop("before-lessons", {})
-    if by_menu and page == "Learn":
-        st.session_state["before-lessons"] = {
-            one: controls.value(one) for one in controls.IN_LESSONS
-        }
-        controls.start_lesson()
-    elif by_menu:
-        controls.assign(borrowed)
+def _adopt(link: Mapping[str, str]) -> None:
+    address, values, problems = _address(), dict(controls.DEFAULTS), []
+    for name in filter(FIELDS.__contains__, link):
+        try:
+            values[FIELDS[name]] = CONTROLS[FIELDS[name]].parse(link[name][:LONGEST_ECHO])
+        except RcpError as error:
+            problems.append(
+                f"The link has a bad value, so its default is used: {literal(str(error))}"
+            )
+    unknown = [name[:LONGEST_ECHO] for name in link if name not in (*FIELDS, *STREAMLITS_OWN)]
+    controls.assign(values)
+    address.problems, address.borrowed = [*problems, *map(_unknown, unknown[:MOST_UNKNOWN])], {}
+    address.problems_at = values
+
+
+def _unknown(name: str) -> str:
+    alike = difflib.get_close_matches(name.lower(), FIELDS, n=1, cutoff=0.75)
+    advice = "".join(f" Did you mean `{one}`?" for one in alike)
+    return f"The link names {literal(name)}, which is no control, so it is ignored.{advice}"
+
+
+def _follow_menu(page: str) -> None:
+    """The controls stay, but a lesson starts from its own values and gives the old ones back."""
+    address = _address()
+    controls.assign(address.borrowed)
+    address.problems, address.borrowed = [], {}
+    if page == "learn":
+        address.borrowed = {one: controls.value(one) for one in controls.IN_LESSONS}
+        controls.reset(*controls.IN_LESSONS)
 
 
 def show_problems() -> None:
-    for problem in st.session_state["link-problems"]:
-        st.error(f"The link has a bad value, so its default is used: {literal(problem)}")
+    for problem in _address().problems:
+        st.error(problem)
+
+
+def keep() -> None:
+    """Write the address, and listen for Back and Forward. Once in every whole run."""
+    _write("address", listens=True)
 
 
 def write() -> None:
-    link = st.session_state["link"] = _parameters()
-    st.session_state["late-polls"] = 0
-    if link != st.query_params.to_dict():
-        st.query_params.from_dict(link)
+    """At the end of a fragment that has controls, since it may run without the rest."""
+    _write("address-again", listens=False)
 
 
-def rerun_from_poll() -> None:
-    """Rerun the page, unless the browser has yet to catch up with the controls.
-
-    A poll carries every widget's value. A busy browser sends its first ones before it has drawn a
-    control that a button has set, and a rerun would then undo the button. A later poll tries again.
-    """
-    state = st.session_state
-    state["late-polls"] += 1
-    if not _controls_moved() or state["late-polls"] > MOST_LATE_POLLS:
-        st.rerun()
+def _write(key: str, *, listens: bool) -> None:
+    address = _address()
+    address.serial += 1
+    marks = {"session": address.session, "visit": address.visit, "serial": address.serial}
+    data = marks | {"query": urlencode(_current()), "listens": listens}
+    _mount(key=key, data=data, on_visit_change=lambda: None)
 
 
-def _controls_moved() -> bool:
-    """Since the link was last written."""
-    return bool(_parameters() != st.session_state["link"])
-
-
-def _adopt(link: dict[str, str]) -> list[str]:
-    problems = []
-    for field, option in CONTROLS.items():
-        st.session_state[field] = option.default
-        if option.name in link:
-            try:
-                st.session_state[field] = option.parse(link[option.name][:LONGEST_ECHO])
-            except RcpError as error:
-                problems.append(str(error))
-    return problems
+def go(page: str) -> NoReturn:
+    """Open another page, with the controls as they are."""
+    st.switch_page(places.script(page), query_params=_current())
 
 
 def parameters(values: Mapping[str, Any]) -> dict[str, str]:
     """The link that sets these controls, and leaves the rest at their defaults."""
-    return {CONTROLS[field].name: CONTROLS[field].spell(value) for field, value in values.items()}
+    return {CONTROLS[one].name: CONTROLS[one].spell(value) for one, value in values.items()}
 
 
-def _parameters() -> dict[str, str]:
-    """Every control that is not at its default."""
-    values = {field: controls.value(field) for field in CONTROLS}
-    return parameters({key: now for key, now in values.items() if now != CONTROLS[key].default})
+def _current() -> dict[str, str]:
+    values = controls.values().items()
+    return parameters({one: now for one, now in values if now != controls.DEFAULTS[one]})
+
+
+def _address() -> _Address:
+    address: _Address = st.session_state.setdefault("link", _Address())
+    return address

@@ -160,3 +160,4 @@ TITLES |= {"methods": TITLES["method"], "scores": TITLES["score"]}
 DESCRIBED: dict[str, Mapping[str, Any]] = {"dataset": DATASETS, "method": METHODS, "score": SCORES}
 INSTANT = {"alpha", *options_of(Rule)}
 MAIN_TRAINING = ("tau", "lambda_", "kappa")
+MAIN = ("dataset", "method", "score", "alpha", *MAIN_TRAINING)

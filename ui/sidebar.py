@@ -1,5 +1,8 @@
 """The controls that every page shares."""
 
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+
 import streamlit as st
 
 from rcp_core.graphs.built_in import Dials
@@ -9,7 +12,7 @@ from rcp_core.options import options_of
 from rcp_core.own_model import settings_read, usable_methods
 from rcp_core.settings import PRESET, Settings
 from ui import controls
-from ui.options import MAIN_TRAINING, OWN
+from ui.options import MAIN, OWN
 from ui.result import chosen_upload
 
 FOLDED = {
@@ -34,7 +37,8 @@ FOLDED = {
 }
 
 
-def show() -> None:
+def show(acting: Collection[str]) -> None:
+    """The controls that act on this page, and then the rest, folded."""
     upload = chosen_upload()
     methods = usable_methods(upload.graph) if upload else list(METHODS)
     if controls.value("method") not in methods:
@@ -45,28 +49,45 @@ def show() -> None:
         read = set(METHODS[settings.method].uses) & settings_read(upload.graph, settings).keys()
     ignored = options_of(Settings).keys() - read
     has_own = "upload" in st.session_state or controls.value("dataset") == OWN
+    among = {"dataset": [*[OWN] * has_own, *DATASETS], "method": methods}
+
+    def draw(fields: Iterable[str]) -> None:
+        for field in fields:
+            controls.draw(field, badge=True, among=among.get(field), disabled=field in ignored)
+            if field == "dataset":
+                _dials()
+
+    others = tuple(field for field in MAIN if field not in acting)
     with st.sidebar, st.container(gap="xsmall"):
-        controls.draw("dataset", badge=True, among=[*[OWN] * has_own, *DATASETS])
+        with st.container(gap="xsmall"):  # so that the folds keep their place from page to page
+            draw(field for field in MAIN if field in acting)
         with st.container():
-            if controls.value("dataset") == "synthetic":
-                with st.expander("Shape of the graph", expanded=True):
-                    for field in options_of(Dials):
-                        controls.draw(field, badge=True)
-        controls.draw("method", badge=True, among=methods)
-        for field in ("score", "alpha"):
-            controls.draw(field, badge=True)
-        for field in MAIN_TRAINING:
-            controls.draw(field, badge=True, disabled=field in ignored)
+            if others:
+                _fold("Other controls", "others", partial(draw, others))
         for title, fields in FOLDED.items():
-            # A closed fold is not drawn, which halves the cost of every rerun.
-            with (fold := st.expander(title, key=f"fold-{fields[0]}", on_change="rerun")):
-                for field in fields if fold.open else ():
-                    controls.draw(field, badge=True, disabled=field in ignored)
+            _fold(title, fields[0], partial(draw, fields))
         with st.container(horizontal=True):
             for name, label in (("default", "Defaults"), ("authors", "Authors' preset")):
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
 
 
+def _dials() -> None:
+    with st.container():
+        if controls.value("dataset") == "synthetic":
+            with st.expander("Shape of the graph", expanded=True):
+                for field in options_of(Dials):
+                    controls.draw(field, badge=True)
+
+
+def _fold(title: str, name: str, draw: Callable[[], None]) -> None:
+    """A closed fold is not drawn, which halves the cost of every rerun."""
+    with (fold := st.expander(title, key=f"fold-{name}", on_change="rerun")):
+        if fold.open:
+            draw()
+
+
 def _apply_preset(name: str) -> None:
-    kept = {field: controls.value(field) for field in ("method", "seed", "device", *SPLIT)}
+    """Defaults is also the way out of a device or a split that cannot be had."""
+    fields = ("method", "seed", *("device", *SPLIT) * (name != PRESET.default))
+    kept = {field: controls.value(field) for field in fields}
     controls.assign(vars(Settings.preset(name, **kept)))

@@ -14,7 +14,7 @@ from rcp_core.execution.store import all_stored
 from rcp_core.graphs.graph import Graph
 from rcp_core.scoring import check_score
 from rcp_core.settings import changed, over_seeds
-from ui import errands, link, memory, resources
+from ui import errands, memory, resources
 from ui.options import MAIN_TRAINING, SLIDER_STEPS
 from ui.result import Request, Result
 from ui.text import literal
@@ -95,7 +95,7 @@ def _watch(job: Job, request: Request, stale: Result | None) -> None:
     if job.state == "failed":
         st.session_state["halted"] = (request, job.error)
     if job.over:
-        link.rerun_from_poll()
+        st.rerun()
     job.keep_alive()
     _stale_mark(stale)
     with st.container(horizontal=True, vertical_alignment="center"):

@@ -1,6 +1,7 @@
 import json
 import sys
 from pathlib import Path
+from urllib.parse import parse_qsl
 
 import plotly.graph_objects as go
 import pytest
@@ -67,6 +68,27 @@ class App(AppTest):
         kinds = ("header", "subheader", "markdown", "caption", "text", "error", "warning", "info")
         return "\n".join(element.value for kind in kinds for element in self.main.get(kind))
 
+    @property
+    def controls(self):
+        return self.session_state["controls"]
+
+    def set(self, **changes):
+        """As a button would, so also those whose widgets are folded away."""
+        self.session_state["controls"] = self.controls | changes
+        return self
+
+    def widget(self, name):
+        """Its present edition."""
+        return next(one for one in self if (getattr(one, "key", None) or "").rstrip() == name)
+
+    @property
+    def link(self):
+        (*_, last) = self.components("rcp_address")
+        return dict(parse_qsl(json.loads(last.proto.json)["query"]))
+
+    def components(self, name):
+        return [one for one in self.get("bidi_component") if one.proto.component_name == name]
+
     def open(self, page):
         return self.switch_page(f"ui/pages/{page}.py").settle()
 
@@ -87,6 +109,7 @@ def visit():
     def open_page(page="overview", **link):
         app = App(SCRIPT, default_timeout=120)
         app.query_params.update(link)
-        return app.open(page)
+        app.open(page).query_params.clear()  # the menu opens a page with a bare address
+        return app
 
     return open_page

@@ -20,7 +20,7 @@ from ui.text import chart_text, literal
 
 
 def charts(app):
-    return [one for one in app.get("bidi_component") if one.proto.component_name == "rcp_plot"]
+    return app.components("rcp_plot")
 
 
 def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
@@ -66,7 +66,7 @@ def test_controls_are_written_to_the_link(visit):
     app = visit()
     app.select_slider("lambda_").set_value(0.0)
     app.selectbox("score").set_value("thr")
-    assert app.settle().query_params == {"lambda": "0.0", "score": "thr"}
+    assert app.settle().link == {"lambda": "0.0", "score": "thr"}
 
 
 def test_every_setting_has_a_control():
@@ -77,8 +77,7 @@ def test_every_setting_has_a_control():
 def test_the_old_result_stays_marked_stale_while_training_and_after_a_cancel(visit):
     app = visit()
     headline = app.header[0].value
-    app.session_state["epochs"] = app.session_state["patience"] = 10_000
-    app.run()
+    app.set(epochs=10_000, patience=10_000).run()
     assert app.get("progress")
     assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
     app.press("Cancel")
@@ -117,7 +116,7 @@ def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visi
 def test_comparisons_cannot_be_downloaded_while_they_are_stale(visit):
     app = visit("compare", methods="ts", repeats="1", dataset="synthetic", size="200")
     assert [button.proto.disabled for button in app.get("download_button")] == [False, False]
-    app.session_state["corrector_epochs"] = 10_000  # the sidebar's method, which the table lacks
+    app.set(corrector_epochs=10_000)  # the sidebar's method, which the table lacks
     app.run()
     assert [button.proto.disabled for button in app.get("download_button")] == [True, True]
 
@@ -144,14 +143,14 @@ def test_recommend_applies_the_validation_choice(visit, small):
     app.press("Recommend").settle()
     applied = changed(
         Settings(corrector_epochs=40),
-        {field: app.session_state[field] for field in ("method", *PAPER_GRID)},
+        {field: app.controls[field] for field in ("method", *PAPER_GRID)},
     )
     assert sizes[applied] == pytest.approx(min(sizes.values()))
 
 
 def test_the_authors_preset_sets_the_controls(visit):
     app = visit(seed="4").press("Authors' preset")
-    assert Settings(**{f: app.session_state[f] for f in options_of(Settings)}) == Settings.preset(
+    assert Settings(**{f: app.controls[f] for f in options_of(Settings)}) == Settings.preset(
         "authors", seed=4
     )
     app.press("Cancel")

@@ -4,21 +4,11 @@ from collections.abc import Collection
 from rcp_core.evaluation.selection import PAPER_GRID
 from tests.samples import AWKWARD, tables
 from ui.options import CONTROLS, SLIDER_STEPS
+from ui.places import PLACES
 from ui.sidebar import FOLDED
 
 STEPS, SEED = 300, 0
-PAGES = [
-    "overview",
-    "scores",
-    "graph",
-    "diagnose",
-    "training",
-    "tune",
-    "compare",
-    "learn",
-    "data",
-    "export",
-]
+PAGES = [place.name for place in PLACES]
 KINDS = [
     "button",
     "button_group",
@@ -49,6 +39,10 @@ NAMES = [
 ]
 
 
+def name_of(widget):
+    return (widget.key or widget.label).rstrip()
+
+
 def move(widget, choose):
     if widget.type == "button":
         widget.click()
@@ -56,7 +50,7 @@ def move(widget, choose):
         widget.set_value(not widget.value)
     elif widget.type == "text_input":
         widget.set_value(choose(["", "35", "5", *AWKWARD]))
-    elif widget.type in ("slider", "number_input") and widget.key not in CHEAP:
+    elif widget.type in ("slider", "number_input") and name_of(widget) not in CHEAP:
         widget.set_value(type(widget.value)(choose([widget.min, widget.max])))
     elif widget.type == "multiselect":
         widget.set_value([choose(choices(widget))])
@@ -65,9 +59,9 @@ def move(widget, choose):
 
 
 def choices(widget):
-    if widget.key in CHEAP:
-        return CHEAP[widget.key]
-    known = [*SLIDER_STEPS.get(widget.key, ()), *NAMES, *widget.options]
+    if name_of(widget) in CHEAP:
+        return CHEAP[name_of(widget)]
+    known = [*SLIDER_STEPS.get(name_of(widget), ()), *NAMES, *widget.options]
     return [name for name in known if spelled(widget, name) in widget.options]
 
 
@@ -80,9 +74,8 @@ def spelled(widget, name):
 
 def cut_epochs(app):
     """The presets' buttons raise them again. Whether any was cut."""
-    many = [field for field in LENGTHS if app.session_state[field] > LONGEST]
-    for field in many:
-        app.session_state[field] = LONGEST
+    many = [field for field in LENGTHS if app.controls[field] > LONGEST]
+    app.set(**dict.fromkeys(many, LONGEST))
     return bool(many)
 
 
@@ -98,7 +91,7 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, monkeyp
         app.session_state[f"fold-{walk.choice(list(FOLDED.values()))[0]}"] = True
         if step % 10 == 0:
             lap, page = divmod(step // 10, len(PAGES))
-            app.session_state["dataset"] = DATASETS[(page - lap - 1) % len(DATASETS)]
+            app.set(dataset=DATASETS[(page - lap - 1) % len(DATASETS)])
             app.switch_page(f"ui/pages/{PAGES[page]}.py")
         else:
             where = app if step % 2 or not any(map(app.main.get, KINDS)) else app.main
@@ -106,12 +99,12 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, monkeyp
                 [one for kind in KINDS for one in where.get(kind) if not one.disabled]
             )
             move(widget, walk.choice)
-            moved.add(widget.key or widget.label)
+            moved.add(name_of(widget))
         assert not app.run().exception, step
         # Each step ends at rest. If not, the next would choose among widgets that depend on the
         # machine's speed, and the seed would not fix the walk.
         if cut_epochs(app) or app.get("progress"):
-            print(step, app.query_params)  # shown if it fails
+            print(step, app.link)  # shown if it fails
             app.settle()
         assert "unexpectedly" not in app.text()
     assert len(moved) > 40

@@ -67,7 +67,7 @@ def test_a_download_that_hangs_shows_progress_and_can_be_cancelled(visit, monkey
     with socket.create_server(("127.0.0.1", 0)) as mute:
         source = PublishedFile(f"http://127.0.0.1:{mute.getsockname()[1]}/tiny.npz", 3, 2)
         monkeypatch.setitem(DATASETS, "dblp", dataclasses.replace(DATASETS["dblp"], source=source))
-        app.session_state["dataset"] = "dblp"
+        app.set(dataset="dblp")
         until(lambda: "waiting for 127.0.0.1" in app.run().get("progress")[0].proto.text)
         assert "Fetching the graph was cancelled." in app.press("Cancel").text()
         assert "Below is still Synthetic" in app.text()

@@ -43,29 +43,32 @@ def test_the_command_gives_the_numbers_and_sets_on_screen(page, awkward, run_jso
 
 
 def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
-    late = []
+    first, late = [], []  # the ids of the widget that showed Cora, and the polls that still do
 
     def lag(socket):
         def forward(data):
             message = BackMsg.FromString(data)
-            if message.rerun_script.fragment_id and len(late) < 15:
-                widgets = message.rerun_script.widget_states.widgets
-                late.append(next(one for one in widgets if one.id.endswith("-dataset")))
-                late[-1].string_value = "Cora"
+            widgets = message.rerun_script.widget_states.widgets
+            if message.rerun_script.fragment_id and first:
+                late.append(widgets.add(id=first[0], string_value="Cora"))
+                message.rerun_script.query_string = "seed=15"
+            first.extend(one.id for one in widgets if one.id.endswith("-dataset"))
             server.send(message.SerializeToString())
 
         server = socket.connect_to_server()
         socket.on_message(forward)
 
-    page.goto("?seed=15")  # starts the worker, so that the next job ends within the late polls
-    settle(page)
     page.route_web_socket("**/stream", lag)
-    page.goto("data?seed=15")  # a seed that no other test has trained
+    page.goto("?seed=15")  # a seed that no other test has trained
+    settle(page)
+    open_page(page, "Your data")
+    late.clear()
     upload(page, "tables", awkward)
     page.get_by_role("button", name="Use this data").click()
     settle(page)
     assert "nodes.csv" in page.locator(".st-key-status").inner_text()
-    assert len(late) == 15
+    expect(page).to_have_url("/?dataset=own&seed=15")
+    assert late
 
 
 def test_users_text_shows_as_typed(page, awkward):

@@ -15,7 +15,7 @@ from rcp_core.reading.limits import APP
 from rcp_core.reading.plan import Columns, make_plan
 from rcp_core.reading.sources import Source, graph_source, table_source
 from rcp_core.settings import Settings
-from ui import columns, controls
+from ui import columns, controls, link
 from ui.options import OWN
 from ui.result import Upload
 from ui.text import count, literal
@@ -146,13 +146,13 @@ def _offer(graph: Graph, origin: Origin) -> None:
     def use() -> None:
         st.session_state["upload"] = Upload(graph, origin)
         controls.assign({"dataset": OWN})
-        controls.reset("node", "box", "only_class")
+        controls.reset(*controls.IN_GRAPH)
         if "as_base" in origin.arguments:
             controls.assign({"method": default_settings(graph).method})
 
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button("Use this data", type="primary", on_click=use):
-            st.switch_page("ui/pages/overview.py")
+            link.go("overview")
         sizes = (graph.num_nodes, "node"), (graph.num_edges, "edge"), (graph.num_classes, "class")
         st.markdown("**" + ", ".join(count(*size) for size in sizes) + "**")
     st.text("\n".join(f"• {note}." for note in graph.notes))

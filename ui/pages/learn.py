@@ -9,15 +9,14 @@ from ui.plot import chart
 
 def learn() -> None:
     numbers = range(1, len(lessons.LESSONS) + 1)
-    st.session_state.setdefault("lesson", 1)
+    number = controls.value("lesson")
     with st.sidebar:
-        number = st.radio(
+        st.radio(
             "**Lessons**",
             numbers,
+            number - 1,
             format_func=lambda one: f"{one}\\. {lesson_text(one).title}",
-            key="lesson",
-            on_change=controls.start_lesson,
-            persist_state="session",
+            **controls.bound("lesson"),
         )
         with st.expander("Glossary"):
             st.markdown(glossary())
@@ -31,12 +30,7 @@ def learn() -> None:
     with st.container(horizontal=True):
         for label, other in (("Previous", number - 1), ("Next lesson", number + 1)):
             if other in numbers:
-                st.button(label, on_click=_open, args=(other,))
-
-
-def _open(number: int) -> None:
-    controls.assign({"lesson": number})
-    controls.start_lesson()
+                st.button(label, on_click=controls.assign, args=({"lesson": other},))
 
 
 def _experiment(number: int) -> None:

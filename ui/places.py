@@ -1,0 +1,58 @@
+"""The table of pages, grouped by what people came to do. A new page is a script and a row here."""
+
+from dataclasses import dataclass
+
+import streamlit as st
+
+from ui.options import MAIN, MAIN_TRAINING
+
+LEARN, EXPLORE, USE = "Learn", "Explore", "Use on your data"
+HOME = "overview"
+
+
+@dataclass(frozen=True)
+class Place:
+    name: str  # of its script in ui/pages, and its address
+    group: str
+    title: str
+    icon: str
+    # Those of MAIN that act on it; the sidebar folds the rest. None: it fills the sidebar itself.
+    controls: tuple[str, ...] | None = MAIN
+
+
+PLACES = (
+    Place("learn", LEARN, "Learn", "school", None),
+    Place("overview", EXPLORE, "Overview", "dashboard"),
+    Place("scores", EXPLORE, "Scores", "leaderboard"),
+    Place("graph", EXPLORE, "Graph", "hub"),
+    Place("diagnose", EXPLORE, "Diagnose", "troubleshoot"),
+    Place("training", EXPLORE, "Training", "show_chart"),
+    Place("tune", EXPLORE, "Tune", "tune"),
+    Place("compare", EXPLORE, "Compare", "compare_arrows", ("dataset", "alpha", *MAIN_TRAINING)),
+    Place("data", USE, "Your data", "upload_file", ()),
+    Place("export", USE, "Export", "download"),
+)
+
+
+def script(name: str) -> str:
+    return f"ui/pages/{name}.py"
+
+
+def menu() -> tuple[Place, st.Page]:
+    """Draw the menu, and return the page that is open. A group of one page is a plain link."""
+    sections: dict[str, list[st.Page]] = {}
+    for place in PLACES:
+        alone = sum(other.group == place.group for other in PLACES) == 1
+        # The default page answers at / only, and must leave its name to the hidden one below.
+        path = "home" if place.name == HOME else place.name
+        page = st.Page(
+            script(place.name),
+            title=place.title,
+            icon=f":material/{place.icon}:",
+            url_path=path,
+            default=place.name == HOME,
+        )
+        sections.setdefault("" if alone else place.group, []).append(page)
+    sections[EXPLORE].append(st.Page(script(HOME), url_path=HOME, visibility="hidden"))
+    page = st.navigation(sections, position="top")
+    return next(place for place in PLACES if place.name == (page.url_path or HOME)), page
