@@ -10,7 +10,10 @@ if TYPE_CHECKING:
 # The settings that each stage reads. A method's other settings never enter its cache key.
 SPLIT = ("train_share", "per_class", "correction_share")
 EVERY = ("seed", "device", *SPLIT)
-NETWORK = ("backbone", "layers", "width", "learning_rate", "weight_decay", "epochs", "row_norm")
+NETWORK = (
+    *("backbone", "layers", "width", "learning_rate", "weight_decay", "epochs"),
+    *("row_norm", "listening"),
+)
 BASE = (*EVERY, *NETWORK, "patience")
 CORRECTOR = (
     "corrector",
@@ -19,7 +22,8 @@ CORRECTOR = (
     "corrector_learning_rate",
     "corrector_epochs",
 )
-SIZE_LOSS = ("tau", "lambda_", "kappa", "train_alpha", "size_loss", "choose_by")
+GOAL = ("goal", "goal_class", "goal_other")
+SIZE_LOSS = ("tau", "lambda_", "kappa", "train_alpha", "size_loss", "choose_by", *GOAL)
 KNOWN, RESCALED = ("train", "correction"), ("train", "validation")
 # Held-out nodes often like the untouched base model best. Returning that under another method's
 # name would hide what the method does, for better or worse.
@@ -30,10 +34,11 @@ WARM_UP = 20
 class ConformalTraining:
     """How a method's size loss is set up, apart from what `Settings` can change."""
 
-    score: str  # the score that the loss smooths
+    score: str = ""  # the score that the loss smooths, unless the setting train_score chooses it
     measured_by: str = ""  # the score whose sets `choose_by` measures, if it is another
     over_classes: bool = True  # whether the loss is divided by the number of classes
     delay: float = 0  # the share of the epochs that go by before the size loss counts
+    window: float = 0  # the threshold is the mean of this share of the scores on either side
     dropout: bool = False
     weight_decay: float = 0
     stops_early: bool = True
@@ -53,6 +58,7 @@ class Method:
     fitted_on: tuple[str, ...] = ("train",)  # the parts whose labels it, or its start, is fitted on
     stopped_on: str = "validation"  # the part whose loss chooses its epoch
     warms_up: bool = False
+    reproduced: bool = True  # whether it is among the experiments on the paper's graphs
     version: int = 1  # raise it when a setting trains to something else: it retires stored results
 
     def warm_up(self, settings: "Settings") -> int:
@@ -206,6 +212,27 @@ METHODS = {
         "correct_smooth.CORRECT_AND_SMOOTH",
         starts_from="same-labels",
         fitted_on=KNOWN,
+    ),
+    "conftr": Method(
+        "ConfTr",
+        "Same labels, whose own weights are then trained further with the size loss.",
+        "Stutz et al. 2022",
+        "conftr.CONFTR",
+        starts_from="same-labels",
+        uses=(*BASE, *SIZE_LOSS, "train_score", "corrector_learning_rate", "corrector_epochs"),
+        conformal=ConformalTraining(over_classes=False, window=0.02, stops_early=False),
+        fitted_on=KNOWN,
+        warms_up=True,
+        reproduced=False,
+    ),
+    "cost-weighted": Method(
+        "Cost weights",
+        "No training: the base model's probabilities are divided by costs that serve the goal, "
+        "and that grow with λ.",
+        "Sadinle, Lei and Wasserman 2019",
+        "calibrators.UNCHANGED",
+        uses=(*BASE, "lambda_", *GOAL),
+        reproduced=False,
     ),
 }
 

@@ -71,8 +71,10 @@ class Option:
             raise self._refusal(text) from None
 
     def expected(self) -> str:
+        if self.allowed is None:
+            return "text"
         if not isinstance(self.allowed, Number):
-            return "one of " + ", ".join(str(choice).lower() for choice in self.allowed or ())
+            return "one of " + ", ".join(str(choice).lower() for choice in self.allowed)
         kind = "a whole number" if isinstance(self.default, int) else "a number"
         template = "above {} and below {}" if self.allowed.exclusive else "from {} to {}"
         return f"{kind} " + template.format(f"{self.allowed.low:.12g}", f"{self.allowed.high:.12g}")

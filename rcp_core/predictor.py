@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rcp_core import goals
 from rcp_core.caveats import caveat, warnings_of
 from rcp_core.columns import listing
 from rcp_core.conformal.rule import Rule
@@ -162,8 +163,9 @@ class Predictor:
         order = np.argsort(graph.node_ids, kind="stable")
         ordered, back = current.reordered(order), np.argsort(order)
         probabilities = self.model.predict(ordered)
+        weighed = goals.scored(probabilities, self.model.settings, self.model.weights)
         draws = draws_by_id(ordered.node_ids, self.model.settings.seed, "score draws")
-        scores = scores_of(probabilities, self.rule.score, draws, ordered)
+        scores = scores_of(weighed, self.rule.score, draws, ordered)
         labelled = replace(current, labels=labels)
         return Prediction(labelled, probabilities[back], scores[back], parts, self.rule), said
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from rcp_core import goals
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Split
 from rcp_core.settings import Settings
@@ -38,6 +39,11 @@ class Run:
     def probabilities(self) -> np.ndarray:
         """(nodes, classes) float64. In float32, confident nodes would tie at exactly 1."""
         return np.asarray(softmax(self.logits.astype(np.float64), axis=-1))
+
+    @property
+    def scored(self) -> np.ndarray:
+        """Internal: the probabilities, over the method's costs if it has any."""
+        return goals.scored(self.probabilities, self.settings, self.weights)
 
     def __repr__(self) -> str:
         return f"Run({self.settings.method!r}, seed {self.settings.seed})"

@@ -31,8 +31,14 @@ def score_matrix(
         >>> score_matrix([[0.75, 0.25]], "rank")
         array([[0.25, 1.75]])
     """
-    checked = checked_probabilities(probabilities)
-    return scores_of(checked, score, stream(seed, "score draws").random(len(checked)), graph)
+    return seeded_scores(checked_probabilities(probabilities), score, seed, graph)
+
+
+def seeded_scores(
+    probabilities: np.ndarray, score: str, seed: int, graph: Graph | None
+) -> np.ndarray:
+    draws = stream(seed, "score draws").random(len(probabilities))
+    return scores_of(probabilities, score, draws, graph)
 
 
 def scores_of(

@@ -7,7 +7,19 @@ from typing import Any
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, option, validate
 
-BACKBONES = {"gcn": "GCN", "gat": "GAT", "sage": "GraphSAGE", "sgc": "SGC", "appnp": "APPNP"}
+BACKBONES = {
+    "gcn": "GCN",
+    "gat": "GAT",
+    "sage": "GraphSAGE",
+    "sgc": "SGC",
+    "appnp": "APPNP",
+    "mlp": "No edges (MLP)",
+}
+GOALS = {
+    "size": "Small sets",
+    "class": "Small sets for one class",
+    "confusion": "Keep one class out of another's sets",
+}
 LARGEST_SEED = 2**31 - 1
 RUNS = Option(
     1, Number(1, 100), "Runs", "How many seeds to average; two or more give an interval.", "runs"
@@ -25,13 +37,24 @@ PRESETS: dict[str, dict[str, Any]] = {
         "corrector_epochs": 5000,
         "tau": 1.0,
     },
+    "plane": {
+        "method": "conftr",
+        "backbone": "mlp",
+        "layers": 1,
+        "row_norm": "none",
+        "learning_rate": 0.1,
+        "train_alpha": 0.05,
+        "corrector_learning_rate": 0.03,
+        "corrector_epochs": 200,
+    },
 }
 PRESET = Option(
     "default",
     PRESETS,
     "Preset",
     "authors trains as the paper's authors do: a narrow base model, 5,000 epochs, and a corrector "
-    "that replaces the probabilities.",
+    "that replaces the probabilities. plane is a linear model trained by conftr, for the dataset "
+    "plane.",
     "preset",
 )
 
@@ -76,6 +99,19 @@ class Settings:
         "Size loss",
         "Count the classes inside the set, or those above the cut as the paper prints it.",
     )
+    train_score: str = option(
+        "rank",
+        ("rank", "thr", "aps", "log"),
+        "Training score",
+        "The score whose soft sets conftr makes small; log is −log p, which gives THR's sets.",
+    )
+    goal: str = option("size", GOALS, "Goal", "What the size loss, or the costs, work towards.")
+    goal_class: str = option(
+        "", None, "Goal class", "The class whose nodes' sets matter; blank lets validation choose."
+    )
+    goal_other: str = option(
+        "", None, "Class to keep out", "For the goal confusion; blank lets validation choose."
+    )
     choose_by: str = option(
         "loss",
         ("loss", "size"),
@@ -95,10 +131,10 @@ class Settings:
         16, Number(1, 256), "Corrector width", "The units in each hidden layer of the corrector."
     )
     corrector_learning_rate: float = option(
-        0.01, Number(1e-5, 1), "Corrector learning rate", "The corrector's step size."
+        0.01, Number(1e-5, 1), "Corrector learning rate", "The step size of conformal training."
     )
     corrector_epochs: int = option(
-        300, Number(1, 10_000), "Corrector epochs", "The most steps that the corrector may take."
+        300, Number(1, 10_000), "Corrector epochs", "The most steps of conformal training."
     )
     backbone: str = option("gcn", BACKBONES, "Backbone", "The kind of network in the base model.")
     layers: int = option(2, Number(1, 4), "Layers", "How many layers the base model has.")
@@ -121,7 +157,16 @@ class Settings:
         "Training stops after this many epochs with no gain on the validation nodes.",
     )
     row_norm: str = option(
-        "l2", ("l2", "l1"), "Feature scaling", "The length to which each node's features scale."
+        "l2",
+        ("l2", "l1", "none"),
+        "Feature scaling",
+        "The length to which each node's features scale.",
+    )
+    listening: float = option(
+        0.0,
+        Number(0, 10),
+        "Listening to neighbours",
+        "A class's logit gains this times log(1 + the neighbours that are known to have it).",
     )
     train_share: float = option(
         0.2,
@@ -161,7 +206,7 @@ class Settings:
         """A named group of settings.
 
         Args:
-            name: "default" or "authors".
+            name: "default", "authors" or "plane".
             **changes: Settings that replace the preset's.
 
         Returns:
@@ -178,6 +223,8 @@ def used_values(settings: Settings) -> dict[str, Any]:
     """The settings that the method really reads, with those that it fixes in their place."""
     method = METHODS[settings.method]
     chosen = {field: getattr(settings, field) for field in method.uses}
+    unread = {"size": ("goal_class", "goal_other"), "class": ("goal_other",), "confusion": ()}
+    chosen |= {field: "" for field in unread[settings.goal] if field in chosen}
     return {"method": settings.method, **chosen, **method.fixed}
 
 

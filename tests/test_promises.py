@@ -21,7 +21,7 @@ ROOT = Path(__file__).parents[1]
 TINY = ["--dataset=synthetic", "--size=100"]
 INTERNAL = """
     fingerprint fingerprint_with given_parts times encoder raw read_with nbytes reordered
-    evidence weights trained_on known shuffled_known without_pool parts
+    evidence scored weights trained_on known shuffled_known without_pool parts
     model rule split_caveat answer
 """
 

@@ -35,10 +35,11 @@ def add_options(
     for option in options:
         details: dict[str, Any] = {"action": "store_true", "help": option.help}
         if not isinstance(option.default, bool):
+            bounded = option.allowed is not None
             details = {
                 "type": reader(option, lists=lists),
                 "metavar": option.name.split("-")[-1].upper(),
-                "help": f"{option.help} ({option.expected()}; default {option.default})",
+                "help": option.help + f" ({option.expected()}; default {option.default})" * bounded,
             } | ({"nargs": "+", "action": _Join} if lists else {})
         group.add_argument(f"--{option.name}", dest=option.field, default=None, **details)
 

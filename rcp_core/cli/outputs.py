@@ -17,9 +17,10 @@ from rcp_core.cli.flags import add_options, given, output_file
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.evaluation.aims import Pursuit
 from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.statements import Side, fairness, ignored
+from rcp_core.evaluation.statements import Side, fairness, goal_outcome, ignored
 from rcp_core.execution.plan import beside_base
 from rcp_core.execution.training import train_all
 from rcp_core.export.formats import REPORTS, SETS
@@ -97,7 +98,7 @@ def say(warnings: list[str]) -> list[str]:
 
 
 def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
-    graph = chosen.graph
+    graph, pursuit = chosen.graph, Pursuit.of(chosen, base)
     return json.dumps(
         {
             "dataset": graph.name,
@@ -115,6 +116,7 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequen
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
             "base": base.summary(alpha),
+            "goal": pursuit and pursuit.facts(alpha),
             "labels_used": labels_used(graph, chosen.lead),
             "base_labels_used": labels_used(graph, base.lead),
             "device": chosen.lead.device,
@@ -146,4 +148,6 @@ def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     if method != "base":
         lines.append(f"\nsize against base: {chosen.size_difference(base, alpha).describe()}")
         lines.append(fairness(Side.of(chosen, alpha), Side.of(base, alpha)))
+    if pursuit := Pursuit.of(chosen, base):
+        lines.append(goal_outcome(pursuit, alpha))
     return "\n".join(lines)

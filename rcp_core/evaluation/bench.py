@@ -28,7 +28,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED
 from rcp_core.own_model import check_method
 from rcp_core.result import Run
-from rcp_core.scoring import check_score, score_matrix
+from rcp_core.scoring import check_score, seeded_scores
 from rcp_core.settings import RUNS, Settings, over_seeds, with_method
 
 Score = str | Plugin
@@ -153,9 +153,10 @@ class _Round:
         graph, seed = self.graph, self.base.settings.seed
         seen = plugins.without_pool(graph, self.base.split)
         probabilities, facts = self._predict(name, entry, seen)
+        scored = entry.scored if isinstance(entry, Run) else probabilities
         correct = probabilities.argmax(axis=1) == graph.labels
         for score_name, score in scores.items():
-            trials = self._trials(probabilities, score_name, score, seen)
+            trials = self._trials(probabilities, scored, score_name, score, seen)
             measured = curves(trials, [self.alpha])
             yield {
                 "dataset": graph.name,
@@ -187,12 +188,14 @@ class _Round:
             facts["settings"] = f"{entry.settings.method}, {facts['settings']}"
         return entry.probabilities, facts
 
-    def _trials(self, probabilities: np.ndarray, name: str, score: Score, seen: Graph) -> Trials:
+    def _trials(
+        self, probabilities: np.ndarray, scored: np.ndarray, name: str, score: Score, seen: Graph
+    ) -> Trials:
         rule, seed = self.rule, self.base.settings.seed
         if isinstance(score, str):
             rule = replace(rule, score=score)
-            matrix = score_matrix(probabilities, score, seed=seed, graph=self.graph)
+            matrix = seeded_scores(scored, score, seed, self.graph)
         else:
-            matrix = plugins.call_score(name, score, probabilities, seen, seed)
+            matrix = plugins.call_score(name, score, scored, seen, seed)
         shared = trials_of(self.graph, self.base, rule)
         return replace(shared, scores=matrix, always_kept=rule.always_kept(probabilities))

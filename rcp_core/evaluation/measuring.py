@@ -21,7 +21,7 @@ from rcp_core.graphs.split import Part
 from rcp_core.own_model import dealer, is_trained_on
 from rcp_core.prediction import Prediction
 from rcp_core.result import Run, training_mark
-from rcp_core.scoring import score_matrix
+from rcp_core.scoring import seeded_scores
 
 ALPHAS = tuple(step / 100 for step in range(1, 51))
 METRICS = ("coverage", "size", "empty_share")
@@ -42,7 +42,7 @@ def trials_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None
     """Over re-splits of the run's pool, or of other labelled nodes."""
     seed = run.settings.seed
     return Trials(
-        score_matrix(run.probabilities, rule.score, seed=seed, graph=graph),
+        seeded_scores(run.scored, rule.score, seed, graph),
         graph.labels,
         resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
         always_kept=rule.always_kept(run.probabilities),

@@ -5,8 +5,10 @@ from dataclasses import dataclass
 
 from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.aims import Pursuit
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import Resplits
+from rcp_core.goals import CONTROL
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
 from rcp_core.own_model import base_name, labels_used, settings_read
@@ -70,6 +72,36 @@ def fairness(chosen: Side, base: Side) -> str:
             "like for like."
         )
     return said
+
+
+def goal_named(pursuit: Pursuit, quote: Callable[[str], str] = repr) -> str:
+    """What is to be small, as a noun."""
+    first, names = pursuit.goals[0], pursuit.chosen.graph.class_names
+    own, *other = (quote(names[position]) for position in first.classes)
+    if len(set(pursuit.goals)) > 1:
+        chosen = "that each run's validation nodes chose"
+        return f"the confusion {chosen}" if other else f"the size of the sets of the class {chosen}"
+    return f"the share of {own} sets that hold {other[0]}" if other else f"the size of {own} sets"
+
+
+def goal_outcome(pursuit: Pursuit, alpha: float, quote: Callable[[str], str] = repr) -> str:
+    """The goal and its cost in size, for the method and for the control."""
+    facts, method = pursuit.facts(alpha), pursuit.chosen.lead.settings.method
+    before = facts["base"]
+    if before["value"] is None:
+        return "The goal cannot be measured: no test node has its class."
+    style = ".2f" if pursuit.goals[0].other is None else ".1%"
+    said = (
+        f"{METHODS[method].title} takes {goal_named(pursuit, quote)} from "
+        f"{before['value']:{style}} to {facts[method]['value']:{style}}, and the mean size from "
+        f"{before['size']:.2f} to {facts[method]['size']:.2f}."
+    )
+    if method == CONTROL:
+        return said
+    return (
+        f"{said} With no training, cost weights at the same λ give "
+        f"{facts[CONTROL]['value']:{style}} at a size of {facts[CONTROL]['size']:.2f}."
+    )
 
 
 def promise(rule: Rule, voided: bool = False) -> str:

@@ -16,7 +16,14 @@ MOST_BYTES = 2500 * 10**6
 IDLE_BYTES = 600 * 10**6  # Python, torch and PyG, and a batch of small models
 FLOAT = 4
 # Floats that a backbone holds on every edge: for each unit of all layers, and of the widest.
-ON_EDGES = {"gcn": (0, 0), "gat": (1.6, 4), "sage": (0, 2), "sgc": (0, 3), "appnp": (0, 3)}
+ON_EDGES = {
+    "gcn": (0, 0),
+    "mlp": (0, 0),
+    "gat": (1.6, 4),
+    "sage": (0, 2),
+    "sgc": (0, 3),
+    "appnp": (0, 3),
+}
 ON_NODES = 10  # floats for each unit: activations, masks, gradients and temporaries
 ON_WEIGHTS = 10
 FOLD_UNITS = 320  # the widest of RCP-Plus's networks, with its folds side by side
@@ -31,7 +38,7 @@ def peak_bytes(graph: Graph, settings: Settings) -> int:
     floats: float = 12 * (graph.features.nnz + 2 * edges)
     if "fold-ensemble" in (settings.method, method.starts_from):
         floats += EVIDENCE * nodes * classes + FOLD_UNITS * (5 * nodes + ON_WEIGHTS * features)
-    elif method.starts_from is None:
+    elif method.starts_from is None or "train_score" in used:
         hidden = [settings.width] * (settings.layers - 1) * (settings.backbone != "sgc")
         widths = [*hidden, classes]
         carried = [classes] if settings.backbone == "appnp" else widths

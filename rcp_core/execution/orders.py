@@ -10,12 +10,13 @@ from rcp_core.conformal.scores import SNAPS_SIMILAR
 from rcp_core.execution.appetite import check_memory
 from rcp_core.execution.store import RunStore, read_shared_graph, share_graph
 from rcp_core.execution.training import stream_runs
+from rcp_core.goals import by_position
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.layout import store_layout
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.graphs.similarity import store_similar
 from rcp_core.progress import Progress
-from rcp_core.settings import Settings, used_values
+from rcp_core.settings import Settings
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Kind:
 
 def training(graph: Graph, wanted: Sequence[Settings]) -> Order:
     check_memory(graph, wanted)
-    settings = [used_values(one) for one in wanted]
+    settings = [by_position(one, graph.class_names) for one in wanted]
     return Order("train", {"graph": str(share_graph(graph)), "settings": settings})
 
 

@@ -12,17 +12,18 @@ import pandas as pd
 
 from rcp_core.cache import cache_dir, load_arrays, mark_used, save_arrays
 from rcp_core.errors import RcpError
+from rcp_core.goals import by_position
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays, to_arrays
 from rcp_core.graphs.split import Split
-from rcp_core.methods import METHODS, SPLIT
+from rcp_core.methods import GOAL, METHODS, SPLIT
 from rcp_core.own_model import given_run, needs_training, output_arrays, restored
 from rcp_core.result import Run, training_mark
-from rcp_core.settings import Settings, used_values
+from rcp_core.settings import Settings, effective, used_values
 
 FORMAT = 1  # the layout of a result file
 # Settings newer than the first stored results. At its default, each leaves a key as it was.
-LATER_SETTINGS = ("choose_by", *SPLIT)
+LATER_SETTINGS = ("choose_by", "listening", *SPLIT, *GOAL)
 WEIGHT = "weight:"  # the prefix of a weight's array
 SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
@@ -30,7 +31,7 @@ SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 def result_key(graph: Graph, settings: Settings) -> str:
     values = {
         field: value
-        for field, value in used_values(settings).items()
+        for field, value in by_position(settings, graph.class_names).items()
         if field not in LATER_SETTINGS or value != getattr(Settings, field)
     }
     identity = [METHODS[settings.method].version, graph.fingerprint, values]
@@ -72,7 +73,10 @@ def load_run(graph: Graph, settings: Settings) -> Run | None:
     if not needs_training(graph, settings):
         return given_run(graph, settings)
     run = read_run(result_path(graph, settings))
-    return run and dataclasses.replace(run, trained_on=training_mark(graph, run.split))
+    # A goal's classes may have had other names where it was stored.
+    return run and dataclasses.replace(
+        run, settings=effective(settings), trained_on=training_mark(graph, run.split)
+    )
 
 
 def read_run(path: Path) -> Run | None:

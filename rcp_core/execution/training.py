@@ -12,6 +12,7 @@ import pandas as pd
 from rcp_core.errors import RcpError
 from rcp_core.execution.plan import stages, starting_point
 from rcp_core.execution.store import RunStore
+from rcp_core.goals import by_position
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.own_model import check_method, dealer, default_settings, given_run
@@ -66,6 +67,7 @@ def stream_runs(
     stored = set()
     for settings in asked:
         check_method(graph, settings.method)
+        by_position(settings, graph.class_names)  # refuses a goal's unknown class at once
         if run := store.get(settings):
             stored.add(settings)
             yield run
@@ -110,14 +112,13 @@ def _train_group(
 
     def member_at(index: int) -> Member:
         settings = group[index]
-        if start := starting_point(graph, settings):
-            earlier = given_run(graph, start) or store.get(start)
-            if earlier is None:  # it was planned first, so another process has removed it
-                raise RcpError("The cache was cleared during training. Try again.")
-            split, inputs = earlier.split, (earlier.logits, earlier.evidence)
-        else:
-            split, inputs = split_of_parts(dealer(graph, settings).deal()), (np.empty(0), None)
-        return Member(settings, split, split.without_pool(graph.labels), *inputs)
+        if not (start := starting_point(graph, settings)):
+            split = split_of_parts(dealer(graph, settings).deal())
+            return Member(settings, split, split.without_pool(graph.labels), np.empty(0))
+        if not (earlier := given_run(graph, start) or store.get(start)):
+            # It was planned first, so another process has removed it.
+            raise RcpError("The cache was cleared during training. Try again.")
+        return Member.after(earlier, graph, settings)
 
     for member, fitted in train_group(structure, len(group), member_at, progress):
         run = Run(
@@ -128,7 +129,7 @@ def _train_group(
             fitted.history.chosen_epoch,
             structure.device.type,
             fitted.output.evidence,
-            fitted.weights,
+            fitted.weights | (member.goal.as_weights() if member.goal else {}),
             training_mark(graph, member.split),
         )
         store[run.settings] = run

@@ -7,6 +7,7 @@ import numpy as np
 
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays
+from rcp_core.graphs.plane import LAYOUTS
 from rcp_core.options import Number, option, validate
 from rcp_core.randomness import stream
 
@@ -51,7 +52,7 @@ def digits() -> Graph:
 
 @dataclass(frozen=True, kw_only=True)
 class Dials:
-    """The shape of the synthetic graph."""
+    """The shapes of the made-up graphs. `Dataset.dials` says which each reads."""
 
     size: int = option(2000, Number(100, 1_000_000), "Nodes", "How many nodes the graph has.")
     classes: int = option(5, Number(2, 26), "Classes", "How many classes, all about equally large.")
@@ -64,6 +65,7 @@ class Dials:
         "Feature noise",
         "How far features scatter around their class's centre, which is at distance 1 from zero.",
     )
+    layout: str = option("strays", LAYOUTS, "Layout", "Where the points of the plane lie.")
 
     def __post_init__(self) -> None:
         validate(self)

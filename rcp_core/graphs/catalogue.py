@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from rcp_core.errors import RcpError
 from rcp_core.graphs import built_in
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.plane import plane
 from rcp_core.graphs.published import PublishedFile
-from rcp_core.options import Option, options_of
+from rcp_core.options import Option
 from rcp_core.progress import Progress, silent
 
 CITATIONS = "https://github.com/abojchevski/graph2gauss/raw/master/data/"
@@ -21,6 +23,7 @@ class Dataset:
     description: str
     credit: str
     source: Callable[[Dials], Graph] | PublishedFile
+    dials: tuple[str, ...] = ()
 
     @property
     def availability(self) -> str:
@@ -70,6 +73,14 @@ DATASETS = {
         "A block model with dials for size, classes, homophily and feature noise.",
         "generated",
         built_in.synthetic,
+        ("size", "classes", "homophily", "noise"),
+    ),
+    "plane": Dataset(
+        "Plane",
+        "Points in a plane, joined to their 10 nearest; made to show what conformal training does.",
+        "generated",
+        lambda dials: plane(dials.layout),
+        ("layout",),
     ),
     "cora-ml": Dataset(
         "Cora-ML",
@@ -130,13 +141,13 @@ DATASETS = {
 DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classified.", "dataset")
 
 
-def load_graph(name: str, *, progress: Progress = silent, **dials: float) -> Graph:
+def load_graph(name: str, *, progress: Progress = silent, **dials: Any) -> Graph:
     """Load a graph of the catalogue, and download it first if need be.
 
     Args:
         name: One of those that `rcp datasets` lists.
         progress: Called now and then with what is being done, and the finished share.
-        **dials: `size`, `classes`, `homophily` and `noise`, for "synthetic".
+        **dials: `size`, `classes`, `homophily` and `noise`, for "synthetic"; `layout` for "plane".
 
     Returns:
         The graph.
@@ -145,12 +156,10 @@ def load_graph(name: str, *, progress: Progress = silent, **dials: float) -> Gra
         >>> load_graph("cora")
         Graph('cora', 2708 nodes, 5278 edges, 7 classes)
     """
-    source = DATASETS[DATASET.check(name)].source
-    if dials and (name != "synthetic" or not dials.keys() <= options_of(Dials).keys()):
-        raise RcpError(
-            f"{name} has no dial {', '.join(dials)}. "
-            f"Only synthetic has dials: {', '.join(options_of(Dials))}."
-        )
+    source, own = DATASETS[DATASET.check(name)].source, DATASETS[name].dials
+    if unknown := [dial for dial in dials if dial not in own]:
+        known = (f"{key} has {', '.join(one.dials)}" for key, one in DATASETS.items() if one.dials)
+        raise RcpError(f"{name} has no dial {', '.join(unknown)}. Only {'; '.join(known)}.")
     if isinstance(source, PublishedFile):
         return source.load(name, progress)
-    return source(Dials(**dials))  # type: ignore[arg-type]  # Dials checks each value's type
+    return source(Dials(**dials))

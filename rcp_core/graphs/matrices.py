@@ -8,6 +8,8 @@ from scipy import sparse
 
 def scale_rows(matrix: sparse.csr_array, norm: str) -> sparse.csr_array:
     """Give each row unit "l1" or "l2" length. Rows of zeros stay zero."""
+    if norm == "none":
+        return matrix
     wide = matrix.astype(np.float64)
     lengths = abs(wide).sum(axis=1) if norm == "l1" else np.sqrt(wide.power(2).sum(axis=1))
     wide.data /= np.repeat(lengths, np.diff(wide.indptr))

@@ -26,8 +26,34 @@ class Backbone(Protocol):
     ) -> tuple[Tensor, Tensor]: ...
 
 
+class Listening:
+    """A network whose logits also count the known labels among each node's neighbours."""
+
+    def __init__(self, network: Backbone, structure: Structure, member: Member, train: np.ndarray):
+        self.network, self.first_weights = network, network.first_weights
+        votes = structure.adjacency[:, train] @ np.eye(structure.classes)[member.labels[train]]
+        heard = (member.settings.listening * np.log1p(votes)).astype(np.float32)
+        self.everyone = structure.tensor(heard)
+        self.train = structure.tensor(heard[train])
+        self.validation = structure.tensor(heard[member.split.validation])
+
+    def logits(self, weights: Weights) -> Tensor:
+        return self.network.logits(weights) + self.everyone
+
+    def train_and_validation(
+        self, weights: Weights, random: torch.Generator
+    ) -> tuple[Tensor, Tensor]:
+        train, validation = self.network.train_and_validation(weights, random)
+        return train + self.train, validation + self.validation
+
+
 def backbone(structure: Structure, member: Member, train: np.ndarray) -> Backbone:
-    if member.settings.backbone == "gcn":
+    network = _network(structure, member, train)
+    return Listening(network, structure, member, train) if member.settings.listening else network
+
+
+def _network(structure: Structure, member: Member, train: np.ndarray) -> Backbone:
+    if member.settings.backbone in ("gcn", "mlp"):
         return Gcn(structure, member.settings, train, member.split.validation)
     from rcp_core.learning.pyg_backbones import PygBackbone  # PyG takes seconds to import
 
@@ -51,7 +77,7 @@ def prepare(structure: Structure, member: Member, train: np.ndarray) -> tuple[We
     return network.first_weights, step
 
 
-def _train(
+def train_on(
     part: str, structure: Structure, member: Member, progress: Progress
 ) -> tuple[Weights, History]:
     settings = member.settings
@@ -62,10 +88,10 @@ def _train(
     )
 
 
-def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
-    network = backbone(structure, member, member.split.validation)
+def predict_from(part: str, structure: Structure, member: Member, weights: Weights) -> Output:
+    network = backbone(structure, member, getattr(member.split, part))
     return Output(network.logits(weights).cpu().numpy())
 
 
-BASE = one_by_one(partial(_train, "train"), _predict)
-SAME_LABELS = one_by_one(partial(_train, "known"), _predict)
+BASE = one_by_one(partial(train_on, "train"), partial(predict_from, "train"))
+SAME_LABELS = one_by_one(partial(train_on, "known"), partial(predict_from, "known"))

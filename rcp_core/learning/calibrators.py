@@ -83,3 +83,9 @@ def _scaling(settings: Settings) -> Schedule:
 
 
 TS, VS = learner_of(temperature, _scaling), learner_of(vector, _scaling)
+
+# For a method that only changes how the base model's probabilities are scored.
+UNCHANGED = one_by_one(
+    lambda _, member, __: ({}, History.of_choices({"cost weight": member.settings.lambda_})),
+    lambda _, member, __: Output(member.start),
+)

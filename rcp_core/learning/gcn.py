@@ -17,7 +17,10 @@ class Gcn:
         self, structure: Structure, settings: Settings, train: np.ndarray, validation: np.ndarray
     ):
         self.features = structure.features(settings.row_norm)
-        self.propagation = structure.propagation
+        # With no edges to pass messages along, it is a perceptron.
+        self.propagation = (
+            structure.identity if settings.backbone == "mlp" else structure.propagation
+        )
         # The last layer is computed only for the nodes that a loss reads.
         self.train_rows = self.propagation.rows(train)
         self.validation_rows = self.propagation.rows(validation)

@@ -1,17 +1,21 @@
 """All that a trainer is given. No pool label is among it."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 import torch
+from scipy import sparse
+from scipy.special import softmax
 from torch import Tensor
 
+from rcp_core.goals import Goal, choose_goal
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import gcn_propagation, scale_rows
 from rcp_core.graphs.split import Split
 from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.result import Run
 from rcp_core.settings import Settings
 
 
@@ -29,6 +33,10 @@ class Structure:
     @cached_property
     def propagation(self) -> SparseMatrix:
         return SparseMatrix(gcn_propagation(self.adjacency), self.device, symmetric=True)
+
+    @cached_property
+    def identity(self) -> SparseMatrix:
+        return SparseMatrix(sparse.eye_array(self.nodes, format="csr"), self.device, symmetric=True)
 
     def features(self, norm: str) -> SparseMatrix:
         if norm not in self._features:
@@ -57,6 +65,17 @@ class Member:
     evidence: np.ndarray | None = None  # that method's evidence, if it leaves any
     # The known nodes in the order of training, with −1 for one that this graph no longer has.
     order: np.ndarray | None = None
+    start_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
+    goal: Goal | None = None
+
+    @classmethod
+    def after(cls, start: Run, graph: Graph, settings: Settings) -> "Member":
+        """The member of a second stage."""
+        labels, held_out = start.split.without_pool(graph.labels), start.split.validation
+        probabilities = softmax(start.logits[held_out].astype(np.float64), axis=1)
+        goal = choose_goal(settings, graph.class_names, probabilities, labels[held_out])
+        inputs = (start.split, labels, start.logits, start.evidence)
+        return cls(settings, *inputs, start_weights=start.weights, goal=goal)
 
     @cached_property
     def shuffled_known(self) -> tuple[np.ndarray, np.ndarray]:

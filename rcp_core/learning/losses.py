@@ -8,6 +8,7 @@ all of a node's classes. τ is (members, 1, 1).
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import torch
 from torch import Tensor
@@ -16,6 +17,8 @@ from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.errors import RcpError
 from rcp_core.learning.rounding import sigmoid_
 from rcp_core.settings import Settings
+
+LEAST_PROBABILITY = 1e-12
 
 
 def _above(probabilities: Tensor, own: Tensor, tau: Tensor) -> Tensor:
@@ -54,16 +57,23 @@ def thr(probabilities: Tensor, own: Tensor, tau: Tensor | None = None) -> Tensor
     return 1 - own
 
 
+def log(probabilities: Tensor, own: Tensor, tau: Tensor | None = None) -> Tensor:
+    """THR's order, with a gradient that does not fade for unlikely classes."""
+    return -(own + LEAST_PROBABILITY).log()
+
+
 SOFT: dict[str, Callable[[Tensor, Tensor, Tensor], Tensor]] = {
     "rank": soft_rank,
     "aps": soft_aps,
     "thr": thr,
+    "log": log,
 }
 HARD: dict[str, Callable[[Tensor, Tensor], Tensor]] = {
     "rank": hard_rank,
     "aps": hard_aps,
     "aps-fixed": fixed_aps,
     "thr": thr,
+    "log": log,
 }
 
 
@@ -77,6 +87,16 @@ def soft_quantile(values: Tensor, level: float) -> Tensor:
     return torch.lerp(below, above, position % 1)
 
 
+def windowed_quantile(values: Tensor, level: float, window: float) -> Tensor:
+    """The mean of the sorted values around the quantile, for a steadier gradient."""
+    count = values.shape[-1]
+    from_top = count - round(min(level, 1) * (count - 1))
+    reach = min(round(window * count), from_top - 1, count - from_top)
+    return (
+        values.topk(from_top + reach, dim=-1).values[..., -2 * reach - 1 :].mean(-1, keepdim=True)
+    )
+
+
 @dataclass(frozen=True)
 class SizeLoss:
     """Calibrates on one group of nodes, and measures the sets of another."""
@@ -86,14 +106,20 @@ class SizeLoss:
     tau: Tensor  # (members, 1, 1)
     kappa: Tensor  # (members, 1)
     printed: bool = False
+    window: float = 0
 
     def soft_sizes(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
-        """(members, test nodes). The printed form counts the classes above a low cut instead."""
+        """(members, test nodes)."""
+        return self.soft_sets(calibration, labels, test).sum(dim=1)
+
+    def soft_sets(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
+        """(members, classes, test nodes). The printed form takes the classes above a low cut."""
         score = SOFT[self.score]
         true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)), self.tau)
         level = (self.alpha if self.printed else 1 - self.alpha) * (1 + 1 / labels.shape[1])
-        margin = (soft_quantile(true_scores, level) - score(test, test, self.tau)) / self.tau
-        return sigmoid_(-margin if self.printed else margin).sum(dim=1)
+        quantile = partial(windowed_quantile, window=self.window) if self.window else soft_quantile
+        margin = (quantile(true_scores, level) - score(test, test, self.tau)) / self.tau
+        return sigmoid_(-margin if self.printed else margin)
 
     def penalty(self, soft_sizes: Tensor, classes: int) -> Tensor:
         """(members,): the mean of max(0, size − κ), over the number of classes."""
@@ -132,7 +158,7 @@ def conformal_loss(
         alpha: The miss rate that training aims at.
         tau: How softly ranks and set members are counted.
         kappa: How many classes a set may hold for free.
-        score: "rank", "thr" or "aps".
+        score: "rank", "thr", "aps", or "log" for −log p.
         generator: Draws the halves.
 
     Returns:

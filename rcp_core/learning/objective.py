@@ -43,6 +43,26 @@ class Halves:
         return torch.stack([orders[seed][: self.most] for seed in seeds])
 
 
+class Aim:
+    """The size loss of members that have a goal: it counts some classes in some nodes' sets."""
+
+    def __init__(self, structure: Structure, members: Sequence[Member]):
+        goals = [member.goal for member in members if member.goal]
+        self.own = structure.tensor(np.array([[goal.own] for goal in goals]))
+        self.others = None
+        if goals[0].other is not None:
+            self.others = structure.tensor(np.array([[[goal.other]] for goal in goals]))
+
+    def penalty(self, soft_sets: Tensor, labels: Tensor, kappa: Tensor) -> Tensor:
+        """(members,) a mean over the nodes of the goal's class."""
+        if self.others is None:
+            counted = (soft_sets.sum(dim=1) - kappa).relu()
+        else:
+            counted = soft_sets.gather(1, self.others.expand(-1, -1, labels.shape[1])).squeeze(1)
+        is_own = labels == self.own
+        return (counted * is_own).sum(dim=1) / is_own.sum(dim=1).clamp(min=1)
+
+
 class ConformalObjective:
     def __init__(self, structure: Structure, members: Sequence[Member], halves: Halves):
         def column(field: str) -> Tensor:
@@ -55,14 +75,19 @@ class ConformalObjective:
         self.delay = int(training.delay * shared.corrector_epochs)
         self.seeds = [member.settings.seed for member in members]
         self.weight = column("lambda_")
+        score = training.score or shared.train_score
+        if members[0].goal and score == "thr":
+            score = "log"  # the same sets; on 1 − p, a class that is to leave them barely moves
         self.size = SizeLoss(
-            training.score,
+            score,
             shared.train_alpha,
             column("tau").view(-1, 1, 1),
             column("kappa").view(-1, 1),
             printed=shared.size_loss == "printed",
+            window=training.window,
         )
-        self.measured = replace(self.size, score=training.measured_by or training.score)
+        self.measured = replace(self.size, score=training.measured_by or self.size.score)
+        self.aim = Aim(structure, members) if members[0].goal else None
 
     def measures(
         self, cross_entropy: Tensor, probabilities: Tensor, labels: Tensor
@@ -74,12 +99,12 @@ class ConformalObjective:
         shuffled = probabilities.gather(2, order.unsqueeze(1).expand(-1, classes, -1))
         calibration, test = shuffled.split_with_sizes([half, order.shape[1] - half], dim=2)
         calibration_labels = labels.gather(1, order[:, :half])
-        soft_sizes = self.size.soft_sizes(calibration, calibration_labels, test)
-        penalty = self.weight * self.size.penalty(soft_sizes, self.divisor)
+        soft_sets = self.size.soft_sets(calibration, calibration_labels, test)
+        penalty = self._penalty(soft_sets, labels.gather(1, order[:, half:]))
         return {
             "loss": cross_entropy + penalty if self.halves.drawn > self.delay else cross_entropy,
             "cross_entropy": cross_entropy,
-            "soft_size": soft_sizes.detach().mean(dim=1),
+            "soft_size": soft_sets.detach().sum(dim=1).mean(dim=1),
             "hard_size": self.size.hard_size(calibration, calibration_labels, test),
         }
 
@@ -90,6 +115,10 @@ class ConformalObjective:
         sample = log_probabilities[..., ::step].exp()
         if self.by_size:
             return self.measured.hard_size(sample, labels[:, ::step], sample)
-        soft_sizes = self.size.soft_sizes(sample, labels[:, ::step], sample)
-        penalty = self.size.penalty(soft_sizes, self.divisor)
-        return log_loss(log_probabilities, labels) + self.weight * penalty
+        soft_sets = self.size.soft_sets(sample, labels[:, ::step], sample)
+        return log_loss(log_probabilities, labels) + self._penalty(soft_sets, labels[:, ::step])
+
+    def _penalty(self, soft_sets: Tensor, labels: Tensor) -> Tensor:
+        if self.aim:
+            return self.weight * self.aim.penalty(soft_sets, labels, self.size.kappa)
+        return self.weight * self.size.penalty(soft_sets.sum(dim=1), self.divisor)

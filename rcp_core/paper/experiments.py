@@ -18,6 +18,7 @@ from rcp_core.settings import Settings, changed, over_seeds, with_method
 TABLE_ALPHAS = (0.05, 0.1)
 CURVE_ALPHAS = (*TABLE_ALPHAS, 0.15, 0.2, 0.25, 0.3)
 VARIED = ("tau", "lambda_")
+REPRODUCED = [name for name, method in METHODS.items() if method.reproduced]
 TRAINING_SHARE = 0.9
 
 
@@ -29,7 +30,7 @@ class Plan:
     runs: int
 
     def methods(self) -> list[Settings]:
-        return self._seeded([with_method(self.start, name) for name in METHODS])
+        return self._seeded([with_method(self.start, name) for name in REPRODUCED])
 
     def varying(self, field: str) -> list[Settings]:
         start = with_method(self.start, "rcp-gnn")
@@ -48,7 +49,7 @@ def measure(
         pass  # they are read back one at a time, so that memory does not grow with the plan
     methods, measuring = [], portion(progress, TRAINING_SHARE, 1)
     for index, settings in enumerate(plan.methods()):
-        measuring("measuring the sets", index / (len(METHODS) * plan.runs))
+        measuring("measuring the sets", index / (len(REPRODUCED) * plan.runs))
         run = train(graph, settings)
         methods += [run_table(graph, run, Rule(score=score), CURVE_ALPHAS) for score in SCORES]
     sensitivity = [

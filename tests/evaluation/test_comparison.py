@@ -17,11 +17,12 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.presentation import caption
 from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import METHODS, versions
+from rcp_core.methods import versions
 from rcp_core.own_model import labels_used
+from rcp_core.paper.experiments import REPRODUCED
 from rcp_core.paper.reported import beside_the_paper
 from rcp_core.paper.stored import provenance, stored_table
-from rcp_core.settings import PRESETS, over_seeds
+from rcp_core.settings import over_seeds
 
 
 def tidy(method, sizes, coverage=0.9, score="rank"):
@@ -105,12 +106,13 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
     assert main(["reproduce", "--quick", "--out", str(tmp_path)]) == 0
 
 
-@pytest.mark.parametrize("preset", PRESETS)
+@pytest.mark.parametrize("preset", ["default", "authors"])
 def test_stored_results_are_current_and_keep_the_promise(preset):
-    assert provenance(preset)["method_versions"] == versions(), "run `rcp reproduce` again"
+    stored = provenance(preset)["method_versions"].items()
+    assert stored >= {(one, versions()[one]) for one in REPRODUCED}, "run `rcp reproduce` again"
     table = against_base(stored_table(preset, "runs"))
     assert set(table["runs"]) == {10}
-    assert set(table["method"]) <= set(METHODS)
+    assert set(table["method"]) == set(REPRODUCED)
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]
     excess = calibrated["coverage"] - (1 - calibrated["alpha"])
     assert excess.min() >= -0.003

@@ -1,0 +1,56 @@
+"""Made-up points in a plane, joined to their nearest neighbours.
+
+The layouts are made to show what conformal training can do for a model that cannot fit its data.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from rcp_core.graphs.graph import Graph
+from rcp_core.randomness import stream
+
+POINTS, NEIGHBOURS = 3000, 10
+CENTRES = np.array([(-2, 0), (0, 0), (2, 0), (0, 2)])
+STRAY_CENTRES, STRAY_SPREAD = -3 * CENTRES, 1.0
+
+
+@dataclass(frozen=True)
+class Layout:
+    title: str
+    description: str
+    spreads: tuple[float, ...]  # of each class around its centre
+    strays: float = 0  # the share of points that lie far off, on the other side
+
+
+LAYOUTS = {
+    "strays": Layout(
+        "Strays",
+        "A few points of each class lie far off. Cross-entropy bends straight borders to please "
+        "them; the size loss gives them up.",
+        (0.55,) * 4,
+        strays=0.04,
+    ),
+    "uneven": Layout(
+        "Tight and wide",
+        "One wide class lies around three tighter ones. Smaller sets cost accuracy here.",
+        (0.3, 1.6, 0.3, 0.8),
+    ),
+    "even": Layout(
+        "Even",
+        "Four clouds of one spread. Straight borders are the best ones, so nothing is to gain.",
+        (0.7,) * 4,
+    ),
+}
+
+
+def plane(name: str) -> Graph:
+    layout, random = LAYOUTS[name], stream(0, "plane")
+    labels = np.arange(POINTS) % len(CENTRES)
+    scatter, is_stray = random.normal(size=(POINTS, 2)), random.random((POINTS, 1)) < layout.strays
+    usual = CENTRES[labels] + np.array(layout.spreads)[labels, None] * scatter
+    points = np.where(is_stray, STRAY_CENTRES[labels] + STRAY_SPREAD * scatter, usual)
+    _, nearest = KDTree(points).query(points, k=range(2, NEIGHBOURS + 2))
+    edges = np.column_stack([np.arange(POINTS).repeat(NEIGHBOURS), nearest.ravel()])
+    return Graph.from_edges(edges, labels, points, class_names=list("ABCD"), name="plane")
