@@ -19,6 +19,7 @@ from rcp_core import (
     conformal_threshold,
     evaluate,
     fit,
+    load_graph,
     load_predictor,
     read_graph,
     read_model,
@@ -39,9 +40,10 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 
 
 @pytest.fixture(scope="module")
-def small(small):
+def small():
     """Its first 300 nodes are a random sample."""
-    return small.reordered(np.random.default_rng(1).permutation(400))
+    graph = load_graph("synthetic", size=400, classes=4, homophily=0.7, noise=0.4)
+    return graph.reordered(np.random.default_rng(1).permutation(400))
 
 
 @pytest.fixture(scope="module")
@@ -78,7 +80,7 @@ def test_every_method_predicts_for_new_nodes_in_any_order(small, settings):
     table, shuffled = (predictor.predict(one) for one in (small, small.reordered(order)))
     assert shuffled.equals(table.iloc[order].reset_index(drop=True))
     assert (table["part"] == "new").tolist() == [False] * 300 + [True] * 100
-    assert (table["prediction"] == table["label"])[300:].mean() > 0.4  # chance is 0.25
+    assert (table["prediction"] == table["label"])[300:].mean() > 0.5  # chance is 0.25
 
 
 def test_sets_are_calibrated_on_the_current_graphs_scores(small):

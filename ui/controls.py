@@ -5,14 +5,20 @@ from typing import Any, TypeVar
 
 import streamlit as st
 
-from rcp_core.graphs.built_in import Dials
+from rcp_core.graphs.catalogue import dials_of
 from rcp_core.options import Number, options_of
 from ui import widgets
 from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
 IN_LESSONS = ("alpha", "calibration", "tau", "kappa", "homophily", "share")
-IN_GRAPH = ("node", "box", "only_class")  # they mean nothing in another graph
+IN_GRAPH = (
+    "node",
+    "box",
+    "only_class",
+    "goal_class",
+    "goal_other",
+)  # they mean nothing in another graph
 DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 
@@ -38,8 +44,7 @@ def assign(changes: Mapping[str, Any]) -> None:
 
 
 def _graph(of: Mapping[str, Any]) -> list[Any]:
-    dials = options_of(Dials) if of["dataset"] == "synthetic" else ()
-    return [of[field] for field in ("dataset", *dials)]
+    return [of[field] for field in ("dataset", *dials_of(of["dataset"]))]
 
 
 def reset(*fields: str) -> None:

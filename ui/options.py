@@ -13,11 +13,12 @@ from rcp_core.evaluation.measuring import ALPHAS
 from rcp_core.evaluation.selection import SLIDER_GRID
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
+from rcp_core.graphs.plane import LAYOUTS
 from rcp_core.graphs.split import PARTS, Part
 from rcp_core.lessons import COMPARED, COMPARED_RUNS
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
-from rcp_core.settings import BACKBONES, RUNS, Settings
+from rcp_core.settings import BACKBONES, GOALS, RUNS, Settings
 
 OWN = "own"  # the dataset that this visitor uploaded
 COLOURINGS = {
@@ -133,6 +134,7 @@ SLIDER_STEPS: dict[str, Sequence[float]] = {
     "learning_rate": _RATES,
     "corrector_learning_rate": _RATES,
     "weight_decay": (0.0, 1e-5, 5e-5, 1e-4, 5e-4, 1e-3, 5e-3),
+    "listening": (0.0, 0.5, 1.0, 2.0, 3.0),
     "train_share": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8),
     "correction_share": (0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
@@ -147,6 +149,8 @@ TITLES: dict[str, Mapping[str, str]] = {
     "method": {name: method.title for name, method in METHODS.items()},
     "score": {name: score.title for name, score in SCORES.items()},
     "backbone": BACKBONES,
+    "goal": GOALS,
+    "layout": {name: layout.title for name, layout in LAYOUTS.items()},
     "colour": COLOURINGS,
     "source": SOURCES,
     "pane": PANES,

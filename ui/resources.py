@@ -1,6 +1,5 @@
 """What all visitors share: the worker, and the graphs and results that are in memory."""
 
-import dataclasses
 import functools
 import uuid
 from collections.abc import Callable, Sequence
@@ -21,7 +20,7 @@ from rcp_core.execution.orders import Order
 from rcp_core.execution.store import load_run, result_path
 from rcp_core.export.recipe import Origin
 from rcp_core.graphs.built_in import Dials
-from rcp_core.graphs.catalogue import DATASETS, load_graph
+from rcp_core.graphs.catalogue import DATASETS, dials_of, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.graphs.similarity import similar_path
@@ -41,7 +40,7 @@ def ticket(purpose: str) -> tuple[str, str]:
 
 
 def origin(name: str, dials: Dials) -> Origin:
-    turned = dataclasses.asdict(dials) if name == "synthetic" else {}
+    turned = {dial: getattr(dials, dial) for dial in dials_of(name)}
     return Origin("load_graph", {"name": name, **turned})
 
 

@@ -5,9 +5,8 @@ from functools import partial
 
 import streamlit as st
 
-from rcp_core.graphs.built_in import Dials
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import METHODS, SPLIT
+from rcp_core.graphs.catalogue import DATASETS, dials_of
+from rcp_core.methods import GOAL, METHODS, SPLIT
 from rcp_core.options import options_of
 from rcp_core.own_model import settings_read, usable_methods
 from rcp_core.settings import PRESET, Settings
@@ -18,15 +17,17 @@ from ui.result import chosen_upload
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
     "Labels": SPLIT,
+    "Goal": GOAL,
     "More about the sets": ("never_empty", "class_conditional"),
     "Base model": (
         *("backbone", "layers", "width", "learning_rate", "epochs"),
-        *("patience", "weight_decay", "row_norm"),
+        *("patience", "weight_decay", "row_norm", "listening"),
     ),
     "Conformal training": (
         *(
             "train_alpha",
             "size_loss",
+            "train_score",
             "choose_by",
             "corrector",
             "corrector_layers",
@@ -73,9 +74,9 @@ def show(acting: Collection[str]) -> None:
 
 def _dials() -> None:
     with st.container():
-        if controls.value("dataset") == "synthetic":
+        if dials := dials_of(controls.value("dataset")):
             with st.expander("Shape of the graph", expanded=True):
-                for field in options_of(Dials):
+                for field in dials:
                     controls.draw(field, badge=True)
 
 

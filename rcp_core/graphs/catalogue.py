@@ -141,6 +141,10 @@ DATASETS = {
 DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classified.", "dataset")
 
 
+def dials_of(name: str) -> tuple[str, ...]:
+    return DATASETS[name].dials if name in DATASETS else ()
+
+
 def load_graph(name: str, *, progress: Progress = silent, **dials: Any) -> Graph:
     """Load a graph of the catalogue, and download it first if need be.
 

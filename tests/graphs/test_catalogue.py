@@ -65,7 +65,7 @@ def test_synthetic_follows_its_dials(homophily):
 
 
 def test_dials_belong_to_synthetic():
-    with pytest.raises(RcpError, match="Only synthetic has dials"):
+    with pytest.raises(RcpError, match="cora has no dial size"):
         load_graph("cora", size=100)
 
 
