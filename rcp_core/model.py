@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 from scipy.special import softmax
 
+from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part, Split, split_of_parts
 from rcp_core.settings import Settings
@@ -44,9 +45,17 @@ class Model:
     weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     start: "Model | None" = None  # the model whose output this one reads
 
+    @property
+    def stages(self) -> list["Model"]:
+        """From the first to this one."""
+        return [*(self.start.stages if self.start else ()), self]
+
     def predict(self, graph: Graph) -> np.ndarray:
         """(nodes, classes) float64 probabilities. It reads none of the graph's own labels."""
         logits, _ = self.output(graph)
+        shape = graph.num_nodes, graph.num_classes
+        if logits.shape != shape or not np.isfinite(logits.max(axis=1)).all():
+            raise RcpError("The predictor's weights are damaged: they give no sets. Fit again.")
         return np.asarray(softmax(logits.astype(np.float64), axis=1))
 
     def output(self, graph: Graph) -> tuple[np.ndarray, np.ndarray | None]:

@@ -143,6 +143,13 @@ def is_trained_on(graph: Graph) -> bool:
     return not isinstance(graph, ModelOutput) or graph.as_base
 
 
+def as_fitted(graph: Graph, settings: Settings) -> Graph:
+    """As `rcp fit` reads it: where nothing is to be trained, no label is kept back for that."""
+    if isinstance(graph, ModelOutput) and not needs_training(graph, settings):
+        return replace(graph, as_base=False)
+    return graph
+
+
 def default_settings(graph: Graph) -> Settings:
     return Settings() if is_trained_on(graph) else Settings(method="base")
 

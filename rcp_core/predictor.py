@@ -33,6 +33,18 @@ class Answer:
     facts: dict[str, Any]  # plain values, among them `caveat` and `warnings`
 
 
+@dataclass(frozen=True, eq=False)
+class Prepared:
+    """A graph as a predictor reads it. Only running the model on `ordered` needs torch."""
+
+    given: Graph
+    labelled: Graph  # with the classes and labels of the fit, whatever its own say
+    parts: np.ndarray
+    warnings: list[str]
+    ordered: Graph  # in the order of the ids, so that no sum is rounded by the order of the rows
+    back: np.ndarray  # each node's row in `ordered`
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class Predictor:
     """What `fit` and `load_predictor` return. It needs neither the cache nor the training files.
@@ -98,8 +110,13 @@ class Predictor:
         write_whole(Path(path), to_bytes(self))
 
     def answer(self, graph: Graph, alpha: float) -> Answer:
-        alpha = ALPHA.check(alpha)
-        prediction, said = self._prediction(graph)
+        alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
+        return self.answer_from(prepared, self.model.predict(prepared.ordered), alpha)
+
+    def answer_from(self, prepared: Prepared, probabilities: np.ndarray, alpha: float) -> Answer:
+        """`probabilities` are the model's for `prepared.ordered`."""
+        graph, said = prepared.given, list(prepared.warnings)
+        prediction = self._prediction(prepared, probabilities)
         found = len(prediction.calibration_nodes)
         stored = np.count_nonzero(self.model.nodes.parts == Part.CALIBRATION)
         problem = caveat(prediction, alpha)
@@ -141,8 +158,7 @@ class Predictor:
             "features and edges, and not theirs."
         )
 
-    def _prediction(self, graph: Graph) -> tuple[Prediction, list[str]]:
-        """With the labels of the fit, whatever the graph's own say."""
+    def prepare(self, graph: Graph) -> Prepared:
         check_score(graph, self.rule.score)
         nodes, current = self.model.nodes, self.model.adopt(graph, self.class_names)
         rows = nodes.rows_in(graph)
@@ -159,15 +175,17 @@ class Predictor:
         if self.encoder:
             features, on_features = self.encoder.encode(graph)
             current, said = replace(current, features=features), on_features + said
-        # In the order of the ids, so that no sum is rounded by the order of the rows.
-        order = np.argsort(graph.node_ids, kind="stable")
-        ordered, back = current.reordered(order), np.argsort(order)
-        probabilities = self.model.predict(ordered)
-        weighed = goals.scored(probabilities, self.model.settings, self.model.weights)
+        order, labelled = np.argsort(graph.node_ids, kind="stable"), replace(current, labels=labels)
+        return Prepared(graph, labelled, parts, said, current.reordered(order), np.argsort(order))
+
+    def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
+        ordered, back = prepared.ordered, prepared.back
         draws = draws_by_id(ordered.node_ids, self.model.settings.seed, "score draws")
+        weighed = goals.scored(probabilities, self.model.settings, self.model.weights)
         scores = scores_of(weighed, self.rule.score, draws, ordered)
-        labelled = replace(current, labels=labels)
-        return Prediction(labelled, probabilities[back], scores[back], parts, self.rule), said
+        return Prediction(
+            prepared.labelled, probabilities[back], scores[back], prepared.parts, self.rule
+        )
 
     def _label_warnings(self, graph: Graph, fitted: np.ndarray) -> list[str]:
         given = graph.labels != UNLABELLED

@@ -3,7 +3,7 @@
 import io
 import json
 import os
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -13,18 +13,20 @@ from rcp_core.cache import UNREADABLE
 from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder, Scale
+from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.methods import METHODS
-from rcp_core.model import FittedNodes, Model
+from rcp_core.model import FittedNodes
 from rcp_core.own_model import MODEL_KINDS
 from rcp_core.predictor import Predictor
 from rcp_core.reading.files import File, open_file
-from rcp_core.reading.limits import COMMAND_LINE
+from rcp_core.reading.limits import COMMAND_LINE, Limits
 from rcp_core.settings import Settings, used_values
 
 FORMAT = 1
 KIND = "RCP Explorer predictor"
 READ_WITH = {"id_column", "label_column", "logits"}
+TOO_LARGE = (MemoryError, OverflowError, RecursionError)
 
 
 def load_predictor(path: str | os.PathLike[str]) -> Predictor:
@@ -47,7 +49,7 @@ def load_predictor(path: str | os.PathLike[str]) -> Predictor:
 
 
 def to_bytes(predictor: Predictor) -> bytes:
-    stages, nodes = list(_stages(predictor.model)), predictor.model.nodes
+    stages, nodes = predictor.model.stages, predictor.model.nodes
     description = {
         "kind": KIND,
         "format": FORMAT,
@@ -75,6 +77,7 @@ def from_file(file: File) -> Predictor:
     try:
         file.check_archive("unpacked")
         with np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
+            file.check("description", stored["description"].nbytes)
             description = json.loads(stored["description"].tobytes())
             if description["kind"] != KIND:
                 raise ValueError(description["kind"])
@@ -83,34 +86,50 @@ def from_file(file: File) -> Predictor:
                     f"{file.name} was saved by a newer RCP Explorer, in format "
                     f"{description['format']}. Upgrade to open it."
                 )
-            return _predictor(description, dict(stored))
+            return _predictor(file, description, dict(stored))
     except RcpError as error:
         if str(error).startswith(file.name):
             raise
         raise RcpError(f"{file.name} needs a newer RCP Explorer, or is damaged: {error}") from error
-    except (*UNREADABLE, LookupError, TypeError, AttributeError, MemoryError) as error:
+    except (*UNREADABLE, LookupError, TypeError, AttributeError, *TOO_LARGE) as error:
         raise RcpError(
             f"{file.name} is not a whole saved predictor: it is cut off or damaged, or another "
             "kind of file. Copy it again, or fit again."
         ) from error
 
 
-def _stages(model: Model) -> Iterator[Model]:
-    if model.start:
-        yield from _stages(model.start)
-    yield model
+def check_size(predictor: Predictor, graph: Graph, limits: Limits) -> None:
+    """Each was within the limits alone. Together they must be too."""
+    both = f"{graph.name} with this predictor"
+    limits.check_classes(graph.num_nodes, len(predictor.class_names), both)
+    if isinstance(predictor.encoder, ColumnEncoder):
+        limits.check("cells", graph.num_nodes * len(predictor.encoder.columns), both)
 
 
-def _predictor(description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]) -> Predictor:
-    names, ids = tuple(map(str, description["class_names"])), np.array(description["node_ids"], str)
+def _distinct(texts: Iterable[object]) -> tuple[str, ...]:
+    names = tuple(map(str, texts))
+    if len(set(names)) < len(names):
+        raise ValueError("a name is repeated")
+    return names
+
+
+def _predictor(
+    file: File, description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
+) -> Predictor:
+    names, listed = _distinct(description["class_names"]), _distinct(description["node_ids"])
+    file.check("unpacked", 4 * len(listed) * max(map(len, listed)))  # each is padded to the longest
+    ids = np.array(listed, str)
     nodes = FittedNodes(ids, arrays["parts"].astype(np.uint8), arrays["labels"].astype(np.int64))
     if not (
         ids.shape == nodes.parts.shape == nodes.labels.shape
         and nodes.parts.max() < Part.NEW
         and UNLABELLED <= nodes.labels.min() <= nodes.labels.max() < len(names)
         and description["read_with"].keys() <= READ_WITH
+        and all(isinstance(one, str | bool | None) for one in description["read_with"].values())
+        and isinstance(description["split_caveat"], str | None)
+        and all(array.dtype.kind in "biuf" for array in arrays.values())
     ):
-        raise ValueError("its nodes and labels do not agree")
+        raise ValueError("its parts do not agree")
     model = None
     for number, stage in enumerate(description["stages"]):
         settings, prefix = Settings(**stage["settings"]), f"stage{number}."
@@ -143,14 +162,19 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
     match described:
         case None:
             return None
-        case {"kind": "columns", "columns": columns, "anchor": anchor}:
+        case {"kind": "columns", "columns": columns, "anchor": bool(anchor)} if columns:
             each = {
-                name: Scale(**how) if isinstance(how, dict) else tuple(how)
+                name: _scale(**how) if isinstance(how, dict) else _distinct(how)
                 for name, how in columns.items()
             }
             return ColumnEncoder(each, anchor)
-        case {"kind": "matrix", "width": width, "scales": scales, "anchor": anchor}:
-            return MatrixEncoder(width, tuple(Scale(**how) for how in scales), anchor)
+        case {"kind": "matrix", "width": int(width), "scales": scales, "anchor": bool(anchor)}:
+            if len(scales) in (0, width):
+                return MatrixEncoder(width, tuple(_scale(**how) for how in scales), anchor)
         case {"kind": "adjacency"}:
             return AdjacencyEncoder(ids)
     raise ValueError("its encoder is unknown")
+
+
+def _scale(spread: float, centre: float | None) -> Scale:
+    return Scale(float(spread), None if centre is None else float(centre))

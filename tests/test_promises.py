@@ -22,7 +22,7 @@ TINY = ["--dataset=synthetic", "--size=100"]
 INTERNAL = """
     fingerprint fingerprint_with given_parts times encoder raw read_with nbytes reordered
     evidence scored weights trained_on known shuffled_known without_pool parts
-    model rule split_caveat answer
+    model rule split_caveat answer answer_from prepare
 """
 
 

@@ -12,13 +12,7 @@ from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
 IN_LESSONS = ("alpha", "calibration", "tau", "kappa", "homophily", "share")
-IN_GRAPH = (
-    "node",
-    "box",
-    "only_class",
-    "goal_class",
-    "goal_other",
-)  # they mean nothing in another graph
+IN_GRAPH = ("node", "box", "only_class", "goal_class", "goal_other")  # void in another graph
 DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 

@@ -27,6 +27,11 @@ def follow(order: Order) -> None:
         st.button("Try again", key="errand-again", on_click=forget, args=("errand-stopped", None))
 
 
+def drop(kind: str) -> None:
+    """This visitor no longer waits for an order of this kind."""
+    resources.job_queue().withdraw(resources.ticket(kind))
+
+
 def progress_bar(job: Job) -> None:
     activity = job.activity if job.state != "waiting" else f"at place {job.ahead + 1} in the queue"
     st.progress(min(job.share, 1.0), f"{job.order.title}: {activity}")

@@ -31,6 +31,7 @@ PLACES = (
     Place("compare", EXPLORE, "Compare", "compare_arrows", ("dataset", "alpha", *MAIN_TRAINING)),
     Place("data", USE, "Your data", "upload_file", ()),
     Place("export", USE, "Export", "download"),
+    Place("predict", USE, "Predict", "online_prediction", ("alpha",)),
 )
 
 

@@ -8,6 +8,7 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.applying import Applying
 from rcp_core.export.recipe import Origin
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
@@ -26,6 +27,15 @@ class Upload:
 
     graph: Graph
     origin: Origin
+
+
+@dataclass(frozen=True)
+class ToPredict:
+    """A predictor and a graph that were uploaded together. They stay in their session too."""
+
+    applying: Applying
+    origin: Origin  # of the graph
+    file: str  # the predictor's name
 
 
 def chosen_upload() -> Upload | None:

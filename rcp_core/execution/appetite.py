@@ -10,6 +10,7 @@ from rcp_core.execution.plan import stages
 from rcp_core.execution.store import all_stored
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
+from rcp_core.model import Model
 from rcp_core.settings import Settings, used_values
 
 MOST_BYTES = 2500 * 10**6
@@ -69,3 +70,13 @@ def check_memory(graph: Graph, wanted: Iterable[Settings]) -> None:
                 f"and the app allows {MOST_BYTES / 1e6:,.0f} MB. {advice}, choose a smaller "
                 "graph, or use the rcp command, which has no such bound."
             )
+
+
+def check_memory_to_predict(graph: Graph, model: Model) -> None:
+    """By its settings, and as if it were trained, which takes more. Its weights may belie them."""
+    needed = max(peak_bytes(graph, stage.settings) for stage in model.stages)
+    if needed > MOST_BYTES:
+        raise RcpError(
+            f"This predictor may take {needed / 1e6:,.0f} MB on this graph, and the app allows "
+            f"{MOST_BYTES / 1e6:,.0f} MB. Use rcp predict, which has no such bound."
+        )

@@ -1,5 +1,6 @@
 """Training a predictor. Its runs go through the same plan and cache as any other."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -17,6 +18,7 @@ from rcp_core.model import FittedNodes, Model
 from rcp_core.own_model import check_method, dealer, default_settings, model_kind, needs_training
 from rcp_core.predictor import Predictor
 from rcp_core.progress import Progress, silent
+from rcp_core.result import Run
 from rcp_core.scoring import check_score
 from rcp_core.settings import Settings, changed
 
@@ -79,10 +81,14 @@ class Fitting:
         return [*filter(None, [starting_point(self.dealt, last)]), last]
 
     def predictor(self, rule: Rule, progress: Progress = silent) -> Predictor:
+        return self.predictor_of(train_all(self.dealt, self.stages, progress), rule)
+
+    def predictor_of(self, runs: Sequence[Run], rule: Rule) -> Predictor:
+        """From the runs of `stages`. It trains nothing."""
         graph, parts = self.graph, self._parts
         labels = np.where(parts <= Part.CALIBRATION, graph.labels, UNLABELLED)
         nodes, model = FittedNodes(graph.node_ids, parts, labels), None
-        for run in train_all(self.dealt, self.stages, progress):
+        for run in runs:
             model = model_kind(graph, run.settings)(run.settings, nodes, run.weights, model)
         assert isinstance(model, Model)
         encoder = graph.encoder or MatrixEncoder(graph.features.shape[1])

@@ -12,6 +12,7 @@ from typing import Literal
 
 from rcp_core.errors import RcpError
 from rcp_core.execution import orders
+from rcp_core.execution.appetite import IDLE_BYTES, MOST_BYTES
 from rcp_core.execution.orders import Order
 from rcp_core.execution.process import WorkerProcess
 from rcp_core.graphs.graph import Graph
@@ -84,6 +85,21 @@ class _Worker:
     job: Job | None = None
     called_off_at: float = math.inf
     ended: bool = False  # by the queue, so that its job is not to blame
+    most_bytes: float = math.inf  # that it may hold during this job
+
+    def begin(self, order: Order) -> None:
+        room = MOST_BYTES - IDLE_BYTES if order.watched else math.inf
+        self.most_bytes = self.process.memory() + room
+        self.process.send(order)
+
+    def end_if_too_large(self) -> None:
+        if self.job and self.ready and self.process.memory() > self.most_bytes:
+            self.job.error = (
+                f"{self.job.order.title} took more than the {MOST_BYTES / 1e6:,.0f} MB that the "
+                "app allows. The rcp command has no such bound."
+            )
+            self.job.state, self.job, self.ended = "failed", None, True
+            self.process.kill()
 
 
 class JobQueue:
@@ -160,6 +176,8 @@ class JobQueue:
         """Turns end by the clock, as a worker may be silent for long."""
         while not self._closed.wait(TICK_SECONDS):
             with self._lock:
+                for worker in self._workers:
+                    worker.end_if_too_large()
                 self._reconsider()
 
     def _reconsider(self) -> None:
@@ -201,7 +219,7 @@ class JobQueue:
         worker = max(idle, key=lambda one: one.ready) if idle else self._start_worker()
         worker.job, job.state, job.activity = job, "running", "starting"
         if worker.ready:
-            worker.process.send(job.order)
+            worker.begin(job.order)
 
     def _start_worker(self) -> _Worker:
         worker = _Worker(WorkerProcess(self._environment))
@@ -218,7 +236,7 @@ class JobQueue:
                 if not worker.ready:
                     worker.ready = True
                     if worker.job:
-                        worker.process.send(worker.job.order)
+                        worker.begin(worker.job.order)
                 elif job := worker.job:
                     vars(job).update(answer)
                     if job.state != "running":

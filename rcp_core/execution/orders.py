@@ -8,6 +8,7 @@ from typing import Any
 
 from rcp_core.conformal.scores import SNAPS_SIMILAR
 from rcp_core.execution.appetite import check_memory
+from rcp_core.execution.applying import Applying, apply
 from rcp_core.execution.store import RunStore, read_shared_graph, share_graph
 from rcp_core.execution.training import stream_runs
 from rcp_core.goals import by_position
@@ -30,12 +31,17 @@ class Order:
     def title(self) -> str:
         return KINDS[self.kind].title
 
+    @property
+    def watched(self) -> bool:
+        return KINDS[self.kind].watched
+
 
 @dataclass(frozen=True)
 class Kind:
     title: str
     # Takes a Progress and the order's arguments. Work in several parts yields after each.
     perform: Callable[..., Iterable[object] | None]
+    watched: bool = False  # whether its memory is measured, since no estimate can be trusted
 
 
 def training(graph: Graph, wanted: Sequence[Settings]) -> Order:
@@ -47,6 +53,15 @@ def training(graph: Graph, wanted: Sequence[Settings]) -> Order:
 def _train(progress: Progress, graph: str, settings: list[dict[str, Any]]) -> Iterable[object]:
     shared, wanted = read_shared_graph(Path(graph)), [Settings(**values) for values in settings]
     return stream_runs(shared, wanted, progress, RunStore(shared, must_save=True))
+
+
+def prediction(applying: Applying) -> Order:
+    return Order("predict", applying.share())
+
+
+def _predict(progress: Progress, **paths: str) -> None:
+    progress("running the model", 0)
+    apply(**paths)
 
 
 def layout(graph: Graph) -> Order:
@@ -75,6 +90,7 @@ def _download(progress: Progress, **source: Any) -> None:
 
 KINDS = {
     "train": Kind("Training", _train),
+    "predict": Kind("Predicting", _predict, watched=True),
     "layout": Kind("Laying out the graph", _lay_out),
     "similar": Kind("Finding similar nodes for SNAPS", _find_similar),
     "download": Kind("Fetching the graph", _download),

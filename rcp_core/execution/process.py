@@ -9,6 +9,8 @@ import threading
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+import psutil
+
 from rcp_core.execution.orders import Order
 
 # -P: a folder named rcp_core where the user happens to stand must not be imported.
@@ -35,6 +37,12 @@ class WorkerProcess:
     def answers(self) -> Iterator[dict[str, Any]]:
         """They end when the process does. A line that its death cut off is left out."""
         return (json.loads(line) for line in self._process.stdout or () if line.endswith("\n"))
+
+    def memory(self) -> int:
+        """In bytes, and 0 once it has ended."""
+        with contextlib.suppress(psutil.NoSuchProcess):
+            return int(psutil.Process(self.pid).memory_info().rss)
+        return 0
 
     def kill(self) -> None:
         self._process.kill()

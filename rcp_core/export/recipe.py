@@ -1,7 +1,7 @@
 """The command, and the Python lines, that give a result again."""
 
 import shlex
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -11,6 +11,9 @@ from rcp_core.options import options_of
 from rcp_core.own_model import settings_read
 from rcp_core.settings import LARGEST_SEED, Settings, effective, with_method
 
+# A predictor keeps what these chose, and `rcp fit` and `rcp predict` settle `as_base` themselves.
+ONLY_TO_FIT = ("feature_columns", "trained_column", "split_column", "time_column", "as_base")
+
 
 @dataclass(frozen=True, eq=False)
 class Origin:
@@ -18,6 +21,10 @@ class Origin:
 
     function: Literal["load_graph", "read_graph", "read_model"]
     arguments: Mapping[str, Any]
+
+    def flags(self, without: Collection[str] = ()) -> dict[str, Any]:
+        given = {name: one for name, one in self.arguments.items() if name not in without}
+        return {"dataset": given.pop("name"), **given} if "name" in given else given
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,17 +41,14 @@ class Recipe:
         return cls(origin, Settings(**read[0] | read[1]), len(chosen.runs), chosen.rule, alpha)
 
     def command(self) -> str:
-        flags = dict(self.origin.arguments)
+        flags = self.origin.flags()
         words, training = ["rcp", "run"], changes(self.settings)
-        if "name" in flags:
-            flags = {"dataset": flags.pop("name")} | flags
         if "model" in flags and not flags.pop("as_base", False):
-            file = flags.pop("model")
-            words = ["rcp", "sets", f"./{file}" if file.startswith("-") else file]
+            words = ["rcp", "sets", _positional(flags.pop("model"))]
             training = {field: value for field, value in training.items() if field == "seed"}
         flags |= training | changes(self.rule) | {"alpha": self.alpha}
         flags |= {"runs": self.runs} if self.runs > 1 else {}
-        return shlex.join(words + [word for flag in flags.items() for word in _words(*flag)])
+        return _line(words, flags)
 
     def python(self) -> str:
         """It prints the method's figures, then the base model's."""
@@ -66,6 +70,16 @@ class Recipe:
         return "\n".join(lines)
 
 
+def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> str:
+    flags = origin.flags(without=["as_base"]) | changes(settings) | changes(rule)
+    return _line(["rcp", "fit"], flags | {"save": file})
+
+
+def predict_command(file: str, origin: Origin, alpha: float) -> str:
+    flags = origin.flags(without=ONLY_TO_FIT) | {"alpha": alpha, "out": "sets.csv"}
+    return _line(["rcp", "predict", _positional(file)], flags)
+
+
 def changes(chosen: Settings | Rule) -> dict[str, Any]:
     """The fields that are not at their defaults."""
     values = {
@@ -76,6 +90,14 @@ def changes(chosen: Settings | Rule) -> dict[str, Any]:
 
 def _keywords(values: Mapping[str, Any]) -> str:
     return ", ".join(f"{name}={value!r}" for name, value in values.items())
+
+
+def _line(words: list[str], flags: Mapping[str, Any]) -> str:
+    return shlex.join(words + [word for flag in flags.items() for word in _words(*flag)])
+
+
+def _positional(file: str) -> str:
+    return f"./{file}" if file.startswith("-") else file
 
 
 def _words(field: str, value: Any) -> Iterator[str]:

@@ -13,6 +13,7 @@ UNITS = {
     "cells": "cells",
     "unpacked": "bytes unpacked",
     "markup": "bytes of GraphML, GML, GEXF or Excel",
+    "description": "bytes of ids and names",
 }
 
 
@@ -25,6 +26,7 @@ class Limits:
     cells: int = 100_000_000
     unpacked: int = 1000 * MEGABYTE
     markup: int = 200 * MEGABYTE  # these take some twenty times their size to parse
+    description: int = 1000 * MEGABYTE  # of a saved predictor
     advice: str = ""
 
     def check(self, bound: str, count: int, file: str) -> None:
@@ -47,5 +49,6 @@ APP = Limits(
     cells=20_000_000,
     unpacked=200 * MEGABYTE,
     markup=25 * MEGABYTE,
+    description=25 * MEGABYTE,
     advice=" The rcp command takes larger input.",
 )

@@ -8,6 +8,7 @@ import pytest
 from plotly.io.json import to_json_plotly
 from streamlit.testing.v1 import AppTest
 
+from rcp_core.evaluation.selection import PAPER_GRID
 from tests.waiting import until
 from ui import resources, status
 from ui.charts import common
@@ -49,6 +50,13 @@ def own_main_module(monkeypatch):
 def no_prefetch(monkeypatch):
     """It would keep a core busy throughout. A browser test covers it."""
     monkeypatch.setattr(status, "_prefetch", lambda *_: None)
+
+
+@pytest.fixture
+def short_grid(monkeypatch):
+    """Tune trains 9 runs in place of 99."""
+    for field in ("tau", "lambda_"):
+        monkeypatch.setitem(PAPER_GRID, field, (1.0,))
 
 
 @pytest.fixture(scope="session", autouse=True)

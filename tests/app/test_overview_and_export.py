@@ -17,7 +17,7 @@ def test_downloads_wait_while_the_figures_are_stale(visit, monkeypatch):
         raise RcpError("There is none.")
 
     app = visit("export", method="base", **TINY)
-    assert (waiting(app), len(app.code)) == ([False] * 4, 2)
+    assert (waiting(app), len(app.code)) == ([False] * 4, 3)
     monkeypatch.setattr(Request, "graph", no_graph)
     assert (waiting(app.run()), len(app.code)) == ([True] * 4, 0)
     assert waiting(app.open("scores")) == [True]

@@ -1,8 +1,14 @@
+import shlex
+
+import numpy as np
 import pytest
 
 from rcp_core import evaluate, read_model, train
+from rcp_core.methods import SPLIT
 from tests.samples import model_table, save, tables
 from ui import memory
+from ui.columns import SPLITS
+from ui.options import VIEWS
 
 NODES, EDGES = tables()
 
@@ -10,8 +16,8 @@ NODES, EDGES = tables()
 def test_an_unclear_class_is_asked_for_and_the_choice_enters_the_recipe(visit):
     app = visit("data").upload("tables", nodes=NODES.rename(columns={"class": "pet"}), edges=EDGES)
     assert "It could be 'colour', 'pet'" in app.warning[0].value
-    app.selectbox("column-label_column").set_value("pet").run()
-    app.multiselect("column-feature_columns").unselect("colour").run()
+    app.widget("column-label_column").set_value("pet").run()
+    app.widget("column-feature_columns").unselect("colour").run()
     assert "Features: 'weight'." in app.text()
     app.press("Use this data").open("export")
     assert app.code[0].value == (
@@ -29,7 +35,7 @@ def test_a_bad_upload_leaves_the_previous_result(visit):
 
 
 @pytest.mark.parametrize("as_base", [False, True])
-def test_every_page_works_on_a_users_model(visit, tmp_path, as_base):
+def test_every_page_works_on_a_users_model(visit, tmp_path, as_base, short_grid):
     frames = dict(zip(["model", "edges"][: 1 + as_base], model_table(), strict=False))
     app = visit("data").upload("model", **frames)
     if as_base:
@@ -41,6 +47,54 @@ def test_every_page_works_on_a_users_model(visit, tmp_path, as_base):
     for page in ("scores", "graph", "diagnose", "training", "tune", "compare", "export"):
         assert not app.open(page).error
     assert app.code[0].value.startswith("rcp run --model" if as_base else "rcp sets model.csv")
+
+
+def test_a_choice_outlives_other_files_until_its_column_is_gone(visit):
+    table, edges = model_table()
+    table = table.rename(columns={"trained": "seen"})
+    app = visit("data").upload("model", model=table)
+    app.widget("column-trained_column").set_value("seen").run()
+    for frames in ({"edges": edges}, {"model": table[::-1]}):
+        assert "by 'seen', and never calibrate: 60" in app.upload("model", **frames).text()
+        assert app.widget("column-trained_column").value == "seen"
+    assert "No row is marked" in app.upload("model", model=table.drop(columns="seen")).text()
+
+
+def test_an_error_names_the_pages_choosers_and_no_flag(visit):
+    table, _ = model_table()
+    app = visit("data").upload("model", model=table.assign(cat=table["cat"] * 9))
+    assert "say so (“These are logits”)" in app.error[0].value
+    assert not app.widget("column-logits").set_value(True).run().error
+
+
+@pytest.mark.parametrize("split", ["split_column", "time_column"])
+def test_every_page_on_the_users_own_split(
+    visit, tmp_path, monkeypatch, run_json, split, short_grid
+):
+    nodes, edges = tables(count=300)
+    periods = np.arange(300) // 60
+    parts = np.array(["train", "train", "train", "calibration", "test"])[periods]
+    nodes["when"] = parts if split == "split_column" else periods
+    link = {"epochs": "5", "corrector-epochs": "5", "methods": "ts", "repeats": "2"}
+    app = visit("data", **link).upload("tables", nodes=nodes, edges=edges)
+    for field in sorted(SPLITS, key=split.__eq__):  # the later choice replaces the earlier
+        app.widget(f"column-{field}").set_value("when").run()
+    assert app.warning[0].value.startswith("No guarantee")
+    assert "Features: 'weight', 'colour'." in app.text()
+    app.press("Use this data")
+    views = [("diagnose", {"view": view}) for view in VIEWS]
+    pages = ("overview", "scores", "graph", "training", "tune", "compare", "export")
+    for page, view in [*views, *((page, {}) for page in pages)]:
+        text = app.set(**view).open(page).text()
+        assert not app.error
+        assert "No guarantee" in text
+    monkeypatch.chdir(save(tmp_path, nodes=nodes, edges=edges)["nodes"].parent)
+    report = run_json(*shlex.split(app.code[0].value)[1:])
+    assert f"{split}='when'" in app.code[1].value
+    assert f"coverage **{report['coverage']:.3f}** and size **{report['size']:.3f}**" in text
+    app.session_state["fold-train_share"] = True
+    usable = [not app.run().widget(field).disabled for field in SPLIT]
+    assert usable == ([False, False, True] if split == "split_column" else [True, True, False])
 
 
 def test_memory_is_bounded_in_bytes_and_keeps_what_is_used():

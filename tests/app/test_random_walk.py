@@ -1,7 +1,6 @@
 import random
 from collections.abc import Collection
 
-from rcp_core.evaluation.selection import PAPER_GRID
 from tests.samples import AWKWARD, tables
 from ui.options import CONTROLS, SLIDER_STEPS
 from ui.places import PLACES
@@ -79,9 +78,7 @@ def cut_epochs(app):
     return bool(many)
 
 
-def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, monkeypatch):
-    for field in ("tau", "lambda_"):
-        monkeypatch.setitem(PAPER_GRID, field, (1.0,))  # Tune trains 9 runs in place of 99
+def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, short_grid):
     walk, (nodes, edges) = random.Random(SEED), tables(AWKWARD, 60)
     short = {field.replace("_", "-"): str(LONGEST) for field in LENGTHS}
     app = visit("data", size="200", repeats="1", **short)

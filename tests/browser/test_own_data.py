@@ -98,7 +98,7 @@ def test_another_visitor_neither_lists_nor_opens_an_upload(page, browser, awkwar
         other.goto(page.url)
         expect(other.get_by_text("kept for its own visit only")).to_be_visible()
         open_page(other, "Your data")
-        expect(other.get_by_test_id("stFileUploader")).to_have_count(2)
+        expect(other.get_by_test_id("stFileUploader")).to_have_count(3)
         assert "nodes.csv" not in other.content()
         other.goto(page.url.replace("dataset=own", "alpha=0.3"))
         settle(other)

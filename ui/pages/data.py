@@ -1,14 +1,22 @@
-"""Your data: upload files, check what each column is for, and use them on every page."""
+"""Your data: upload files, check what each column is for, and measure or predict on them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
+import numpy as np
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rcp_core.errors import RcpError
-from rcp_core.export.recipe import Origin
+from rcp_core.execution.applying import Applying
+from rcp_core.export.recipe import ONLY_TO_FIT, Origin
+from rcp_core.graphs.dealing import split_caveat
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.split import PARTS, Part
 from rcp_core.own_model import dealer, default_settings
+from rcp_core.predictor import Predictor
+from rcp_core.predictor_file import check_size, from_file
 from rcp_core.reading.assembly import assemble
 from rcp_core.reading.files import received
 from rcp_core.reading.limits import APP
@@ -17,7 +25,7 @@ from rcp_core.reading.sources import Source, graph_source, table_source
 from rcp_core.settings import Settings
 from ui import columns, controls, link
 from ui.options import OWN
-from ui.result import Upload
+from ui.result import ToPredict, Upload
 from ui.text import count, literal
 
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
@@ -58,11 +66,11 @@ KINDS = {
 
 @dataclass
 class Draft:
-    """What has been uploaded and chosen for one kind. An uploader forgets on a change of page."""
+    """What has been uploaded and chosen. An uploader forgets on a change of page."""
 
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
-    source: Source | None = None
+    parsed: Any = None  # what the files hold, once they are read
 
 
 def page() -> None:
@@ -79,23 +87,37 @@ def page() -> None:
     )
     kind, draft = KINDS[name], st.session_state.setdefault(f"draft-{name}", Draft())
     st.caption(f"{kind.about} Only you can open what you upload, and only during this visit.")
-    for column, (role, label) in zip(st.columns(len(kind.files)), kind.files.items(), strict=True):
+    saved = st.session_state.setdefault("draft-predictor", Draft())
+    *for_graph, for_predictor = st.columns(len(kind.files) + 1)
+    complete = draft.files.keys() >= kind.files.keys() - set(kind.optional)
+    for column, (role, label) in zip(for_graph, kind.files.items(), strict=True):
         with column:
             _uploader(draft, role, label, f"upload-{name}-{role}")
-            if role not in draft.files and role in SAMPLES:
+            if not complete and role not in draft.files and role in SAMPLES:
                 st.caption("For example:")
                 st.code(SAMPLES[role], language=None)
-    if draft.files.keys() >= kind.files.keys() - set(kind.optional):
-        try:
-            _review(draft)
-        except RcpError as error:
-            st.error(literal(str(error)))
+    with for_predictor:
+        _uploader(saved, "predictor", "A saved predictor (optional)", "upload-saved-predictor")
+        if not complete:
+            st.caption(
+                "With one from Export or `rcp fit`, nothing is trained. Give the whole graph as it "
+                "is now: it needs no labels."
+            )
+    verdict = st.container(key="prose")  # above the details, so that it is in sight
+    try:
+        if saved.files and not saved.parsed:
+            file, data = saved.files["predictor"]
+            saved.parsed = from_file(received(file, data, APP))
+        if complete:
+            _review(draft, saved, verdict)
+    except RcpError as error:
+        verdict.error(literal(columns.in_page_terms(str(error))))
 
 
 def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
     def forget() -> None:
         draft.files.pop(role, None)
-        draft.source, draft.choices = None, {}
+        draft.parsed = None
 
     def keep() -> None:
         forget()
@@ -108,30 +130,44 @@ def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
             st.button("Remove", key=f"{key}-remove", on_click=forget, type="tertiary")
 
 
-def _review(draft: Draft) -> None:
-    with st.spinner("Reading"):
-        source = draft.source = draft.source or _parse(draft.files)
+def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
+    with st.container(), st.spinner("Reading"):
+        source = draft.parsed = draft.parsed or _parse(draft.files)
+    columns.forget_missing(source, draft.choices)
+    choosers = st.container()
+    _preview(source)
+    predictor: Predictor | None = saved.parsed
+    unread = ONLY_TO_FIT if predictor else ()
+    choices = {name: one for name, one in draft.choices.items() if name not in unread}
+    with choosers:
+        try:
+            plan = make_plan(source, Columns(**choices), predictor)
+        except RcpError:
+            st.button("Undo my choices", on_click=draft.choices.clear)
+            raise
+        columns.choose(source, plan, draft.choices)
+        as_base = not predictor and columns.offer_training(source)
+    for question in plan.questions.values():
+        verdict.warning(f"{literal(question)} Choose it below.")
+        return
+    graph = assemble(source, plan, as_base=as_base)
+    st.text("\n".join(f"• {note}." for note in graph.notes))
+    arguments = {role: name for role, (name, _) in draft.files.items()} | choices
+    origin = Origin("read_graph", arguments)
+    if source.is_model:
+        origin = Origin("read_model", arguments | {"as_base": as_base})
+    with verdict:
+        if predictor:
+            _offer_to_predict(graph, origin, predictor, saved.files["predictor"][0])
+        else:
+            _offer(graph, origin)
+
+
+def _preview(source: Source) -> None:
     tables = list(filter(None, (source.nodes, source.edges)))
     for column, table in zip(st.columns(len(tables) or 1), tables, strict=False):
         shown = table.preview(PREVIEW_ROWS, PREVIEW_COLUMNS)
         column.dataframe(shown, hide_index=True, row_height=24, height="content")
-    try:
-        plan = make_plan(source, Columns(**draft.choices))
-    except RcpError:
-        st.button("Undo my choices", on_click=draft.choices.clear)
-        raise
-    columns.choose(source, plan, draft.choices)
-    as_base = columns.offer_training(source)
-    for question in plan.questions.values():
-        st.warning(f"{literal(question)} Choose it above.")
-        return
-    graph = assemble(source, plan, as_base=as_base)
-    dealer(graph, Settings()).deal()  # too few labels are refused here, not later
-    arguments = {role: name for role, (name, _) in draft.files.items()} | draft.choices
-    origin = Origin("read_graph", arguments)
-    if source.is_model:
-        origin = Origin("read_model", arguments | {"as_base": as_base})
-    _offer(graph, origin)
 
 
 def _parse(uploaded: dict[str, tuple[str, bytes]]) -> Source:
@@ -150,12 +186,25 @@ def _offer(graph: Graph, origin: Origin) -> None:
         if "as_base" in origin.arguments:
             controls.assign({"method": default_settings(graph).method})
 
+    parts = dealer(graph, Settings()).deal()  # too few labels are refused here, not later
+    _button("Use this data", use, "overview", graph)
+    if caveat := split_caveat(graph, tested=Part.TEST in parts):
+        counts = zip(PARTS[: Part.UNLABELLED], np.bincount(parts), strict=False)
+        st.warning(f"{caveat} Nodes: {', '.join(f'{n:,} {part}' for part, n in counts if n)}.")
+
+
+def _offer_to_predict(graph: Graph, origin: Origin, predictor: Predictor, file: str) -> None:
+    check_size(predictor, graph, APP)
+    task = ToPredict(Applying(predictor, predictor.prepare(graph)), origin, file)
+    _button("Predict", lambda: st.session_state.update({"to-predict": task}), "predict", graph)
+
+
+def _button(label: str, act: Callable[[], None], page: str, graph: Graph) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button("Use this data", type="primary", on_click=use):
-            link.go("overview")
+        if st.button(label, type="primary", on_click=act):
+            link.go(page)
         sizes = (graph.num_nodes, "node"), (graph.num_edges, "edge"), (graph.num_classes, "class")
         st.markdown("**" + ", ".join(count(*size) for size in sizes) + "**")
-    st.text("\n".join(f"• {note}." for note in graph.notes))
 
 
 page()

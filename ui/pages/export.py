@@ -1,14 +1,16 @@
-"""Export: the result as files, and the lines that give it again."""
+"""Export: the result as files, the lines that give it again, and a predictor."""
 
 from collections.abc import Callable
 
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.export import graphml, report
 from rcp_core.export.recipe import Recipe
 from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
 from rcp_core.own_model import base_name
+from ui import handover
 from ui.page import download, show_result
 from ui.result import Result
 from ui.text import literal
@@ -60,6 +62,13 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
         else "The sets are those of the Graph page"
         + (": the first run's first re-split." if chosen.lead_trials.resplits.count > 1 else ".")
     )
+    _reproduce(result, recipe, chosen, base)
+    st.subheader("A predictor, for nodes that come later", anchor=False)
+    handover.show(result, rule, alpha)
+
+
+def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluation) -> None:
+    alpha = recipe.alpha
     st.subheader("Reproduce this", anchor=False)
     now = chosen.summary(alpha)
     beside = f", beside size {base.summary(alpha)['size']:.3f} for {base_name(result.graph)}"

@@ -1,0 +1,69 @@
+"""A saved predictor on a newer graph, with only its model run by the app's worker."""
+
+import hashlib
+from dataclasses import dataclass, replace
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+
+from rcp_core.cache import cache_dir, load_arrays, save_arrays
+from rcp_core.errors import RcpError
+from rcp_core.execution.appetite import check_memory_to_predict
+from rcp_core.execution.store import read_shared_graph, share_graph
+from rcp_core.model import Model
+from rcp_core.predictor import Predictor, Prepared
+from rcp_core.predictor_file import from_file, to_bytes
+from rcp_core.reading.files import File
+from rcp_core.reading.limits import COMMAND_LINE
+
+
+@dataclass(frozen=True, eq=False)
+class Applying:
+    predictor: Predictor
+    prepared: Prepared
+
+    def probabilities(self) -> np.ndarray | None:
+        """For `prepared.ordered`, once the worker has stored them."""
+        return (load_arrays(self._path("probabilities")) or {}).get("probabilities")
+
+    def share(self) -> dict[str, str]:
+        """Put the graph and the model where the worker finds them: the arguments of `apply`."""
+        graph, model = self.prepared.ordered, self._path("model")
+        check_memory_to_predict(graph, self.predictor.model)
+        if not model.exists():
+            save_arrays(model, {"predictor": np.frombuffer(self._nameless, np.uint8)})
+        paths = {"graph": share_graph(graph), "model": model, "out": self._path("probabilities")}
+        return {name: str(path) for name, path in paths.items()}
+
+    def _path(self, what: str) -> Path:
+        return cache_dir() / "graphs" / f"{self._key}-{what}.npz"
+
+    @cached_property
+    def _key(self) -> str:
+        digest = hashlib.sha256(self._nameless).hexdigest()[:32]
+        return f"{self.prepared.ordered.fingerprint}-{digest}"
+
+    @cached_property
+    def _nameless(self) -> bytes:
+        """A shared graph numbers its nodes and classes, so that no name reaches the disk."""
+        graph, fitted = self.prepared.ordered, self.predictor.model.nodes
+        rows = fitted.rows_in(graph)
+        gone = graph.num_nodes + np.arange(len(rows))
+        nodes = replace(fitted, ids=np.where(rows >= 0, rows, gone).astype(str))
+
+        def renumbered(model: Model) -> Model:
+            return replace(model, nodes=nodes, start=model.start and renumbered(model.start))
+
+        classes = tuple(map(str, range(graph.num_classes)))
+        model = renumbered(self.predictor.model)
+        return to_bytes(Predictor(classes, model, None, self.predictor.rule, {}))
+
+
+def apply(graph: str, model: str, out: str) -> None:
+    if not (stored := load_arrays(Path(model))):
+        Path(model).unlink(missing_ok=True)
+        raise RcpError("The cached copy of the predictor was lost or damaged. Try again.")
+    predictor = from_file(File("The predictor", stored["predictor"].tobytes(), COMMAND_LINE))
+    probabilities = predictor.model.predict(read_shared_graph(Path(graph)))
+    save_arrays(Path(out), {"probabilities": probabilities})

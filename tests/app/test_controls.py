@@ -1,0 +1,69 @@
+"""Who owns the controls, and which of them a page shows."""
+
+from pathlib import Path
+
+import pytest
+
+from ui.options import MAIN
+from ui.places import PLACES
+
+TINY = {"dataset": "synthetic", "size": "200", "method": "base"}
+
+
+def test_every_page_is_in_the_menu():
+    scripts = (Path(__file__).parents[2] / "ui" / "pages").glob("[a-z]*.py")
+    assert sorted(place.name for place in PLACES) == sorted(path.stem for path in scripts)
+
+
+def test_a_late_message_undoes_no_button_but_a_late_move_counts(visit):
+    app = visit("data", tau="0.3", kappa="0")
+    app.session_state["fold-others"] = True
+    lagging = app.run()._tree  # what a browser shows that has not yet drawn the answer
+    next(one for one in lagging.button if one.label == "Defaults").click()
+    late = [lagging.get_widget_states()]
+    next(one for one in lagging.button if one.label == "Defaults").set_value(False)
+    late.append(lagging.get_widget_states())
+    lagging.select_slider("kappa").set_value(2.0)
+    late.append(lagging.get_widget_states())
+    assert [app._run(message).link for message in late] == [{}, {}, {"kappa": "2.0"}]
+    assert (app.widget("tau").value, app.widget("kappa").value) == (0.1, 2.0)
+
+
+def test_a_page_shows_its_own_controls_and_folds_the_rest(visit):
+    app = visit("data", tau="0.3")
+    assert not app.sidebar.select_slider
+    app.session_state["fold-others"] = True
+    assert app.run().widget("tau").value == 0.3
+    assert {one.key for one in app.sidebar.selectbox} == set(MAIN[:3])
+
+
+@pytest.mark.parametrize(("field", "value"), [("dataset", "cora"), ("size", 100)])
+def test_another_graph_clears_the_node_and_the_box(visit, field, value):
+    app = visit("training", node="5", box="0,0,1,1", **TINY)
+    assert {"node", "box"} <= app.widget("score").set_value("thr").run().link.keys()
+    assert not {"node", "box"} & app.widget(field).set_value(value).run().link.keys()
+
+
+def test_an_unknown_name_in_a_link_gets_a_message_until_a_control_moves(visit):
+    app = visit(Score="thr", **TINY)
+    (error,) = app.error
+    assert "` Score `, which is no control, so it is ignored. Did you mean `score`?" in error.value
+    assert app.run().error
+    assert not app.widget("score").set_value("aps").run().error
+
+
+@pytest.mark.parametrize("link", [{"device": "cuda"}, {"per-class": "1000"}])
+def test_defaults_leads_out_of_a_device_or_a_split_that_cannot_be_had(visit, link):
+    app = visit(**TINY, **link)
+    assert app.error or "device" in link  # a machine may have a GPU
+    assert not app.press("Defaults").settle().error
+    assert app.link == TINY
+
+
+def test_the_labels_fold_sets_how_many_nodes_train(visit):
+    app = visit("training", **TINY)
+    for field, value, trained in (("train_share", 0.4, "80"), ("per_class", 3, "15")):
+        app.session_state["fold-train_share"] = True
+        app.run().widget(field).set_value(value)
+        settings = app.settle().dataframe[0].value.set_index("Setting")["Value"]
+        assert settings["Train nodes"] == trained

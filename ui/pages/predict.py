@@ -1,0 +1,93 @@
+"""Predict: the sets of a saved predictor, on the graph that came with it under Your data."""
+
+import streamlit as st
+
+from rcp_core.conformal.scores import SCORES
+from rcp_core.errors import RcpError
+from rcp_core.execution import orders
+from rcp_core.export.recipe import predict_command
+from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.graphs.split import PARTS, Part
+from rcp_core.own_model import title_of
+from rcp_core.predictor import Answer
+from ui import controls, errands, places, resources
+from ui.page import download
+from ui.result import ToPredict
+from ui.text import count, literal
+
+PREVIEW_ROWS = 200
+
+
+def page() -> None:
+    if not (task := st.session_state.get("to-predict")):
+        _invitation()
+        return
+    predictor, graph = task.applying.predictor, task.applying.prepared.given
+    method = title_of(graph, predictor.model.settings.method)
+    st.caption(
+        f"{literal(task.file)} · {method} · {SCORES[predictor.rule.score].title} · "
+        f"on {literal(graph.name)}"
+    )
+    try:
+        if answer := _answer(task, controls.value("alpha")):
+            _show(task, answer)
+    except RcpError as error:
+        st.error(literal(str(error)))
+
+
+def _invitation() -> None:
+    st.header("Predict for nodes that came later", anchor=False)
+    st.markdown(
+        "Take a predictor from Export or from `rcp fit`. Upload it under Your data, with the whole "
+        "graph as it is now. Both are kept for that visit only."
+    )
+    for name, label in (("export", "Get a predictor"), ("data", "Upload it with a graph")):
+        st.page_link(places.script(name), label=label, icon=":material/arrow_forward:")
+
+
+def _answer(task: ToPredict, alpha: float) -> Answer | None:
+    """None while the worker is at it."""
+    predictor, prepared = task.applying.predictor, task.applying.prepared
+    with st.container():
+        if (probabilities := task.applying.probabilities()) is None:
+            errands.follow(orders.prediction(task.applying))
+        elif resources.needs_search(prepared.ordered, predictor.rule.score):
+            errands.follow(orders.similar_nodes(prepared.ordered))
+        else:
+            return predictor.answer_from(prepared, probabilities, alpha)
+    return None
+
+
+def _show(task: ToPredict, answer: Answer) -> None:
+    facts, table = answer.facts, answer.table
+    st.header(
+        f"Sets for {count(facts['nodes'], 'node')}, {facts['new_nodes']:,} of them new, "
+        f"at α = {facts['alpha']:g}",
+        anchor=False,
+    )
+    with st.container(key="prose"):
+        st.info(literal(facts["caveat"]))
+        for warning in facts["warnings"]:
+            st.warning(literal(warning))
+    is_new = table["part"] == PARTS[Part.NEW]
+    with st.container(horizontal=True):
+        st.metric("Calibration nodes found", f"{facts['calibration_nodes']:,}", border=True)
+        st.metric("Mean set size", f"{table['size'].mean():.3f}", border=True)
+        if is_new.any():
+            st.metric("Mean size on new nodes", f"{table['size'][is_new].mean():.3f}", border=True)
+    with st.container(horizontal=True):
+        download("Sets as CSV", lambda: to_csv(table), "sets.csv", type="primary")
+        download("Sets as Parquet", lambda: to_parquet(table), "sets.parquet")
+    names = {*task.applying.predictor.class_names, *task.applying.prepared.given.class_names}
+    if note := guard_note([*sorted(names), *table["node"].tolist()], literal):
+        st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
+    first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
+    st.dataframe(table.loc[first, :"set"], key="predicted", hide_index=True, height=280)
+    st.caption(
+        f"{len(first):,} of {count(len(table), 'node')}{', new ones first' * bool(is_new.any())}. "
+        "The files add each class's probability and p-value."
+    )
+    st.code(predict_command(task.file, task.origin, facts["alpha"]), "bash", wrap_lines=True)
+
+
+page()
