@@ -12,6 +12,7 @@ import numpy as np
 from rcp_core.cache import UNREADABLE
 from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
+from rcp_core.goals import goal_in
 from rcp_core.graphs.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder, Scale
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part
@@ -138,6 +139,8 @@ def _predictor(
         weights = {
             key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)
         }
+        if (goal := goal_in(weights)) and not set(goal.classes) <= set(range(len(names))):
+            raise ValueError("its goal is none of its classes")
         model = MODEL_KINDS[stage["kind"]](settings, nodes, weights, model)
     if model is None:
         raise ValueError("it has no model")

@@ -11,11 +11,13 @@ from rcp_core.cache import cache_dir, load_arrays, save_arrays
 from rcp_core.errors import RcpError
 from rcp_core.execution.appetite import check_memory_to_predict
 from rcp_core.execution.store import read_shared_graph, share_graph
+from rcp_core.goals import by_position
 from rcp_core.model import Model
 from rcp_core.predictor import Predictor, Prepared
 from rcp_core.predictor_file import from_file, to_bytes
 from rcp_core.reading.files import File
 from rcp_core.reading.limits import COMMAND_LINE
+from rcp_core.settings import Settings
 
 
 @dataclass(frozen=True, eq=False)
@@ -53,7 +55,9 @@ class Applying:
         nodes = replace(fitted, ids=np.where(rows >= 0, rows, gone).astype(str))
 
         def renumbered(model: Model) -> Model:
-            return replace(model, nodes=nodes, start=model.start and renumbered(model.start))
+            settings = Settings(**by_position(model.settings, graph.class_names))
+            start = model.start and renumbered(model.start)
+            return replace(model, settings=settings, nodes=nodes, start=start)
 
         classes = tuple(map(str, range(graph.num_classes)))
         model = renumbered(self.predictor.model)

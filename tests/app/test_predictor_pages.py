@@ -54,6 +54,8 @@ def test_the_predictor_is_the_one_that_its_lines_fit_and_apply(
     app.press("Use this data")
     if case == "as-base-alone":
         app.set(method="base")
+    if case == "tables":
+        app.set(method="cost-weighted", goal="class", goal_class="dog")
     app.open("export")
     if case not in ("model", "as-base-alone"):
         assert not handed
@@ -113,6 +115,7 @@ def test_a_bad_predictor_or_a_graph_that_does_not_suit_it_gets_one_message(visit
     ]:
         give(app, edited(lambda description, changes=changes: description.update(changes)))
         assert [message in error.value for error in app.error] == [True]
+    assert "not a whole" in give(app, edited(**{"stage1.goal": [7]})).error[0].value
     give(app, edited(**{"stage0.layer2.bias": np.full(3, np.nan)})).press("Predict")
     assert "weights are damaged" in app.open("predict").error[0].value
 

@@ -25,6 +25,7 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
     marks = {
         "Graph": canvas(page),
         "Your data": page.get_by_test_id("stFileUploader").first,
+        "Predict": page.get_by_role("link", name="Get a predictor"),
         "Export": page.get_by_text(re.compile("rcp run --dataset cora .*--alpha 0.2")),
     }
     for title in (
@@ -36,10 +37,12 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
         "Compare",
         "Learn",
         "Your data",
+        "Predict",
         "Export",
     ):
         open_page(page, title)
-        expect(page).to_have_url(f"/{title.split()[-1].lower()}?{query}")
+        kept = query.removeprefix("alpha=0.2&" * (title == "Learn"))  # a lesson has its own α
+        expect(page).to_have_url(f"/{title.split()[-1].lower()}?{kept}")
         expect(marks.get(title, page.locator(".js-plotly-plot").first)).to_be_visible()
 
 
