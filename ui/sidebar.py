@@ -48,7 +48,7 @@ def show(acting: Collection[str]) -> None:
     read = set(METHODS[settings.method].uses) - {"correction_share"}
     if upload:
         read = set(METHODS[settings.method].uses) & settings_read(upload.graph, settings).keys()
-    ignored = options_of(Settings).keys() - read
+    ignored = options_of(Settings).keys() - read - {"method"}
     has_own = "upload" in st.session_state or controls.value("dataset") == OWN
     among = {"dataset": [*[OWN] * has_own, *DATASETS], "method": methods}
 
@@ -63,6 +63,8 @@ def show(acting: Collection[str]) -> None:
         with st.container(gap="xsmall"):  # so that the folds keep their place from page to page
             draw(field for field in MAIN if field in acting)
         with st.container():
+            if "dataset" not in acting:
+                st.caption("The folded controls act on other pages only.")
             if others:
                 _fold("Other controls", "others", partial(draw, others))
         for title, fields in FOLDED.items():

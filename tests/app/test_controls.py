@@ -34,7 +34,7 @@ def test_a_page_shows_its_own_controls_and_folds_the_rest(visit):
     assert not app.sidebar.select_slider
     app.session_state["fold-others"] = True
     assert app.run().widget("tau").value == 0.3
-    assert {one.key for one in app.sidebar.selectbox} == set(MAIN[:3])
+    assert [one.key for one in app.sidebar.selectbox if not one.disabled] == list(MAIN[:3])
 
 
 @pytest.mark.parametrize(("field", "value"), [("dataset", "cora"), ("size", 100)])

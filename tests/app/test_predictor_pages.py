@@ -89,7 +89,7 @@ def test_the_worker_predicts_for_new_nodes_with_old_ones_gone(
     pd.testing.assert_frame_equal(shown.sort_index(), expected.loc[:, :"set"], check_dtype=False)
     new = set(graph.node_ids) - set(predictor.model.nodes.ids)
     assert set(shown["node"][: len(new)]) == new > set(renamed.values())
-    assert app.header[0].value == f"Sets for 120 nodes, {len(new)} of them new, at α = 0.1"
+    assert app.header[0].value == f"Sets at α = 0.1 for 120 nodes, {len(new)} of them new"
 
 
 def edited(describe=lambda _: None, **arrays):

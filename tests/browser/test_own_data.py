@@ -3,12 +3,16 @@ import re
 import shlex
 
 import pandas as pd
+import psutil
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.BackMsg_pb2 import BackMsg
 
-from tests.browser.driving import LAPTOP, canvas, download, open_page, settle, upload
-from tests.samples import AWKWARD, save, tables
+from rcp_core import load_predictor, read_graph
+from tests.browser.driving import LAPTOP, canvas, download, idle, open_page, settle, slider, upload
+from tests.samples import AWKWARD, model_table, save, tables
+
+FONT = "element => getComputedStyle(element).font"
 
 
 @pytest.fixture
@@ -29,7 +33,7 @@ def test_the_command_gives_the_numbers_and_sets_on_screen(page, awkward, run_jso
     use(page)
     headline = page.get_by_role("heading", name="Asked for 80%").inner_text()
     open_page(page, "Export")
-    command = page.locator("code.language-bash").inner_text()
+    command = page.locator("code.language-bash").first.inner_text()
     monkeypatch.chdir(awkward["nodes"].parent)
     report = run_json(*shlex.split(command)[1:], "--out", "sets.csv")
     assert f"got {report['coverage']:.1%}, with {report['size']:.2f} classes" in headline
@@ -69,6 +73,48 @@ def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
     assert "nodes.csv" in page.locator(".st-key-status").inner_text()
     expect(page).to_have_url("/?dataset=own&seed=15")
     assert late
+
+
+def test_a_predictor_goes_out_and_comes_back_with_a_newer_graph(page, server, tmp_path):
+    nodes, edges = tables(AWKWARD, 200)
+    early = edges[edges.isin(set(nodes["id"][:150])).all(axis=1)]
+    page.goto("data?epochs=20&corrector-epochs=20")
+    upload(page, "tables", save(tmp_path, nodes=nodes[:150], edges=early))
+    use(page)
+    open_page(page, "Export")
+    page.get_by_role("button", name="Fit a predictor").click()
+    saved = download(page, re.compile("Predictor$")).rename(tmp_path / "mine.rcp")
+    open_page(page, "Your data")
+    nodes.loc[199, "colour"] = "![x](y)"
+    newer = save(tmp_path, later=nodes.drop(columns="class"), links=edges)
+    predictor = load_predictor(saved)
+    graph = read_graph(nodes=newer["later"], edges=newer["links"], like=predictor)
+    upload(page, "saved", {"predictor": saved})
+    upload(page, "tables", {"nodes": newer["later"], "edges": newer["links"]})
+    expect(page.get_by_text(f"200 nodes, {graph.num_edges} edges")).to_be_visible()
+    page.get_by_role("button", name="Predict", exact=True).click()
+    expect(page.get_by_role("heading", name="200 nodes, 50 of them new")).to_be_visible()
+    expect(page.get_by_text("never saw, in 1 rows: '![x](y)'")).to_be_visible()
+    slider(page, "alpha").press("End")
+    expect(page.get_by_role("heading", name="at α = 0.5")).to_be_visible()
+    idle(page)
+    got = pd.read_parquet(download(page, "Sets as Parquet"))
+    pd.testing.assert_frame_equal(got, predictor.answer(graph, 0.5).table, check_dtype=False)
+    if psutil.LINUX:
+        regions = psutil.Process(server.process.pid).memory_maps()
+        assert not any("libtorch" in region.path for region in regions)
+
+
+def test_an_uploads_error_is_in_sight_at_1280_px_and_reads_as_prose(page, tmp_path):
+    table, _ = model_table()
+    page.set_viewport_size({"width": 1280, "height": 720})
+    page.goto("data")
+    page.get_by_role("radio", name="Your model's output").click()
+    upload(page, "model", save(tmp_path, model=table.assign(cat=table["cat"] * 9)))
+    error = page.get_by_text("say so (“These are logits”)")
+    expect(error).to_be_in_viewport(ratio=1)
+    font = page.get_by_test_id("stAlertContentError").locator("p").evaluate(FONT)
+    assert error.evaluate(FONT) == font
 
 
 def test_users_text_shows_as_typed(page, awkward):

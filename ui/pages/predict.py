@@ -61,8 +61,8 @@ def _answer(task: ToPredict, alpha: float) -> Answer | None:
 def _show(task: ToPredict, answer: Answer) -> None:
     facts, table = answer.facts, answer.table
     st.header(
-        f"Sets for {count(facts['nodes'], 'node')}, {facts['new_nodes']:,} of them new, "
-        f"at α = {facts['alpha']:g}",
+        f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}, "
+        f"{facts['new_nodes']:,} of them new",
         anchor=False,
     )
     with st.container(key="prose"):
