@@ -11,7 +11,7 @@ import torch
 from rcp_core import RcpError
 
 DEFAULT = ("epochs", "conformal_epoch", "calibration", "batching", "memory", "latency")
-OTHERS = ("quality", "plus", "reading", "classroom", "heavy", "predicting", "new_nodes")
+OTHERS = ("quality", "plus", "reading", "classroom", "heavy", "predicting", "new_nodes", "withheld")
 
 
 def main() -> None:

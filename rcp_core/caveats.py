@@ -32,8 +32,9 @@ def caveat(
     if too_few := shortage(have, alpha):
         if needed > BEYOND_ANY_GRAPH:
             return f"{too_few} Raise α."
-        labelled = int((prediction.graph.labels != UNLABELLED).sum())
-        enough = labels_needed(needed) if labels_needed else labelled + needed - have
+        if not labels_needed:
+            return f"{too_few} Raise α, or give {needed - have:,} more labels to calibrate on."
+        labelled, enough = (prediction.graph.labels != UNLABELLED).sum(), labels_needed(needed)
         return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
     if rare := np.isinf(prediction.thresholds(alpha)).sum():
         return (
@@ -50,13 +51,11 @@ def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
     """
     tested = prediction.is_test & (prediction.graph.labels != UNLABELLED)
     judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(tested))
-    scores, cuts = prediction.scores.copy(), prediction.thresholds(alpha)
-    if (kept := prediction.rule.always_kept(prediction.probabilities)) is not None:
-        scores[np.arange(len(scores)), kept] = -np.inf
-    labels = prediction.graph.labels[judged]
-    everyone = np.ones((1, len(judged)), bool)
-    nodes, covered, tied = tally_of(scores[judged, labels], labels, cuts[None], everyone)
-    outcome = Outcome(nodes, covered, tied, float((scores <= cuts).all(axis=1).mean()))
+    sets, labels = prediction.sets(alpha), prediction.graph.labels[judged]
+    at_cut = prediction.scores[judged, labels] == prediction.thresholds(alpha)[labels]
+    events = (None, sets[judged, labels], at_cut & (prediction.remedied is None))
+    nodes, covered, tied = (np.bincount(labels, one, sets.shape[1]) for one in events)
+    outcome = Outcome(nodes, covered, tied, float(sets.all(axis=1).mean()))
     return [*filter(None, [caveat(prediction, alpha)]), *failures(outcome, prediction, alpha)]
 
 
@@ -68,19 +67,6 @@ class Outcome:
     covered: np.ndarray
     tied: np.ndarray  # those whose score is exactly their threshold
     full_share: float  # of the sets
-
-
-def tally_of(
-    true_scores: np.ndarray, labels: np.ndarray, cuts: np.ndarray, tested: np.ndarray
-) -> np.ndarray:
-    """(3, classes): `Outcome`'s counts, as if every node were tested once.
-
-    `cuts` is (splits, classes), and `tested` is (splits, nodes).
-    """
-    own = cuts[:, labels]
-    events = (tested, tested & (true_scores <= own), tested & (true_scores == own))
-    sums = [np.bincount(labels, event.sum(axis=0), cuts.shape[1]) for event in events]
-    return np.asarray(np.stack(sums) * len(labels) / max(tested.sum(), 1))
 
 
 def failures(

@@ -29,6 +29,7 @@ class Option:
     label: str
     help: str
     field: str = ""
+    optional: bool = False  # it is off unless it is given
 
     @property
     def name(self) -> str:
@@ -38,6 +39,8 @@ class Option:
     def check(self, value: Any) -> Any:
         """The value in the option's own type, so that 1 and 1.0 are one setting."""
         kind = type(self.default)
+        if value is None and self.optional:
+            return None
         if kind is tuple:
             return tuple(dict.fromkeys(map(self._each().check, value)))
         if isinstance(self.allowed, Number):
@@ -93,9 +96,14 @@ class Option:
         return RcpError(f"{self.name} must be {self.expected()}, not {value!r}.")
 
 
-def option(default: T, allowed: Number | Collection[Any] | None, label: str, help: str) -> T:
-    """A dataclass field with its bounds, its label and one sentence of help."""
-    metadata = {"option": Option(default, allowed, label, help)}
+def option(
+    default: T, allowed: Number | Collection[Any] | None, label: str, help: str, like: Any = None
+) -> T:
+    """A dataclass field with its bounds, its label and one sentence of help.
+
+    A field whose default is None gives a typical value as `like`.
+    """
+    metadata = {"option": Option(like or default, allowed, label, help, optional=bool(like))}
     return dataclasses.field(default=default, metadata=metadata)
 
 

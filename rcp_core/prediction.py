@@ -23,6 +23,7 @@ class Prediction:
     scores: np.ndarray  # (nodes, classes)
     parts: np.ndarray  # (nodes,) of Part
     rule: Rule
+    remedied: np.ndarray | None = None  # p-values from `remedies`, in place of the rule's own
 
     @cached_property
     def top(self) -> np.ndarray:
@@ -36,6 +37,11 @@ class Prediction:
     @cached_property
     def calibration_nodes(self) -> np.ndarray:
         return np.flatnonzero(self.parts == Part.CALIBRATION)
+
+    @cached_property
+    def to_predict(self) -> np.ndarray:
+        """The nodes that the sets are for."""
+        return np.flatnonzero(np.isin(self.parts, (Part.TEST, Part.UNLABELLED, Part.NEW)))
 
     @cached_property
     def calibration_scores(self) -> np.ndarray:
@@ -56,7 +62,8 @@ class Prediction:
     @cached_property
     def p_values(self) -> np.ndarray:
         """(nodes, classes): a class is in the node's set at every α below this."""
-        values = self.calibration.p_values(self.scores, self._class_groups)
+        if (values := self.remedied) is None:
+            values = self.calibration.p_values(self.scores, self._class_groups)
         if (kept := self.rule.always_kept(self.probabilities)) is not None:
             values[np.arange(len(values)), kept] = 1
         return values

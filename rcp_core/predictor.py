@@ -11,17 +11,19 @@ import numpy as np
 import pandas as pd
 
 from rcp_core import goals
-from rcp_core.caveats import caveat, warnings_of
+from rcp_core.answers import Findings, on_new_labels
 from rcp_core.columns import listing
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.threshold import ALPHA, shortage
+from rcp_core.conformal.threshold import ALPHA
 from rcp_core.errors import RcpError
-from rcp_core.graphs.encoding import Encoder
+from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.model import Model
+from rcp_core.policy import PLAIN, Policy
 from rcp_core.prediction import Prediction
 from rcp_core.randomness import draws_by_id
+from rcp_core.remedies import promise_of
 from rcp_core.scoring import check_score, scores_of
 
 
@@ -31,6 +33,7 @@ class Answer:
 
     table: pd.DataFrame
     facts: dict[str, Any]  # plain values, among them `caveat` and `warnings`
+    findings: Findings
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,19 +68,38 @@ class Predictor:
     def __repr__(self) -> str:
         return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
 
-    def predict(self, graph: Graph, alpha: float = ALPHA.default) -> pd.DataFrame:
+    def predict(
+        self,
+        graph: Graph,
+        alpha: float = ALPHA.default,
+        *,
+        max_error: float | None = None,
+        confidence: float = Policy.confidence,
+        pac: bool = False,
+        group_by: str | None = None,
+        reweight: str | None = None,
+        calibrate_on: str = Policy.calibrate_on,
+    ) -> pd.DataFrame:
         """Make every node's set on the graph as it is now.
 
         New nodes and edges change the old nodes' scores too, so the calibration nodes are found by
-        their ids and scored again. The graph's own labels are only reported.
+        their ids and scored again. The graph's own labels reach no model.
 
         Args:
             graph: The whole current graph, with the calibration nodes in it, in any order.
             alpha: The share of nodes whose set may miss the true class.
+            max_error: Decide as many nodes as can be with at most this share of errors among them.
+            confidence: The chance that this bound holds, or that PAC sets do.
+            pac: Make sets that cover 1 − α with that confidence on this one calibration set.
+            group_by: Keep the promise and the bound within each "class", "cluster" of classes,
+                "degree", "community", "agreement" with the neighbours, or value of a column.
+            reweight: "covariates", "labels" or "neighbourhood": approximate repairs of a shift.
+            calibrate_on: "fit", or "new" for only those labels of `graph` that the fit never saw.
 
         Returns:
             A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set`, and each
-            class's `probability:` and `p_value:`. Its `attrs` hold `calibration_nodes`, `caveat`
+            class's `probability:` and `p_value:`. Where asked for, `decision` (blank for "review")
+            and `group` follow. Its `attrs` hold `calibration_nodes`, `shift_p_value`, `caveat`
             (what the guarantee assumes) and `warnings`, which are also raised as warnings.
 
         Example:
@@ -86,7 +108,15 @@ class Predictor:
             >>> fit(graph).predict(graph, alpha=0.2).columns[:7].tolist()
             ['node', 'part', 'label', 'prediction', 'size', 'set', 'probability:Class A']
         """
-        answer = self.answer(graph, alpha)
+        policy = Policy(
+            max_error=max_error,
+            confidence=confidence,
+            pac=pac,
+            group_by=group_by or Policy.group_by,
+            reweight=reweight or Policy.reweight,
+            calibrate_on=calibrate_on,
+        )
+        answer = self.answer(graph, alpha, policy)
         for warning in answer.facts["warnings"]:
             warnings.warn(warning, stacklevel=2)
         answer.table.attrs.update(answer.facts)
@@ -109,54 +139,66 @@ class Predictor:
 
         write_whole(Path(path), to_bytes(self))
 
-    def answer(self, graph: Graph, alpha: float) -> Answer:
+    def answer(self, graph: Graph, alpha: float, policy: Policy = PLAIN) -> Answer:
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
-        return self.answer_from(prepared, self.model.predict(prepared.ordered), alpha)
+        return self.answer_from(prepared, self.model.predict(prepared.ordered), alpha, policy)
 
-    def answer_from(self, prepared: Prepared, probabilities: np.ndarray, alpha: float) -> Answer:
+    def answer_from(
+        self, prepared: Prepared, probabilities: np.ndarray, alpha: float, policy: Policy = PLAIN
+    ) -> Answer:
         """`probabilities` are the model's for `prepared.ordered`."""
-        graph, said = prepared.given, list(prepared.warnings)
-        prediction = self._prediction(prepared, probabilities)
-        found = len(prediction.calibration_nodes)
-        stored = np.count_nonzero(self.model.nodes.parts == Part.CALIBRATION)
-        problem = caveat(prediction, alpha)
-        said += [one for one in warnings_of(prediction, alpha) if one != problem]
-        if found < stored and (too_few := shortage(found, alpha)):
-            problem = f"{too_few} Give the whole graph, with the nodes that were fitted."
-        table = prediction.table(alpha)
+        graph, plain = prepared.given, self._prediction(prepared, probabilities)
+        is_new, fitted = plain.parts == Part.NEW, self.model.nodes
+        stored = fitted.ids[fitted.parts == Part.CALIBRATION]
+        if policy.calibrate_on == "new":
+            plain = on_new_labels(plain, self._labels_of(graph))
+        elif self.rule.calibrated and not len(plain.calibration_nodes):
+            raise RcpError(
+                f"{graph.name} has none of the predictor's {len(stored):,} calibration nodes, such "
+                f"as {listing(stored[:3].tolist())}. Give the whole graph, with the same ids."
+            )
+        # Without features, only the nodes of the fit have weights of their own.
+        by_model = not (isinstance(self.encoder, AdjacencyEncoder) and is_new.any())
+        findings = Findings(plain, alpha, policy, self.model.settings.seed, by_model)
+        table, found = findings.table(), len(plain.calibration_nodes)
         names = np.array([*graph.class_names, ""], dtype=object)
         table["label"] = np.where(graph.labels == UNLABELLED, table["label"], names[graph.labels])
-        numbers = {"probability": prediction.probabilities, "p_value": prediction.p_values}
-        blocks = [
-            pd.DataFrame(values, columns=[f"{kind}:{name}" for name in self.class_names])
-            for kind, values in numbers.items()
-        ]
         facts = {
             "nodes": graph.num_nodes,
-            "new_nodes": int(np.count_nonzero(prediction.parts == Part.NEW)),
-            "calibration_nodes": found,
+            "new_nodes": int(is_new.sum()),
             "method": self.model.settings.method,
-            **vars(self.rule),
-            "alpha": alpha,
-            "caveat": self._assumption(found, int(stored)),
-            "warnings": [problem] * bool(problem) + said,
+            **findings.facts(),
+            "caveat": self._assumption(policy, found, len(stored)),
+            "warnings": prepared.warnings + findings.warnings,
         }
-        return Answer(pd.concat([table, *blocks], axis=1), facts)
+        return Answer(table, facts, findings)
 
-    def _assumption(self, found: int, stored: int) -> str:
+    def _assumption(self, policy: Policy, found: int, stored: int) -> str:
         if not self.rule.calibrated:
             return "No guarantee: these sets are not calibrated."
         opening = f"Found {found:,} of the {stored:,} calibration nodes."
-        if self.split_caveat:
-            return f"{opening} {self.split_caveat}"
-        return (
-            f"{opening} The guarantee assumes that they and the nodes to predict are random "
-            "samples of the same nodes"
-            + ", and that chance alone decided which are gone"
-            * (found < stored)
-            + ". For new nodes it is then approximate: training saw the calibration nodes' "
-            "features and edges, and not theirs."
-        )
+        if policy.calibrate_on == "new":
+            said = (
+                f"Calibrated on {found:,} labels that the fit never saw. The guarantee is exact if "
+                "they are a random sample of the nodes to predict."
+            )
+        elif self.split_caveat:
+            said = f"{opening} {self.split_caveat}"
+        else:
+            said = (
+                f"{opening} The guarantee assumes that they and the nodes to predict are random "
+                "samples of the same nodes"
+                + ", and that chance alone decided which are gone"
+                * (found < stored)
+                + ". For new nodes it is then approximate: training saw the calibration nodes' "
+                "features and edges, and not theirs."
+            )
+        return f"{said} {promise_of(policy)}".strip()
+
+    def _labels_of(self, graph: Graph) -> np.ndarray:
+        """The graph's own labels among the fit's classes. Another class counts as no label."""
+        position = pd.Index(self.class_names).get_indexer(graph.class_names)
+        return np.append(position, UNLABELLED)[graph.labels]
 
     def prepare(self, graph: Graph) -> Prepared:
         check_score(graph, self.rule.score)
@@ -165,12 +207,6 @@ class Predictor:
         parts, labels = np.full(graph.num_nodes, Part.NEW, np.uint8), current.labels.copy()
         parts[rows[rows >= 0]] = nodes.parts[rows >= 0]
         labels[rows[rows >= 0]] = nodes.labels[rows >= 0]
-        if self.rule.calibrated and Part.CALIBRATION not in parts:
-            wanted = nodes.ids[nodes.parts == Part.CALIBRATION]
-            raise RcpError(
-                f"{graph.name} has none of the predictor's {len(wanted):,} calibration nodes, such "
-                f"as {listing(wanted[:3].tolist())}. Give the whole graph, with the same ids."
-            )
         said = self._label_warnings(graph, labels)
         if self.encoder:
             features, on_features = self.encoder.encode(graph)
@@ -189,8 +225,7 @@ class Predictor:
 
     def _label_warnings(self, graph: Graph, fitted: np.ndarray) -> list[str]:
         given = graph.labels != UNLABELLED
-        position = pd.Index(self.class_names).get_indexer(graph.class_names)
-        now, said = position[graph.labels], []
+        now, said = self._labels_of(graph), []
         if (unknown := given & (now < 0)).any():
             names = [graph.class_names[label] for label in np.unique(graph.labels[unknown])]
             said.append(

@@ -12,11 +12,12 @@ from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.outputs import say, unread_settings
 from rcp_core.conformal.rule import Rule
 from rcp_core.execution.fitting import fit
-from rcp_core.export.sets import check_fit, encode_sets
+from rcp_core.export.sets import check_fit
 from rcp_core.export.writing import write_together
 from rcp_core.graphs.split import PARTS, Part
 from rcp_core.options import options_of
 from rcp_core.own_model import default_settings
+from rcp_core.policy import Policy
 from rcp_core.predictor_file import to_bytes
 from rcp_core.settings import PRESET, Settings
 
@@ -36,7 +37,7 @@ def execute(arguments: argparse.Namespace) -> None:
     # With no edges there is nothing to train on, so a model's table is taken as it stands.
     arguments.as_base = bool(arguments.edges) and arguments.method != "base"
     origin, chosen = inputs.chosen_origin(arguments), given(arguments, Settings)
-    graph = inputs.read(origin)
+    policy, graph = Policy(**given(arguments, Policy)), inputs.read(origin)
     method = {"method": default_settings(graph).method}
     settings = Settings.preset(arguments.preset, **method | chosen)
     if arguments.out:
@@ -44,12 +45,11 @@ def execute(arguments: argparse.Namespace) -> None:
     unread = say(unread_settings(graph, settings, arguments, beside_base=False))
     with progress_bar() as progress:
         predictor = fit(graph, settings, **given(arguments, Rule), progress=progress)
-    answer = predictor.answer(graph, arguments.alpha)
+    answer = predictor.answer(graph, arguments.alpha, policy)
     say(answer.facts["warnings"])
-    files = {arguments.save: to_bytes(predictor)}
-    if arguments.out:
-        files[arguments.out] = encode_sets(arguments.out, graph, answer.table)
-    write_together(files)
+    write_together(
+        {arguments.save: to_bytes(predictor)} | predict.files_of(arguments, graph, answer)
+    )
     counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS)).tolist()
     parts = dict(zip(PARTS[: Part.NEW], counts, strict=False))
     if arguments.json:

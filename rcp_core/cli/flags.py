@@ -35,7 +35,7 @@ def add_options(
     for option in options:
         details: dict[str, Any] = {"action": "store_true", "help": option.help}
         if not isinstance(option.default, bool):
-            bounded = option.allowed is not None
+            bounded = option.allowed is not None and not option.optional
             details = {
                 "type": reader(option, lists=lists),
                 "metavar": option.name.split("-")[-1].upper(),

@@ -63,7 +63,7 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
     values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, "logits")}
     own = {field: value for field, value in values.items() if value is not None}
     dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
-    outputs = [getattr(arguments, flag, None) for flag in ("out", "report", "save")]
+    outputs = [getattr(arguments, flag, None) for flag in ("out", "report", "save", "to_label")]
     check_outputs(outputs, [*map(own.get, FILES), getattr(arguments, "predictor", None)])
     if not own:
         return Origin("load_graph", {"name": dataset or DATASET.default, **dials})

@@ -2,20 +2,27 @@
 
 import argparse
 import json
+from collections.abc import Iterator
 from functools import partial
+from pathlib import Path
 from typing import Any
 
+from rcp_core.answers import SAMPLE
 from rcp_core.cli import inputs
-from rcp_core.cli.flags import add_options, output_file
+from rcp_core.cli.flags import add_options, given, output_file, table_file
 from rcp_core.cli.outputs import say
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.errors import RcpError
 from rcp_core.export.formats import SETS
 from rcp_core.export.sets import check_fit, encode_sets
-from rcp_core.export.writing import write_whole
+from rcp_core.export.spreadsheet import encode_table
+from rcp_core.export.writing import write_together
 from rcp_core.graphs.graph import Graph
+from rcp_core.options import options_of
+from rcp_core.policy import Policy
 from rcp_core.predictor import Answer
 from rcp_core.predictor_file import load_predictor
+from rcp_core.shift import ALARM, BLIND_SPOT
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -33,7 +40,13 @@ def add_answer_flags(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help=f"Write sets, probabilities and p-values, as {', '.join(SETS)} by its name.",
     )
-    add_options(parser, "sets", [ALPHA])
+    parser.add_argument(
+        "--to-label",
+        type=table_file,
+        metavar="FILE",
+        help=f"Write {SAMPLE} random nodes to predict. Label them for --calibrate-on new.",
+    )
+    add_options(parser, "sets and decisions", [ALPHA, *options_of(Policy).values()])
     parser.set_defaults(alpha=ALPHA.default)
 
 
@@ -43,14 +56,13 @@ def execute(arguments: argparse.Namespace) -> None:
         raise RcpError(
             "Give the current graph: --edges and --nodes, --graph, --model or --dataset."
         )
-    predictor = load_predictor(arguments.predictor)
+    predictor, policy = load_predictor(arguments.predictor), Policy(**given(arguments, Policy))
     graph = inputs.read(origin, like=predictor)
     if arguments.out:
         check_fit(arguments.out, graph)
-    answer = predictor.answer(graph, arguments.alpha)
+    answer = predictor.answer(graph, arguments.alpha, policy)
     say(answer.facts["warnings"])
-    if arguments.out:
-        write_whole(arguments.out, encode_sets(arguments.out, graph, answer.table))
+    write_together(files_of(arguments, graph, answer))
     facts = facts_of(graph, answer)
     if arguments.json:
         print(json.dumps(facts))
@@ -59,7 +71,27 @@ def execute(arguments: argparse.Namespace) -> None:
         f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. "
         f"At alpha {facts['alpha']:g} a set holds {facts['size']:.3f} classes on average."
     )
-    print(facts["caveat"])
+    print(facts["caveat"], *findings_in_words(facts), sep="\n")
+
+
+def findings_in_words(facts: dict[str, Any]) -> Iterator[str]:
+    if (p_value := facts["shift_p_value"]) and p_value > ALARM:
+        yield f"No shift is found in the nodes to predict (p = {p_value:.2f}). {BLIND_SPOT}"
+    if share := facts["decided_share"]:
+        yield (
+            f"{share:.1%} of the nodes to predict are decided. On the same assumption, at most "
+            f"{100 * facts['max_error']:.6g}% of such nodes are wrong, with probability "
+            f"{facts['confidence']:g}."
+        )
+
+
+def files_of(arguments: argparse.Namespace, graph: Graph, answer: Answer) -> dict[Path, bytes]:
+    files = {}
+    if arguments.out:
+        files[arguments.out] = encode_sets(arguments.out, graph, answer.table)
+    if arguments.to_label:
+        files[arguments.to_label] = encode_table(arguments.to_label, answer.findings.to_label())
+    return files
 
 
 def facts_of(graph: Graph, answer: Answer) -> dict[str, Any]:

@@ -1,17 +1,22 @@
 """Scores to p-values. A class is in a node's set when its p-value exceeds α."""
 
+import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
+from scipy import sparse
+from scipy.special import betaincinv
 
 from rcp_core.conformal.threshold import conformal_threshold
+
+PAIRS_AT_ONCE = 2**22  # of a node and a calibration node near it
 
 
 @dataclass(frozen=True, eq=False)
 class Calibration:
-    """The p-value of a score s is (1 + how many calibration scores are at least s) / (1 + n).
+    """The p-value of a score s, whose own weight is w, is (w + Σ w_i [s_i ≥ s]) / (w + Σ w_i).
 
     With `groups`, a score meets only the calibration scores of its own group. A group that has
     none gets p-values of 1, so nothing is ruled out for it.
@@ -19,29 +24,71 @@ class Calibration:
 
     scores: np.ndarray  # (n,) each calibration node's score for its true class
     groups: np.ndarray | None = None  # (n,) whole numbers
+    weights: np.ndarray | None = None  # (n,) 1 for all, if None
+    # If given, sets cover 1 − α with this probability on this one calibration set (Vovk 2012).
+    confidence: float | None = None
 
-    def p_values(self, scores: np.ndarray, groups: ArrayLike = 0) -> np.ndarray:
-        """`groups` broadcasts to `scores`: a row of them groups classes, and a column nodes."""
-        values = np.empty(scores.shape)
-        for group in np.unique(groups).tolist():
-            rivals, within = self._of(group), np.broadcast_to(np.equal(groups, group), scores.shape)
-            at_least = len(rivals) - np.searchsorted(rivals, scores[within])
-            values[within] = (1 + at_least) / (1 + len(rivals))
-        return values
+    def p_values(
+        self, scores: np.ndarray, groups: ArrayLike = 0, weights: ArrayLike = 1
+    ) -> np.ndarray:
+        """The last two broadcast to `scores`: a row of them is by class, and a column by node."""
+        distinct, keys, before = self._sorted
+        first = np.asarray(groups, np.int64) * (len(distinct) + 1)
+        start, stop = np.searchsorted(keys, first), np.searchsorted(keys, first + len(distinct) + 1)
+        reached = np.searchsorted(keys, first + np.searchsorted(distinct, scores))
+        if self.confidence:
+            return _confident(reached - start, stop - start, self.confidence)
+        at_least, total = before[stop] - before[reached], before[stop] - before[start]
+        return np.asarray((weights + at_least) / (weights + total))
 
     def threshold(self, alpha: float, group: int = 0) -> float:
-        """The highest score whose p-value exceeds α."""
-        return conformal_threshold(self._of(group), alpha)
-
-    def _of(self, group: int) -> np.ndarray:
-        scores, groups = self._sorted
-        return scores[np.searchsorted(groups, group) : np.searchsorted(groups, group, "right")]
+        """Without weights or a confidence, the highest score whose p-value exceeds α."""
+        own = self.scores if self.groups is None else self.scores[self.groups == group]
+        return conformal_threshold(own, alpha)
 
     @cached_property
-    def _sorted(self) -> tuple[np.ndarray, np.ndarray]:
-        groups = np.zeros(len(self.scores), int) if self.groups is None else self.groups
-        order = np.lexsort((self.scores, groups))
-        return self.scores[order], groups[order]
+    def _sorted(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The distinct scores; a rising key of group and score; the weight before each key."""
+        distinct, ranks = np.unique(self.scores, return_inverse=True)
+        groups = 0 if self.groups is None else self.groups.astype(np.int64)
+        keys = groups * (len(distinct) + 1) + ranks
+        order = np.argsort(keys, kind="stable")
+        weights = np.ones(len(keys)) if self.weights is None else self.weights[order]
+        return distinct, keys[order], np.append(0, weights.cumsum())
+
+
+def _confident(below: np.ndarray, count: np.ndarray, confidence: float) -> np.ndarray:
+    """With the j-th of n scores as threshold, coverage follows Beta(j, n + 1 − j).
+
+    A score may be left out at α once the j scores below it are sure enough to cover 1 − α.
+    """
+    stride = count.max() + 1
+    pairs, which = np.unique(count * stride + below, return_inverse=True)  # far fewer than scores
+    n, j = np.divmod(pairs, stride)
+    covered = np.where(j > 0, betaincinv(j, n + 1 - j, 1 - confidence), 0)
+    return np.asarray(1 - covered[which])
+
+
+def local_p_values(
+    scores: np.ndarray, own: np.ndarray, step: sparse.csr_array, calibration_nodes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """NAPS (Clarkson 2023): a node meets only the calibration nodes within two steps of it.
+
+    `step` is A + I, and `own` holds the calibration scores. Also gives how many each node met.
+    """
+    order = np.argsort(own)
+    second = step[:, calibration_nodes[order]]
+    ranks = np.searchsorted(own[order], scores)
+    pairs = np.cumsum(step @ np.diff(second.indptr).astype(float)) // PAIRS_AT_ONCE
+    bounds = [*np.flatnonzero(np.diff(pairs, prepend=-1)), len(scores)]
+    at_least, met = np.empty(scores.shape), np.empty(len(scores), int)
+    for start, stop in itertools.pairwise(bounds):
+        near = (step[start:stop] @ second).sorted_indices()
+        met[start:stop], firsts = np.diff(near.indptr), np.arange(stop - start) * (len(own) + 1)
+        keys = firsts.repeat(met[start:stop]) + near.indices
+        reached = np.searchsorted(keys, firsts[:, None] + ranks[start:stop])
+        at_least[start:stop] = near.indptr[1:, None] - reached
+    return (1 + at_least) / (1 + met[:, None]), met
 
 
 class NoCalibration:

@@ -30,7 +30,7 @@ def _by_degree(graph: Graph, _: Split) -> Groups:
 
 def _by_company(graph: Graph, _: Split) -> Groups:
     bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
-    return _binned(measures.same_class_share(graph), bins | {"no neighbour": np.inf})
+    return _binned(measures.same_class_share(graph, graph.labels), bins | {"no neighbour": np.inf})
 
 
 def _by_distance(graph: Graph, split: Split) -> Groups:

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rcp_core.caveats import NEARLY_ALL, Outcome, failures, tally_of
+from rcp_core.caveats import NEARLY_ALL, Outcome, failures
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.trials import Trials
 
@@ -25,7 +25,10 @@ def all_warnings(evaluation: Evaluation, alpha: float) -> list[str]:
 
 
 def _tally(trials: Trials, alpha: float) -> np.ndarray:
-    pool, cuts = trials.resplits.pool, trials.thresholds([alpha])[:, 0]
+    """(3, classes): `Outcome`'s counts, as if every node were tested once."""
+    pool, tested = trials.resplits.pool, ~trials.resplits.calibrates
     labels = trials.labels[pool]
-    by_class = np.broadcast_to(cuts, (len(cuts), trials.scores.shape[1]))
-    return tally_of(trials.set_scores[pool, labels], labels, by_class, ~trials.resplits.calibrates)
+    scores, cuts = trials.set_scores[pool, labels], trials.own_cuts(alpha)
+    events = (tested, tested & (scores <= cuts), tested & (scores == cuts))
+    sums = [np.bincount(labels, event.sum(axis=0), trials.scores.shape[1]) for event in events]
+    return np.asarray(np.stack(sums) * len(labels) / max(tested.sum(), 1))

@@ -13,7 +13,7 @@ RESPLITS = 100
 @dataclass(frozen=True, eq=False)
 class Resplits:
     pool: np.ndarray  # (pool,) node positions
-    calibrates: np.ndarray  # (re-splits, pool) bool; every row has the same number of True
+    calibrates: np.ndarray  # (re-splits, pool) bool; a halving has as many True in every row
 
     @property
     def count(self) -> int:

@@ -4,7 +4,7 @@ The tests hold it equal to `Calibration`, one re-split at a time.
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -57,11 +57,21 @@ class Trials:
         labels = self.labels[self.resplits.pool[allowed]]
         return [allowed[labels == label] for label in range(self.scores.shape[1])]
 
+    def own_cuts(self, alpha: float) -> np.ndarray:
+        """The threshold that each pool node's true class meets, for (re-splits, pool)."""
+        cuts = self.thresholds([alpha])[:, 0]
+        return cuts[:, self.labels[self.resplits.pool]] if cuts.shape[1] > 1 else cuts
+
     def covered(self, alpha: float) -> np.ndarray:
         """(re-splits, pool) whether each pool node's set holds its true class."""
-        pool, cuts = self.resplits.pool, self.thresholds([alpha])[:, 0]
-        labels = self.labels[pool]
-        return self.set_scores[pool, labels] <= (cuts[:, labels] if cuts.shape[1] > 1 else cuts)
+        pool = self.resplits.pool
+        return np.asarray(self.set_scores[pool, self.labels[pool]] <= self.own_cuts(alpha))
+
+    def within(self, members: np.ndarray) -> "Trials":
+        """The trials of some pool nodes, given as a mask, when only they calibrate each other."""
+        pool, calibrates = self.resplits.pool[members], self.resplits.calibrates[:, members]
+        eligible = None if self.eligible is None else self.eligible[members]
+        return replace(self, resplits=Resplits(pool, calibrates), eligible=eligible)
 
     def sizes(self, alpha: float) -> np.ndarray:
         """(re-splits, pool) the size of each pool node's set."""

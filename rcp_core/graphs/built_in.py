@@ -1,6 +1,6 @@
 """The graphs that need no download."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -11,6 +11,7 @@ from rcp_core.graphs.plane import LAYOUTS
 from rcp_core.options import Number, option, validate
 from rcp_core.randomness import stream
 
+PUBMED_WORDS = 500
 DIGIT_NEIGHBOURS = 5
 VISIBLE_ROWS = 4
 SYNTHETIC_DEGREE = 8
@@ -27,6 +28,14 @@ def cora() -> Graph:
             node_ids=file["ids"],
             name="cora",
         )
+
+
+def pubmed_years() -> Graph:
+    with np.load(Path(__file__).parent / "data" / "pubmed-years.npz", allow_pickle=False) as file:
+        labels, names = file["labels"], file["class_names"].tolist()
+        words = np.unpackbits(file["words"], axis=1, count=PUBMED_WORDS)
+        graph = Graph.from_edges(file["edges"], labels, words, class_names=names)
+        return replace(graph, name="pubmed-years", times=file["years"].astype(np.float64))
 
 
 def digit_pictures() -> tuple[np.ndarray, np.ndarray]:

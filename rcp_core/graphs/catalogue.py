@@ -82,6 +82,12 @@ DATASETS = {
         lambda dials: plane(dials.layout),
         ("layout",),
     ),
+    "pubmed-years": Dataset(
+        "PubMed by year",
+        "Papers on diabetes from 1964 to 2010, split by time: the earliest train, the latest test.",
+        "Namata et al. 2012; Passos, Carlini and Trani 2024",
+        lambda _: built_in.pubmed_years(),
+    ),
     "cora-ml": Dataset(
         "Cora-ML",
         "Another cut of the Cora papers: the graph that the paper calls Cora.",

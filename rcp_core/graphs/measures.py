@@ -16,11 +16,11 @@ def neighbours(graph: Graph, node: int) -> np.ndarray:
     return np.asarray(graph.adjacency[[node]].indices)
 
 
-def same_class_share(graph: Graph) -> np.ndarray:
+def same_class_share(graph: Graph, labels: np.ndarray) -> np.ndarray:
     """(nodes,) the share of labelled neighbours that have the node's class; NaN with none."""
     nodes, others = graph.adjacency.tocoo().coords
-    labelled = np.bincount(nodes, graph.labels[others] != UNLABELLED, graph.num_nodes)
-    same = np.bincount(nodes, graph.labels[others] == graph.labels[nodes], graph.num_nodes)
+    labelled = np.bincount(nodes, labels[others] != UNLABELLED, graph.num_nodes)
+    same = np.bincount(nodes, labels[others] == labels[nodes], graph.num_nodes)
     return np.divide(same, labelled, out=np.full(graph.num_nodes, np.nan), where=labelled > 0)
 
 

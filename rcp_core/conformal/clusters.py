@@ -1,0 +1,35 @@
+"""Clustered calibration (Ding et al. 2023): classes whose scores look alike share a threshold."""
+
+import numpy as np
+
+from rcp_core.conformal.threshold import fewest_calibration_nodes
+
+LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9)
+NODES_A_CLUSTER = 150
+RARE = -1  # the cluster of classes with too few nodes to tell; they take the common threshold
+
+
+def cluster_classes(
+    scores: np.ndarray, labels: np.ndarray, classes: int, alpha: float, draws: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """Each class's cluster, and which nodes are left to calibrate: the rest chose the clusters.
+
+    The share that chooses and the number of clusters follow the authors' rule.
+    """
+    from sklearn.cluster import KMeans  # a slow import
+
+    fewest, counts = fewest_calibration_nodes(alpha), np.bincount(labels, minlength=classes)
+    smallest = max(counts.min(), fewest)
+    common = np.count_nonzero(counts >= smallest)
+    share = common / (NODES_A_CLUSTER / 2 + common)
+    chooses, clusters = draws < share, np.full(classes, RARE)
+    seen = np.bincount(labels[chooses], minlength=classes)
+    told = np.flatnonzero(seen >= max(fewest, 1))
+    if not len(told):
+        return clusters, np.ones(len(labels), bool)
+    levels = sorted({*LEVELS, 1 - alpha})
+    shapes = np.array([np.quantile(scores[chooses & (labels == one)], levels) for one in told])
+    count = min(max(int(share * smallest / 2), 1), len(np.unique(shapes, axis=0)))
+    means = KMeans(count, n_init=10, random_state=0)
+    clusters[told] = means.fit_predict(shapes, sample_weight=np.sqrt(seen[told]))
+    return clusters, ~chooses
