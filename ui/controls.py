@@ -35,6 +35,13 @@ def assign(changes: Mapping[str, Any]) -> None:
     st.session_state["controls"] = after | {
         field: DEFAULTS[field] for field in outdated if field not in changes
     }
+    st.session_state.setdefault("assigned", {}).update(changes)
+
+
+def take_assigned() -> dict[str, Any]:
+    """What was assigned since this was last asked."""
+    assigned: dict[str, Any] = st.session_state.pop("assigned", {})
+    return assigned
 
 
 def _graph(of: Mapping[str, Any]) -> list[Any]:

@@ -47,13 +47,17 @@ def read(page: str) -> None:
     address, link = _address(), st.query_params.to_dict()
     visit = (st.session_state.get("address") or {}).get("visit") or {"number": address.visit}
     if visit["number"] != address.visit:
+        # A busy server hears Back together with what was done after it. That must stand.
+        later = controls.take_assigned()
         _adopt(dict(parse_qsl(str(visit["query"]), keep_blank_values=True)))
+        controls.assign(later)
     elif page != address.page and (link or address.page is None):
         _adopt(link)
     elif page != address.page:
         _follow_menu(page)
     elif controls.values() != address.problems_at:
         address.problems = []
+    controls.take_assigned()
     address.page, address.visit = page, visit["number"]
 
 
@@ -106,6 +110,7 @@ def write() -> None:
 def _write(key: str, *, listens: bool) -> None:
     address = _address()
     address.serial += 1
+    controls.take_assigned()
     marks = {"session": address.session, "visit": address.visit, "serial": address.serial}
     data = marks | {"query": urlencode(_current()), "listens": listens}
     _mount(key=key, data=data, on_visit_change=lambda: None)

@@ -61,6 +61,28 @@ def test_an_answer_that_arrives_after_back_does_not_undo_it(page):
     asked_for(page, 89)
 
 
+def test_a_button_that_is_heard_together_with_back_stands(page):
+    swallowing = []
+
+    def merge(socket):
+        """Of two messages that wait for a busy server, it takes the later."""
+        server = socket.connect_to_server()
+        socket.on_message(lambda data: swallowing or server.send(data))
+
+    page.route_web_socket("**/stream", merge)
+    page.goto("?tau=0.3&method=base")
+    settle(page)
+    slider(page, "alpha").press("ArrowRight")
+    expect(page).to_have_url("/?alpha=0.11&method=base&tau=0.3")
+    swallowing.append(True)
+    page.go_back()
+    page.wait_for_timeout(500)
+    swallowing.clear()
+    page.get_by_role("button", name="Defaults").click()
+    asked_for(page, 90)
+    expect(page).to_have_url("/?method=base")
+
+
 def test_back_from_a_lessons_link_opens_the_same_lesson(page):
     page.goto("learn")
     page.get_by_role("button", name="Next lesson").click()
