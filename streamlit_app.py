@@ -3,6 +3,8 @@
 import streamlit as st
 
 from ui import ASSETS, link, places, sidebar
+from ui.live.routes import routes
+from ui.server import opening_a_browser
 
 
 def main() -> None:
@@ -19,4 +21,8 @@ def main() -> None:
     page.run()
 
 
-main()
+if __name__ == "__main__":  # a rerun
+    main()
+else:  # the server, which imports this once
+    base = st.get_option("server.baseUrlPath")
+    app = st.App(__file__, routes=routes(base), lifespan=opening_a_browser)

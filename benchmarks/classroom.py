@@ -1,11 +1,15 @@
-"""Thirty visitors move α every 2 s for two minutes on the Overview, while one more retrains."""
+"""A hundred visitors each come to rest on a new α every 5 s on the Overview, while one retrains."""
 
 import asyncio
 import contextlib
 import itertools
+import json
 import random
+import re
 import time
+import urllib.request
 from collections.abc import AsyncIterator
+from typing import Any
 
 import numpy as np
 import psutil
@@ -16,33 +20,54 @@ from websockets.asyncio.client import ClientConnection, connect
 
 from tests.browser import driving
 
-VISITORS, PERIOD, DURATION = 30, 2, 120
-LONGEST_WAIT = 60
+VISITORS, PERIOD, DURATION = 100, 5, 120
+RETRAINING_PAUSE, LONGEST_WAIT = 2, 60
 
 
 class Visitor:
-    """Speaks Streamlit's protocol as a browser does. Thirty browsers would measure themselves."""
+    """Speaks Streamlit's protocol as a browser does. So many browsers would measure themselves."""
 
-    def __init__(self, socket: ClientConnection, link: str):
-        self.socket, self.link, self.headline = socket, link, ""
+    def __init__(self, url: str, socket: ClientConnection, link: str):
+        self.url, self.socket, self.link, self.headline = url, socket, link, ""
         self.activity = ""  # beside the latest progress bar
         self.buttons: dict[str, str] = {}  # their ids, by label
         self.sliders: dict[str, Slider] = {}
+        self.alpha: dict[str, Any] = {}  # its control
+        self.frames = ""  # their address
         self.poll: tuple[str, float] | None = None  # a fragment and its period, while training
         self._announced = self.poll
+        self._fetched: set[str] = set()
 
-    async def rerun(self, fragment: str = "", press: str = "", **moved: str) -> None:
+    async def rerun(
+        self, fragment: str = "", press: str = "", alpha: float | None = None, **moved: str
+    ) -> None:
         request = BackMsg(rerun_script={"query_string": self.link, "fragment_id": fragment})
+        widgets = request.rerun_script.widget_states.widgets
         for field, stop in moved.items():
-            state = request.rerun_script.widget_states.widgets.add(id=self.sliders[field].id)
-            state.string_array_value.data.append(stop)
+            widgets.add(id=self.sliders[field].id).string_array_value.data.append(stop)
+        if alpha:
+            said = {"token": str(time.perf_counter()), "values": {"value": alpha}}
+            widgets.add(id=self.alpha["id"], json_value=json.dumps({"said": said}))
         if press:
-            widgets = request.rerun_script.widget_states.widgets
             widgets.add(id=self.buttons[press], trigger_value=True)
         await self.socket.send(request.SerializeToString())
         async with asyncio.timeout(LONGEST_WAIT):
             while self._take(ForwardMsg.FromString(await self.socket.recv())):
                 pass
+
+    async def fetch_frames(self) -> None:
+        """Of each view once. The server computes them for the first who asks."""
+        if self.frames not in self._fetched:
+            self._fetched.add(self.frames)
+            direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+            assert await asyncio.to_thread(lambda: direct.open(self.url + self.frames).read())
+
+    def _take_part(self, identity: str, part: dict[str, Any]) -> None:
+        if part.get("field") == "alpha":
+            self.alpha = part | {"id": identity}
+        if part.get("slot") == "overview":
+            self.frames = part["view"]
+            (self.headline,) = re.findall("<h2>(.*?)</h2>", part["blocks"][0]["html"])
 
     def _take(self, message: ForwardMsg) -> bool:
         """Whether more is to come."""
@@ -50,13 +75,13 @@ class Visitor:
         assert not element.HasField("exception"), element.exception.message
         assert not (element.HasField("alert") and element.alert.format == element.alert.ERROR)
         if element.HasField("slider"):
-            self.sliders[element.slider.id.rpartition("-")[2]] = element.slider
+            self.sliders[element.slider.id.rpartition("-")[2].rstrip()] = element.slider
         if element.HasField("button"):
             self.buttons[element.button.label] = element.button.id
         if element.HasField("progress"):
             self.activity = element.progress.text
-        if element.HasField("heading"):
-            self.headline = element.heading.body
+        if element.bidi_component.component_name == "rcp_live":
+            self._take_part(element.bidi_component.id, json.loads(element.bidi_component.bytes))
         match message.WhichOneof("type"):
             case "auto_rerun":
                 self._announced = message.auto_rerun.fragment_id, message.auto_rerun.interval
@@ -77,7 +102,7 @@ class Visitor:
 async def visit(url: str, link: str = "", *, wait: bool = True) -> AsyncIterator[Visitor]:
     address = url.replace("http", "ws") + "_stcore/stream"
     async with connect(address, max_size=None, proxy=None) as socket:
-        visitor = Visitor(socket, link)
+        visitor = Visitor(url, socket, link)
         await visitor.rerun()
         if wait:
             await visitor.await_training()
@@ -86,13 +111,16 @@ async def visit(url: str, link: str = "", *, wait: bool = True) -> AsyncIterator
 
 async def move_alpha(visitor: Visitor, seed: int) -> list[float]:
     """Each answer is timed from when its move was due, so a slow server gets no lighter load."""
+    await visitor.fetch_frames()
     chance, waits = random.Random(seed), []
     start = time.perf_counter() + chance.uniform(0, PERIOD)
     for due in start + np.arange(0, DURATION, PERIOD):
         await asyncio.sleep(due - time.perf_counter())
-        alpha = chance.choice(visitor.sliders["alpha"].options)
+        alpha = chance.choice(
+            [one for one in visitor.alpha["steps"] if one != visitor.alpha["value"]]
+        )
         await visitor.rerun(alpha=alpha)
-        assert f"Asked for {100 - 100 * float(alpha):.3g}%" in visitor.headline, visitor.headline
+        assert f"Asked for {100 - 100 * alpha:.3g}%" in visitor.headline, visitor.headline
         waits.append(time.perf_counter() - due)
         if time.perf_counter() > start + DURATION + LONGEST_WAIT:
             break
@@ -107,7 +135,8 @@ async def retrain(visitor: Visitor, finished: list[float]) -> None:
         await visitor.rerun(tau=tau, lambda_=weight, kappa=kappa)
         await visitor.await_training()
         finished.append(time.perf_counter() - start)
-        await asyncio.sleep(PERIOD)
+        await visitor.fetch_frames()
+        await asyncio.sleep(RETRAINING_PAUSE)
 
 
 async def watch_memory(server: psutil.Process, megabytes: list[float]) -> None:

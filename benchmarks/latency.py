@@ -1,96 +1,163 @@
-"""From a key press or a click to the repaint, in Chromium: the median, and the range."""
+"""From a key press, a click or a visit to the paint, in Chromium, beside the first release."""
 
-import time
+import contextlib
+import os
+import subprocess
+import tempfile
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import psutil
-from playwright.sync_api import Page
+from playwright.sync_api import Browser, Page
 
 from rcp_core import load_graph
 from tests.browser import driving
 
+RELEASE = "e7c44e6"
 LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch", "homophily")
-# Resolves, in the page's own clock, one frame after every chart or canvas shows the new result.
-STOPWATCH = """([input, part]) => {
-  const host = [...document.querySelectorAll(".st-key-canvas *")].find((tag) => tag.shadowRoot);
-  const canvas = host?.shadowRoot.querySelector("canvas");
+CHARTS = {"": 4, "scores": 5, "graph": 1, "diagnose": 2, "learn": 1}  # a canvas counts as one
+STEPS, VISITS = 15, 5
+Servers = Sequence[driving.Server]  # ours, and the release
+# What every chart and canvas shows, in either version, and a wait for the paint that changes it.
+WATCHING = """
+  const canvases = () => [document, document.querySelector(".st-key-canvas [data-testid$=Isolated]")?.shadowRoot]
+    .flatMap((root) => [...(root?.querySelectorAll("canvas[data-drawn]") ?? [])]);
   const charts = () => [...document.querySelectorAll(".js-plotly-plot:has(.main-svg .trace)")];
-  const drawn = (chart) => [chart.data, chart.layout.shapes];
-  const shown = () => [canvas?.view.painted?.[part], ...charts().map(drawn)];
-  const same = (a, b) => a === b || JSON.stringify(a) === JSON.stringify(b);
-  const before = shown();
-  window.repaint = new Promise((resolve, reject) => document.addEventListener(input, (event) => {
+  const shown = (sets) => [
+    ...(sets ? canvases() : []).map((one) => one.view.painted?.sets ?? one.dataset.drawn),
+    ...charts().map((one) => JSON.stringify([one.data, one.layout.shapes]) + one.querySelector(".rcp-marks")?.innerHTML),
+  ];
+  // Looks after each frame, and stops the clock at the start of the frame after the one it sought.
+  const painted = (isDone) => new Promise((resolve) => {
+    const { port1, port2 } = new MessageChannel();
+    port1.onmessage = () => requestAnimationFrame(isDone() ? () => resolve(performance.now()) : () => port2.postMessage(0));
+    requestAnimationFrame(() => port2.postMessage(0));
+  });
+"""  # noqa: E501
+STOPWATCH = f"""([input, sets]) => {{ {WATCHING}
+  const before = shown(sets);
+  const changed = (now) => now.length === before.length && now.every((one, i) => one !== before[i]);
+  window.repaint = new Promise((resolve, reject) => document.addEventListener(input, (event) => {{
     setTimeout(reject, 60000, new Error("no repaint"));
-    const check = () => {
-      const now = shown();
-      const changed = (one, i) => one === undefined || !same(one, before[i]);
-      const done = now.length === before.length && now.every(changed);
-      requestAnimationFrame(done ? () => resolve(performance.now() - event.timeStamp) : check);
-    };
-    check();
-  }, { once: true, capture: true }));
-}"""
+    painted(() => changed(shown(sets))).then((time) => resolve(time - event.timeStamp));
+  }}, {{ once: true, capture: true }}));
+}}"""
+FIRST_PAINT = f"""(count) => {{ {WATCHING}
+  return painted(() => canvases().length + charts().length >= count);
+}}"""
+
+
+@contextlib.contextmanager
+def released_app() -> Iterator[driving.Server]:
+    with tempfile.TemporaryDirectory() as folder:
+        archive = ["git", "-C", Path(__file__).parents[1], "archive", RELEASE]
+        subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(archive), check=True)
+        with contextlib.ExitStack() as stack:
+            with mock.patch.dict(os.environ, PYTHONPATH=folder):
+                server = stack.enter_context(driving.running_app())
+            yield server
 
 
 def press(page: Page, field: str, key: str) -> float:
-    page.evaluate(STOPWATCH, ["keydown", "sets"])
-    driving.slider(page, field).press(key)
+    driving.slider(page, field).focus()
+    page.evaluate(STOPWATCH, ["keydown", True])
+    page.keyboard.press(key)
     return lap(page)
 
 
 def select(page: Page, node: int) -> float:
     """Until the inspector shows the node. The canvas marks it sooner, without the server."""
-    page.evaluate(STOPWATCH, ["pointerup", None])
+    page.evaluate(STOPWATCH, ["pointerup", False])
     driving.click_node(page, node)
     return lap(page)
 
 
 def lap(page: Page) -> float:
-    milliseconds = page.evaluate("window.repaint")
+    milliseconds = float(page.evaluate("window.repaint"))
+    page.wait_for_timeout(100)
     driving.idle(page)
-    return float(milliseconds) / 1000
+    return milliseconds
 
 
-def open_at_rest(page: Page, server: driving.Server, address: str) -> None:
+def open_at_rest(browser: Browser, server: driving.Server, address: str) -> Page:
+    page = browser.new_page(viewport=driving.LAPTOP)
     page.goto(server.url + address)
     page.locator(".js-plotly-plot, canvas[data-drawn]").first.wait_for(timeout=600_000)
     driving.idle(page)
-    (worker,) = psutil.Process(server.process.pid).children()
-    while worker.cpu_percent(interval=1) > 5:  # it trains the neighbouring settings first
-        pass
+    process = psutil.Process(server.process.pid)
+    for one in (process, *process.children()):  # frames, and the neighbouring settings' training
+        while one.cpu_percent(interval=0.4) > 5:
+            pass
+    return page
 
 
-def report(title: str, seconds: list[float]) -> None:
-    print(
-        f"  {title}: {np.median(seconds):.2f} s ({min(seconds):.2f} to {max(seconds):.2f})",
-        flush=True,
-    )
+def first_paint(browser: Browser, server: driving.Server, path: str) -> float:
+    """With nothing in the browser's cache, until every chart is there."""
+    with browser.new_page(viewport=driving.LAPTOP) as page:
+        page.goto(server.url + path, wait_until="commit")
+        return float(page.evaluate(FIRST_PAINT, CHARTS[path]))
+
+
+def report(title: str, ours: Sequence[float], released: Sequence[float] = ()) -> None:
+    line = f"  {title}: {np.median(ours):,.0f} ms ({min(ours):,.0f} to {max(ours):,.0f})"
+    if released:
+        ratio = np.median(np.divide(released, ours))
+        line += f"; {RELEASE} {np.median(released):,.0f} ms, {ratio:.2f} times ours"
+    print(line, flush=True)
+
+
+def steps_of_alpha(browser: Browser, servers: Servers) -> None:
+    for name in ("cora", "physics"):
+        load_graph(name)
+        for path in ("", "graph"):
+            pages = [open_at_rest(browser, one, f"{path}?dataset={name}") for one in servers]
+            rounds = [[step_at_rest(page) for page in pages] for _ in range(STEPS)]
+            report(f"{name}, α on {path or 'overview'}", *zip(*rounds, strict=True))
+            for page in pages:
+                page.close()
+
+
+def step_at_rest(page: Page) -> float:
+    """Its rerun is over before the other version's turn."""
+    before, milliseconds = page.url, press(page, "alpha", "ArrowRight")
+    page.wait_for_url(lambda url: url != before)
+    driving.idle(page)
+    page.wait_for_timeout(150)
+    return milliseconds
+
+
+def first_paints(browser: Browser, servers: Servers) -> None:
+    for path in CHARTS:
+        for server in servers:
+            open_at_rest(browser, server, path).close()
+        rounds = [[first_paint(browser, one, path) for one in servers] for _ in range(VISITS)]
+        report(f"first paint of {path or 'overview'}", *zip(*rounds, strict=True))
+
+
+def other_inputs(browser: Browser, server: driving.Server) -> None:
+    unseen, prefetched = [], []
+    for seed in range(1, 6):
+        with open_at_rest(browser, server, f"?seed={seed}") as page:
+            prefetched.append(press(page, "tau", "ArrowRight"))
+            unseen.append(press(page, "tau", "End"))
+    report("cora, τ one step away", prefetched)
+    report("cora, τ not seen before", unseen)
+    for name in ("cora", "physics"):
+        with open_at_rest(browser, server, f"graph?dataset={name}") as page:
+            driving.click_node(page, 0)
+            page.locator(".js-plotly-plot").wait_for()
+            report(f"{name}, selecting a node", [select(page, 199 * i) for i in range(1, 12)])
+    for number, field in enumerate(LESSON_CONTROLS, start=1):
+        with open_at_rest(browser, server, f"learn?lesson={number}") as page:
+            steps = [press(page, field, key) for key in ["ArrowRight", "ArrowLeft"] * 5]
+        report(f"lesson {number}, {field}", steps)
 
 
 def main() -> None:
-    with driving.running_app() as server, driving.chromium() as browser:
-        started = time.perf_counter()
-        page = browser.new_page(viewport=driving.LAPTOP)
-        page.goto(server.url)
-        page.locator(".js-plotly-plot").nth(3).wait_for()
-        print(f"  first Overview, from an empty cache: {time.perf_counter() - started:.1f} s")
-        unseen, prefetched = [], []
-        for seed in range(1, 6):
-            open_at_rest(page, server, f"?seed={seed}")
-            prefetched.append(press(page, "tau", "ArrowRight"))
-            unseen.append(press(page, "tau", "End"))
-        report("cora, τ one step away", prefetched)
-        report("cora, τ not seen before", unseen)
-        for name in ("cora", "physics"):
-            load_graph(name)
-            for path in ("", "graph"):
-                open_at_rest(page, server, f"{path}?dataset={name}")
-                steps = [press(page, "alpha", "ArrowRight") for _ in range(11)]
-                report(f"{name}, α on {path or 'overview'}", steps)
-            select(page, 0)
-            page.locator(".js-plotly-plot").wait_for()
-            report(f"{name}, selecting a node", [select(page, 199 * i) for i in range(1, 12)])
-        for number, field in enumerate(LESSON_CONTROLS, start=1):
-            open_at_rest(page, server, f"learn?lesson={number}")
-            steps = [press(page, field, key) for key in ["ArrowRight", "ArrowLeft"] * 5]
-            report(f"lesson {number}, {field}", steps)
+    with driving.running_app() as ours, released_app() as released, driving.chromium() as browser:
+        report("first Overview, from an empty cache", [first_paint(browser, ours, "")])
+        steps_of_alpha(browser, [ours, released])
+        first_paints(browser, [ours, released])
+        other_inputs(browser, ours)

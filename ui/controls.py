@@ -8,6 +8,8 @@ import streamlit as st
 from rcp_core.graphs.catalogue import dials_of
 from rcp_core.options import Number, options_of
 from ui import widgets
+from ui.live import parts
+from ui.live.frames import ALPHA
 from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
@@ -72,6 +74,9 @@ def draw(
 ) -> Any:
     """Draw the widget that suits a control, and return its value. `among` narrows its choices."""
     option, now = CONTROLS[field], value(field)
+    if field == ALPHA.field:
+        parts.control(ALPHA, now, lambda new: assign({field: new}), badge="instant" * badge)
+        return now
     cost = " :green-badge[instant]" if field in INSTANT else " :orange-badge[retrains]"
     label = option.label + (cost if badge else "")
     shared = _shared(field) | details

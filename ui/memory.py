@@ -12,11 +12,13 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.diagnosis.chance import Shuffles
 from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import Graph
 from rcp_core.result import Run
+from ui.live.frames import Reel
 
 F = TypeVar("F", bound=Callable[..., Any])
 MOST_BYTES = 1000 * 10**6
@@ -31,20 +33,22 @@ def holdings(value: object) -> dict[int, int]:
     """
     own, others = 0, cast(Sequence[object], ())
     match value:
-        case tuple():
+        case tuple() | list():
             others = value
-        case bytes():
+        case dict():
+            others = list(value.values())
+        case bytes() | str():
             own = len(value)
-        case np.ndarray():
-            own = value.nbytes
         case pd.DataFrame():
             own = int(value.memory_usage().sum())
-        case Graph():
+        case np.ndarray() | Graph() | Reel():
             own = value.nbytes
         case Run():
             own, others = _run_bytes(*value.logits.shape), [value.evidence, *value.weights.values()]
         case Evaluation(graph=graph, runs=runs):
             own, others = _evaluation_bytes(graph, len(runs), value.rule), (graph, *runs)
+        case Shuffles():
+            others = value.coverages, value.law
         case NodeSets(after=after):
             own = (100 + after.graph.num_classes) * after.graph.num_nodes
             others = value.before, after

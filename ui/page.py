@@ -12,6 +12,7 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
 from rcp_core.export.spreadsheet import to_csv
 from ui import controls, status
+from ui.live.parts import drawn_at
 from ui.result import Result
 from ui.text import literal
 
@@ -22,8 +23,11 @@ WELCOME = (
 _STALE = ContextVar("stale", default=False)
 
 
-def show_result(body: Callable[[Result, Rule, float], None]) -> None:
-    """Draw the status line, then the page's body on whichever result is at hand."""
+def show_result(body: Callable[[Result, Rule, float], None], *, caveat: bool = True) -> None:
+    """Draw the status line, then the page's body on whichever result is at hand.
+
+    A page whose frames hold the `caveat` leaves it out here.
+    """
     shown = status.current()
     with st.container(key="result"):
         if shown is None:
@@ -32,12 +36,14 @@ def show_result(body: Callable[[Result, Rule, float], None]) -> None:
         rule, alpha = controls.chosen(Rule), controls.value("alpha")
         try:
             with st.container(), st.spinner("Computing the sets"):
-                if caveat := shown.evaluate(rule)["base"].caveat(alpha):
-                    st.warning(caveat)
+                warning = shown.evaluate(rule)["base"].caveat(alpha)
+                if warning and caveat:
+                    st.warning(warning)
             with _downloads_waiting(shown.stale):
                 body(shown, rule, alpha)
         except RcpError as error:
             st.error(literal(str(error)))
+        drawn_at(alpha=alpha)
 
 
 @contextmanager

@@ -11,7 +11,7 @@ import streamlit as st
 from rcp_core.cache import mark_used
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES, SNAPS_SIMILAR
-from rcp_core.diagnosis import chance, groups
+from rcp_core.diagnosis import chance, confusion, groups
 from rcp_core.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.execution import orders
@@ -97,6 +97,7 @@ def evaluation(of: Graph, trained: tuple[Run, ...], rule: Rule) -> Evaluation:
 
 node_sets: Callable[[Evaluation, Evaluation, float], NodeSets] = remembered(NodeSets)
 group_table = remembered(groups.group_table)
+reliability = remembered(confusion.reliability)
 shuffles = remembered(chance.shuffle)
 
 

@@ -36,6 +36,11 @@ def showing(name: str, value: Any, report: Callable[[Any], None]) -> dict[str, A
     return {"key": editions[-1].key, "on_change": listen}
 
 
+def hearing(key: str, report: Callable[[Any], None]) -> None:
+    """For a component, which is told its owner's value and so needs no second edition."""
+    _editions().setdefault(key, [_Edition(key, None, report)])[-1].report = report
+
+
 def listen() -> None:
     """Report what people have changed. Every run calls it too, as a callback can be cut short."""
     for editions in list(_editions().values()):

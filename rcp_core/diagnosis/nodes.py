@@ -1,5 +1,6 @@
 """Every node's set on the first re-split, before and after correction."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -13,6 +14,11 @@ from rcp_core.graphs.split import PARTS, UNLABELLED
 
 CHANGES = ("unchanged", "swapped", "shrank", "grew", "gained the true class", "lost the true class")
 HIDDEN = "not revealed"
+
+
+def steps_in_set(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
+    """(nodes, classes): at how many of these rising α each class is in each node's set."""
+    return np.searchsorted(alphas, evaluation.example.p_values)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -1,17 +1,20 @@
+import html
 import json
+import re
 import sys
 from pathlib import Path
+from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
 import plotly.graph_objects as go
 import pytest
-from plotly.io.json import to_json_plotly
 from streamlit.testing.v1 import AppTest
 
 from rcp_core.evaluation.selection import PAPER_GRID
 from tests.waiting import until
 from ui import resources, status
 from ui.charts import common
+from ui.charts.common import Figure
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -20,15 +23,15 @@ SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 def checked_figures(monkeypatch):
     """The app skips Plotly's check of every property, for speed. Here it runs."""
 
-    def checked(figure):
-        text = to_json_plotly(figure)
-        sent = json.loads(text)
-        understood = go.Figure(json.loads(text), layout_template={}).to_dict()
+    def checked(*pieces):
+        figure = Figure(*pieces)
+        sent = json.loads(figure.json)
+        understood = go.Figure(json.loads(figure.json), layout_template={}).to_dict()
         # Python's shorthands, such as marker_color, pass the check and mean nothing to plotly.js.
         assert names(sent) <= names(understood)
-        return text
+        return figure
 
-    monkeypatch.setattr(common, "to_json_plotly", checked)
+    monkeypatch.setattr(common, "Figure", checked)
 
 
 def names(spec):
@@ -65,7 +68,35 @@ def worker():
     resources.job_queue.clear()
 
 
+MARKDOWN = {"<code>": "` ", "</code>": " `", "</?em>": "*", "</?strong>": "**"}
+
+
+def with_framed(kind, pattern):
+    """Streamlit's elements of a kind, after their like in the frame that the server sent."""
+    return property(lambda app: [*app.framed(pattern), *app.get(kind)])
+
+
+def leaves(blocks):
+    for block in blocks:
+        yield from leaves(block["blocks"]) if "blocks" in block else [block]
+
+
 class App(AppTest):
+    header = with_framed("header", "<h2>(.*?)</h2>")
+    warning = with_framed("warning", '"rcp-warning"[^>]*>(.*?)</p>')
+    metric = with_framed("metric", "</dt><dd>(.*?)</dd>")
+
+    def blocks(self, kind):
+        parts = [json.loads(one.proto.bytes) for one in self.components("rcp_live")]
+        every = leaves(block for part in parts for block in part.get("blocks", []))
+        return [block for block in every if block["kind"] == kind]
+
+    def framed(self, pattern):
+        source = "".join(block["html"] for block in self.blocks("html"))
+        for tag, mark in MARKDOWN.items():
+            source = re.sub(tag, mark, source)
+        return [SimpleNamespace(value=html.unescape(one)) for one in re.findall(pattern, source)]
+
     def settle(self):
         """Rerun, as the browser's polling would, until nothing is training."""
         until(lambda: not self.run().get("progress"))
@@ -74,7 +105,8 @@ class App(AppTest):
 
     def text(self):
         kinds = ("header", "subheader", "markdown", "caption", "text", "error", "warning", "info")
-        return "\n".join(element.value for kind in kinds for element in self.main.get(kind))
+        elements = [element for kind in kinds for element in self.main.get(kind)]
+        return "\n".join(element.value for element in elements + self.framed(">([^<]+)<"))
 
     @property
     def controls(self):

@@ -20,7 +20,7 @@ from ui.text import chart_text, literal
 
 
 def charts(app):
-    return app.components("rcp_plot")
+    return app.blocks("chart")
 
 
 def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
@@ -97,7 +97,7 @@ def test_offline_it_names_the_file_and_stays_usable(visit, monkeypatch):
     assert (
         f"absent.npz another way and put it in {source.download_path.parent}" in app.error[0].value
     )
-    app.select_slider("alpha").set_value(0.2).run()
+    app.set(alpha=0.2).run()
     assert app.header[0].value.startswith("Asked for 80%")
     assert not app.selectbox("dataset").set_value("cora").run().error
 

@@ -82,7 +82,7 @@ def slider(page, field):
 
 
 def canvas(page):
-    return page.locator(".st-key-canvas canvas[data-drawn]")
+    return page.locator(".rcp-graph canvas[data-drawn]")
 
 
 def click_node(page, node):

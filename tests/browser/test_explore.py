@@ -87,6 +87,7 @@ def test_the_back_button_restores_the_controls(page):
     settle(page)
     slider(page, "alpha").press("ArrowRight")
     expect(page.get_by_role("heading", name="Asked for 89%")).to_be_visible()
+    expect(page).to_have_url("/?alpha=0.11")
     page.go_back()
     expect(page.get_by_role("heading", name="Asked for 90%")).to_be_visible()
 

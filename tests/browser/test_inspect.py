@@ -45,7 +45,7 @@ def test_search_finds_a_node_and_its_link_restores_it(page, rows):
 def test_filters_count_the_engines_nodes(page, rows):
     page.goto("graph?only-class=Theory")
     theory = rows[rows["label"] == "Theory"]
-    summary = page.locator(".st-key-region")
+    summary = page.locator(".st-key-live-region")
     expect(summary).to_contain_text(f"{len(theory)} nodes match")
     page.get_by_role("button", name="Filter").click()
     page.locator(".st-key-only_missed").get_by_text("Missed").click()
@@ -67,7 +67,7 @@ def test_a_dragged_box_measures_its_region(page, rows):
     page.mouse.up()
     expect(page).to_have_url(re.compile("box="))
     points = canvas(page).evaluate("canvas => [...canvas.view.camera.points]")
-    corners = canvas(page).evaluate("({view}) => view.camera.toPixels(view.data.box)")
+    corners = canvas(page).evaluate("({view}) => view.camera.toPixels(view.context.box)")
     assert corners == pytest.approx([150, 100, 330, 300], abs=1.5)
     points = np.reshape(points, (-1, 2))
     inside = rows[((points >= corners[:2]) & (points <= corners[2:])).all(axis=1)]
@@ -77,7 +77,7 @@ def test_a_dragged_box_measures_its_region(page, rows):
         f"{len(tested)} test nodes: coverage {tested['covered'].mean():.1%}",
         f"size {tested['size'].mean():.2f}",
     ):
-        expect(page.locator(".st-key-region")).to_contain_text(text)
+        expect(page.locator(".st-key-live-region")).to_contain_text(text)
 
 
 def test_a_click_on_a_neighbour_walks_there(page, rows, cora):
@@ -106,7 +106,7 @@ def test_a_digits_true_class_is_hidden_until_that_digit_is_revealed(page):
     def tooltip(node):
         x, y = canvas(page).evaluate("(canvas, node) => canvas.view.camera.at(node)", node)
         canvas(page).hover(position={"x": x, "y": y})
-        return expect(page.locator(".st-key-canvas .tip"))
+        return expect(page.locator(".rcp-graph .tip"))
 
     curtain = page.get_by_text("hidden until you reveal")
     page.goto("graph?dataset=digits&node=83&pane=neighbours&epochs=5&method=base")

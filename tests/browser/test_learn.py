@@ -57,9 +57,9 @@ def test_three_scores(page, lesson, cora):
 
 def test_reshuffling(page, lesson, cora):
     takeaway = lesson(4)
-    page.get_by_role("button", name="50 times").click()
-    mean = chance.shuffle(base(cora), 0.1, 100).coverages[:60].mean()
-    takeaway.to_contain_text(f"The mean of 60 shuffles is {mean:.1%}")
+    slider(page, "drawn").press("ArrowRight")
+    mean = chance.shuffle(base(cora), 0.1, 100).coverages[:11].mean()
+    takeaway.to_contain_text(f"The mean of 11 shuffles is {mean:.1%}")
 
 
 def test_smoothing(page, lesson):

@@ -128,7 +128,7 @@ def test_users_text_shows_as_typed(page, awkward):
     open_page(page, "Graph")
     page.get_by_role("radio", name="True class").click()
     for text in AWKWARD:
-        expect(page.locator(".st-key-canvas")).to_contain_text(text)
+        expect(page.locator(".rcp-graph")).to_contain_text(text)
         page.get_by_placeholder("Node id").fill(text)
         page.get_by_placeholder("Node id").press("Enter")
         expect(page.get_by_role("heading", name=f"Node {text}")).to_be_visible()

@@ -1,5 +1,6 @@
 """The look that all charts share."""
 
+import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -18,15 +19,40 @@ LONGEST_NAME, PIXELS_A_LETTER = 24, 6.2
 
 @dataclass(frozen=True)
 class Figure:
-    """Ready to send. Plotly's own class checks and copies each property, so only tests use it."""
+    """In pieces of JSON, so that frames can share those that do not change.
 
-    json: str
+    Plotly's own class checks and copies each property, so only tests use it.
+    """
+
+    traces: tuple[str, ...]
+    layout: str
+    marks: str
+    narrow: str | None  # the layout for a phone, if that is another
     height: int
+
+    @property
+    def json(self) -> str:
+        """The whole of it, as Plotly takes it."""
+        marks = json.loads(self.marks)
+        data = [*map(json.loads, self.traces), *marks.pop("data", [])]
+        return json.dumps({"data": data, "layout": json.loads(self.layout) | marks})
 
 
 def figure(
-    title: str, traces: Sequence[Spec], x: Spec, y: Spec, *, height: int = HEIGHT, **layout: Any
+    title: str,
+    traces: Sequence[Spec],
+    x: Spec,
+    y: Spec,
+    *,
+    height: int = HEIGHT,
+    marks: Spec | None = None,
+    narrow: Spec | None = None,
+    **layout: Any,
 ) -> Figure:
+    """`marks` move without a redraw, and widen no axis: dots as `data`, uprights and their labels.
+
+    `narrow` holds what differs in the layout on a phone.
+    """
     frame = {
         "title": {
             "text": title,
@@ -44,7 +70,9 @@ def figure(
         "dragmode": False,
         "colorway": [palette.BLUE],
     }
-    return Figure(to_json_plotly({"data": list(traces), "layout": frame | layout}), height)
+    pieces = to_json_plotly(frame | layout), to_json_plotly(marks or {})
+    on_phones = to_json_plotly(frame | layout | narrow) if narrow else None
+    return Figure(tuple(map(to_json_plotly, traces)), *pieces, on_phones, height)
 
 
 def margins(top: int = 60, left: int = 66, right: int = 10) -> Spec:

@@ -38,40 +38,43 @@ def coverage_against_target(
 ) -> Figure:
     traces = [guide("promise" if promised else "asked for", [0.5, 1], [0.5, 1])]
     for one in series:
-        traces += _traces(one, 1 - one.curve["alpha"], 1 - alpha, "coverage")
+        traces += _traces(one, 1 - one.curve["alpha"], "coverage")
+    dots = [dot(1 - alpha, one.now["coverage"], one.colour) for one in series]
     return figure(
         "Is the promise kept?" if promised else "Coverage, with no promise",
         traces,
         axis("Coverage asked for, 1 − α", tickformat=".0%", hoverformat=".1%"),
         axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
         hovermode="x unified",
-        shapes=[upright(1 - alpha)],
+        marks={"data": dots, "shapes": [upright(1 - alpha)]},
     )
 
 
 def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = True) -> Figure:
     traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])] if promised else []
     for one in series:
-        traces += _traces(one, one.curve["alpha"], alpha, "size")
+        traces += _traces(one, one.curve["alpha"], "size")
+    dots = [dot(alpha, one.now["size"], one.colour) for one in series]
     return figure(
         "What does it cost? (inefficiency)",
         traces,
         axis("Miss rate α"),
         size_axis(),
         hovermode="x unified",
-        **labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4),
+        marks={"data": dots, **labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)},
     )
 
 
 def size_against_coverage(series: Sequence[Series]) -> Figure:
     traces = [guide("floor", [0.5, 1], [0.5, 1])]
     for one in series:
-        traces += _traces(one, one.curve["coverage"], one.now["coverage"], "size")
+        traces += _traces(one, one.curve["coverage"], "size")
     return figure(
         "Size for the coverage achieved: lower is better",
         traces,
         axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
         size_axis(),
+        marks={"data": [dot(one.now["coverage"], one.now["size"], one.colour) for one in series]},
     )
 
 
@@ -105,7 +108,7 @@ def size_axis() -> Spec:
     )
 
 
-def _traces(series: Series, x: pd.Series, x_now: float, metric: str) -> list[Spec]:
+def _traces(series: Series, x: pd.Series, metric: str) -> list[Spec]:
     curve, colour, across = series.curve, series.colour, x.tolist()
     spread = band(across, curve[f"{metric}_low"].tolist(), curve[f"{metric}_high"].tolist(), colour)
     return [
@@ -118,5 +121,4 @@ def _traces(series: Series, x: pd.Series, x_now: float, metric: str) -> list[Spe
             series.dash,
             showlegend=series.banded,
         ),
-        dot(x_now, series.now[metric], colour),
     ]

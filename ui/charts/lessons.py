@@ -15,6 +15,7 @@ from ui.charts.node import LEFT_OUT
 HEIGHT = 290
 SHARES = {"tickformat": ".0%", "hoverformat": ".1%"}
 PANEL_GAP = 0.09
+STACKED_HEIGHT, STACKED_GAP = 180, 0.36  # of one panel with its gap, and the share that is gap
 WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
 
 
@@ -23,24 +24,31 @@ def _picture(traces: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> Figure:
 
 
 def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) -> Figure:
-    """Side by side, each from its traces and its two axes."""
-    traces, width = [], (1 + PANEL_GAP) / len(panels)
+    """Each from its traces and its two axes: side by side, or stacked on a phone."""
+    traces, count = [], len(panels)
+    narrow: Spec = {"height": STACKED_HEIGHT * count + 60}
     for index, (own, x, y) in enumerate(panels):
         n = index + 1 if index else ""
-        domain = [index * width, min((index + 1) * width - PANEL_GAP, 1)]
-        layout[f"xaxis{n}"] = x | {"domain": domain, "anchor": f"y{n}"}
-        layout[f"yaxis{n}"] = y | {"anchor": f"x{n}"}
+        x, y = x | {"anchor": f"y{n}"}, y | {"anchor": f"x{n}"}
+        layout |= {f"xaxis{n}": x | _domain(index, count, PANEL_GAP), f"yaxis{n}": y}
+        row = _domain(count - 1 - index, count, STACKED_GAP / count)
+        narrow |= {f"xaxis{n}": x, f"yaxis{n}": y | row}
         traces += [trace | {"xaxis": f"x{n}", "yaxis": f"y{n}"} for trace in own]
-    return _picture(traces, layout.pop("xaxis"), layout.pop("yaxis"), **layout)
+    return _picture(traces, layout.pop("xaxis"), layout.pop("yaxis"), narrow=narrow, **layout)
+
+
+def _domain(index: int, count: int, gap: float) -> Spec:
+    length = (1 + gap) / count
+    return {"domain": [index * length, min((index + 1) * length - gap, 1)]}
 
 
 def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> Figure:
     """`series` maps a name and a colour to the coverage at every α, and at this one."""
     asked, traces = [1 - step for step in ALPHAS], [guide("promise", [0.5, 1], [0.5, 1])]
-    for (name, colour), (curve, now) in series.items():
-        traces += [line(name, asked, list(curve), colour), dot(1 - alpha, now, colour)]
+    traces += [line(name, asked, list(curve), hue) for (name, hue), (curve, _) in series.items()]
+    dots = [dot(1 - alpha, now, hue) for (_, hue), (_, now) in series.items()]
     x, y = axis("Coverage asked for", **SHARES), axis("Coverage on test nodes", **SHARES)
-    return _picture(traces, x, y, shapes=[upright(1 - alpha)])
+    return _picture(traces, x, y, marks={"data": dots, "shapes": [upright(1 - alpha)]})
 
 
 def sorted_scores(cut: lessons.Cut) -> Figure:
@@ -54,7 +62,7 @@ def sorted_scores(cut: lessons.Cut) -> Figure:
         traces.append(line("threshold", [0.5, count + 1], [cut.threshold] * 2, palette.RED, "dash"))
     return _picture(
         traces,
-        axis("Calibration nodes, from least to most surprising", range=[0.3, count + 1.3]),
+        axis("Calibration nodes, least surprising first", range=[0.3, count + 1.3]),
         axis("Score, 1 − p(true class)", range=[0, 1.03], hoverformat=".3f"),
         barmode="overlay",
         bargap=0.15 if count <= 100 else 0,

@@ -1,10 +1,40 @@
-"""What a lesson puts on the screen beneath its controls."""
+"""What a lesson is made of. The app and the site show any lesson that is."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
+from rcp_core import lessons
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.graphs.built_in import Dials
+from rcp_core.graphs.graph import Graph
+from rcp_core.result import Run
+from rcp_core.settings import Settings
+from ui import resources
 from ui.charts.common import Figure
+from ui.live.blocks import Chart, Slots, text
+from ui.live.frames import Control, View
+
+
+class Need(NamedTuple):
+    """A model that a lesson shows."""
+
+    settings: Settings = lessons.BASE
+    dataset: str = "cora"
+    dials: Dials = Dials()
+
+
+class Model(NamedTuple):
+    need: Need
+    graph: Graph
+    run: Run
+
+    def under(self, score: str = Rule.score) -> Evaluation:
+        return resources.evaluation(self.graph, (self.run,), Rule(score=score))
+
+
+Models = tuple[Model, ...]
 
 
 @dataclass(frozen=True)
@@ -13,3 +43,21 @@ class Scene:
     takeaway: str
     page: str  # the main page that shows the same
     state: Mapping[str, Any]  # and the controls that it needs for that
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`scene` takes the models, and then each control's value by the name of its field."""
+
+    scene: Callable[..., Scene]
+    controls: Callable[[Models], Sequence[Control]]
+    # From the values of the link's controls.
+    needs: Callable[[Mapping[str, Any]], Sequence[Need]] = lambda _: [Need()]
+
+    def view(self, models: Models) -> View:
+        return View(_slots, (self.scene, models), tuple(self.controls(models)))
+
+
+def _slots(scene: Callable[..., Scene], models: Models, **values: Any) -> Slots:
+    drawn = scene(models, **values)
+    return {"picture": [Chart(drawn.picture, "lesson")], "takeaway": [text(drawn.takeaway)]}

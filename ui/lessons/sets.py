@@ -1,65 +1,62 @@
 """The lessons on conformal prediction. All four use the base model on Cora."""
 
 import numpy as np
-import streamlit as st
 
 from rcp_core import lessons, palette
-from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.threshold import ALPHA
 from rcp_core.diagnosis.chance import SHUFFLES
 from rcp_core.evaluation.measuring import ALPHAS
-from ui import controls, resources, status
+from ui import resources
 from ui.charts import diagnosis
 from ui.charts import lessons as pictures
-from ui.lessons.scene import Scene
+from ui.lessons.scene import Lesson, Models, Scene
+from ui.live.frames import ALPHA, Control
+from ui.memory import remembered
 from ui.options import SLIDER_STEPS
-from ui.result import Request
 from ui.wording import lessons as wording
 
-THR = Rule(score="thr")
 STATE = {"method": "base", "score": "thr"}
-SIZES = [size for size in SLIDER_STEPS["calibration"] if size <= 700]
 STRICT_ALPHA = 0.05  # at 0.1 the three scores mostly agree on Cora
+SIZE = Control.of("calibration", tuple(n for n in SLIDER_STEPS["calibration"] if n <= 700))
+TOP = Control("top", "Probability of class A", tuple(p / 100 for p in range(15, 100, 3)), 0.6)
+RUNNER_UP = Control(
+    "runner_up", "Class B's share of the rest", (*(p / 100 for p in range(20, 96, 5)), 0.99), 0.45
+)
+DRAWN = Control(
+    "drawn",
+    "Shuffles",
+    (*range(1, 20), *range(20, 100, 5), *range(100, SHUFFLES + 1, 25)),
+    10,
+    playable=True,
+)
+_reaching_coverage = remembered(lessons.reaching_coverage)
 
 
-def one_guess() -> Scene | None:
-    alpha = controls.draw("alpha")
-    if not (result := status.obtain(Request(lessons.BASE))):
-        return None
-    trusting, conformal = result.chosen(Rule(score="uncalibrated")), result.chosen(THR)
+def one_guess(models: Models, alpha: float) -> Scene:
+    trusting, conformal = models[0].under("uncalibrated"), models[0].under("thr")
     under, kept = (one.summary(alpha)["coverage"] for one in (trusting, conformal))
-    over = lessons.reaching_coverage(conformal, (*ALPHAS, alpha))
+    curve, (over,) = (_reaching_coverage(conformal, at) for at in (ALPHAS, (alpha,)))
     series = {
-        ("softmax, reaching the total", palette.PINK): (over[:-1], over[-1]),
+        ("softmax, reaching the total", palette.PINK): (curve, over),
         ("softmax, staying within it", palette.RED): (trusting.curve["coverage"], under),
         ("conformal", palette.BLUE): (conformal.curve["coverage"], kept),
     }
-    takeaway = wording.one_guess(alpha, under, over[-1], kept)
+    takeaway = wording.one_guess(alpha, under, over, kept)
     state = STATE | {"score": "uncalibrated", "alpha": alpha}
     return Scene(pictures.promises(series, alpha), takeaway, "overview", state)
 
 
-def calibration() -> Scene | None:
-    with st.container(horizontal=True, gap="large"):
-        alpha, size = controls.draw("alpha"), controls.draw("calibration", among=SIZES)
-    if not (result := status.obtain(Request(lessons.BASE))):
-        return None
-    cut = lessons.cut(result.chosen(THR).lead_trials, size, alpha)
+def sorting(models: Models, alpha: float, calibration: int) -> Scene:
+    cut = lessons.cut(models[0].under("thr").lead_trials, calibration, alpha)
     takeaway = wording.calibration(cut, alpha)
     state = STATE | {"view": "chance", "alpha": alpha, "calibration": len(cut.scores)}
     return Scene(pictures.sorted_scores(cut), takeaway, "diagnose", state)
 
 
-def three_scores() -> Scene | None:
-    with st.container(horizontal=True, gap="large"):
-        top = st.slider("Probability of class A", 0.15, 0.99, 0.6, 0.01, key="top")
-        share = st.slider("Class B's share of the rest", 0.2, 0.99, 0.45, 0.01, key="runner-up")
-    if not (result := status.obtain(Request(lessons.BASE))):
-        return None
-    node = lessons.made_up_node(top, share, result.graph.num_classes)
+def three_scores(models: Models, top: float, runner_up: float) -> Scene:
+    node = lessons.made_up_node(top, runner_up, models[0].graph.num_classes)
     names = np.array([chr(ord("A") + index) for index in range(len(node))])
     sets = {
-        score: lessons.set_of(node, result.chosen(Rule(score=score)), STRICT_ALPHA)
+        score: lessons.set_of(node, models[0].under(score), STRICT_ALPHA)
         for score in ("thr", "aps", "rank")
     }
     kept = {score: names[one].tolist() for score, one in sets.items()}
@@ -68,20 +65,16 @@ def three_scores() -> Scene | None:
     return Scene(pictures.three_sets(names.tolist(), node, sets), takeaway, "scores", state)
 
 
-def guarantee() -> Scene | None:
-    def reshuffle(times: int) -> None:
-        st.session_state["shuffled"] = min(drawn + times, SHUFFLES) if times else 1
-
-    drawn, alpha = st.session_state.get("shuffled", 10), ALPHA.default
-    with st.container(horizontal=True, vertical_alignment="center", gap="medium"):
-        st.button("Reshuffle", on_click=reshuffle, args=(1,), type="primary")
-        st.button("50 times", on_click=reshuffle, args=(50,))
-        st.button("Start again", on_click=reshuffle, args=(0,))
-        size = controls.draw("calibration", among=SIZES)
-    if not (result := status.obtain(Request(lessons.BASE))):
-        return None
-    shuffles = resources.shuffles(result.chosen(THR), alpha, size)
+def guarantee(models: Models, drawn: int, calibration: int) -> Scene:
+    alpha = ALPHA.default
+    shuffles = resources.shuffles(models[0].under("thr"), alpha, calibration)
     takeaway = wording.guarantee(shuffles.coverages[:drawn], shuffles.calibration_size, alpha)
     picture = diagnosis.against_the_law(shuffles.histogram(drawn), 1 - alpha, pictures.HEIGHT)
     state = STATE | {"view": "chance", "calibration": shuffles.calibration_size}
     return Scene(picture, takeaway, "diagnose", state)
+
+
+ONE_GUESS = Lesson(one_guess, lambda _: [ALPHA])
+CALIBRATION = Lesson(sorting, lambda _: [ALPHA, SIZE])
+THREE_SCORES = Lesson(three_scores, lambda _: [TOP, RUNNER_UP])
+GUARANTEE = Lesson(guarantee, lambda _: [DRAWN, SIZE])

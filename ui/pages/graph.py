@@ -5,14 +5,17 @@ import streamlit as st
 
 from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.groups import SET_SIZES
-from rcp_core.diagnosis.nodes import Filter, NodeSets, Region
+from rcp_core.diagnosis.nodes import Filter, NodeSets
 from rcp_core.graphs.graph import Graph
-from ui import canvas, controls, inspector, link, resources
-from ui.canvas.colours import colouring
+from ui import controls, inspector, link, resources
+from ui.canvas import geometry, placing
 from ui.inspector import digit, node_table
+from ui.live.frames import ALPHA, View
+from ui.live.parts import following
 from ui.page import show_result
 from ui.result import Result
-from ui.text import count, literal
+from ui.text import literal
+from ui.views import graph as views
 
 FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed")
 
@@ -21,38 +24,48 @@ FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed"
 def page(result: Result, rule: Rule, alpha: float) -> None:
     graph = result.graph
     nodes = resources.node_sets(result.evaluate(rule)["base"], result.chosen(rule), alpha)
-    wanted = _toolbar(graph)
-    lit = nodes.matching(wanted)
-    listed = lit & canvas.inside_box(graph)
+    wanted, box = _toolbar(graph), placing.box()
     node = resources.position(graph, controls.value("node"))
     hidden = digit.hidden(result, node)
     picture, details = st.columns([0.58, 0.42])
     with picture, st.container(gap="xsmall"):
-        with st.container(key="region"):
-            st.markdown(_summary(result, nodes, nodes.region(listed), wanted != Filter()))
-        if node is not None and hidden[node]:
-            lit[node] = True  # fading would tell whether it matches a filter on true classes
-        canvas.show(nodes, colouring(controls.value("colour"), nodes, hidden), lit, node, hidden)
-        if not graph.num_edges:
-            st.caption("There are no edges, so the nodes stand in their table's order.")
-        if graph.num_edges > canvas.MOST_EDGES:
-            st.caption(
-                f"A random {canvas.MOST_EDGES:,} of {graph.num_edges:,} edges are drawn, and all "
-                "of the selected node's."
-            )
-    with details, st.container(gap="xsmall"):
-        pane = controls.draw_tabs("pane")
-        if node is not None:
-            inspector.heading(result, nodes, node)
-        elif controls.value("node"):
-            st.warning(f"No node has the id {literal(controls.value('node'))}.")
-        if pane == "table":
-            node_table.show(nodes, listed, node, hidden)
-        elif node is None:
-            _invitation(nodes, listed)
-        else:
-            inspector.PANES[pane](result, nodes, node)
+        if laid_out := placing.laid_out(graph):
+            guessed = node if node is not None and hidden[node] else None
+            focus = views.Focus(wanted, box, hidden.tobytes() * bool(hidden.any()), guessed)
+            _picture(nodes, focus, hidden, node)
+    if laid_out or not box:  # nothing can be said of a box before the layout
+        with details, st.container(gap="xsmall"):
+            _details(result, nodes, nodes.matching(wanted) & geometry.inside(graph, box), node)
     link.write()
+
+
+def _picture(nodes: NodeSets, focus: views.Focus, hidden: np.ndarray, node: int | None) -> None:
+    edges = nodes.after.graph.num_edges
+    view = View(views.graph, (nodes.before, nodes.after, focus, controls.value("colour")), (ALPHA,))
+    show = following(view, alpha=nodes.alpha)
+    show("region")
+    placing.place(show, nodes, hidden, node)
+    if not edges:
+        st.caption("There are no edges, so the nodes stand in their table's order.")
+    if edges > geometry.MOST_EDGES:
+        st.caption(
+            f"A random {geometry.MOST_EDGES:,} of {edges:,} edges are drawn, and all of the "
+            "selected node's."
+        )
+
+
+def _details(result: Result, nodes: NodeSets, listed: np.ndarray, node: int | None) -> None:
+    pane = controls.draw_tabs("pane")
+    if node is not None:
+        inspector.heading(result, nodes, node)
+    elif controls.value("node"):
+        st.warning(f"No node has the id {literal(controls.value('node'))}.")
+    if pane == "table":
+        node_table.show(nodes, listed, node, digit.hidden(result, node))
+    elif node is None:
+        _invitation(nodes, listed)
+    else:
+        inspector.PANES[pane](result, nodes, node)
 
 
 def _toolbar(graph: Graph) -> Filter:
@@ -79,27 +92,6 @@ def _toolbar(graph: Graph) -> Filter:
     return Filter(label=label, size=size, part=part, missed=missed, changed=changed)
 
 
-def _summary(result: Result, nodes: NodeSets, region: Region, filtered: bool) -> str:
-    boxed = canvas.box_corners()
-    if controls.value("colour") == "change" and not (boxed or filtered):
-        if nodes.before is nodes.after:
-            return "This is the base model itself. Choose another method to see what it changes."
-        counts = nodes.change_counts()
-        return (
-            f"Of the test nodes, {result.title} won the true class for "
-            f"**{counts['gained the true class']:,}** and lost it for "
-            f"**{counts['lost the true class']:,}**; other sets shrank for "
-            f"**{counts['shrank']:,}** and grew for **{counts['grew']:,}**."
-        )
-    which = f"**{count(region.nodes, 'node')}**{' in the box' * bool(boxed)}{' match' * filtered}"
-    if not region.test_nodes:
-        return f"{which}, and no test node to measure coverage on."
-    return (
-        f"{which}. On {count(region.test_nodes, 'test node')}: coverage **{region.coverage:.1%}** "
-        f"({region.coverage_low:.0%} to {region.coverage_high:.0%}), size **{region.size:.2f}**."
-    )
-
-
 def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
     st.subheader("Click a node", anchor=False)
     st.markdown(
@@ -114,4 +106,4 @@ def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
             st.button(label, on_click=controls.assign, args=(change,), disabled=merit.max() < 0)
 
 
-show_result(page)
+show_result(page, caveat=False)

@@ -1,10 +1,16 @@
 """Learn: short lessons on the real engine."""
 
+from typing import Any
+
 import streamlit as st
 
-from ui import controls, lessons, link
+from ui import controls, lessons, link, places, status
+from ui.lessons.scene import Model
 from ui.lessons.text import glossary, lesson_text
-from ui.plot import chart
+from ui.live import parts
+from ui.live.frames import Control
+from ui.options import CONTROLS
+from ui.result import Request
 
 
 def learn() -> None:
@@ -23,30 +29,54 @@ def learn() -> None:
     text = lesson_text(number)
     st.header(text.question, anchor=False)
     st.markdown(text.words)
-    playing = st.session_state.get("playing") and lessons.LESSONS[number - 1] is lessons.training
-    st.fragment(_experiment, run_every=lessons.FRAME_SECONDS if playing else None)(number)
+    with st.container(key="result"):
+        _experiment(number)
     with st.expander("The formula"):
         st.markdown(text.formula)
     with st.container(horizontal=True):
         for label, other in (("Previous", number - 1), ("Next lesson", number + 1)):
             if other in numbers:
                 st.button(label, on_click=controls.assign, args=({"lesson": other},))
+    parts.scroll_to_top_of(f"lesson {number}")
 
 
 def _experiment(number: int) -> None:
-    if scene := lessons.LESSONS[number - 1]():
-        chart(scene.picture, f"lesson-{number}")
-        with st.container(
-            key="takeaway", border=True, horizontal=True, vertical_alignment="center"
-        ):
-            st.markdown(scene.takeaway, width="stretch")
-            st.page_link(
-                f"ui/pages/{scene.page}.py",
-                label=f"Open in {scene.page.capitalize()}",
-                icon=":material/arrow_forward:",
-                query_params=link.parameters(scene.state),
-            )
-    link.write()
+    lesson, models = lessons.LESSONS[number - 1], []
+    with st.container():
+        for need in lesson.needs(controls.values()):
+            if not (result := status.obtain(Request(*need))):
+                return
+            models.append(Model(need, result.graph, result.lead))
+    view = lesson.view(tuple(models))
+    with st.container(horizontal=True, gap="large"):
+        values = {one.field: _control(one, number) for one in view.controls}
+    show = parts.following(view, **values)
+    show("picture")
+    with st.container(key="takeaway", border=True, horizontal=True, vertical_alignment="center"):
+        show("takeaway")
+        scene = lesson.scene(tuple(models), **values)
+        st.page_link(
+            places.script(scene.page),
+            label=f"Open in {scene.page.capitalize()}",
+            icon=":material/arrow_forward:",
+            query_params=link.parameters(scene.state),
+        )
+    parts.drawn_at(**values)
+
+
+def _control(of: Control, number: int) -> Any:
+    """Its value is the link's, if a link has such a control. If not, it ends with the lesson."""
+    if st.session_state.get("lesson-values", (None,))[0] != number:
+        st.session_state["lesson-values"] = number, {}
+    own = st.session_state["lesson-values"][1]
+    value = (controls.values() | own).get(of.field, of.default)
+
+    def keep(new: Any) -> None:
+        if controls.value("lesson") == number:
+            (controls.assign if of.field in CONTROLS else own.update)({of.field: new})
+
+    parts.control(of, value, keep, key=f"{number}-{of.field}")
+    return value
 
 
 learn()

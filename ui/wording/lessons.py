@@ -69,11 +69,14 @@ def smoothing(tau: float, kappa: float) -> str:
 
 def replay(history: pd.DataFrame, control: pd.DataFrame, epoch: int) -> str:
     """`control` is the history of the same training with λ = 0."""
+    stopped = " Training stopped there." * (epoch >= len(history))
+    epoch = min(epoch, len(history) - 1)
     now, last = history.iloc[epoch], min(epoch, len(control) - 1)
     when = "they hold" if last == epoch else f"training stopped at epoch {last}, with"
     return (
         f"At epoch {epoch} the loss counts {now['soft_size']:.2f} classes, and real sets hold "
-        f"**{now['hard_size']:.2f}**. With λ = 0 {when} **{control['hard_size'].iloc[last]:.2f}**."
+        f"**{now['hard_size']:.2f}**.{stopped} With λ = 0 {when} "
+        f"**{control['hard_size'].iloc[last]:.2f}**."
     )
 
 

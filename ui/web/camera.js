@@ -1,7 +1,7 @@
 // From the layout's units to pixels: `zoom` times the size that fits, moved by `pan` from the centre.
 const MARGIN = 14;
 
-class Camera {
+export class Camera {
   zoom = 1;
   pan = [0, 0];
 
@@ -12,10 +12,17 @@ class Camera {
     this.zoom *= change;
   }
 
-  // Returns whether anything moved since the last call.
+  panBy(x, y) {
+    this.pan = [this.pan[0] + x, this.pan[1] + y];
+  }
+
+  fit() {
+    Object.assign(this, { zoom: 1, pan: [0, 0] });
+  }
+
   project(positions, width, height) {
     const state = [width, height, this.zoom, this.pan].join();
-    if (state === this.state) return false;
+    if (state === this.state) return;
     Object.assign(this, { state, width, height });
     const extent = [1e-6, 1e-6];
     positions.forEach((value, i) => (extent[i & 1] = Math.max(extent[i & 1], value)));
@@ -25,7 +32,6 @@ class Camera {
     this.points = this.toPixels(positions);
     const room = (this.scale * extent[1]) / Math.sqrt(positions.length / 2);
     this.radius = Math.min(Math.max(0.25 * room, 0.9), 7);
-    return true;
   }
 
   toPixels(units) {
@@ -46,15 +52,20 @@ class Camera {
 
   bringIntoView(node) {
     const [x, y] = this.at(node);
-    if (!this.sees(x, y)) this.pan = [this.pan[0] + this.width / 2 - x, this.pan[1] + this.height / 2 - y];
+    if (!this.sees(x, y)) this.panBy(this.width / 2 - x, this.height / 2 - y);
   }
 
-  nearest(x, y, allowed) {
+  // Among the `allowed` within `reach`; with a `heading`, only those that lie that way.
+  nearest(x, y, allowed, reach = this.radius + 5, heading = null) {
     let found = null;
-    let best = (this.radius + 5) ** 2;
-    for (let node = 0; this.points && node < allowed.length; node++) {
-      const distance = (this.points[2 * node] - x) ** 2 + (this.points[2 * node + 1] - y) ** 2;
-      if (allowed[node] && distance < best) [found, best] = [node, distance];
+    let best = reach ** 2;
+    for (let node = 0; node < allowed.length; node++) {
+      const across = this.points[2 * node] - x;
+      const down = this.points[2 * node + 1] - y;
+      const distance = across ** 2 + down ** 2;
+      if (!allowed[node] || distance >= best) continue;
+      if (heading && across * heading[0] + down * heading[1] <= Math.sqrt(distance / 2)) continue;
+      [found, best] = [node, distance];
     }
     return found;
   }

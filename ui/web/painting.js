@@ -1,17 +1,19 @@
 // What goes on the canvas. Each function draws with a 2D context through a camera.
-const GLYPHS = { dot: "●", cross: "✕", plus: "✚", ring: "○" };
-const FADED = "rgba(133, 147, 163, 0.18)";
+export const GLYPHS = { dot: "●", cross: "✕", plus: "✚", ring: "○" };
+export const FADED = "rgba(133, 147, 163, 0.18)";
 const LINE_HEIGHT = 20;
 
-function blank(canvas, width, height) {
+export function blank(canvas, width, height) {
   const ratio = window.devicePixelRatio;
-  [canvas.width, canvas.height] = [width * ratio, height * ratio];
+  const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];
+  if (canvas.width !== across || canvas.height !== down) [canvas.width, canvas.height] = [across, down];
   const pen = canvas.getContext("2d");
+  pen.reset();
   pen.scale(ratio, ratio);
   return pen;
 }
 
-function paintEdges(pen, camera, edges) {
+export function paintEdges(pen, camera, edges) {
   pen.strokeStyle = `rgba(133, 147, 163, ${Math.min(0.5, 18 / Math.sqrt(edges.length))})`;
   pen.lineWidth = 0.6;
   // Short paths: one huge self-crossing path is far slower to rasterise.
@@ -25,14 +27,15 @@ function paintEdges(pen, camera, edges) {
   }
 }
 
-function paintNodes(pen, camera, nodes, colour, shape) {
+export function paintNodes(pen, camera, nodes, colour, shape) {
   const r = camera.radius;
   const tiny = r < 1.5 && (shape === "dot" || shape === "ring");
   pen.fillStyle = pen.strokeStyle = colour;
   pen.lineWidth = shape === "ring" ? Math.max(0.8, r * 0.3) : Math.max(1.2, r * 0.7);
   pen.globalAlpha = tiny && shape === "ring" ? 0.35 : 1; // too small for a hole
   for (const node of nodes) {
-    const [x, y] = camera.at(node);
+    const x = camera.points[2 * node];
+    const y = camera.points[2 * node + 1];
     if (!camera.sees(x, y, r)) continue;
     if (tiny) pen.fillRect(x - r, y - r, 2 * r, 2 * r);
     else paintMark(pen, shape, x, y, r);
@@ -53,7 +56,7 @@ function paintMark(pen, shape, x, y, r) {
   else pen.stroke();
 }
 
-function paintSelection(pen, camera, node, neighbours, ink) {
+export function paintSelection(pen, camera, node, neighbours, ink) {
   pen.strokeStyle = ink;
   pen.lineWidth = 1;
   pen.beginPath();
@@ -68,7 +71,7 @@ function paintSelection(pen, camera, node, neighbours, ink) {
   pen.stroke();
 }
 
-function paintBox(pen, [left, top, right, bottom], ink) {
+export function paintBox(pen, [left, top, right, bottom], ink) {
   pen.strokeStyle = ink;
   pen.lineWidth = 1.5;
   pen.setLineDash([6, 4]);
@@ -76,7 +79,7 @@ function paintBox(pen, [left, top, right, bottom], ink) {
 }
 
 // A copy of the canvas on its background, with the legend beneath in three columns.
-function withLegend(canvas, entries) {
+export function withLegend(canvas, entries) {
   const { color, backgroundColor, fontFamily } = getComputedStyle(canvas);
   const [width, height] = [canvas.clientWidth, canvas.clientHeight];
   const picture = document.createElement("canvas");

@@ -1,0 +1,66 @@
+"""What the canvas needs beside a frame: where the nodes stand, and what it can say of each."""
+
+from functools import partial
+from typing import Any
+
+import numpy as np
+from scipy import sparse
+
+from rcp_core.diagnosis.nodes import steps_in_set
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.layout import stored_layout
+from rcp_core.graphs.measures import neighbours
+from rcp_core.graphs.split import PARTS, TRAINING_PARTS
+from rcp_core.randomness import stream
+from ui.live.blocks import packed
+from ui.live.frames import parcel
+from ui.memory import by_content, remembered
+
+Box = tuple[float, ...]  # left, top, right and bottom, in the layout's units
+MOST_EDGES = 25_000
+HIDDEN_LABEL = -2  # as in canvas.js
+
+
+@partial(remembered, key=by_content)
+def places(graph: Graph) -> np.ndarray:
+    if (found := stored_layout(graph.adjacency)) is None:
+        raise LookupError  # unlike None, an exception is not remembered
+    return found
+
+
+def inside(graph: Graph, box: Box | None) -> np.ndarray:
+    """(nodes,) bool; all of them where there is no box."""
+    if not box:
+        return np.ones(graph.num_nodes, dtype=bool)
+    return np.asarray(((places(graph) >= box[:2]) & (places(graph) <= box[2:])).all(axis=1))
+
+
+@remembered
+def shape(graph: Graph) -> bytes:
+    """A parcel of positions, edges and ids."""
+    edges = np.column_stack(sparse.triu(graph.adjacency).coords)
+    drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
+    arrays = {"positions": packed(places(graph), "<f4"), "edges": packed(drawn, "<u4")}
+    return parcel(arrays | {"ids": graph.node_ids.tolist()})
+
+
+@remembered
+def members(evaluation: Evaluation, alphas: tuple[float, ...]) -> bytes:
+    """A parcel of every node's set at each of these rising α."""
+    return parcel({"alphas": alphas, "stays": packed(steps_in_set(evaluation, alphas), "u1")})
+
+
+def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) -> dict[str, Any]:
+    """For `canvas.js`, but for the addresses of the two parcels, `geometry` and `members`."""
+    graph = evaluation.graph
+    return {
+        "graph": graph.fingerprint,
+        "classes": graph.class_names,
+        "labels": packed(np.where(hidden, HIDDEN_LABEL, graph.labels), "<i2"),
+        "partNames": PARTS,
+        "trainingParts": len(TRAINING_PARTS),
+        "parts": packed(evaluation.example.parts, "u1"),
+        "selected": selected,
+        "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
+    }

@@ -1,0 +1,116 @@
+"""What a frame is made of. Words are Markdown, in which a user's text must be `literal`."""
+
+import base64
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from markdown_it import MarkdownIt
+from markupsafe import Markup
+
+from ui.charts.common import Figure
+
+_MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape", "newline"])
+
+
+@dataclass(frozen=True)
+class Chart:
+    figure: Figure
+    name: str  # of the file that it is saved to
+
+
+@dataclass(frozen=True)
+class Row:
+    """Columns side by side, or one beneath the other on a phone."""
+
+    columns: Sequence[Sequence["Block"]]
+    weights: Sequence[float] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class Dots:
+    """The graph's nodes. Its slot needs the context of `ui.canvas`."""
+
+    alpha: float
+    codes: np.ndarray  # (nodes,) positions in the legend
+    lit: np.ndarray  # (nodes,) bool; the others fade
+    legend: Sequence[Mapping[str, object]]
+
+
+Block = Markup | Chart | Row | Dots
+Slots = Mapping[str, Sequence[Block]]
+
+
+def _inline(words: str) -> Markup:
+    return Markup(_MARKDOWN.renderInline(words))
+
+
+def heading(words: str, level: int = 2) -> Markup:
+    return Markup("<h{0}>{1}</h{0}>").format(level, _inline(words))
+
+
+def text(words: str) -> Markup:
+    return Markup("<p>{}</p>").format(_inline(words))
+
+
+def caption(words: str) -> Markup:
+    return Markup('<p class="rcp-caption">{}</p>').format(_inline(words))
+
+
+def notice(words: str | None, kind: str = "warning") -> Markup:
+    """`kind` may also be "info". Without words it takes no room."""
+    if not words:
+        return Markup()
+    return Markup('<p class="rcp-{}" role="note">{}</p>').format(kind, _inline(words))
+
+
+def figures(cards: Iterable[tuple[str, str, str, str]]) -> Markup:
+    """Each card is a label, its explanation, a value, and what stands beneath that."""
+    card = Markup(
+        '<div><dt class="rcp-label">{0}<span class="rcp-help" role="img" title="{1}">?</span></dt>'
+        "<dd>{2}</dd><dd>{3}</dd></div>"
+    )
+    return Markup('<dl class="rcp-figures">{}</dl>').format(
+        Markup().join(card.format(*one) for one in cards)
+    )
+
+
+def table(rows: pd.DataFrame) -> Markup:
+    def line(cell: str, values: Iterable[object]) -> Markup:
+        cells = Markup().join(Markup("<{0}>{1}</{0}>").format(cell, one) for one in values)
+        return Markup("<tr>{}</tr>").format(cells)
+
+    lines = [line("th", rows.columns), *(line("td", row) for row in rows.to_numpy())]
+    return Markup('<div class="rcp-table"><table>{}</table></div>').format(Markup().join(lines))
+
+
+def packed(array: np.ndarray, kind: str) -> str:
+    return base64.b64encode(array.astype(kind).tobytes()).decode()
+
+
+def encoded(blocks: Iterable[Block]) -> list[dict[str, Any]]:
+    """For `stage.js`. Words that touch become one block, so charts keep their places among them."""
+    listed: list[dict[str, Any]] = []
+    for block in blocks:
+        if isinstance(block, Markup) and listed and listed[-1]["kind"] == "html":
+            listed[-1]["html"] += str(block)
+        else:
+            listed.append(_encoded(block))
+    return listed
+
+
+def _encoded(block: Block) -> dict[str, Any]:
+    match block:
+        case Markup():
+            return {"kind": "html", "html": str(block)}
+        case Chart(figure, name):
+            return {"kind": "chart", "name": name, **vars(figure)}
+        case Row(columns, weights):
+            inner = [{"kind": "column", "blocks": encoded(column)} for column in columns]
+            return {"kind": "row", "blocks": inner, "weights": weights or [1] * len(inner)}
+        case Dots(alpha, codes, lit, legend):
+            arrays = {"codes": packed(codes, "<u2"), "lit": packed(lit, "u1")}
+            return {"kind": "graph", "alpha": alpha, "legend": json.dumps(legend), **arrays}

@@ -1,0 +1,75 @@
+"""What a page places: controls, and the slots of a view that follows them."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import streamlit as st
+
+from ui.live import bridge
+from ui.live.frames import Control, Reel, View
+from ui.live.routes import PLOTLY_ADDRESS, offer
+from ui.memory import remembered
+
+MOST_SECONDS = 8  # of the server's time for one view's frames; it answers for the rest one by one
+TURN_SECONDS = 0.15
+
+
+def control(
+    of: Control, value: Any, keep: Callable[[Any], None], *, key: str = "", badge: str = ""
+) -> None:
+    """`keep` gets its value whenever it comes to rest."""
+    # A link may hold a value between two steps. It stays a step for the rest of the visit.
+    key = f"control-{key or of.field}"
+    between = st.session_state.setdefault(f"{key}-steps", set())
+    between |= {value} - set(of.steps)
+    steps = sorted({*of.steps, *between}) if between else of.steps
+
+    def hear(said: Mapping[str, Any]) -> None:
+        keep(steps[steps.index(said["value"])])  # the step itself, as JSON makes 1.0 an integer
+
+    bridge.listen(key, hear)
+    with st.container(key=of.field):
+        bridge.mount("control", key, vars(of) | {"steps": steps, "value": value, "badge": badge})
+
+
+def following(view: View, **values: Any) -> Callable[..., None]:
+    """Gives `show(slot)`, which places a slot as it is at the controls' `values`.
+
+    `show` also takes a `context` for the slot's blocks, and `hear` for what they say.
+    """
+    frame, address = _frame(view, *values.items()), offer(_frames, view)
+
+    def show(
+        slot: str, context: Mapping[str, Any] | None = None, hear: bridge.Hear | None = None
+    ) -> None:
+        if hear:
+            bridge.listen(f"live-{slot}", hear)
+        data = {"view": address, "slot": slot, "at": values, "blocks": frame[slot]}
+        given = {"plotly": PLOTLY_ADDRESS, **(context or {})}
+        bridge.mount("stage", f"live-{slot}", data | {"context": given})
+
+    return show
+
+
+def drawn_at(**values: Any) -> None:
+    """Last in the container "result", whose other elements fade once the controls move on."""
+    bridge.mount("end", "unseen-end", {"at": values})
+
+
+def scroll_to_top_of(place: str) -> None:
+    """Whenever the page shows another place than it did."""
+    bridge.mount("top", "unseen-top", {"place": place})
+
+
+@remembered
+def _frame(view: View, *values: tuple[str, Any]) -> dict[str, Any]:
+    return view.frame(dict(values))
+
+
+@remembered
+def _reel(view: View) -> Reel:
+    return Reel(view, MOST_SECONDS)
+
+
+def _frames(view: View) -> bytes:
+    return _reel(view).advance(TURN_SECONDS)

@@ -1,0 +1,65 @@
+"""What the browser fetches beside Streamlit's stream: scripts, and parcels such as frames.
+
+A fetch needs no rerun, so it can neither wait for one nor undo one.
+"""
+
+import hashlib
+import secrets
+import weakref
+from collections.abc import Callable, Hashable
+from functools import partial
+
+import anyio
+import plotly
+from starlette.requests import Request
+from starlette.responses import Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from ui import PLOTLY, WEB
+from ui.memory import remembered
+
+# A version in each address, so that no browser keeps an old script.
+_VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEB.iterdir())))
+SCRIPTS = f"rcp/web-{_VERSION.hexdigest()[:12]}"
+PLOTLY_FOLDER = f"rcp/plotly-{plotly.__version__}"
+PLOTLY_ADDRESS = f"{PLOTLY_FOLDER}/{PLOTLY.name}"
+PARCELS = "rcp/parcels"
+
+_makers: weakref.WeakValueDictionary[str, Callable[[], bytes]] = weakref.WeakValueDictionary()
+_turns = anyio.CapacityLimiter(1)  # long work takes turns, and leaves room for everybody's reruns
+
+
+def offer(make: Callable[..., bytes], *inputs: Hashable) -> str:
+    """The address of a parcel, which is made when it is first fetched. Nobody can guess it.
+
+    `make` may give nothing, to be called again.
+    """
+    return f"{PARCELS}/{_offered(make, *inputs)[0]}"
+
+
+@remembered
+def _offered(make: Callable[..., bytes], *inputs: Hashable) -> tuple[str, Callable[[], bytes]]:
+    """The address lasts while this is remembered."""
+    name, maker = secrets.token_hex(16), partial(make, *inputs)
+    _makers[name] = maker
+    return name, maker
+
+
+async def _parcel(request: Request) -> Response:
+    if not (make := _makers.get(request.path_params["name"])):
+        return Response(status_code=404)
+    made = await anyio.to_thread.run_sync(make)
+    while not made and not await request.is_disconnected():
+        made = await anyio.to_thread.run_sync(make, limiter=_turns)
+    return Response(made, media_type="application/gzip", headers={"Cache-Control": "no-store"})
+
+
+def routes(base: str) -> list[BaseRoute]:
+    """`base` is the path under which the app is served."""
+    root = f"/{base.strip('/')}".rstrip("/")
+    return [
+        Mount(f"{root}/{SCRIPTS}", StaticFiles(directory=WEB)),
+        Mount(f"{root}/{PLOTLY_FOLDER}", StaticFiles(directory=PLOTLY.parent)),
+        Route(f"{root}/{PARCELS}/{{name}}", _parcel),
+    ]

@@ -1,0 +1,98 @@
+"""Diagnose's four questions. Each has its finding above its controls, and its charts below."""
+
+import pandas as pd
+
+from rcp_core import palette
+from rcp_core.conformal.rule import Rule
+from rcp_core.diagnosis import chance, confusion
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.methods import METHODS
+from ui import resources
+from ui.charts import diagnosis
+from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
+from ui.wording import diagnosis as wording
+
+MOST_GROUPS_DRAWN = 20
+
+
+def groups(base: Evaluation, evaluations: tuple[Evaluation, ...], by: str, alpha: float) -> Slots:
+    """A second evaluation is the first one's repair, with a threshold for each class."""
+    tables = [resources.group_table(evaluation, alpha, by) for evaluation in evaluations]
+    headline, words = wording.worst_group(tables[0], by, alpha)
+    evidence: list[Block] = []
+    if evaluations[1:]:
+        words += " That is with one threshold."
+        sizes = [evaluation.summary(alpha)["size"] for evaluation in evaluations]
+        caveat = evaluations[1].caveat(alpha) or ""
+        evidence.append(text(f"{wording.repair(tables, sizes, by, alpha)} {caveat}"))
+    drawn = tables[0].nlargest(MOST_GROUPS_DRAWN, "nodes").sort_index()[["group"]]
+    series = {
+        look(evaluation.rule): drawn.merge(one, "left")
+        for evaluation, one in zip(evaluations, tables, strict=True)
+    }
+    charts = [
+        [Chart(diagnosis.by_group(series, metric, 1 - alpha), f"group-{metric}")]
+        for metric in ("coverage", "size")
+    ]
+    small_print = (
+        "Test nodes only, averaged over the re-splits, with 95% intervals. "
+        + wording.promise(evaluations[0].rule, by)
+        + f" The {MOST_GROUPS_DRAWN} largest groups are drawn." * (len(tables[0]) > len(drawn))
+    )
+    evidence += [Row(charts, [55, 45]), caption(small_print)]
+    finding = [notice(base.caveat(alpha)), heading(headline), text(words)]
+    return {"finding": finding, "evidence": evidence}
+
+
+def look(rule: Rule) -> diagnosis.Look:
+    if rule.by_class:
+        return "a threshold for each class", palette.ORANGE
+    return "one threshold" if rule.calibrated else "none", palette.BLUE
+
+
+def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> Slots:
+    shuffles = resources.shuffles(evaluation, alpha, size)
+    title, words = wording.luck(shuffles, alpha, evaluation.lead_trials.resplits.calibration_size)
+    figure = diagnosis.against_the_law(shuffles.histogram(), 1 - alpha, law=shuffles.follows_law)
+    small_print = (
+        f"{chance.SHUFFLES} random re-splits of the first run, each testing {shuffles.test_size:,} "
+        "nodes"
+        + (", with one threshold and empty sets allowed." if shuffles.calibrated else ".")
+        + " The law is beta-binomial." * shuffles.follows_law
+    )
+    finding = [notice(base.caveat(alpha)), heading(title), text(words)]
+    return {"finding": finding, "evidence": [Chart(figure, "law"), caption(small_print)]}
+
+
+def confused(base: Evaluation, chosen: Evaluation, alpha: float) -> Slots:
+    together = confusion.shared_sets(chosen, alpha)
+    tables: dict[diagnosis.Look, pd.DataFrame] = {}
+    for one in (base, chosen):
+        name = one.lead.settings.method
+        tables[METHODS[name].title, palette.of_method(name)] = resources.reliability(one)
+    errors = ", ".join(
+        f"{title} {confusion.calibration_error(one):.1%}" for (title, _), one in tables.items()
+    )
+    left: list[Block] = [
+        Chart(diagnosis.sharing(together), "sharing"),
+        caption("On the first re-split. Lower α for larger sets, and more pairs."),
+    ]
+    right: list[Block] = [
+        Chart(diagnosis.reliability(tables), "reliability"),
+        caption(
+            f"Below the diagonal it is too sure. Mean gap: {errors}."
+            + " The guarantee does not depend on that." * chosen.rule.calibrated
+        ),
+    ]
+    finding = [notice(base.caveat(alpha)), heading(wording.most_shared(together))]
+    return {"finding": finding, "evidence": [Row([left, right])]}
+
+
+def biased(base: Evaluation, chosen: Evaluation, bias: str, share: float, alpha: float) -> Slots:
+    outcome = chance.try_bias(chosen, bias, share, alpha)
+    title, words = wording.bias(outcome, chosen.rule, alpha)
+    broken = outcome.breaks_guarantee
+    verdict = notice(words, "warning" if broken else "info")
+    figure = diagnosis.fair_and_biased(outcome.fair, outcome.skewed, 1 - alpha, broken)
+    finding = [notice(base.caveat(alpha)), heading(title), verdict]
+    return {"finding": finding, "evidence": [Chart(figure, "biased")]}

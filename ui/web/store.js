@@ -1,0 +1,75 @@
+// What the parts of a page share. It outlives them, so a part that is built anew loses nothing.
+const MOST_PARCELS = 12;
+const parcels = new Map();
+const fetches = new Map(); // those under way, or failed
+const wanted = new Map(); // whether each is needed at once
+const watchers = new Set();
+let scheduled = null;
+
+export const controls = new Map(); // by field
+export const unpainted = new Set(); // a patient fetch waits until every chart has been drawn
+
+// Every part follows in one animation frame, so that none is painted ahead of another.
+export function changed() {
+  scheduled ??= requestAnimationFrame(() => {
+    scheduled = null;
+    wanted.clear();
+    for (const follow of watchers) follow();
+    for (const [address, urgent] of wanted) {
+      if (!parcels.has(address) && !fetches.has(address) && (urgent || !unpainted.size)) load(address);
+    }
+    for (const [address, fetching] of fetches) {
+      if (!wanted.has(address) && fetches.delete(address)) fetching.abort();
+    }
+  });
+}
+
+export function watch(follow) {
+  watchers.add(follow);
+  changed();
+  return () => {
+    watchers.delete(follow);
+    changed();
+  };
+}
+
+// The fields of `drawn`, as their controls now stand.
+export const valuesNow = (drawn) =>
+  Object.fromEntries(Object.entries(drawn).map(([field, value]) => [field, controls.get(field)?.value ?? value]));
+
+export const hasMoved = (drawn) => Object.entries(valuesNow(drawn)).some(([field, now]) => now !== drawn[field]);
+
+// A parcel is gzipped JSON that is too large to send twice. Until it is here, this gives nothing.
+export function parcel(address, { patient = false } = {}) {
+  wanted.set(address, wanted.get(address) || !patient);
+  const found = parcels.get(address);
+  if (parcels.delete(address)) parcels.set(address, found); // the longest unused goes first
+  return found;
+}
+
+async function load(address) {
+  const { signal } = fetches.set(address, new AbortController()).get(address);
+  try {
+    const { body } = await fetch(address, { signal });
+    parcels.set(address, await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json());
+    if (parcels.size > MOST_PARCELS) parcels.delete(parcels.keys().next().value);
+    fetches.delete(address);
+    changed();
+  } catch (error) {
+    // What lacks its frames stays marked until the server answers.
+    if (!signal.aborted) console.warn(`${address} could not be fetched`, error);
+  }
+}
+
+// The blocks of one slot at these values, if the view's frames are here and hold them.
+export function pick(reel, values, slot) {
+  const blocks = reel?.frames[reel.controls.map(([field, steps]) => steps.indexOf(values[field])).join()]?.[slot];
+  const restore = (_, value) => (value?.$ === undefined ? value : reel.texts[value.$]);
+  return blocks && JSON.parse(JSON.stringify(blocks), restore);
+}
+
+export function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
