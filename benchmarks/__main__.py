@@ -11,7 +11,18 @@ import torch
 from rcp_core import RcpError
 
 DEFAULT = ("epochs", "conformal_epoch", "calibration", "batching", "memory", "latency")
-OTHERS = ("quality", "plus", "reading", "classroom", "heavy", "predicting", "new_nodes", "withheld")
+OTHERS = (
+    "quality",
+    "plus",
+    "reading",
+    "classroom",
+    "heavy",
+    "predicting",
+    "new_nodes",
+    "safeguards",
+    "withheld",
+    "when_it_helps",
+)
 
 
 def main() -> None:
