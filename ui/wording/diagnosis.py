@@ -112,13 +112,14 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
     got = f"Asked for {percent(1 - alpha)}, got {skewed:.1%}"
     if not rule.calibrated:
         return f"{got}, whoever calibrates", f"{NO_CALIBRATION}, so there is no guarantee to break."
+    if len(outcome.fair) == 1:
+        return _bias_on_own_split(outcome, got)
     if outcome.allowed == outcome.pool:
         return (
             f"{got}: nothing is biased",
             f"All {outcome.pool:,} pool nodes may calibrate, so the guarantee is untouched. "
             "A smaller share, or another choice of nodes, can break it.",
         )
-    unbiased = "a random choice gets" if len(outcome.fair) > 1 else "all calibration nodes give"
     effect = ("lowers", "does not move", "raises")[direction(fair, skewed, 3) + 1]
     who = (
         f"Only {chance.BIASES[outcome.bias].chosen} calibrate ({outcome.allowed:,} of "
@@ -133,4 +134,17 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
             "**The guarantee survives:** each class has its own threshold, and a class that may "
             "not calibrate is in every set."
         )
-    return f"{got}; {unbiased} {fair:.1%}", f"{lead} {who}"
+    return f"{got}; a random choice gets {fair:.1%}", f"{lead} {who}"
+
+
+def _bias_on_own_split(outcome: chance.BiasOutcome, got: str) -> tuple[str, str]:
+    """The user's own split has no guarantee that could break, or survive."""
+    if outcome.allowed == outcome.pool:
+        return f"{got} on your split", "All of its calibration nodes count, so no bias is added."
+    return (
+        f"{got}; all calibration nodes give {outcome.fair.mean():.1%}",
+        f"Your split's calibration nodes count only among {chance.BIASES[outcome.bias].chosen}, "
+        "while all of its test nodes are tested."
+        + " Too few are left to set a threshold, so every set holds every class."
+        * outcome.all_full,
+    )
