@@ -17,6 +17,7 @@ OTHERS = (
     "reading",
     "classroom",
     "heavy",
+    "walk",
     "predicting",
     "new_nodes",
     "safeguards",

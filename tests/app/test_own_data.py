@@ -1,3 +1,4 @@
+import re
 import shlex
 
 import numpy as np
@@ -88,6 +89,7 @@ def test_every_page_on_the_users_own_split(
         text = app.set(**view).open(page).text()
         assert not app.error
         assert "No guarantee" in text
+        assert not re.search("first re-split|over the re-splits|The guarantee (does|surv)", text)
     monkeypatch.chdir(save(tmp_path, nodes=nodes, edges=edges)["nodes"].parent)
     report = run_json(*shlex.split(app.code[0].value)[1:])
     assert f"{split}='when'" in app.code[1].value

@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
 from tests.browser.driving import idle, open_page, settle, slider
+from tests.browser.walk import Walk
 
 
 def asked_for(page, percent):
@@ -81,6 +82,12 @@ def test_a_button_that_is_heard_together_with_back_stands(page):
     page.get_by_role("button", name="Defaults").click()
     asked_for(page, 90)
     expect(page).to_have_url("/?method=base")
+
+
+def test_a_short_walk_on_a_slow_processor_loses_nothing(page):
+    walk = Walk(page, "dataset=synthetic&size=200", seed=1)
+    walk.take(9)
+    assert len(walk.taken) == 7  # every kind of step
 
 
 def test_back_from_a_lessons_link_opens_the_same_lesson(page):

@@ -94,8 +94,9 @@ def _toolbar(graph: Graph) -> Filter:
 
 def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
     st.subheader("Click a node", anchor=False)
+    split = "your split" if nodes.after.split_caveat else "the first run's first re-split"
     st.markdown(
-        "Each dot is a node, with its set from the first run's first re-split. Drag to pan, scroll "
+        f"Each dot is a node, with its set from {split}. Drag to pan, scroll "
         "to zoom, and move **α** to watch the sets grow and shrink. **Box** measures a region."
     )
     sizes = np.where(listed & nodes.after.example.is_test, nodes.sets.sum(axis=1), -1)

@@ -11,6 +11,7 @@ from rcp_core.graphs.split import PARTS, Part
 from rcp_core.own_model import title_of
 from rcp_core.predictor import Answer
 from ui import controls, errands, places, resources
+from ui.live.parts import drawn_at
 from ui.page import download
 from ui.result import ToPredict
 from ui.text import count, literal
@@ -23,16 +24,18 @@ def page() -> None:
         _invitation()
         return
     predictor, graph = task.applying.predictor, task.applying.prepared.given
-    method = title_of(graph, predictor.model.settings.method)
+    method, alpha = title_of(graph, predictor.model.settings.method), controls.value("alpha")
     st.caption(
         f"{literal(task.file)} · {method} · {SCORES[predictor.rule.score].title} · "
         f"on {literal(graph.name)}"
     )
-    try:
-        if answer := _answer(task, controls.value("alpha")):
-            _show(task, answer)
-    except RcpError as error:
-        st.error(literal(str(error)))
+    with st.container(key="result"):
+        try:
+            if answer := _answer(task, alpha):
+                _show(task, answer)
+        except RcpError as error:
+            st.error(literal(str(error)))
+        drawn_at(alpha=alpha)
 
 
 def _invitation() -> None:

@@ -35,9 +35,13 @@ def groups(base: Evaluation, evaluations: tuple[Evaluation, ...], by: str, alpha
         for metric in ("coverage", "size")
     ]
     small_print = (
-        "Test nodes only, averaged over the re-splits, with 95% intervals. "
+        "Test nodes only, on your one split, with 95% intervals."
+        if base.split_caveat
+        else "Test nodes only, averaged over the re-splits, with 95% intervals. "
         + wording.promise(evaluations[0].rule, by)
-        + f" The {MOST_GROUPS_DRAWN} largest groups are drawn." * (len(tables[0]) > len(drawn))
+    )
+    small_print += f" The {MOST_GROUPS_DRAWN} largest groups are drawn." * (
+        len(tables[0]) > len(drawn)
     )
     evidence += [Row(charts, [55, 45]), caption(small_print)]
     finding = [notice(base.caveat(alpha)), heading(headline), text(words)]
@@ -53,6 +57,8 @@ def look(rule: Rule) -> diagnosis.Look:
 def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> Slots:
     shuffles = resources.shuffles(evaluation, alpha, size)
     title, words = wording.luck(shuffles, alpha, evaluation.lead_trials.resplits.calibration_size)
+    if base.split_caveat:
+        words += " These draws mix your calibration and test nodes, so they are not your split."
     figure = diagnosis.against_the_law(shuffles.histogram(), 1 - alpha, law=shuffles.follows_law)
     small_print = (
         f"{chance.SHUFFLES} random re-splits of the first run, each testing {shuffles.test_size:,} "
@@ -73,15 +79,17 @@ def confused(base: Evaluation, chosen: Evaluation, alpha: float) -> Slots:
     errors = ", ".join(
         f"{title} {confusion.calibration_error(one):.1%}" for (title, _), one in tables.items()
     )
+    split = "your split" if base.split_caveat else "the first re-split"
     left: list[Block] = [
         Chart(diagnosis.sharing(together), "sharing"),
-        caption("On the first re-split. Lower α for larger sets, and more pairs."),
+        caption(f"On {split}. Lower α for larger sets, and more pairs."),
     ]
     right: list[Block] = [
         Chart(diagnosis.reliability(tables), "reliability"),
         caption(
             f"Below the diagonal it is too sure. Mean gap: {errors}."
-            + " The guarantee does not depend on that." * chosen.rule.calibrated
+            + " The guarantee does not depend on that."
+            * (chosen.rule.calibrated and not base.split_caveat)
         ),
     ]
     finding = [notice(base.caveat(alpha)), heading(wording.most_shared(together))]
