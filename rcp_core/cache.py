@@ -93,7 +93,7 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         try:
             with draft.open("wb") as file:
                 np.savez(file, allow_pickle=False, **arrays)
-            draft.replace(path)
+            _publish(draft, path)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
@@ -101,6 +101,15 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
             f"Cannot write to the cache at {path.parent}: {error.strerror}. "
             "Make room there, or set RCP_CACHE_DIR to a writable folder."
         ) from error
+
+
+def _publish(draft: Path, path: Path) -> None:
+    """Windows will not replace a file that is being read. Its name says that it holds the same."""
+    try:
+        draft.replace(path)
+    except PermissionError:
+        if not path.exists():
+            raise
 
 
 def load_arrays(path: Path) -> dict[str, np.ndarray] | None:

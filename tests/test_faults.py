@@ -165,3 +165,15 @@ def test_eviction_takes_the_oldest_and_spares_downloads_and_what_is_in_use(
     monkeypatch.setenv("RCP_CACHE_MB", "1")
     cache.save_arrays(folder / "results/f.npz", {"bytes": np.zeros(60_000_000, np.uint8)})
     assert sorted(path.stem for path in folder.rglob("*.npz")) == ["a", "b", "e", "f"]
+
+
+def test_a_result_that_windows_will_not_replace_is_kept(empty_cache, monkeypatch):
+    def refuse(*_):
+        raise PermissionError(13, "Access is denied")
+
+    cache.save_arrays(path := empty_cache() / "results" / "a.npz", {"x": [1]})
+    monkeypatch.setattr(type(path), "replace", refuse)
+    cache.save_arrays(path, {"x": [1]})
+    assert list(path.parent.iterdir()) == [path]
+    with pytest.raises(RcpError, match="Access is denied"):
+        cache.save_arrays(path.with_stem("b"), {"x": [1]})

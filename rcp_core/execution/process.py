@@ -41,7 +41,8 @@ class WorkerProcess:
     def memory(self) -> int:
         """In bytes, and 0 once it has ended."""
         with contextlib.suppress(psutil.NoSuchProcess):
-            return int(psutil.Process(self.pid).memory_info().rss)
+            own = psutil.Process(self.pid)  # on Windows, a launcher with Python as its child
+            return sum(one.memory_info().rss for one in (own, *own.children()))
         return 0
 
     def kill(self) -> None:

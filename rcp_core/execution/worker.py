@@ -9,7 +9,6 @@ import json
 import os
 import queue
 import signal
-import sys
 import threading
 import traceback
 from typing import Any, TextIO
@@ -23,13 +22,13 @@ class Interrupted(Exception):
 
 
 class Worker:
-    def __init__(self, answers: TextIO):
-        self._answers = answers
+    def __init__(self, requests: TextIO, answers: TextIO):
+        self._requests, self._answers = requests, answers
         self._orders: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._interrupt = threading.Event()
 
     def listen(self) -> None:
-        for line in sys.stdin:
+        for line in self._requests:
             if order := json.loads(line):
                 self._interrupt.clear()
                 self._orders.put(order)
@@ -68,8 +67,11 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us
     if hasattr(os, "nice"):
         os.nice(5)  # answering sliders comes first
-    worker = Worker(sys.stdout)
-    sys.stdout = sys.stderr  # a library's print must not land among the answers
+    # The pipes move to descriptors of their own. A library's print must not land among the
+    # answers, and on Windows a library that looks at a standard input that is being read hangs.
+    worker = Worker(os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
     importlib.import_module("rcp_core.learning.trainer")
     threading.Thread(target=worker.listen, daemon=True).start()
     worker.serve()

@@ -47,7 +47,7 @@ class Evidence:
     def of_fold(self, fold: int) -> Tensor:
         outputs = self.outputs[:, fold]
         probabilities = torch.tensordot(self.mix, outputs, dims=1).softmax(dim=1)
-        trained_on = [group for group in range(LABEL_GROUPS) if group % FOLDS != fold]
+        trained_on = self.structure.tensor(np.flatnonzero(np.arange(LABEL_GROUPS) % FOLDS != fold))
         labels = self.grouped[:, trained_on].sum(dim=1)
         residuals = (labels - probabilities) * labels.sum(dim=1, keepdim=True)
         features = [*outputs, probabilities, probabilities.amax(dim=1, keepdim=True), *self.shared]
