@@ -1,10 +1,10 @@
-"""A column of text, and the numbers that it may spell."""
+"""A column of a table: its cells as text, and the numbers or vectors that they may spell."""
 
 import math
 import re
 import unicodedata
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -16,8 +16,14 @@ BLANK = -1
 NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?")
-NUMBER = re.compile(r"[+-]?[\d.,]*\d[\d.,]*([eE][+-]?\d+)?")
+NUMBER = re.compile(r"[+-]?[.,]*\d[\d.,]*([eE][+-]?\d+)?")
 FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
+UNPADDED = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][+-]?\d+)?")
+LIST = re.compile(r"(?:[a-z]*\()?[\[({]\s*(.*?)\s*[\])}]\)?", re.DOTALL)  # also tensor([…]), c(…)
+NO_VECTOR = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?|(.*[ ,;|])?0\d.*")  # 1 200 300; 020 7946
+JOINERS = str.maketrans(",;|", "   ")
+EXACT = 2**53  # floats hold every whole number below this
+MARKS = NO_NUMBER - {"."} | {"-1", "-99", "-100", "-999", "unknown", "unlabelled", "unlabeled"}
 
 
 def folded(texts: Iterable[str]) -> np.ndarray:
@@ -27,8 +33,31 @@ def folded(texts: Iterable[str]) -> np.ndarray:
 
 def plain(name: str) -> str:
     """A header as people mean it: ` ~From`, `from:string` and `FROM` are all `from`."""
-    untyped = re.sub(r":(string|int|long|float|double|bool|boolean)$", "", name.strip().casefold())
-    return re.sub(r"[\s_-]+", "_", untyped.strip("~#: "))
+    typed = r":(string|int|long|float|double|bool|boolean)(\[\])?$|(?<=id)\(\w+\)$"
+    return re.sub(r"[\s_-]+", "_", re.sub(typed, "", name.strip().casefold()).strip("~#:_ "))
+
+
+def whole(text: str) -> str:
+    """`7.0` and `1e+05` as `7` and `100000`. `007` stays, as does a float that has lost digits."""
+    if UNPADDED.fullmatch(text) and (number := float(text)).is_integer() and abs(number) < EXACT:
+        return str(int(number))
+    return text
+
+
+def as_mark(text: str) -> str:
+    return whole(text.strip().replace("−", "-")).casefold()
+
+
+def likely_marks(class_names: Iterable[str]) -> list[str]:
+    """The names that people also write for "no label"."""
+    return [name for name in class_names if as_mark(name) in MARKS]
+
+
+def unknown_numbers(labels: np.ndarray) -> np.ndarray:
+    """In an array of numbers, NaN and negatives are no labels, unless the classes are −1 and 1."""
+    known = ~np.isnan(labels)
+    signs = np.array_equal(np.unique(labels[known]), (-1, 1))
+    return ~known if signs else ~(labels >= 0)
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
@@ -45,6 +74,7 @@ class Column:
     codes: np.ndarray  # (rows,) positions in values, or BLANK
     values: np.ndarray  # the distinct texts, without the spaces around them
     semicolons: bool = False  # its file's separator, which tells what a comma in a number means
+    matrix: Any = None  # (rows, width), dense or sparse, where a typed source holds vectors
 
     @classmethod
     def of(cls, name: str, cells: Any, *, semicolons: bool = False) -> "Column":
@@ -57,11 +87,29 @@ class Column:
             codes = np.append(merged, BLANK)[codes]
         return cls(name, codes.astype(np.int32), values, semicolons)
 
+    @classmethod
+    def of_matrix(cls, name: str, matrix: Any) -> "Column":
+        shown = np.array([f"[{matrix.shape[1]:,} numbers]"], object)
+        return cls(name, np.zeros(matrix.shape[0], np.int32), shown, matrix=matrix)
+
     def take(self, rows: np.ndarray) -> "Column":
-        codes = self.codes[rows]
+        """These rows. BLANK gives a blank one."""
+        codes = np.append(self.codes, np.int32(BLANK))[rows]
         used = np.bincount(codes + 1, minlength=len(self.values) + 1)[1:] > 0
         renumbered = np.append(used.cumsum() - 1, BLANK).astype(np.int32)
-        return Column(self.name, renumbered[codes], self.values[used], self.semicolons)
+        matrix = None if self.matrix is None else self.matrix[rows]
+        if isinstance(matrix, np.ndarray) and (rows == BLANK).any():
+            matrix = np.where((rows == BLANK)[:, None], np.nan, matrix)
+        return replace(self, codes=renumbered[codes], values=self.values[used], matrix=matrix)
+
+    def renamed(self, values: Iterable[str]) -> "Column":
+        """With other texts for its distinct values. Those that are now equal are merged."""
+        new = Column.of(self.name, np.array(list(values), object), semicolons=self.semicolons)
+        return new.take(self.codes)
+
+    @property
+    def nbytes(self) -> int:
+        return self.codes.nbytes + 64 * len(self.values) + getattr(self.matrix, "nbytes", 0)
 
     @cached_property
     def counts(self) -> np.ndarray:
@@ -75,6 +123,17 @@ class Column:
     def index(self) -> pd.Index:
         return pd.Index(self.values, dtype=object)
 
+    @cached_property
+    def by_value(self) -> pd.Index:
+        return self.index if self.has_fractions else pd.Index(map(whole, self.values), dtype=object)
+
+    def find(self, other: "Column") -> np.ndarray:
+        """Where each of the other's values is among these, or −1: by spelling, else by value."""
+        found = self.index.get_indexer(other.index)
+        if (lost := found < 0).any() and self.by_value.is_unique:
+            found[lost] = self.by_value.get_indexer(other.by_value[lost])
+        return found
+
     def spread(self, by_value: Any, blank: Any) -> np.ndarray:
         """(rows,) from one entry for each distinct value."""
         return np.append(by_value, blank)[self.codes]
@@ -85,7 +144,7 @@ class Column:
     @property
     def has_fractions(self) -> bool:
         return all(map(NUMBER.fullmatch, self.values[:50])) and any(
-            map(FRACTION.fullmatch, self.values[:50])
+            FRACTION.fullmatch(whole(text)) for text in self.values[:50]
         )
 
     @cached_property
@@ -126,6 +185,29 @@ class Column:
         numbers = self.counts[~np.isnan(self.numbers)].sum()
         return bool(numbers > 4 * self.counts[self.words].sum())
 
+    @cached_property
+    def lists(self) -> list[np.ndarray]:
+        """The numbers in each value, if every value is a list of them or a mark for none."""
+        found = []
+        for text in self.values if self.matrix is None and not self.is_numeric else ():
+            if (numbers := _list(text)) is None:
+                return []
+            found.append(numbers)
+        return found
+
+    @cached_property
+    def width(self) -> int:
+        """The length of the vector in each cell, or 0 for any other column."""
+        lengths = set(map(len, self.lists)) - {0} if self.matrix is None else {self.matrix.shape[1]}
+        return lengths.pop() if len(lengths) == 1 else 0
+
+    def vectors(self) -> Any:
+        """(rows, width), with NaN for a blank."""
+        if self.matrix is not None:
+            return self.matrix
+        blank = np.full(self.width, np.nan)
+        return np.stack([*(one if len(one) else blank for one in self.lists), blank])[self.codes]
+
     def doubt(self) -> tuple[int, str] | None:
         """The first cell that cannot safely be read as a number, and why."""
         first, last = self._readings[0], self._readings[-1]
@@ -137,6 +219,20 @@ class Column:
                 cell = int(self.spread(flags, False).argmax())
                 return cell, f"{self.values[self.codes[cell]][:60]!r} {why}"
         return None
+
+
+def _list(text: str) -> np.ndarray | None:
+    if text.casefold() in NO_NUMBER:
+        return np.empty(0)
+    if inner := LIST.fullmatch(text):
+        text = re.sub(r"\b(null|None|NA)\b", "nan", re.sub(r"np\.\w+\((.*?)\)", r"\1", inner[1]))
+    elif NO_VECTOR.fullmatch(text):
+        return None
+    try:
+        numbers = np.array(text.translate(JOINERS).split(), np.float64)
+    except ValueError:
+        return None
+    return numbers if inner or len(numbers) > 1 else None
 
 
 def _floats(texts: Any) -> np.ndarray:

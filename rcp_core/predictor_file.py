@@ -22,11 +22,11 @@ from rcp_core.own_model import MODEL_KINDS
 from rcp_core.predictor import Predictor
 from rcp_core.reading.files import File, open_file
 from rcp_core.reading.limits import COMMAND_LINE, Limits
+from rcp_core.reading.plan import REMEMBERED
 from rcp_core.settings import Settings, used_values
 
 FORMAT = 1
 KIND = "RCP Explorer predictor"
-READ_WITH = {"id_column", "label_column", "logits"}
 TOO_LARGE = (MemoryError, OverflowError, RecursionError)
 
 
@@ -125,8 +125,8 @@ def _predictor(
         ids.shape == nodes.parts.shape == nodes.labels.shape
         and nodes.parts.max() < Part.NEW
         and UNLABELLED <= nodes.labels.min() <= nodes.labels.max() < len(names)
-        and description["read_with"].keys() <= READ_WITH
-        and all(isinstance(one, str | bool | None) for one in description["read_with"].values())
+        and description["read_with"].keys() <= set(REMEMBERED)
+        and all(map(_is_choice, description["read_with"].items()))
         and isinstance(description["split_caveat"], str | None)
         and all(array.dtype.kind in "biuf" for array in arrays.values())
     ):
@@ -166,16 +166,36 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
         case None:
             return None
         case {"kind": "columns", "columns": columns, "anchor": bool(anchor)} if columns:
-            each = {
-                name: _scale(**how) if isinstance(how, dict) else _distinct(how)
-                for name, how in columns.items()
-            }
-            return ColumnEncoder(each, anchor)
-        case {"kind": "matrix", "width": int(width), "scales": scales, "anchor": bool(anchor)}:
-            if len(scales) in (0, width):
-                return MatrixEncoder(width, tuple(_scale(**how) for how in scales), anchor)
+            return ColumnEncoder({name: _rule(how) for name, how in columns.items()}, anchor)
+        case {"kind": "matrix"}:
+            return _matrix(described)
         case {"kind": "adjacency"}:
             return AdjacencyEncoder(ids)
+    raise ValueError("its encoder is unknown")
+
+
+def _is_choice(choice: tuple[str, Any]) -> bool:
+    role, value = choice
+    if role == "unknown" and isinstance(value, list):
+        return all(isinstance(mark, str) for mark in value)
+    return isinstance(value, bool if role == "logits" else str | None)
+
+
+def _rule(how: Any) -> Scale | MatrixEncoder | tuple[str, ...]:
+    if not isinstance(how, dict):
+        return _distinct(how)
+    return _matrix(how) if "width" in how else _scale(**how)
+
+
+def _matrix(how: Mapping[str, Any]) -> MatrixEncoder:
+    match {"column": "", **how}:
+        case {
+            "width": int(width),
+            "scales": scales,
+            "anchor": bool(anchor),
+            "column": str(name),
+        } if len(scales) in (0, width):
+            return MatrixEncoder(width, tuple(_scale(**one) for one in scales), anchor, name)
     raise ValueError("its encoder is unknown")
 
 

@@ -16,14 +16,15 @@ from rcp_core.graphs.catalogue import DATASET, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.reading import read_graph, read_model
-from rcp_core.reading.plan import Fitted
+from rcp_core.reading.plan import UNLISTED, Fitted
 
 READERS: dict[str, Callable[..., Graph]] = {"read_graph": read_graph, "read_model": read_model}
 FILES = {
-    "graph": "A GraphML, GML, GEXF or npz file.",
-    "edges": "A table with a row for each edge: CSV, TSV, Excel or Parquet, gzipped or not.",
+    "graph": "A workbook, a GraphML, GML, GEXF, JSON, npz or .mat file, or an OGB folder.",
+    "edges": "A row for each edge (CSV, TSV, Excel or Parquet), a matrix, or a Pajek file.",
     "nodes": "A table with a row for each node; it goes with --edges.",
     "model": "Your own model's probabilities, in the base model's place; it goes with --edges.",
+    "labels": "The true classes of your model's rows, if its own file lacks them.",
 }
 COLUMNS = {
     "label_column": "Holds the true class. A blank means: predict this one.",
@@ -35,6 +36,26 @@ COLUMNS = {
     "trained_column": "Marks the rows that trained your model. They never calibrate.",
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
+}
+OTHERS: dict[str, dict[str, Any]] = {
+    "logits": {
+        "action": "store_true",
+        "default": None,
+        "help": "Your model's columns hold logits.",
+    },
+    "unknown": {
+        "action": "append",
+        "metavar": "MARK",
+        "help": "A label that means no label, such as -1 or NA. It may be given again.",
+    },
+    "unlisted_nodes": {
+        "choices": UNLISTED,
+        "help": "Predict the nodes that only the edges name, or leave them out.",
+    },
+    "encoding": {
+        "metavar": "NAME",
+        "help": "Of text that is not UTF-8. Two, as in utf-16,utf-8, are for nodes and edges.",
+    },
 }
 
 
@@ -54,13 +75,12 @@ def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = (
             )
             kind = "FILE" if field in FILES else "COLUMN"
             group.add_argument(_flag(field), metavar=kind, help=purpose, **many)
-    group.add_argument(
-        "--logits", action="store_true", default=None, help="Your model's columns hold logits."
-    )
+    for field, details in OTHERS.items():
+        group.add_argument(_flag(field), **details)
 
 
 def chosen_origin(arguments: argparse.Namespace) -> Origin:
-    values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, "logits")}
+    values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, *OTHERS)}
     own = {field: value for field, value in values.items() if value is not None}
     dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
     outputs = [getattr(arguments, flag, None) for flag in ("out", "report", "save", "to_label")]

@@ -104,7 +104,7 @@ def _words(field: str, value: Any) -> Iterator[str]:
     """A value that starts with a dash would be taken for a flag, unless = joins it to its own."""
     flag = "--" + field.rstrip("_").replace("_", "-")
     texts = [] if value is True else value if isinstance(value, list) else [str(value)]
-    if any(text.startswith("-") for text in texts):
+    if field == "unknown" or any(text.startswith("-") for text in texts):  # one flag for each mark
         yield from (f"{flag}={text}" for text in texts)
     else:
         yield from (flag, *texts)

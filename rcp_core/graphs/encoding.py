@@ -1,7 +1,7 @@
 """How a graph's own data became its features, kept so that a newer graph gets the same ones."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from rcp_core.graphs.graph import Graph
 
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+ROWS_AT_ONCE = 2**14  # a block of a large matrix stays in the processor's cache
 Encoded = tuple[sparse.csr_array, list[str]]  # the features, and what a user should know of them
 
 
@@ -50,6 +51,10 @@ def numbers_of(column: Column) -> np.ndarray | None:
     return None if None in truths else column.spread(truths, np.nan)
 
 
+def needs_anchor(values: np.ndarray) -> bool:
+    return not ((values == 1) | (values == 0)).all()
+
+
 def anchored(features: sparse.csr_array) -> sparse.csr_array:
     """Training scales each row to unit length. Beside a constant, a number keeps its size."""
     ones = sparse.csr_array(np.ones((features.shape[0], 1), np.float32))
@@ -60,11 +65,11 @@ def anchored(features: sparse.csr_array) -> sparse.csr_array:
 class ColumnEncoder:
     """Named columns: numbers are scaled, and each category gets a feature of its own."""
 
-    columns: Mapping[str, Scale | tuple[str, ...]]
+    columns: Mapping[str, "Scale | MatrixEncoder | tuple[str, ...]"]
     anchor: bool
 
     def encode(self, graph: "Graph") -> Encoded:
-        own = graph.raw if isinstance(graph.raw, Mapping) else {}
+        own = graph.raw or {}
         spelled = dict(zip(folded(own), own.values(), strict=True))
         names = zip(self.columns, folded(self.columns), strict=True)
         found = {name: own.get(name) or spelled.get(alike) for name, alike in names}
@@ -81,6 +86,9 @@ class ColumnEncoder:
             column = columns[name]
             if isinstance(how, Scale):
                 blocks.append(sparse.csc_array(how.apply(_finite_numbers(column))[:, None]))
+                continue
+            if isinstance(how, MatrixEncoder):
+                blocks.append(sparse.csc_array(how.encode_column(column)))
                 continue
             kinds = pd.Index(how, dtype=object).get_indexer(folded(column.values))
             of_row = column.spread(kinds, BLANK)
@@ -108,29 +116,66 @@ def _finite_numbers(column: Column) -> np.ndarray:
 
 @dataclass(frozen=True)
 class MatrixEncoder:
-    """A matrix whose columns have no names, as it is or with a scale for each."""
+    """A vector for each node, as it is or with a scale for each of its places."""
 
     width: int
     scales: tuple[Scale, ...] = ()
     anchor: bool = False
+    column: str = ""  # where a table held the vectors
+
+    @classmethod
+    def fit(cls, column: Column, *, alone: bool) -> "MatrixEncoder":
+        """Mostly-zero vectors stay as they are. `alone`: there is no other feature."""
+        matrix, plain = column.vectors(), cls(column.width, column=column.name)
+        blanks = 0 if sparse.issparse(matrix) else np.count_nonzero(np.isnan(matrix))
+        if sparse.issparse(matrix) or 2 * np.count_nonzero(matrix) < matrix.size + blanks:
+            return plain
+        scales = tuple(map(Scale.fit, matrix.T))
+        scaled = (scale.apply(one) for scale, one in zip(scales, matrix.T, strict=True))
+        return replace(plain, scales=scales, anchor=alone and any(map(needs_anchor, scaled)))
 
     def encode(self, graph: "Graph") -> Encoded:
-        matrix = graph.raw if isinstance(graph.raw, np.ndarray) else graph.features
-        has = matrix.shape[1] if isinstance(graph.encoder, MatrixEncoder | None) else "none"
-        if has != self.width:
+        if graph.encoder == self:
+            return graph.features, []
+        columns = [one for one in (graph.raw or {}).values() if one.width]
+        named = [one for one in columns if one.name == self.column]
+        fitting = named or [one for one in columns if one.width == self.width] or columns[:1]
+        if len(fitting) == 1:
+            return sparse.csr_array(self.encode_column(fitting[0])), []
+        is_plain = not columns and isinstance(graph.encoder, MatrixEncoder | None)
+        if (has := graph.features.shape[1] if is_plain else "none") != self.width:
+            raise RcpError(
+                f"The predictor needs a matrix of {self.width:,} features in the order of the fit"
+                + f" (it was {self.column!r})" * bool(self.column)
+                + f", and {graph.name} has {has}."
+            )
+        return sparse.csr_array(self._applied(graph.features)), []
+
+    def encode_column(self, column: Column) -> np.ndarray | sparse.csr_array:
+        if column.width != self.width:
             raise RcpError(
                 f"The predictor needs a matrix of {self.width:,} features in the order of the fit, "
-                f"and {graph.name} has {has}."
+                f"and {column.name!r} has {column.width or 'none'}."
             )
-        return self.encode_matrix(matrix), []
+        matrix = column.vectors()
+        if not sparse.issparse(matrix) and np.isinf(matrix).any():
+            raise RcpError(f"Column {column.name!r} holds an infinite number.")
+        return self._applied(matrix)
 
-    def encode_matrix(self, matrix: Any) -> sparse.csr_array:
-        if self.scales:
-            dense = matrix.toarray() if sparse.issparse(matrix) else matrix
-            pairs = zip(self.scales, dense.T, strict=True)
-            matrix = np.column_stack([scale.apply(column) for scale, column in pairs])
-        features = sparse.csr_array(matrix, dtype=np.float32)
-        return anchored(features) if self.anchor else features
+    def _applied(self, matrix: Any) -> np.ndarray | sparse.csr_array:
+        """In float32. Scaled features are dense, and are made with no copy beside the result."""
+        if not self.scales:
+            features = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+            features.data[np.isnan(features.data)] = 0
+            features.eliminate_zeros()
+            return features
+        dense = np.ones((matrix.shape[0], self.width + self.anchor), np.float32)
+        for first in range(0, len(dense), ROWS_AT_ONCE):
+            rows = slice(first, first + ROWS_AT_ONCE)
+            block = matrix[rows].toarray() if sparse.issparse(matrix) else matrix[rows]
+            for at, scale in enumerate(self.scales):
+                dense[rows, at] = scale.apply(block[:, at])
+        return dense
 
 
 @dataclass(frozen=True, eq=False)

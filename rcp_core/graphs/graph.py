@@ -12,7 +12,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rcp_core.columns import Column
+from rcp_core.columns import Column, likely_marks, listing, unknown_numbers
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
 from rcp_core.graphs.split import UNLABELLED, Part
@@ -45,7 +45,7 @@ class Graph:
     given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
     times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
     encoder: Encoder | None = None  # how the features were made
-    raw: Mapping[str, Column] | np.ndarray | None = None  # what they were made from, if not as is
+    raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
     read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
 
     @property
@@ -64,11 +64,9 @@ class Graph:
     @property
     def nbytes(self) -> int:
         """About how much memory it keeps alive."""
-        raw = self.raw.values() if isinstance(self.raw, Mapping) else ()
-        arrays = [self.labels, self.node_ids, self.raw, *(column.codes for column in raw)]
-        held = sum(one.nbytes for one in arrays if isinstance(one, np.ndarray))
-        texts = 64 * sum(len(column.values) for column in raw)
-        return 12 * (self.adjacency.nnz + self.features.nnz) + held + texts
+        raw = sum(column.nbytes for column in (self.raw or {}).values())
+        held = self.labels.nbytes + self.node_ids.nbytes + raw
+        return 12 * (self.adjacency.nnz + self.features.nnz) + held
 
     def reordered(self, order: np.ndarray) -> "Graph":
         """The data that a model reads, with the nodes in another order."""
@@ -128,8 +126,8 @@ class Graph:
 
         Args:
             edges: (edges, 2) node positions. Direction, repeats and self-loops are dropped.
-            labels: One for each node: any values, with None for "unknown". With `class_names`
-                they are positions in it, with -1 for "unknown".
+            labels: One for each node: any values. None or a negative number means "unknown",
+                unless the classes are -1 and 1. With `class_names` they are positions in it.
             features: (nodes, features), dense or sparse. Without, a node's row of A + I stands in.
             class_names: The classes, in order.
             node_ids: An id for each node. A predictor finds its nodes again by these.
@@ -144,6 +142,7 @@ class Graph:
         """
         codes, names = _encode(labels, class_names)
         adjacency, notes = _undirected(np.asarray(edges), len(codes))
+        notes += () if class_names else _label_notes(codes, names)
         ids = np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str)
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
             raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
@@ -172,13 +171,26 @@ class Graph:
             >>> Graph.from_pyg(KarateClub()[0])
             Graph('graph', 34 nodes, 78 edges, 4 classes)
         """
+        if hasattr(data, "node_types"):
+            raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
         if data.y is None or data.edge_index is None:
             raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
-        classes = data.y.detach().cpu().numpy().squeeze()
-        features = None if data.x is None else data.x.detach().cpu().to_dense().numpy()
-        labels = np.where(classes >= 0, classes, np.array(None))
-        graph = cls.from_edges(data.edge_index.cpu().numpy().T, labels, features, name=name)
-        return replace(graph, given_parts=_masked_parts(data, len(labels))) if masks else graph
+        labels = _plain(data.y).squeeze()
+        features = None if data.x is None else _plain(data.x)
+        if features is not None and labels.size != len(features) and labels.ndim < 2:
+            raise RcpError(
+                f"`y` has {labels.size:,} classes for the {len(features):,} nodes of `x`. Give one "
+                "for each node, with -1 where it is unknown."
+            )
+        graph = cls.from_edges(_plain(data.edge_index).T, labels, features, name=name)
+        unread = {
+            "Masks ignored; masks=True takes them as the split": [f"{one}_mask" for one in MASKS]
+            * (not masks),
+            "Edge weights and attributes ignored": ["edge_weight", "edge_attr"],
+        }
+        notes = [note for note, keys in unread.items() if any(key in data for key in keys)]
+        parts = _masked_parts(data, len(labels)) if masks else None
+        return replace(graph, given_parts=parts, notes=(*graph.notes, *notes))
 
     @classmethod
     def from_networkx(
@@ -224,6 +236,18 @@ class Graph:
         )
 
 
+def _plain(tensor: Any) -> np.ndarray:
+    tensor = tensor.detach().cpu().to_dense()
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat
+
+
+def _label_notes(codes: np.ndarray, names: Sequence[str]) -> tuple[str, ...]:
+    unknown, marks = np.count_nonzero(codes == UNLABELLED), likely_marks(names)
+    return (f"Unlabelled nodes: {unknown:,}",) * bool(unknown) + (
+        f"Warning: {listing(marks)} is taken as a class. For no label, give None",
+    ) * bool(marks)
+
+
 def _masked_parts(data: Any, nodes: int) -> np.ndarray:
     parts = np.full(nodes, Part.UNUSED, np.uint8)
     for prefix, part in MASKS.items():
@@ -244,7 +268,10 @@ def _encode(labels: Any, names: Sequence[str] | None) -> tuple[np.ndarray, tuple
     if np.ndim(labels) != 1:
         raise RcpError(f"Give one class for each node, not an array of shape {np.shape(labels)}.")
     if names is None:
-        codes, values = pd.factorize(np.asarray(labels, dtype=object), sort=True)
+        labels = np.array(labels, dtype=object)
+        if pd.api.types.infer_dtype(labels) in ("integer", "floating", "mixed-integer-float"):
+            labels[unknown_numbers(pd.to_numeric(labels).astype(float))] = None
+        codes, values = pd.factorize(labels, sort=True)
         names = [str(value) for value in values]
     else:
         codes = np.asarray(labels)

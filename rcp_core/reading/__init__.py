@@ -9,10 +9,10 @@ from collections.abc import Sequence
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.reading.assembly import assemble
-from rcp_core.reading.files import open_file
+from rcp_core.reading.files import File, open_file
+from rcp_core.reading.formats import graph_source, table_source
 from rcp_core.reading.limits import COMMAND_LINE
 from rcp_core.reading.plan import Columns, Fitted, make_plan
-from rcp_core.reading.sources import graph_source, table_source
 
 FilePath = str | os.PathLike[str]
 
@@ -29,6 +29,9 @@ def read_graph(
     feature_columns: Sequence[str] | None = None,
     split_column: str | None = None,
     time_column: str | None = None,
+    unknown: str | Sequence[str] | None = None,
+    unlisted_nodes: str | None = None,
+    encoding: str | None = None,
     like: Fitted | None = None,
 ) -> Graph:
     """Read one graph file, or an edge table and a node table.
@@ -36,8 +39,8 @@ def read_graph(
     Columns that are not named are found from the values.
 
     Args:
-        graph: A GraphML, GML, GEXF or npz file.
-        edges: A table with a row for each edge.
+        graph: A workbook, a GraphML, GML, GEXF, JSON, npz or .mat file, or an OGB folder.
+        edges: A table with a row for each edge, a matrix, or a Pajek file.
         nodes: A table with a row for each node.
         label_column: Holds the true class. A blank means: predict this one.
         id_column: Holds the nodes' ids.
@@ -45,7 +48,11 @@ def read_graph(
         target_column: Holds the other end.
         feature_columns: The features. An empty list uses none.
         split_column: Names each node's part: train, validation, correction, calibration or test.
+            With "", the split is random although the file has one.
         time_column: Numbers or dates. The earliest nodes train, and the latest are tested.
+        unknown: One or more labels that mean "no label", such as "-1".
+        unlisted_nodes: "keep" predicts the nodes that only the edges name; "drop" leaves them out.
+        encoding: Of text that is not UTF-8. Two, as in "utf-16,utf-8", are for nodes and edges.
         like: A predictor that is to predict on this graph. The file then needs no labels.
 
     Returns:
@@ -56,9 +63,9 @@ def read_graph(
         ('birch', 'oak', 'pine')
     """
     if graph and not (edges or nodes):
-        source = graph_source(open_file(graph, COMMAND_LINE))
+        source = graph_source(_open(graph, encoding))
     elif edges and nodes and not graph:
-        source = table_source(open_file(nodes, COMMAND_LINE), open_file(edges, COMMAND_LINE))
+        source = table_source(_open(nodes, encoding), _open(edges, encoding, -1))
     else:
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
     given = Columns(
@@ -69,6 +76,8 @@ def read_graph(
         split_column=split_column,
         time_column=time_column,
         feature_columns=feature_columns,
+        unknown=unknown,
+        unlisted_nodes=unlisted_nodes,
     )
     return assemble(source, make_plan(source, given, like))
 
@@ -87,6 +96,10 @@ def read_model(
     as_base: bool = False,
     split_column: str | None = None,
     time_column: str | None = None,
+    labels: FilePath | None = None,
+    unknown: str | Sequence[str] | None = None,
+    unlisted_nodes: str | None = None,
+    encoding: str | None = None,
     like: Fitted | None = None,
 ) -> Graph:
     """Read a table of your own model's probabilities, as a graph whose base model that is.
@@ -95,14 +108,15 @@ def read_model(
     it calibrates or is tested.
 
     Args:
-        model: A table with a column for each class, named by the class.
+        model: A table with a column for each class, named by the class, or an array.
         edges: A table with a row for each edge.
         label_column: As for `read_graph`; so too `id_column`, `source_column`, `target_column`,
-            `split_column`, `time_column` and `like`.
+            `split_column`, `time_column`, `unknown`, `unlisted_nodes`, `encoding` and `like`.
         class_columns: Hold the probabilities.
         trained_column: Marks the rows that trained the model. They never calibrate.
         logits: Whether the columns hold logits.
         as_base: Keep some labelled rows back for conformal training.
+        labels: The true classes, in a file of their own: `.npy`, or one on each line.
 
     Returns:
         The graph. Its `notes` list the clean-ups.
@@ -111,8 +125,12 @@ def read_model(
         >>> read_model("examples/data/model.csv").class_names
         ('oak', 'pine', 'birch')
     """
-    edge_file = open_file(edges, COMMAND_LINE) if edges else None
-    source = table_source(open_file(model, COMMAND_LINE), edge_file, is_model=True)
+    source = table_source(
+        _open(model, encoding),
+        _open(edges, encoding, -1) if edges else None,
+        is_model=True,
+        labels=_open(labels, encoding) if labels else None,
+    )
     given = Columns(
         label_column=label_column,
         id_column=id_column,
@@ -123,5 +141,11 @@ def read_model(
         class_columns=class_columns,
         trained_column=trained_column,
         logits=logits,
+        unknown=unknown,
+        unlisted_nodes=unlisted_nodes,
     )
     return assemble(source, make_plan(source, given, like), as_base=as_base)
+
+
+def _open(path: FilePath, encoding: str | None, which: int = 0) -> File:
+    return open_file(path, COMMAND_LINE, encoding.split(",")[which] if encoding else None)

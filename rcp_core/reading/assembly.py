@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from rcp_core.columns import Column, listing
+from rcp_core.columns import BLANK, Column, listing
 from rcp_core.errors import RcpError
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.encoding import Encoder
@@ -14,14 +14,11 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.measures import degrees
 from rcp_core.graphs.split import Part
 from rcp_core.own_model import with_output
-from rcp_core.reading import probabilities
-from rcp_core.reading.arrays import read_arrays
-from rcp_core.reading.classes import label_notes, later_labels, read_labels
+from rcp_core.reading import classes, linking, splits
 from rcp_core.reading.features import COPIES, feature_matrix
-from rcp_core.reading.linking import edge_positions, node_ids
-from rcp_core.reading.plan import Columns, Plan
-from rcp_core.reading.sources import Source, row_numbers
-from rcp_core.reading.splits import read_parts, read_times
+from rcp_core.reading.plan import REMEMBERED, Columns, Plan
+from rcp_core.reading.probabilities import read_output
+from rcp_core.reading.sources import ROW_NUMBERS, Source, id_column
 from rcp_core.reading.tables import Table
 
 
@@ -29,103 +26,140 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     """`as_base` lets a user's model stand in for the base model."""
     for name, question in plan.questions.items():
         raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
-    chosen, nodes, known = plan.chosen, source.nodes, plan.like.class_names if plan.like else ()
-    if nodes is None:
-        return read_arrays(source.file, chosen.label_column, known)
-    has_ids = chosen.id_column in nodes.columns
-    ids = node_ids(nodes, str(chosen.id_column)) if has_ids else row_numbers(nodes)
-    output, features, encoder, notes = None, None, None, list[str]()
+    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
+    nodes, ids, links, edge_notes = _linked(source, chosen)
+    column, notes = classes.label_column(nodes, chosen.label_column, chosen.unknown or ())
+    output, encoder = None, None
     if source.is_model:
-        labels, names, output, notes = _model(source, nodes, plan, as_base)
+        labels, names, output, more = _model(source, nodes, column, plan, as_base)
         features = output["probabilities"]
-    elif known:
-        labels, names = later_labels(_labels(nodes, chosen), known)
     else:
-        labels, names = read_labels(nodes, str(chosen.label_column), source.file.limits)
-        features, encoder, notes = _features(nodes, plan)
-    links, edge_notes = np.empty(0) if source.links is None else source.links, list[str]()
-    if source.edges:
-        ends = str(chosen.source_column), str(chosen.target_column)
-        links, edge_notes = edge_positions(ids, source.edges, ends)
+        labels, names = _labels(source, nodes, column, known)
+        features, encoder, more = _features(source, nodes, plan)
     name = source.file.name + " (file)" * (source.file.name in DATASETS)
-    graph = Graph.from_edges(
-        links, labels, features, class_names=names, node_ids=ids.texts(), name=name
-    )
+    graph = Graph.from_edges(links, labels, features, class_names=names, node_ids=ids, name=name)
     read = f"Ids from {chosen.id_column!r}"
     read += f", and classes from {chosen.label_column!r}" * bool(chosen.label_column)
-    notes = [read, *source.notes, *notes, *label_notes(labels, names) * (not known), *edge_notes]
+    notes = [read, *source.notes, *notes, *more]
+    if chosen.split_column:
+        notes.append(f"Split as {chosen.split_column!r} says, and not at random")
+    if not known:
+        notes += classes.mark_warnings(names) + classes.label_notes(labels, names)
+    notes += edge_notes
     if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
         notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
     graph = replace(
         graph,
         notes=(*notes, *graph.notes),
-        given_parts=read_parts(nodes, chosen.split_column) if chosen.split_column else None,
-        times=read_times(nodes, chosen.time_column) if chosen.time_column else None,
+        given_parts=splits.read_parts(nodes, chosen.split_column) if chosen.split_column else None,
+        times=splits.read_times(nodes, chosen.time_column) if chosen.time_column else None,
         encoder=encoder or graph.encoder,
         raw=nodes.columns,
-        read_with={role: getattr(chosen, role) for role in ("id_column", "label_column", "logits")},
+        read_with={role: getattr(chosen, role) for role in REMEMBERED},
     )
     return with_output(graph, output) if output else graph
 
 
-def _labels(nodes: Table, chosen: Columns) -> Column:
-    return nodes.columns.get(str(chosen.label_column)) or nodes.blank()
+def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
+    """The table's rows that are nodes, their ids, (edges, 2) positions among them, and notes."""
+    nodes, edges, name, notes = source.nodes, source.edges, str(chosen.id_column), list[str]()
+    key = source.key or name
+    for column in filter(nodes.columns.__contains__, dict.fromkeys((key, name))):
+        nodes, dropped = linking.with_ids(nodes, column)
+        notes += dropped
+    if edges is None:
+        if source.links is not None and notes:
+            raise RcpError(f"Some rows of {nodes.name} have no id in {name!r}. Each needs one.")
+        counted = name not in nodes.columns
+        ids = (
+            ROW_NUMBERS[name] + np.arange(len(nodes.rows))
+            if counted
+            else nodes.columns[name].texts()
+        )
+        return nodes, ids, np.empty(0) if source.links is None else source.links, notes
+    ends = str(chosen.source_column), str(chosen.target_column)
+    keys, shown = id_column(nodes, key), id_column(nodes, name).texts()
+    if chosen.unlisted_nodes == "keep":
+        new = np.array(linking.unlisted_ids(keys, [edges.columns[end] for end in ends]), object)
+        source.file.check("nodes", count := len(shown) + len(new))
+        source.file.check("cells", count * len(nodes.columns))
+        source.file.check("numbers", count * sum(one.width for one in nodes.columns.values()))
+        nodes = nodes.take(np.append(np.arange(len(shown)), np.full(len(new), BLANK)))
+        keys, shown = Column.of(key, np.append(keys.texts(), new)), np.append(shown, new)
+        notes += [f"Nodes that only the edges name, kept to be predicted: {len(new):,}"] * bool(
+            len(new)
+        )
+    links, more = linking.edge_positions(
+        keys, edges, ends, chosen.unlisted_nodes, not source.is_model
+    )
+    return nodes, shown, links, notes + more
 
 
-def _features(nodes: Table, plan: Plan) -> tuple[Any, Encoder | None, list[str]]:
-    used = plan.chosen.feature_columns or ()
+def _labels(
+    source: Source, nodes: Table, column: Column, known: tuple[str, ...]
+) -> tuple[np.ndarray, list[str]]:
+    titles = {value: source.class_names.get(value, "") for value in column.values}
+    if len(set(titles.values()) - {""}) < len(titles):
+        titles = {value: value for value in titles}
+    if known:
+        return classes.later_labels(column.renamed(titles.values()), known)
+    labels, names = classes.read_labels(nodes, column, source.file.limits)
+    return labels, [titles[name] for name in names]
+
+
+def _features(source: Source, nodes: Table, plan: Plan) -> tuple[Any, Encoder | None, list[str]]:
+    used, chosen = plan.chosen.feature_columns or (), plan.chosen
+    if plan.like and not source.stated.get("feature_columns"):
+        return None, None, []
     by_reason = defaultdict(list)
     for name, reason in plan.left_out.items():
-        by_reason["kept" if name in used else reason].append(name)
+        if name not in (source.key, chosen.id_column, chosen.label_column):
+            by_reason["kept" if name in used else reason].append(name)
     kept = by_reason.pop("kept", None)
     notes = [f"Not a feature, as {why}: {listing(names)}" for why, names in by_reason.items()]
     if kept:
         notes.append(f"Used as a feature although {COPIES}, which flatters: {listing(kept)}")
     if not used:
-        return (
-            None,
-            None,
-            ["No features: each node's row of the adjacency matrix stands in", *notes],
-        )
-    matrix, encoder, blanks = feature_matrix(nodes, used)
-    return matrix, encoder, [f"Features: {listing(used, 6)}", *notes, *blanks]
+        stand_in = "No features: each node's row of the adjacency matrix stands in"
+        return None, None, [stand_in, *notes]
+    matrix, encoder, more = feature_matrix(nodes, used, source.file.limits)
+    return matrix, encoder, [f"Features: {listing(used, 6)}", *notes, *more]
 
 
 def _model(
-    source: Source, nodes: Table, plan: Plan, as_base: bool
+    source: Source, nodes: Table, column: Column, plan: Plan, as_base: bool
 ) -> tuple[np.ndarray, list[str], dict[str, Any], list[str]]:
-    chosen = plan.chosen
+    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
     columns = chosen.class_columns or ()
-    if as_base and source.edges is None:
+    if as_base and source.edges is None and source.links is None:
         raise RcpError("Conformal training on your model's output needs the edges too.")
-    source.file.limits.check_classes(len(nodes.rows), len(columns), nodes.name)
-    labels, names = probabilities.read_classes(nodes, _labels(nodes, chosen), columns)
-    rows = probabilities.read_probabilities(nodes, columns, chosen.logits)
-    trained = probabilities.read_trained(nodes, chosen.trained_column)
+    source.file.limits.check_classes(
+        len(nodes.rows), max(len(columns), len(column.values)), nodes.name
+    )
+    labels, names, rows, notes = read_output(nodes, column, columns, known, chosen.logits)
+    trained = splits.read_trained(nodes, chosen.trained_column)
     if chosen.split_column:
-        trained |= read_parts(nodes, chosen.split_column) <= Part.VALIDATION
-    if (free := np.count_nonzero((labels >= 0) & ~trained)) < 2 and not plan.like:
+        trained |= splits.read_parts(nodes, chosen.split_column) <= Part.VALIDATION
+    free = (labels >= 0) & ~trained
+    if free.sum() < 2 and not plan.like:
         raise RcpError(
-            f"{nodes.name} has {free or 'no'} labels in {chosen.label_column!r} on rows that did "
-            "not train the model. Calibration needs such rows: 9 for α = 0.1."
+            f"{nodes.name} has {free.sum() or 'no'} labels in {chosen.label_column!r} on rows that "
+            "did not train the model. Calibration needs such rows: 9 for α = 0.1."
         )
-    notes = [f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}"]
-    if others := nodes.columns.keys() - {
-        *columns,
-        chosen.label_column,
-        chosen.id_column,
-        chosen.trained_column,
-        chosen.split_column,
-        chosen.time_column,
-    }:
+    notes.insert(0, f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}")
+    if others := nodes.columns.keys() - {*columns, *plan.taken(source)}:
         notes.append(f"Columns ignored: {listing(sorted(others))}")
     output = {"probabilities": rows, "trained": trained, "as_base": as_base}
     if plan.like:
         return labels, names, output, notes
+    if (rows[free, labels[free]] == rows[free].max(axis=1)).all():
+        notes.append(
+            f"Warning: {chosen.label_column!r} is the model's top class in every row. If it is a "
+            "prediction, the sets mean nothing: name the truth with --label-column"
+        )
     notes.append(
         f"Rows that trained the model, by {chosen.trained_column or chosen.split_column!r}, "
-        f"and never calibrate: "
-        f"{trained.sum():,}"
+        f"and never calibrate: {trained.sum():,}"
         if trained.any()
         else "No row is marked as having trained the model. If one did, there is no guarantee"
     )

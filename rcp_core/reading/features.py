@@ -1,13 +1,22 @@
 """Which columns can be features, and their values as a matrix."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
-from scipy import sparse
 
 from rcp_core.columns import BLANK, Column, folded
 from rcp_core.errors import RcpError
-from rcp_core.graphs.encoding import ColumnEncoder, Scale, anchored, numbers_of
+from rcp_core.graphs.encoding import (
+    ColumnEncoder,
+    Encoder,
+    MatrixEncoder,
+    Scale,
+    anchored,
+    needs_anchor,
+    numbers_of,
+)
+from rcp_core.reading.limits import Limits
 from rcp_core.reading.linking import looks_like_id
 from rcp_core.reading.tables import Table
 
@@ -18,6 +27,8 @@ COPIES = "it copies the class"
 def unusable(table: Table, name: str) -> str | None:
     """Why a column can never be a feature."""
     column = table.columns[name]
+    if column.width:
+        return None
     if len(column.values) < 2 and column.filled in (0, len(column.codes)):
         return "it is the same in every row"
     if looks_like_id(column):
@@ -25,15 +36,24 @@ def unusable(table: Table, name: str) -> str | None:
     if column.is_numeric:
         doubt = column.doubt()
         return f"in row {table.rows[doubt[0]]}, {doubt[1]}" if doubt else None
-    return (
-        "it is free text" if len(column.values) > min(column.filled / 3, MOST_CATEGORIES) else None
-    )
+    if any(text[0] == "[" and "..." in text for text in column.values[:50]):
+        return "its vectors were cut short with '...' when they were saved"
+    lengths = sorted(set(map(len, column.lists)))
+    if len(column.values) > min(column.filled / 3, MOST_CATEGORIES):
+        return (
+            f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
+            if lengths
+            else "it is free text"
+        )
+    return None
 
 
 def copies_class(column: Column, classes: Column) -> bool:
     """Whether it all but gives the class away, or marks one class exactly."""
     labelled = classes.codes != BLANK
-    if len(column.values) > min(classes.filled / 3, MOST_CATEGORIES):
+    if column.width > len(classes.values) or len(column.values) > min(
+        classes.filled / 3, MOST_CATEGORIES
+    ):
         return False
     shape = (len(column.values) + 1, len(classes.values))
     pairs = np.ravel_multi_index((column.codes[labelled] + 1, classes.codes[labelled]), shape)
@@ -48,26 +68,34 @@ def _tells(joint: np.ndarray) -> bool:
 
 
 def feature_matrix(
-    table: Table, names: Sequence[str]
-) -> tuple[sparse.csr_array, ColumnEncoder, list[str]]:
-    fitted: dict[str, Scale | tuple[str, ...]] = {}
+    table: Table, names: Sequence[str], limits: Limits
+) -> tuple[Any, Encoder, list[str]]:
+    """The features, dense or sparse; how they were made; and notes."""
+    widths = {name: table.columns[name].width for name in names}
+    spelled = [name for name in names if table.columns[name].matrix is None]
+    limits.check("numbers", len(table.rows) * sum(map(widths.__getitem__, spelled)), table.name)
+    notes = [f"Vectors in {name!r}: {width:,} features" for name, width in widths.items() if width]
+    fitted: dict[str, Scale | MatrixEncoder | tuple[str, ...]] = {}
     blanks = 0
     for name in names:
         column = table.columns[name]
-        if (numbers := numbers_of(column)) is None:
+        numbers = column.vectors() if column.width else numbers_of(column)
+        if numbers is None:
             fitted[name] = tuple(np.unique(folded(column.values)))  # sorted, whatever the row order
             blanks += len(column.codes) - column.filled
             continue
-        if np.isinf(numbers).any():
-            cell = table.at(int(np.isinf(numbers).argmax()), name)
-            raise RcpError(f"{cell} is infinite. Features must be finite numbers, or blank.")
-        blanks += int(np.isnan(numbers).sum())
-        fitted[name] = Scale.fit(numbers)
-    notes = [f"Blank feature cells, taken as typical or as no category: {blanks:,}"] * bool(blanks)
+        if isinstance(numbers, np.ndarray):
+            if len(infinite := np.argwhere(np.isinf(numbers))):
+                cell = table.at(infinite[0, 0], name)
+                raise RcpError(f"{cell} is infinite. Features must be finite numbers, or blank.")
+            blanks += int(np.isnan(numbers).sum())
+        alone = len(names) == 1
+        fitted[name] = (
+            MatrixEncoder.fit(column, alone=alone) if column.width else Scale.fit(numbers)
+        )
+    notes += [f"Blank feature cells, taken as typical or as no category: {blanks:,}"] * bool(blanks)
+    if len(names) == 1 and isinstance(encoder := fitted[names[0]], MatrixEncoder):
+        return encoder.encode_column(column), encoder, notes
     features, _ = ColumnEncoder(fitted, anchor=False).encode_columns(table.columns)
-    anchor = needs_anchor(features)
+    anchor = needs_anchor(features.data)
     return anchored(features) if anchor else features, ColumnEncoder(fitted, anchor), notes
-
-
-def needs_anchor(features: sparse.csr_array) -> bool:
-    return not (features.data == 1).all()

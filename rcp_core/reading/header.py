@@ -14,7 +14,8 @@ ENDPOINT_NAMES = frozenset(
     | {"source_id", "target_id", "from_id", "to_id", "destination"}
 )
 ID_NAMES = frozenset({"id", "node", "node_id", "nodeid", "index", "unnamed:_0", "uuid"})
-CLASS_NAMES = frozenset({"class", "label", "labels", "target", "y", "true_class", "true_label"})
+TRUTH_NAMES = frozenset({"true_class", "true_label", "y_true", "truth", "ground_truth", "actual"})
+CLASS_NAMES = TRUTH_NAMES | {"class", "label", "labels", "target", "y"}
 USUAL_NAMES = {name for name in ENDPOINT_NAMES | ID_NAMES | CLASS_NAMES if len(name) > 1}
 TITLE_ROWS = 10
 SIDE = 25  # of a wide table, this many columns at each end are examined
@@ -25,6 +26,7 @@ class Start:
     row: int
     width: int
     headed: bool | None  # None where the first rows cannot tell
+    short: bool = False  # the header leaves out the first column, as R does for its row names
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
@@ -47,16 +49,30 @@ def find_start(rows: Sequence[Row]) -> Start:
     if not whole:
         return Start(0, width, False)
     body = [rows[at] for at in whole]
-    signs = {at: _header_signs(rows[at], body[n + 1 :]) for n, at in enumerate(whole[:TITLE_ROWS])}
+    signs = {
+        at: _header_signs(rows[at], body[n + 1 :], first=n == 0)
+        for n, at in enumerate(whole[:TITLE_ROWS])
+    }
     best = max(signs, key=lambda at: (signs[at], at))  # a title stands above the header
     if signs[best]:
         return Start(best, max(width, len(rows[best])), True)
     first = whole[0]
+    if first and _lacks_first_name(rows[first - 1], body):
+        return Start(first - 1, width, True, short=True)
     if not any(NUMBER.fullmatch(cell) or not cell for cell in rows[first][: len(used)]):
         return Start(first, width, None)
     while first and len(rows[first - 1]) == width and _alike(rows[first - 1][0], rows[first][0]):
         first -= 1  # rows with many blank cells are data too
     return Start(first, width, False)
+
+
+def _lacks_first_name(row: Row, below: Sequence[Row]) -> bool:
+    if len(row) != len(below[0]) - 1 or not all(row) or _is_remark(row, len(row)):
+        return False
+    last = [other[-1] for other in below]
+    no_title = len(row) > 1 or last.count(last[0]) > 1 or bool(NUMBER.fullmatch(last[0]))
+    counts = all(map(str.isdecimal, row))  # an edge list may start with its size
+    return no_title and not counts and len({other[0] for other in below}) == len(below)
 
 
 def _is_remark(row: Row, width: int) -> bool:
@@ -67,16 +83,21 @@ def _alike(first: str, second: str) -> bool:
     return bool(NUMBER.fullmatch(first)) == bool(NUMBER.fullmatch(second))
 
 
-def _header_signs(row: Row, below: Sequence[Row]) -> int:
-    """Words above numbers, and the usual names of columns. A word that recurs is a value."""
-    signs = 0
+def _header_signs(row: Row, below: Sequence[Row], first: bool) -> int:
+    """Words above numbers, and the usual names of columns.
+
+    A word that recurs beneath is a value. Only in the first row can clear signs outweigh that.
+    """
+    signs = recurring = 0
     for at in [*range(len(row))[:SIDE], *range(len(row))[SIDE:][-SIDE:]]:
         cell, under = row[at], [other[at] for other in below if at < len(other) and other[at]]
         if not cell:  # pandas and R leave their index unnamed
             signs += at == 0 and len(set(under)) == len(below) > 0
         elif not NUMBER.fullmatch(cell) and cell.casefold() not in {*NO_NUMBER, "inf", "-inf"}:
             if cell in under[:TITLE_ROWS] or under.count(cell) > 1:
-                return 0
+                recurring += 1
+                continue
             numbers = sum(bool(NUMBER.fullmatch(text)) for text in under)
-            signs += (numbers > 0.6 * len(under)) + 2 * (plain(cell) in USUAL_NAMES)
-    return signs
+            signs += (numbers > 0.6 * len(under)) + (first and numbers == len(under) > TITLE_ROWS)
+            signs += 2 * (plain(cell) in USUAL_NAMES)
+    return 0 if recurring and not (first and signs > recurring) else signs

@@ -11,20 +11,26 @@ UNITS = {
     "classes": "classes",
     "scores": "nodes × classes",
     "cells": "cells",
+    "sheets": "sheets",
+    "numbers": "numbers in its vectors",
     "unpacked": "bytes unpacked",
-    "markup": "bytes of GraphML, GML, GEXF or Excel",
+    "arrays": "bytes of arrays",
+    "markup": "bytes of GraphML, GML, GEXF, JSON, Pajek or Excel",
     "description": "bytes of ids and names",
 }
 
 
 @dataclass(frozen=True)
 class Limits:
-    nodes: int = 1_000_000
-    edges: int = 20_000_000  # as listed, before repeats are merged
+    nodes: int = 3_000_000
+    edges: int = 130_000_000  # as listed, before repeats are merged
     classes: int = 300
-    scores: int = 50_000_000
+    scores: int = 150_000_000
     cells: int = 100_000_000
+    sheets: int = 30  # every pair of them is tried
+    numbers: int = 300_000_000
     unpacked: int = 1000 * MEGABYTE
+    arrays: int = 5000 * MEGABYTE  # npz and .mat, unpacked; they take little more to read
     markup: int = 200 * MEGABYTE  # these take some twenty times their size to parse
     description: int = 1000 * MEGABYTE  # of a saved predictor
     advice: str = ""
@@ -47,7 +53,9 @@ APP = Limits(
     edges=2_000_000,
     scores=3_000_000,
     cells=20_000_000,
+    numbers=20_000_000,
     unpacked=200 * MEGABYTE,
+    arrays=200 * MEGABYTE,
     markup=25 * MEGABYTE,
     description=25 * MEGABYTE,
     advice=" The rcp command takes larger input.",

@@ -1,16 +1,17 @@
 """Which columns hold the ids and the edges' ends, judged by the values that really match."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from rcp_core.columns import BLANK, Column, listing, plain
+from rcp_core.columns import BLANK, EXACT, NO_NUMBER, Column, folded, listing, plain
 from rcp_core.errors import RcpError
 from rcp_core.reading.header import ENDPOINT_NAMES, ID_NAMES
 from rcp_core.reading.tables import Table
 
 MEASURE_NAMES = ("weight", "time", "timestamp", "year", "count", "dist", "distance", "type")
+FEW = 0.5  # if a smaller share of the edges find their nodes, the files may not belong together
 CLOSE = 0.02  # shares of matching edges that are nearer than this do not tell columns apart
 
 
@@ -19,10 +20,19 @@ def looks_like_id(column: Column) -> bool:
     name = plain(column.name)
     if name in ID_NAMES or name.endswith("_id") or column.name.endswith(("Id", "ID")):
         return True
+    return counts_rows(column)
+
+
+def counts_rows(column: Column) -> bool:
     rows = len(column.codes)
     if len(column.values) < rows or not all(map(str.isdecimal, column.values)):
         return False
     return bool(rows > 2 and np.ptp(column.numbers) == rows - 1)
+
+
+def id_candidates(nodes: Table) -> list[Column]:
+    """Ids with repeats stay in the running, so that the repeats can be named."""
+    return [one for one in nodes.columns.values() if len(one.values) >= len(nodes.rows) / 2]
 
 
 @dataclass(frozen=True)
@@ -34,9 +44,9 @@ class Match:
 def match(ids: Column, edges: Table, given: Sequence[str]) -> Match:
     shares, reach = {}, {}
     for name in given if len(given) == 2 else edges.columns:
-        found = edges.columns[name].index.get_indexer(ids.index)
-        shares[name] = edges.columns[name].counts[found[found >= 0]].sum() / len(edges.rows)
-        reach[name] = (found >= 0).sum()
+        found = ids.find(edges.columns[name]) >= 0
+        shares[name] = edges.columns[name].counts[found].sum() / len(edges.rows)
+        reach[name] = found.sum()
     ends = [name for name in shares if shares[name] or name in given]
     # Small whole numbers, such as weights, match ids by accident.
     best, widest = max(shares.values()), max(reach.values())
@@ -46,7 +56,7 @@ def match(ids: Column, edges: Table, given: Sequence[str]) -> Match:
         lambda name: reach[name] > widest / 10,
         lambda name: shares[name] >= best - CLOSE,
         lambda name: not looks_like_id(edges.columns[name]),
-        lambda name: edges.headed is False and name in ("1", "2"),
+        lambda name: edges.headed is False and name in list(edges.columns)[:2],
     ):
         if len(ends) > 2:
             narrowed = [name for name in ends if name in given or fits(name)]
@@ -67,12 +77,45 @@ def best_matches(
     return {column.name: matches[column.name] for column in tied}
 
 
-def node_ids(nodes: Table, name: str) -> Column:
+def fit(nodes: Table, edges: Table) -> float:
+    """How well the edges fit the best of the nodes' columns, from 0 to 1."""
+    return max((match(ids, edges, ()).share for ids in id_candidates(nodes)), default=0)
+
+
+def misfit(ids: Sequence[Column], ends: Sequence[Column]) -> str:
+    """A sentence on why the edges' ids are not found, if their spelling tells."""
+    known = {value for column in ids for value in column.values}
+    lost = [value for column in ends for value in column.values[:1000] if value not in known]
+    slips: dict[str, Callable[[str], str]] = {
+        "only in leading zeros, which a spreadsheet may have cut": lambda text: text.lstrip("0"),
+        "only in case or in the coding of accents": lambda text: folded([text])[0],
+    }
+    for why, spell in slips.items():
+        alike = {spell(value): value for value in known} if lost else {}
+        if twins := [(value, alike[spell(value)]) for value in lost if spell(value) in alike]:
+            return f" {twins[0][0]!r} and the id {twins[0][1]!r} differ {why}."
+    for column in (*ends, *ids):
+        for value, number in zip(column.values[:50], column.numbers, strict=False):
+            if number >= EXACT / 10**4 and not value.isdecimal():
+                return f" Long ids such as {value!r} were saved as floats, which loses digits."
+    return ""
+
+
+def with_ids(nodes: Table, name: str) -> tuple[Table, list[str]]:
+    """Without the rows whose id is missing: blank, or a mark such as NA that is repeated."""
     ids = nodes.columns[name]
-    if (ids.codes == BLANK).any():
-        raise RcpError(
-            f"{nodes.at(int(ids.codes.argmin()), name)} is blank. Each node needs an id."
-        )
+    marks = np.zeros(len(ids.values), bool)
+    marks[ids.counts > 1] = [text.casefold() in NO_NUMBER for text in ids.values[ids.counts > 1]]
+    missing = ids.spread(marks, True)
+    if missing.mean() > FEW:
+        raise RcpError(f"{nodes.at(int(missing.argmax()), name)} has no id. Each node needs one.")
+    notes = []
+    if missing.any():
+        notes = [
+            f"Rows without an id dropped: {missing.sum():,}, from row {nodes.rows[missing][0]}"
+        ]
+        nodes = nodes.take(np.flatnonzero(~missing))
+        ids = nodes.columns[name]
     if len(ids.values) < len(ids.codes):
         twice = int((ids.counts > 1).argmax())
         first, second = nodes.rows[ids.codes == twice][:2]
@@ -80,30 +123,44 @@ def node_ids(nodes: Table, name: str) -> Column:
             f"{nodes.name} has the duplicate id {ids.values[twice]!r} in column {name!r}, in rows "
             f"{first} and {second}. Each node needs an id of its own."
         )
-    return ids
+    return nodes, notes
 
 
-def edge_positions(ids: Column, edges: Table, ends: Sequence[str]) -> tuple[np.ndarray, list[str]]:
-    """(edges, 2) rows of the node table, and what was left out."""
-    if ends[0] == ends[1]:
-        raise RcpError(f"The two ends of an edge need two columns; both are {ends[0]!r}.")
-    columns = [edges.columns[name] for name in ends]
-    row_of = np.append(np.argsort(ids.codes), -1).astype(np.int32)
-    rows = [row_of[ids.index.get_indexer(column.index)] for column in columns]
-    pairs = np.column_stack([one.spread(at, -1) for one, at in zip(columns, rows, strict=True)])
-    known = (pairs[:, 0] >= 0) & (pairs[:, 1] >= 0)
-    strangers = dict.fromkeys(
-        value for one, at in zip(columns, rows, strict=True) for value in one.values[at < 0][:3]
-    )
-    if not known.any():
-        raise RcpError(
-            f"No edge of {edges.name} joins two ids of column {ids.name!r}. The edges name "
-            f"{listing(strangers)}, and the ids are like {listing(ids.values[:3])}."
-        )
-    notes = []
+def unlisted_ids(ids: Column, ends: Sequence[Column]) -> list[str]:
+    """Those that only the edges name."""
+    lost = (value for one in ends for value in one.by_value[ids.find(one) < 0])
+    return [value for value in dict.fromkeys(lost) if value.casefold() not in NO_NUMBER]
+
+
+def edge_positions(
+    ids: Column, edges: Table, names: Sequence[str], unlisted: str | None, can_keep: bool
+) -> tuple[np.ndarray, list[str]]:
+    """(edges, 2) rows of the node table, and what was left out. `unlisted` is the user's choice."""
+    if names[0] == names[1]:
+        raise RcpError(f"The two ends of an edge need two columns; both are {names[0]!r}.")
+    ends = [edges.columns[name] for name in names]
+    row_of = np.append(np.argsort(ids.codes), BLANK).astype(np.int32)
+    pairs = np.column_stack([one.spread(row_of[ids.find(one)], np.int32(BLANK)) for one in ends])
+    known, notes = (pairs[:, 0] >= 0) & (pairs[:, 1] >= 0), []
     if dropped := len(known) - known.sum():
-        such = f", such as {listing(strangers)}" * bool(strangers)
-        notes.append(f"Edges to unknown or blank nodes dropped: {dropped:,}{such}")
-    if others := [name for name in edges.columns if name not in ends]:
+        strangers = unlisted_ids(ids, ends)
+        such = f", such as {listing(strangers[:3])}" * bool(strangers)
+        why = misfit([ids], ends) if strangers else ""
+        keep = (
+            f" To predict the {len(strangers):,} nodes that only the edges name, set "
+            "--unlisted-nodes to keep."
+        ) * (can_keep and bool(strangers))
+        if not known.any() or (known.mean() < FEW and strangers and not unlisted):
+            raise RcpError(
+                f"{known.sum():,} of the {len(known):,} edges of {edges.name} join two ids of "
+                f"column {ids.name!r}, which are like {listing(ids.values[:3])}. The rest name "
+                f"other nodes{such}.{why}{keep}"
+                + " To go on without those edges, set --unlisted-nodes to drop."
+                * bool(known.any())
+            )
+        advice = f".{why}{keep * (not unlisted)}".removesuffix(".")
+        notes.append(f"Edges to unknown or blank nodes dropped: {dropped:,}{such}{advice}")
+        pairs = pairs[known]
+    if others := [name for name in edges.columns if name not in names]:
         notes.append(f"Weights and other edge columns ignored: {listing(others)}")
-    return pairs[known], [*notes, "Direction ignored: every edge joins its nodes both ways"]
+    return pairs, [*notes, "Direction ignored: every edge joins its nodes both ways"]

@@ -1,84 +1,213 @@
-"""GraphML, GML and GEXF files, through networkx, as a node table and edges."""
+"""GraphML, GEXF, GML and node-link JSON, as a table of nodes and one of edges.
+
+Only ids and attributes are wanted. networkx also checks drawings, types and directions, and so
+refuses or misreads files as Gephi, yEd and igraph write them. rustworkx reads only GraphML, and
+igraph is under the GPL. So the XML and JSON parsers' output is walked here.
+"""
 
 import html
-import io
+import json
 import re
-from collections import Counter
+from collections.abc import Callable, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from typing import Any
+from xml.etree import ElementTree
+from xml.etree.ElementTree import Element
 
-import networkx as nx
-import numpy as np
-import pandas as pd
-
-from rcp_core.columns import listing
+from rcp_core.columns import plain
 from rcp_core.errors import RcpError
-from rcp_core.reading.files import File, parsing
-from rcp_core.reading.tables import Table, of_frame
+from rcp_core.reading.files import File
+from rcp_core.reading.sources import Source
+from rcp_core.reading.tables import Table, of_records
 
-FORMATS = {".graphml": "GraphML", ".gml": "GML", ".gexf": "GEXF"}
-NODE_ID = re.compile(rb"""<node\s(?:[^>]*?\s)?id=("[^"]*"|'[^']*')""")
+Record = dict[str, Any]
 GEPHI_DRAWING = ("r", "g", "b", "size", "x", "y", "z")
+GML_TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]"]|[^\s\[\]"]+')
+TYPES: dict[str | None, Callable[[str], Any]] = {
+    **dict.fromkeys(("int", "integer", "long", "short", "byte"), int),
+    **dict.fromkeys(("float", "double"), float),
+    "boolean": lambda text: {"true": True, "1": True, "false": False, "0": False}[text.lower()],
+}
 
 
-def read_markup(file: File) -> tuple[Table, np.ndarray, list[str]]:
-    """The nodes with their ids first, (edges, 2) rows of that table, and what was ignored."""
-    file.check("markup", len(file.data))
-    for bound, tag in (("nodes", b"node"), ("edges", b"edge")):
-        file.check(bound, sum(map(file.data.count, (b"<%s " % tag, b"%s [" % tag))))
-    with parsing(file.name, FORMATS[file.suffix]):
-        graph = _gml(file) if file.suffix == ".gml" else _xml(file)
-    notes = _drop_undeclared(file, graph)
-    defaults = graph.graph.get("node_default", {})
-    records = [defaults | values for _, values in graph.nodes(data=True)]
-    keys = dict.fromkeys(key for record in records for key in record)
-    file.check("cells", len(records) * len(keys))
-    frame = pd.DataFrame([_as_text(record) for record in records], dtype=object)
-    if keys.keys() >= set(GEPHI_DRAWING[:3]):
-        frame = frame.drop(columns=list(GEPHI_DRAWING), errors="ignore")
-    frame.insert(0, "id", list(map(str, graph)), allow_duplicates=True)
-    if file.suffix == ".gml" and "label" in frame and frame["label"].nunique() == len(frame):
-        frame.insert(0, "label", frame.pop("label"))  # GML numbers its nodes, and names them here
-    row_of = {node: row for row, node in enumerate(graph)}
-    edges = np.array([(row_of[a], row_of[b]) for a, b in graph.edges()], dtype=np.int64)
-    notes += ["Direction ignored: every edge joins its nodes both ways"] * graph.is_directed()
-    if ignored := {key for *_, values in graph.edges(data=True) for key in values} - {"id"}:
-        notes.append(f"Weights and other edge attributes ignored: {listing(sorted(ignored))}")
-    return of_frame(file.name, frame), edges, notes
+def read_graphml(file: File) -> Source:
+    root = _xml(file, "graphml")
+    keys = {key.get("id"): key for key in root.iterfind("{*}key")}
+
+    def entry(key: Element, text: str | None) -> Record:
+        return {key.get("attr.name") or key.get("id", ""): _typed(text, key.get("attr.type"))}
+
+    def values(element: Element) -> Record:
+        found: Record = {}
+        for data in element.iterfind("{*}data"):
+            if not len(data):
+                found |= entry(
+                    keys.get(name := data.get("key", ""), Element("", id=name)), data.text
+                )
+            elif (title := data.find(".//{*}NodeLabel")) is not None:  # the rest is yEd's drawing
+                found.setdefault("label", title.text)
+        return found
+
+    defaults: Record = {}
+    for key in keys.values():
+        if key.get("for", "all") in ("node", "all") and (text := key.findtext("{*}default")):
+            defaults |= entry(key, text)
+    graph = root.findall("{*}graph")[0]
+    nodes = [(one.get("id"), defaults | values(one)) for one in graph.iterfind(".//{*}node")]
+    return _source(
+        file, nodes, [_ends(one) | values(one) | _ends(one) for one in graph.iterfind(".//{*}edge")]
+    )
 
 
-def _drop_undeclared(file: File, graph: Any) -> list[str]:
-    """From XML, networkx makes up a node for any id that an edge names."""
-    declared = {
-        html.unescape(text[1:-1].decode(errors="replace")) for text in NODE_ID.findall(file.data)
-    }
-    edges = graph.number_of_edges()
-    bare = [node for node, values in graph.nodes(data=True) if not values]
-    graph.remove_nodes_from(set(bare) - declared if declared else ())
-    dropped = edges - graph.number_of_edges()
-    return [f"Edges to unknown nodes dropped: {dropped:,}"] * bool(dropped)
+def read_gexf(file: File) -> Source:
+    root = _xml(file, "gexf")
+    keys = {key.get("id"): key for key in root.iterfind(".//{*}attributes[@class='node']/*")}
+
+    def entry(key: Element, text: str | None) -> Record:
+        return {key.get("title") or key.get("id", ""): _typed(text, key.get("type"))}
+
+    def values(node: Element) -> Record:
+        found: Record = {}
+        for one in node.iterfind("{*}attvalues/{*}attvalue"):
+            if not one.attrib.keys() & {"start", "end", "timestamp"}:  # it changes with time
+                name = one.get("for") or one.get("id", "")
+                found |= entry(keys.get(name, Element("", id=name)), one.get("value"))
+        return found | {
+            key: node.get(key)
+            for key in ("start", "end", "label", "pid")
+            if node.get(key) and key not in found
+        }
+
+    defaults: Record = {}
+    for key in keys.values():
+        if text := key.findtext("{*}default"):
+            defaults |= entry(key, text)
+    nodes = [(one.get("id"), defaults | values(one)) for one in root.iterfind(".//{*}node")]
+    edges = [_ends(one, "weight") for one in root.iterfind(".//{*}edge")]
+    return _source(file, nodes, edges)
 
 
-def _as_text(record: dict[str, Any]) -> dict[str, str]:
-    """Nested values describe the drawing. NaN is how programs write a missing value."""
+def _xml(file: File, tag: str) -> Element:
+    _check_size(file, b"<node ", b"<edge ")
+    root = ElementTree.fromstring(file.data)
+    if (found := root.tag.rpartition("}")[2]) != tag:
+        raise ValueError(f"it starts with <{found}>")
+    return root
+
+
+def _ends(edge: Element, *others: str) -> Record:
+    return {key: edge.get(key) for key in ("source", "target", *(edge.attrib.keys() & others))}
+
+
+def _typed(text: str | None, kind: str | None) -> Any:
+    """A value that is not of its declared type stays text."""
+    with suppress(KeyError, ValueError):
+        return TYPES[kind]((text or "").strip())
+    return text
+
+
+def read_gml(file: File) -> Source:
+    _check_size(file, b"node [", b"edge [")
+    opened: list[dict[str, list[Any]]] = [{}]
+    tokens = (one[0] for one in GML_TOKEN.finditer(file.text().read()) if one[0][0] != "#")
+    for key in tokens:
+        if key == "]":
+            opened.pop()
+            continue
+        if (token := next(tokens, "]")) in ("]", '"') or key[0] in '["':
+            raise ValueError(f"{key[:40]} is not a key with a value")
+        value = {} if token == "[" else _gml_value(token)
+        opened[-1].setdefault(key, []).append(value)
+        opened += [value] * (token == "[")
+    if len(opened) != 1 or len(opened[0].get("graph", ())) != 1:
+        raise ValueError("it must hold one graph [ … ]")
+    graph = opened[0]["graph"][0]
+    nodes, edges = ([*map(_gml_record, graph.get(kind, ()))] for kind in ("node", "edge"))
+    source = _source(file, [(node.pop("id", None), node) for node in nodes], edges)
+    titles = source.nodes.columns.get("label")
+    if titles and len(titles.values) == len(nodes):  # GML numbers its nodes, and names them here
+        return replace(source, stated={"id_column": "label"})
+    return source
+
+
+def _gml_value(token: str) -> Any:
+    if token[0] == '"':
+        return re.sub(r"&#?\w+;", lambda entity: html.unescape(entity[0]), token[1:-1])
+    return _typed(token, "int" if token.lstrip("+-").isdecimal() else "float")
+
+
+def _gml_record(block: Mapping[str, list[Any]]) -> Record:
+    """A key that is repeated makes a list."""
     return {
-        key: str(value)
-        for key, value in record.items()
-        if not isinstance(value, dict | list) and value == value
+        key: values[0] if len(values) == 1 else values[values[0] == "_networkx_list_start" :]
+        for key, values in block.items()
     }
 
 
-def _gml(file: File) -> Any:
-    # networkx refuses a repeated edge unless the file calls itself a multigraph.
-    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", file.data.decode("utf-8-sig"), count=1)
-    return nx.parse_gml(text, label=None)
+def read_node_link(file: File) -> Source:
+    """As networkx, D3 and Cytoscape write it."""
+    file.check("markup", len(file.data))
+    graph = json.load(file.text())
+    graph = graph.get("elements", graph) if isinstance(graph, dict) else {}
+    if "nodes" not in graph or not graph.keys() & {"links", "edges"}:
+        raise RcpError(
+            f"{file.name} is not node-link JSON: it needs 'nodes', and 'links' or 'edges'."
+        )
+    nodes, edges = (
+        [dict(one["data"] if isinstance(one.get("data"), dict) else one) for one in listed]
+        for listed in (graph["nodes"], graph.get("links") or graph.get("edges", []))
+    )
+    key = next((key for key in ("id", "name") if all(key in node for node in nodes)), None)
+    ids = [node.pop(key) for node in nodes] if key else list(range(len(nodes)))
+    for edge in edges:
+        for end, other in (("source", "from"), ("target", "to")):
+            node = edge.pop(end if end in edge else other, None)
+            edge[end] = node.get(key) if isinstance(node, dict) else node  # after D3's layout
+    ends = {str(edge[end]): edge[end] for edge in edges for end in ("source", "target")}
+    positions = all(type(end) is int and 0 <= end < len(ids) for end in ends.values())
+    if positions and not ends.keys() <= set(map(str, ids)):
+        edges = [edge | {end: ids[edge[end]] for end in ("source", "target")} for edge in edges]
+    return _source(file, list(zip(ids, nodes, strict=True)), edges)
 
 
-def _xml(file: File) -> Any:
-    for spelled, count in Counter(NODE_ID.findall(file.data)).most_common(1):
-        if count > 1:  # networkx would merge them without a word
-            raise RcpError(f"{file.name} has the duplicate id {spelled[1:-1].decode()!r}.")
-    if file.suffix == ".graphml":
-        return nx.read_graphml(io.BytesIO(file.data))
-    # GEXF's versions differ in nothing that is read here, and networkx knows only some by name.
-    known = re.sub(rb"//(www\.)?gexf\.net/1\.\d(draft)?", b"//www.gexf.net/1.2draft", file.data)
-    return nx.read_gexf(io.BytesIO(known))
+def _check_size(file: File, node: bytes, edge: bytes) -> None:
+    file.check("markup", len(file.data))
+    file.check("nodes", file.data.count(node))
+    file.check("edges", file.data.count(edge))
+
+
+def _source(file: File, nodes: list[tuple[Any, Record]], edges: list[Record]) -> Source:
+    """What only describes the drawing is left out."""
+    if not nodes:
+        raise RcpError(f"{file.name} has no nodes.")
+    ids = of_records(file, [{"id": _text(node)} for node, _ in nodes], "nodes").columns["id"]
+    records = [{"": None} | {k: v for k, v in values.items() if _is_data(v)} for _, values in nodes]
+    columns = list(of_records(file, records, "nodes").columns.values())[1:]
+    drawn = GEPHI_DRAWING if {one.name for one in columns} >= set(GEPHI_DRAWING[:3]) else ()
+    kept = [
+        one
+        for one in columns
+        if one.name not in drawn and not (plain(one.name) == "pos" and one.width)
+    ]
+    records = [
+        dict.fromkeys(("source", "target")) | {k: _text(v) for k, v in one.items() if k != "id"}
+        for one in edges
+    ]
+    return Source(
+        file,
+        Table.of(file.name, [ids, *kept]),
+        of_records(file, records, "edges") if edges else None,
+        key="id",
+        stated={"id_column": "id"},
+    )
+
+
+def _text(value: Any) -> str | None:
+    return None if value is None else str(value)
+
+
+def _is_data(value: Any) -> bool:
+    if isinstance(value, list):
+        return all(isinstance(one, int | float | None) for one in value)
+    return not isinstance(value, dict) and value == value  # NaN is a missing value

@@ -1,25 +1,28 @@
-"""What each column is for: as the user says, else as the values suggest, else a question."""
+"""What each column is for: as the user says, else as the first rule that can tell, else a question.
+
+`RULES`, at the end, is all the guessing that is done, in its order.
+"""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from typing import Any, Protocol
 
-import numpy as np
-
-from rcp_core.columns import Column, listing, plain
+from rcp_core.columns import listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.reading import features, linking, probabilities
-from rcp_core.reading.classes import class_candidates
+from rcp_core.reading import classes, features, linking, probabilities, splits
 from rcp_core.reading.header import CLASS_NAMES
-from rcp_core.reading.sources import ROW_NUMBER, Source, row_numbers
+from rcp_core.reading.sources import ROW_NUMBER, ROW_NUMBERS, Source, id_column
 from rcp_core.reading.tables import Table
 
 ENDS = ("source_column", "target_column")
+TRAINED_NAMES = ("trained", "train", "is_train", "split")
+UNLISTED = ("keep", "drop")
+REMEMBERED = ("id_column", "label_column", "logits", "unknown", "unlisted_nodes")  # by a predictor
 
 
 @dataclass(kw_only=True)
 class Columns:
-    """None leaves a choice to the proposal."""
+    """None leaves a choice to the rules."""
 
     label_column: str | None = None
     id_column: str | None = None
@@ -28,30 +31,11 @@ class Columns:
     feature_columns: Sequence[str] | None = None
     class_columns: Sequence[str] | None = None
     trained_column: str | None = None  # "" says that no row trained the model
-    split_column: str | None = None
+    split_column: str | None = None  # "" asks for a random split
     time_column: str | None = None
     logits: bool = False
-
-
-@dataclass
-class Plan:
-    chosen: Columns
-    questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
-    left_out: dict[str, str] = field(default_factory=dict)  # why a column is no feature
-    like: "Fitted | None" = None
-
-    def settle(self, name: str, candidates: Sequence[str], what: str, table: Table) -> None:
-        if len(candidates) == 1:
-            setattr(self.chosen, name, candidates[0])
-        elif candidates:
-            self.questions[name] = (
-                f"Which column of {table.name} holds {what}? It could be {listing(candidates)}."
-            )
-        else:
-            self.questions[name] = (
-                f"No column of {table.name} seems to hold {what}. Its columns or attributes are "
-                f"{listing(table.columns, 30)}."
-            )
+    unknown: Sequence[str] | None = None  # the marks that mean "no label"
+    unlisted_nodes: str | None = None  # one of UNLISTED
 
 
 class Fitted(Protocol):
@@ -64,53 +48,72 @@ class Fitted(Protocol):
     def read_with(self) -> Mapping[str, Any]: ...
 
 
+@dataclass
+class Plan:
+    chosen: Columns
+    like: Fitted | None = None
+    questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
+    left_out: dict[str, str] = field(default_factory=dict)  # why a column is no feature
+
+    def settle(
+        self,
+        name: str,
+        candidates: Sequence[str],
+        what: str,
+        table: Table,
+        doubt: str | None = None,
+    ) -> None:
+        """One candidate is taken, unless there is a doubt about it."""
+        if len(candidates) == 1 and not doubt:
+            setattr(self.chosen, name, candidates[0])
+        elif candidates:
+            self.questions[name] = (
+                f"Which column of {table.name} holds {what}? It could be {listing(candidates)}"
+                + (f", but that {doubt}." if doubt else ".")
+            )
+        else:
+            self.questions[name] = (
+                f"No column of {table.name} seems to hold {what}. Its columns or attributes are "
+                f"{listing(table.columns, 30)}."
+            )
+
+    def taken(self, source: Source) -> dict[str | None, str]:
+        """The columns that have a purpose by now, and what it is."""
+        chosen = self.chosen
+        split = (*splits.masks_of(source.nodes), chosen.split_column, chosen.trained_column)
+        split += tuple(
+            name for name, one in source.nodes.columns.items() if splits.names_parts(one)
+        )
+        return {
+            **dict.fromkeys(split, "the split"),
+            chosen.time_column: "the time",
+            **dict.fromkeys((source.key, chosen.id_column), "the id"),
+            chosen.label_column: "the class",
+        }
+
+
 def make_plan(source: Source, given: Columns, like: Fitted | None = None) -> Plan:
     if given.split_column and given.time_column:
         raise RcpError("Give a split column or a time column, not both.")
-    if (nodes := source.nodes) is None:
-        if given.split_column or given.time_column:
-            raise RcpError(f"{source.file.name} has no columns to split by.")
-        return Plan(given, like=like)
-    chosen = _spelled(source, nodes, given)
-    plan = Plan(_as_before(chosen, nodes, like) if like else chosen, like=like)
-    if source.edges:
-        _link(plan, nodes, source.edges, source.is_model)
-    elif plan.chosen.id_column is None:
-        plan.chosen.id_column = (
-            _own_ids(plan, nodes) if source.is_model else next(iter(nodes.columns))
+    if given.unlisted_nodes not in (None, *UNLISTED[source.is_model :]):
+        raise RcpError(
+            "Set --unlisted-nodes to keep or drop. A node that your model's table lacks has no "
+            "probabilities, and cannot be kept."
         )
-    if source.is_model:
-        _model_columns(plan, nodes)
-        return plan
-    if plan.chosen.label_column is None:
-        taken = (plan.chosen.id_column, plan.chosen.split_column, plan.chosen.time_column)
-        candidates = class_candidates(nodes, taken, source.file.limits)
-        plan.settle("label_column", candidates, "the class", nodes)
-    if not plan.questions and not like:  # a predictor picks its own features
-        _feature_columns(plan, nodes)
+    plan = Plan(_spelled(source, given), like)
+    for rule in RULES:
+        rule(plan, source)
     return plan
 
 
-def _as_before(chosen: Columns, nodes: Table, like: Fitted) -> Columns:
-    """The columns of the fit, where the file still has them. It need not have labels."""
-    present = {plain(name): name for name in nodes.columns}
-    earlier: dict[str, Any] = {
-        role: present.get(plain(name)) if isinstance(name, str) else name
-        for role, name in like.read_with.items()
-        if not getattr(chosen, role)
-    }
-    chosen = replace(chosen, **earlier)
-    named = (name for key, name in present.items() if key in CLASS_NAMES)
-    label = chosen.label_column or ("" if "label_column" in like.read_with else next(named, ""))
-    return replace(chosen, label_column=label, trained_column="")
-
-
-def _spelled(source: Source, nodes: Table, given: Columns) -> Columns:
+def _spelled(source: Source, given: Columns) -> Columns:
     """The user's choices in the files' own spelling."""
     values: dict[str, Any] = {}
     for name in (one.name for one in fields(Columns)):
-        value, table = getattr(given, name), source.edges if name in ENDS else nodes
-        if not value or value is True or (source.is_model and value == ROW_NUMBER):
+        value, table = getattr(given, name), source.edges if name in ENDS else source.nodes
+        if name == "unknown" and value is not None:
+            values[name] = [*map(str, value if isinstance(value, list | tuple) else [value])]
+        elif not value or "column" not in name or (name == "id_column" and value in ROW_NUMBERS):
             values[name] = value
         elif table is None:
             raise RcpError("Source and target columns belong to an edge table, and there is none.")
@@ -120,34 +123,53 @@ def _spelled(source: Source, nodes: Table, given: Columns) -> Columns:
             values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
         else:
             values[name] = table.find(value)
-    return Columns(**values)
+    return Columns(**values | {"logits": bool(given.logits)})
 
 
-def _own_ids(plan: Plan, nodes: Table) -> str:
-    """For a model's table: a column that looks like an id, else distinct text, else the row."""
-    taken = (plan.chosen.label_column, plan.chosen.time_column)
-    others = [one for name, one in nodes.columns.items() if name not in taken]
-    alike = [one for one in others if linking.looks_like_id(one) and not one.has_fractions]
-    alike.sort(key=lambda one: one.name.startswith("Unnamed: "))
-    texts = [one for one in others if len(one.values) > len(nodes.rows) / 2 and not one.is_numeric]
-    usable = [one for one in alike + texts if plain(one.name) not in CLASS_NAMES]
-    return usable[0].name if usable else ROW_NUMBER
+def _as_at_the_fit(plan: Plan, source: Source) -> None:
+    """A predictor's columns, where the file still has them. It need not have labels."""
+    if not plan.like:
+        return
+    chosen, earlier = plan.chosen, plan.like.read_with
+    present = {plain(name): name for name in source.nodes.columns}
+    for role, value in earlier.items():
+        if not getattr(chosen, role):
+            is_column = role.endswith("column") and value
+            setattr(chosen, role, present.get(plain(value)) if is_column else value)
+    named = (name for key, name in present.items() if key in CLASS_NAMES)
+    label = source.stated.get("label_column") or ("" if earlier else next(named, ""))
+    chosen.label_column = chosen.label_column or label
+    chosen.trained_column, chosen.split_column = "", chosen.split_column or ""
 
 
-def _link(plan: Plan, nodes: Table, edges: Table, is_model: bool) -> None:
-    chosen = plan.chosen
+def _as_the_format_says(plan: Plan, source: Source) -> None:
+    ends = dict(zip(ENDS, ("source", "target"), strict=True)) if source.key and source.edges else {}
+    for role, value in {**source.stated, **ends}.items():
+        if getattr(plan.chosen, role) is None:
+            setattr(plan.chosen, role, value)
+
+
+def _ids_that_the_edges_use(plan: Plan, source: Source) -> None:
+    """And the two columns of the edges that use them. Without ids, rows may be counted."""
+    chosen, nodes, edges = plan.chosen, source.nodes, source.edges
+    if edges is None or source.key:
+        return
     given = [end for end in (chosen.source_column, chosen.target_column) if end]
     if chosen.id_column:
-        candidates = [nodes.columns.get(chosen.id_column) or row_numbers(nodes)]
-    else:  # ids with repeats stay in the running, so that the repeats can be named
+        candidates = [id_column(nodes, chosen.id_column)]
+    else:
         candidates = [
-            column
-            for name, column in nodes.columns.items()
-            if len(column.values) >= len(nodes.rows) / 2 and name != chosen.label_column
+            one for one in linking.id_candidates(nodes) if one.name != chosen.label_column
         ]
-        if is_model and _own_ids(plan, nodes) == ROW_NUMBER:
-            candidates.append(row_numbers(nodes))
+        if _own_ids(plan, nodes) == ROW_NUMBER:
+            counts = [id_column(nodes, name) for name in ROW_NUMBERS]
+            fitting = [one for one in counts if linking.match(one, edges, given).share == 1]
+            candidates += (fitting or counts)[:1] if source.is_model else fitting
     matches = linking.best_matches(candidates, edges, given)
+    if not matches and linking.fit(edges, nodes) > linking.FEW:
+        raise RcpError(
+            f"{nodes.name} seems to hold the edges, and {edges.name} the nodes. Swap the two files."
+        )
     if chosen.id_column is None:
         plan.settle("id_column", list(matches), f"the ids that {edges.name} uses", nodes)
     ends = next((match.ends for match in matches.values()), list(edges.columns))
@@ -157,50 +179,116 @@ def _link(plan: Plan, nodes: Table, edges: Table, is_model: bool) -> None:
             candidates_for_end = others[:1] if len(ends) == 2 else others
             plan.settle(name, candidates_for_end, f"an edge's {name.split('_')[0]}", edges)
             others = [other for other in others if other != getattr(chosen, name)]
+    if not matches and "id_column" in plan.questions:
+        columns = list(edges.columns.values())
+        plan.questions["id_column"] += (
+            linking.misfit(candidates, columns)
+            or f" The edges start with {listing(one.texts()[0] for one in columns[:3])}."
+        )
 
 
-def _feature_columns(plan: Plan, nodes: Table) -> None:
-    chosen, given = plan.chosen, plan.chosen.feature_columns
-    classes = nodes.columns[str(chosen.label_column)]
-    reserved = {chosen.split_column: "it is the split", chosen.time_column: "it is the time"}
-    reserved |= {chosen.id_column: "it is the id", chosen.label_column: "it is the class"}
+def _ids_by_their_looks(plan: Plan, source: Source) -> None:
+    if plan.chosen.id_column is None and source.edges is None:
+        plan.chosen.id_column = _own_ids(plan, source.nodes)
+
+
+def _own_ids(plan: Plan, nodes: Table) -> str:
+    """A column that looks like an id, else distinct text, else the row."""
+    taken = (plan.chosen.label_column, plan.chosen.time_column)
+    others = [one for name, one in nodes.columns.items() if name not in taken]
+    alike = [one for one in others if linking.looks_like_id(one) and not one.has_fractions]
+    alike.sort(key=lambda one: one.name.startswith("Unnamed: "))
+    distinct = (one for one in others if len(one.values) > len(nodes.rows) / 2)
+    texts = (
+        one for one in distinct if not (one.is_numeric or one.width or one.values[0][-1] == "%")
+    )
+    names = (one.name for found in (alike, texts) for one in found)
+    return next((name for name in names if plain(name) not in CLASS_NAMES), ROW_NUMBER)
+
+
+def _split(plan: Plan, source: Source) -> None:
+    """Masks, or a column of train and test. For a user's model it says which rows trained it."""
+    chosen, nodes = plan.chosen, source.nodes
+    masks = splits.masks_of(nodes)
+    found = [
+        name
+        for name, column in nodes.columns.items()
+        if name not in (*masks, chosen.label_column, chosen.split_column)
+        and (
+            splits.names_parts(column)
+            or (source.is_model and plain(name) in TRAINED_NAMES and not column.has_fractions)
+        )
+    ]
+    if not source.is_model:
+        if chosen.split_column is None and not chosen.time_column and found:
+            plan.settle("split_column", found, "the split", nodes)
+    elif chosen.trained_column is None:
+        plan.settle("trained_column", found or [""], "which rows trained the model", nodes)
+    elif chosen.trained_column in masks:
+        chosen.trained_column = splits.MASKS  # the validation rows went into the model too
+
+
+def _class(plan: Plan, source: Source) -> None:
+    nodes, taken = source.nodes, plan.taken(source)
+    if plan.chosen.label_column is not None:
+        return
+    if source.is_model:
+        columns = [one for name, one in nodes.columns.items() if name not in taken]
+        found = [one.name for one in columns if classes.is_named_class(nodes, one)]
+        if not found:  # its values name other columns
+            few = [one for one in columns if 1 < len(one.values) <= source.file.limits.classes]
+            found = [one.name for one in few if probabilities.names_columns(nodes, one)]
+            found = [name for name in found if not classes.is_prediction(name)] or found
+    else:
+        found = classes.class_candidates(nodes, taken, source.file.limits)
+    doubt = classes.doubt_as_class(nodes, found[0]) if len(found) == 1 else None
+    plan.settle(
+        "label_column", found, "the true class" if source.is_model else "the class", nodes, doubt
+    )
+    if not found and source.file.suffix == ".npy":
+        plan.questions["label_column"] += " Labels in a file of their own go in --labels."
+
+
+def _class_columns(plan: Plan, source: Source) -> None:
+    chosen, nodes = plan.chosen, source.nodes
+    if not source.is_model or chosen.class_columns is not None or plan.questions:
+        return
+    labels, _ = classes.label_column(nodes, chosen.label_column, chosen.unknown or ())
+    names = plan.like.class_names if plan.like else labels.values.tolist()
+    source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
+    found, unsure = probabilities.class_columns(nodes, names, plan.taken(source), chosen.logits)
+    chosen.class_columns = found
+    if unsure:
+        plan.questions["class_columns"] = (
+            f"Which columns of {nodes.name} hold the logits? The labels name {listing(found)}, "
+            f"but not {listing(unsure)}."
+        )
+
+
+def _features(plan: Plan, source: Source) -> None:
+    """The rest, but for what cannot be one or gives the class away."""
+    chosen, nodes, given = plan.chosen, source.nodes, plan.chosen.feature_columns
+    if source.is_model or plan.questions or plan.like:  # a predictor picks its own
+        return
+    labels, taken = nodes.columns[str(chosen.label_column)], plan.taken(source)
     for name, column in nodes.columns.items():
-        if reason := reserved.get(name) or features.unusable(nodes, name):
+        if reason := f"it is {taken[name]}" if name in taken else features.unusable(nodes, name):
             if given and name in given:
                 raise RcpError(f"Column {name!r} cannot be a feature: {reason}.")
-            if name not in reserved:
-                plan.left_out[name] = reason
-        elif classes.filled and features.copies_class(column, classes):
+            plan.left_out[name] = reason
+        elif labels.filled and features.copies_class(column, labels):
             plan.left_out[name] = features.COPIES
     if given is None:
-        chosen.feature_columns = [
-            n for n in nodes.columns if n not in plan.left_out and n not in reserved
-        ]
+        chosen.feature_columns = [name for name in nodes.columns if name not in plan.left_out]
 
 
-def _model_columns(plan: Plan, nodes: Table) -> None:
-    chosen = plan.chosen
-    if chosen.label_column is None:
-        named = [name for name in nodes.columns if plain(name) in CLASS_NAMES]
-        words = [
-            name
-            for name, column in nodes.columns.items()
-            if column.filled and all(value in nodes.columns for value in column.values)
-        ]
-        plan.settle("label_column", named or words, "the true class", nodes)
-    if chosen.trained_column is None:
-        marks = [
-            name
-            for name, column in nodes.columns.items()
-            if plain(name) in probabilities.TRAINED_NAMES
-            and not column.has_fractions
-            and name != chosen.split_column
-        ]
-        plan.settle("trained_column", marks or [""], "which rows trained the model", nodes)
-    if chosen.class_columns is None and not plan.questions:
-        splits = (chosen.trained_column, chosen.split_column, chosen.time_column)
-        taken = (chosen.label_column, chosen.id_column, *splits)
-        labels = nodes.columns.get(str(chosen.label_column)) or nodes.blank()
-        if plan.like:
-            labels = Column.of("", np.array(plan.like.class_names))
-        chosen.class_columns = probabilities.class_columns(nodes, labels, taken, chosen.logits)
+RULES = (
+    _as_at_the_fit,
+    _as_the_format_says,
+    _ids_that_the_edges_use,
+    _ids_by_their_looks,
+    _split,
+    _class,
+    _class_columns,
+    _features,
+)

@@ -1,62 +1,36 @@
 """A user's files, parsed once, so that the page can try one choice of columns after another."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 
 from rcp_core.columns import Column
-from rcp_core.errors import RcpError
 from rcp_core.reading.files import File
-from rcp_core.reading.markup import FORMATS, read_markup
-from rcp_core.reading.tables import Table, read_table
+from rcp_core.reading.tables import Table
 
 ROW_NUMBER = "row number"
+ROW_NUMBERS = {ROW_NUMBER: 0, f"{ROW_NUMBER} from 1": 1}  # as PyG counts, and as R does
 
 
 @dataclass(frozen=True, eq=False)
 class Source:
+    """What every format is read into. Its edges name their nodes, or give their positions."""
+
     file: File  # the one that holds the nodes
-    nodes: Table | None = None  # None for an npz file, which has no columns to choose
+    nodes: Table
     edges: Table | None = None
-    links: np.ndarray | None = None  # (edges, 2) rows of `nodes`, where one file holds both
+    links: np.ndarray | None = None  # (edges, 2) rows of `nodes`
+    key: str | None = None  # the column that `edges` refer to, where the format says so
+    stated: Mapping[str, Any] = field(default_factory=dict)  # what else it says of the columns
+    class_names: Mapping[str, str] = field(default_factory=dict)  # by label
     notes: tuple[str, ...] = ()
     is_model: bool = False
 
 
-def graph_source(file: File) -> Source:
-    if file.suffix == ".npz":
-        return Source(file)
-    if file.suffix not in FORMATS:
-        raise RcpError(
-            f"{file.name} is not a graph file: those end in .graphml, .gml, .gexf or .npz. Tables "
-            "come as a pair, one of edges and one of nodes."
-        )
-    nodes, links, notes = read_markup(file)
-    return Source(file, nodes, links=links, notes=tuple(notes))
-
-
-def table_source(node_file: File, edge_file: File | None, *, is_model: bool = False) -> Source:
-    nodes = read_table(node_file, "nodes", headed=is_model or None)
-    edges = None
-    if edge_file:
-        edges = read_table(edge_file, "edges")
-        # Where all is text, a first row whose cells turn up in the other table is no header.
-        if _header_is_data(edges, nodes):
-            edges = read_table(edge_file, "edges", headed=False)
-        if _header_is_data(nodes, edges):
-            nodes = read_table(node_file, "nodes", headed=False)
-            if _header_is_data(edges, nodes):
-                edges = read_table(edge_file, "edges", headed=False)
-    notes = nodes.notes + (edges.notes if edges else ())
-    return Source(node_file, nodes, edges, notes=notes, is_model=is_model)
-
-
-def _header_is_data(table: Table, other: Table) -> bool:
-    return table.headed is None and any(
-        name in column.index for name in table.columns for column in other.columns.values()
-    )
-
-
-def row_numbers(nodes: Table) -> Column:
-    """The ids of a model's table that has none: from 0, as PyG counts."""
-    return Column.of(ROW_NUMBER, np.arange(len(nodes.rows)))
+def id_column(nodes: Table, name: str) -> Column:
+    """One of the table's columns, or the numbers of its rows."""
+    if name in nodes.columns:
+        return nodes.columns[name]
+    return Column.of(name, ROW_NUMBERS[name] + np.arange(len(nodes.rows)))

@@ -1,16 +1,16 @@
-"""CSV, TSV, Excel and Parquet files as columns of text."""
+"""The table that every format is read into, and the readers of CSV, TSV, Excel and Parquet."""
 
 import csv
 import io
 import itertools
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rcp_core.columns import BLANK, Column, listing, plain
+from rcp_core.columns import BLANK, Column, listing, plain, whole
 from rcp_core.errors import RcpError
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.header import Start, find_start, usual_width
@@ -18,8 +18,7 @@ from rcp_core.reading.header import Start, find_start, usual_width
 SEPARATORS = "\t;|, "  # the earlier wins a tie: a comma may be a decimal sign
 SAMPLE_ROWS = 100
 ROWS_AT_ONCE = 10_000  # their Python strings fit the processor's cache until they are packed
-PARQUET, EXCEL = (".parquet", ".pq"), (".xlsx", ".xlsm")
-NO_TABLES = (".graphml", ".gml", ".gexf", ".npz", ".npy", ".json", ".html", ".xml", ".xls", ".zip")
+csv.field_size_limit(2**31 - 1)  # a cell may hold a long vector
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,6 +28,21 @@ class Table:
     rows: np.ndarray  # each row's number in the file, as a spreadsheet shows it
     headed: bool | None = True  # None: it is taken to be, for want of a sign either way
     notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, name: str, columns: Sequence[Column]) -> "Table":
+        if not columns or not len(columns[0].codes):
+            raise RcpError(f"{name} has no rows.")
+        names = _distinct([column.name.strip() for column in columns])
+        named = {one: replace(column, name=one) for one, column in zip(names, columns, strict=True)}
+        return cls(name, named, np.arange(1, len(columns[0].codes) + 1))
+
+    def adding(self, *columns: Column) -> "Table":
+        return replace(self, columns=self.columns | {column.name: column for column in columns})
+
+    def take(self, rows: np.ndarray) -> "Table":
+        taken = {name: column.take(rows) for name, column in self.columns.items()}
+        return replace(self, columns=taken, rows=self.rows[rows])
 
     def find(self, wanted: str) -> str:
         """A column's name, whatever case and padding it was typed in."""
@@ -56,140 +70,168 @@ class Table:
         return pd.DataFrame({name: self.columns[name].take(first).texts() for name in shown})
 
 
-def read_table(file: File, rows_are: str, *, headed: bool | None = None) -> Table:
-    """`rows_are` names the limit on its rows. `headed` settles what the file leaves open."""
-    if file.suffix in NO_TABLES:
-        raise RcpError(f"{file.name} must be a table: CSV, TSV, Excel (.xlsx) or Parquet.")
-    if file.suffix in PARQUET:
-        with parsing(file.name, "Parquet"):
-            return of_frame(file.name, _parquet(file, rows_are))
-    with parsing(file.name, "Excel" if file.suffix in EXCEL else "a table"):
-        columns, start = (_excel if file.suffix in EXCEL else _text)(file, rows_are)
-    return _named(file, columns, replace(start, headed=headed) if start.headed is None else start)
+@dataclass(frozen=True, eq=False)
+class Grid:
+    """Cells, before it is settled whether the first row names the columns."""
+
+    name: str
+    columns: list[Column]
+    start: Start
+
+    def table(self, rows_are: str, headed: bool | None = None) -> Table:
+        """Without empty rows and columns. `headed` settles what the file leaves open."""
+        start, columns = self.start, self.columns[: self.start.width]
+        numbers = start.row + 1 + np.arange(len(columns[0].codes) if columns else 0)
+        notes = [f"Rows skipped at the top of {self.name}: {start.row}"] * bool(start.row)
+        if extras := [one for one in self.columns[start.width :] if one.filled]:
+            if rows_are != "edges" or (len(extras) > 1 and extras[0].filled > len(numbers) / 10):
+                raise RcpError(
+                    f"{self.name}, row {numbers[(extras[0].codes != BLANK).argmax()]} has more "
+                    "cells than the others. Put quotes around a value that holds the separator."
+                    + " An adjacency list is not read: give each edge a row."
+                    * (rows_are == "edges")
+                )
+            notes.append(f"Further cells in some rows of {self.name} ignored")
+        if not any(column.filled for column in columns):
+            raise RcpError(f"{self.name} is empty.")
+        names = [""] * start.short + [one.take(np.zeros(1, int)).texts()[0] for one in columns]
+        used = [(name, one) for name, one in zip(names, columns, strict=False) if one.filled]
+        headed = headed if start.headed is None else start.headed
+        if headed is None and any(one.counts[one.codes[0]] > 1 for _, one in used):
+            headed = False  # a name would not recur among its own values
+        kept = np.logical_or.reduce([column.codes != BLANK for column in columns])
+        kept[0] &= headed is False
+        if not kept.any():
+            raise RcpError(f"{self.name} has a header, and no row beneath it.")
+        if headed is False:
+            used = [(str(number), one) for number, (_, one) in enumerate(used, 1)]
+            notes.append(f"{self.name} has no header, so its columns are numbered from 1")
+        rows = np.flatnonzero(kept)
+        table = Table.of(self.name, [replace(one.take(rows), name=name) for name, one in used])
+        return replace(table, rows=numbers[rows], headed=headed, notes=tuple(notes))
 
 
-def of_frame(name: str, frame: pd.DataFrame) -> Table:
-    names = _distinct([str(title).strip() for title in frame.columns])
-    columns = {one: Column.of(one, frame.iloc[:, at]) for at, one in enumerate(names)}
-    if frame.empty:
-        raise RcpError(f"{name} has no rows.")
-    return Table(name, columns, np.arange(1, len(frame) + 1))
+def typed_column(file: File, name: str, cells: Any) -> Column:
+    """Cells of a source with types. Lists of as many numbers each are vectors."""
+    cells = pd.Series(cells)
+    if cells.dtype != object:
+        column = Column.of(name, cells)
+        counts = cells.dtype.kind == "f" and (column.numbers % 1 == 0).all()  # beside a null
+        return column.renamed(map(whole, column.values)) if counts else column
+    lists = cells[[isinstance(cell, list | np.ndarray) and len(cell) > 0 for cell in cells]]
+    if len(lists) and len(lengths := set(map(len, lists))) == 1:
+        file.check("numbers", len(cells) * (width := lengths.pop()))
+        numbers = pd.Series(np.concatenate([np.array(one, ndmin=1).ravel() for one in lists]))
+        numbers = numbers.infer_objects().fillna(np.nan).infer_objects().to_numpy()
+        if numbers.dtype.kind in "biuf" and numbers.size == len(lists) * width:
+            matrix = np.full((len(cells), width), np.nan)
+            matrix[lists.index] = numbers.reshape(-1, width)
+            return Column.of_matrix(name, matrix)
+    return Column.of(name, cells.map(_spelled, na_action="ignore"))
 
 
-def _parquet(file: File, rows_are: str) -> pd.DataFrame:
+def _spelled(cell: Any) -> str:
+    return str(cell.tolist() if isinstance(cell, np.ndarray) else cell)
+
+
+def of_records(file: File, records: Sequence[Mapping[str, Any]], rows_are: str) -> Table:
+    keys = dict.fromkeys(key for record in records for key in record)
+    file.check(rows_are, len(records))
+    file.check("cells", len(records) * len(keys))
+    cells = {key: pd.Series([one.get(key) for one in records], dtype=object) for key in keys}
+    return Table.of(file.name, [typed_column(file, key, one) for key, one in cells.items()])
+
+
+def read_parquet(file: File, rows_are: str) -> Table:
     from pyarrow import parquet
 
-    about = parquet.read_metadata(io.BytesIO(file.data))
-    groups = [about.row_group(at) for at in range(about.num_row_groups)]
-    parts = [group.column(at) for group in groups for at in range(about.num_columns)]
-    file.check(rows_are, about.num_rows)
-    file.check("cells", sum(part.num_values for part in parts))
-    file.check("unpacked", sum(group.total_byte_size for group in groups))
-    # As dictionaries, a long text that every row repeats is unpacked once.
-    frame = pd.read_parquet(io.BytesIO(file.data), read_dictionary=about.schema.names)
-    if frame.index.name or not isinstance(frame.index, pd.RangeIndex):
-        frame = frame.reset_index()
-    nested = frame.select_dtypes("object", exclude="str").columns
-    return frame.astype(dict.fromkeys(nested, "string")).convert_dtypes()
-
-
-def _excel(file: File, rows_are: str) -> tuple[list[Column], Start]:
-    """The first sheet."""
-    file.check_archive("markup")
-    with pd.ExcelFile(io.BytesIO(file.data), engine="openpyxl") as book:
-        sheet = book.book.worksheets[0]
-        file.check("cells", (sheet.max_row or 0) * (sheet.max_column or 0))
-        cells = pd.read_excel(book, header=None, dtype=str, na_filter=False).fillna("")
-    start = find_start(cells.head(SAMPLE_ROWS).map(str.strip).to_numpy().tolist())
-    file.check(rows_are, len(cells) - start.row - (start.headed is not False))
-    return [Column.of("", column[start.row :]) for _, column in cells.items()], start
-
-
-def _text(file: File, rows_are: str) -> tuple[list[Column], Start]:
-    stream = io.TextIOWrapper(io.BytesIO(file.data), encoding="utf-8-sig", newline="")
-    lines = list(itertools.islice(stream, SAMPLE_ROWS))
-    if "\0" in "".join(lines) or "".join(lines).lstrip().lower().startswith(
-        ("<?xml", "<!doc", "<html")
-    ):
-        raise RcpError(f"{file.name} is not a table in UTF-8 text. Save it as CSV UTF-8.")
-    samples = {separator: _cells(lines, separator) for separator in SEPARATORS}
-    separator = max(samples, key=lambda one: _regularity(samples[one], one))
-    start = find_start(samples[separator])
-    if not _regularity(samples[separator], separator):
-        raise RcpError(
-            f"{file.name} has one column only. Separate columns by commas, semicolons or tabs."
+    with parsing(file.name, "Parquet"):
+        about = parquet.read_metadata(file.open())
+        groups = [about.row_group(at) for at in range(about.num_row_groups)]
+        parts = [group.column(at) for group in groups for at in range(about.num_columns)]
+        file.check(rows_are, about.num_rows)
+        file.check("cells", sum(part.num_values for part in parts))
+        file.check("unpacked", sum(group.total_byte_size for group in groups))
+        # As dictionaries, a long text that every row repeats is unpacked once.
+        frame = pd.read_parquet(
+            file.open(), read_dictionary=about.schema.names, dtype_backend="numpy_nullable"
         )
-    last_line = file.data[max(map(file.data.rfind, (b"\n", b"\r"))) + 1 :].decode("utf-8-sig")
-    count = max(map(file.data.count, (b"\n", b"\r"))) + bool(last_line) - start.row
-    file.check(rows_are, count - (start.headed is not False))
-    width = max(map(len, samples[separator][start.row :]))
-    file.check("cells", count * width)
-    if (
-        last_line.strip()
-        and '"' not in last_line
-        and len(_cells([last_line], separator)[0]) < start.width
-    ):
-        raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")
-    parts = pd.read_csv(
-        io.BytesIO(file.data),
-        sep=r"\s+" if separator == " " else separator,
-        names=range(width),
-        skiprows=start.row,
-        dtype=str,
-        chunksize=ROWS_AT_ONCE,
-        na_filter=False,
-        skip_blank_lines=False,  # so that messages can give a row's number
-        skipinitialspace=True,
-        encoding="utf-8-sig",
-    )
-    cells, semicolons = pd.concat(parts), separator == ";"
-    return [Column.of("", one, semicolons=semicolons) for _, one in cells.items()], start
+        if frame.index.name or not isinstance(frame.index, pd.RangeIndex):
+            frame = frame.reset_index(allow_duplicates=True)
+        return Table.of(file.name, [typed_column(file, str(k), v) for k, v in frame.items()])
+
+
+def read_sheets(file: File) -> dict[str, Grid]:
+    """The sheets that are shown and hold something, by their titles."""
+    with parsing(file.name, "Excel"):
+        file.check_archive("markup")
+        with pd.ExcelFile(file.open(), engine="openpyxl") as book:
+            shown = [one for one in book.book.worksheets if one.sheet_state == "visible"]
+            file.check("cells", sum((one.max_row or 0) * (one.max_column or 0) for one in shown))
+            titles = [one.title for one in shown]
+            sheets = pd.read_excel(book, titles, header=None, dtype=str, na_filter=False)
+    sheets = {title: cells.fillna("") for title, cells in sheets.items() if not cells.empty}
+    if not sheets:
+        raise RcpError(f"{file.name} is empty.")
+    grids = {}
+    for title, cells in sheets.items():
+        start = find_start(cells.head(SAMPLE_ROWS).map(str.strip).to_numpy().tolist())
+        columns = [Column.of("", column[start.row :]) for _, column in cells.items()]
+        grids[title] = Grid(file.name + f" (sheet {title!r})" * (len(sheets) > 1), columns, start)
+    return grids
+
+
+def read_text(file: File, rows_are: str) -> Grid:
+    with parsing(file.name, "a table", file.encoding):
+        lines = list(itertools.islice(file.text(), SAMPLE_ROWS))
+        if "\0" in "".join(lines):
+            raise UnicodeError
+        if "".join(lines).lstrip().lower().startswith(("<?xml", "<!doc", "<html")):
+            raise RcpError(f"{file.name} is a web page or XML, not a table. Save it as CSV.")
+        samples = {separator: _cells(lines, separator) for separator in SEPARATORS}
+        separator = max(samples, key=lambda one: _regularity(samples[one], one))
+        if not _regularity(samples[separator], separator):
+            raise RcpError(
+                f"{file.name} has one column only. Separate columns by commas, semicolons or tabs."
+            )
+        start = find_start(samples[separator])
+        width = max(start.width, *map(len, samples[separator][start.row :]))
+        data = file.text().read().removeprefix("\ufeff").encode() if file.encoding else file.data
+        last_line = data[max(map(data.rfind, (b"\n", b"\r"))) + 1 :].decode("utf-8-sig")
+        count = max(map(data.count, (b"\n", b"\r"))) + bool(last_line) - start.row
+        file.check(rows_are, count - (start.headed is not False))
+        file.check("cells", count * width)
+        last = _cells([last_line] * ('"' not in last_line), separator)
+        if last_line.strip() and last and len(last[0]) < start.width:
+            raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")
+        parts = pd.read_csv(
+            io.BytesIO(data),
+            sep=r"\s+" if separator == " " else separator,
+            names=range(width),
+            usecols=range(width) if rows_are == "edges" else None,  # so a late row may be longer
+            skiprows=start.row,
+            dtype=str,
+            chunksize=ROWS_AT_ONCE,
+            na_filter=False,
+            skip_blank_lines=False,  # so that messages can give a row's number
+            skipinitialspace=True,
+            encoding="utf-8-sig",
+        )
+        cells = pd.concat(parts).items()
+        columns = [Column.of("", one, semicolons=separator == ";") for _, one in cells]
+    return Grid(file.name, columns, start)
 
 
 def _cells(lines: Sequence[str], separator: str) -> list[list[str]]:
     lines = [line.strip() for line in lines] if separator == " " else lines
-    try:
-        rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-        return [[cell.strip() for cell in row] for row in rows]
-    except csv.Error:  # with the wrong separator, a wide row is one overlong cell
-        return []
+    rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    return [[cell.strip() for cell in row] for row in rows]
 
 
 def _regularity(rows: list[list[str]], separator: str) -> float:
     """How many rows the separator cuts alike. Spaces are in titles too, so they count for less."""
     width, count = usual_width(rows)
     return (width > 1) * count * (0.5 if separator == " " else 1)
-
-
-def _named(file: File, columns: list[Column], start: Start) -> Table:
-    """Take the header off, and leave out empty rows and columns."""
-    numbers = start.row + 1 + np.arange(len(columns[0].codes) if columns else 0)
-    for extra in columns[start.width :]:
-        if extra.filled:
-            raise RcpError(
-                f"{file.name}, row {numbers[(extra.codes != BLANK).argmax()]} has more cells than "
-                "the others. Put quotes around a value that holds the separator."
-            )
-    columns = [column for column in columns if column.filled]
-    if not columns:
-        raise RcpError(f"{file.name} is empty.")
-    headed = start.headed
-    if headed is None and any(one.counts[one.codes[0]] > 1 for one in columns):
-        headed = False  # a name would not recur among its own values
-    names = [str(number) for number in range(1, len(columns) + 1)]
-    kept = np.logical_or.reduce([column.codes != BLANK for column in columns])
-    if headed is not False:
-        names = [one.values[one.codes[0]] if one.codes[0] != BLANK else "" for one in columns]
-        kept[0] = False
-    if not kept.any():
-        raise RcpError(f"{file.name} has a header, and no row beneath it.")
-    if twice := [name for name, count in Counter(filter(None, names)).items() if count > 1]:
-        raise RcpError(f"{file.name} has more than one column called {listing(twice)}.")
-    notes = [f"Rows skipped at the top of {file.name}: {start.row}"] * bool(start.row)
-    notes += [f"{file.name} has no header, so its columns are numbered from 1"] * (headed is False)
-    named = zip(_distinct(names), columns, strict=True)
-    taken = {name: replace(column.take(kept), name=name) for name, column in named}
-    return Table(file.name, taken, numbers[kept], headed, tuple(notes))
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -155,10 +155,12 @@ def test_a_limit_takes_what_it_says_and_no_more(tmp_path, monkeypatch, bound, ex
 
 @pytest.mark.parametrize("name", ["a.gml.gz", "a.npz"])
 def test_a_small_file_that_unpacks_to_a_large_one_is_refused(tmp_path, monkeypatch, name):
-    monkeypatch.setattr(reading, "COMMAND_LINE", dataclasses.replace(Limits(), unpacked=50_000))
+    monkeypatch.setattr(
+        reading, "COMMAND_LINE", dataclasses.replace(Limits(), unpacked=50_000, arrays=50_000)
+    )
     (tmp_path / "a.gml.gz").write_bytes(gzip.compress(b" " * 10**6))
     np.savez_compressed(tmp_path / "a.npz", **TINY, node_features=np.zeros((2, 10**5)))
-    with pytest.raises(RcpError, match="more than 50,000 bytes unpacked"):
+    with pytest.raises(RcpError, match="more than 50,000 bytes"):
         read_graph(tmp_path / name)
 
 

@@ -19,9 +19,10 @@ from rcp_core.predictor import Predictor
 from rcp_core.predictor_file import check_size, from_file
 from rcp_core.reading.assembly import assemble
 from rcp_core.reading.files import received
+from rcp_core.reading.formats import graph_source, table_source
 from rcp_core.reading.limits import APP
 from rcp_core.reading.plan import Columns, make_plan
-from rcp_core.reading.sources import Source, graph_source, table_source
+from rcp_core.reading.sources import Source
 from rcp_core.settings import Settings
 from ui import columns, controls, link
 from ui.options import OWN

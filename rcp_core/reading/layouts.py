@@ -1,0 +1,153 @@
+"""Edges that are not written as a row each, with a column for either end."""
+
+import io
+import re
+import shlex
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import sparse
+
+from rcp_core.columns import Column, plain
+from rcp_core.errors import RcpError
+from rcp_core.reading.files import File, parsing
+from rcp_core.reading.header import ENDPOINT_NAMES
+from rcp_core.reading.linking import counts_rows, looks_like_id
+from rcp_core.reading.tables import Table
+
+NARROWEST = 5  # a table with fewer columns is a list of edges, whatever its shape
+PAJEK = re.compile(rb"\W*(%.*\s+)*\*(network|vertices)\s", re.IGNORECASE)
+
+
+@dataclass(frozen=True, eq=False)
+class Links:
+    """Edges between nodes that their file knows only by position."""
+
+    name: str
+    pairs: np.ndarray  # (edges, 2), from 0
+    nodes: int
+
+    def among(self, nodes: Table) -> tuple[np.ndarray, str]:
+        """As rows of the node table, and how they were matched."""
+        if self.nodes != len(nodes.rows):
+            raise RcpError(
+                f"{self.name} is a matrix of {self.nodes:,} nodes with no names, and {nodes.name} "
+                f"has {len(nodes.rows):,} rows. Give a row for each, in the same order."
+            )
+        counters = [
+            one for one in nodes.columns.values() if looks_like_id(one) and counts_rows(one)
+        ]
+        ids = max(counters, key=lambda one: not one.name.startswith("Unnamed"), default=None)
+        order = np.argsort(ids.spread(ids.numbers, 0)) if ids else np.arange(self.nodes)
+        by = f"the rising ids in {ids.name!r}" if ids else f"the rows of {nodes.name}"
+        return order[self.pairs], f"The nodes of {self.name} have no names, so they follow {by}"
+
+
+def read_edge_file(file: File) -> Table | Links | None:
+    """Matrix Market or Pajek, which say in their first line what they are."""
+    head = file.content[:2000] if isinstance(file.content, bytes) else b""
+    if file.suffix == ".mtx" or head.startswith(b"%%MatrixMarket"):
+        with parsing(file.name, "Matrix Market"):
+            return _matrix_market(file)
+    if file.suffix in (".net", ".paj") or PAJEK.match(head):
+        with parsing(file.name, "Pajek", file.encoding):
+            return _pajek(file)
+    return None
+
+
+def _matrix_market(file: File) -> Links:
+    from scipy.io import mminfo, mmread
+
+    data = file.data + b"\n"
+    rows, columns, entries, *_ = mminfo(io.BytesIO(data))
+    file.check("nodes", max(rows, columns))
+    file.check("edges", entries)
+    if rows != columns:
+        raise RcpError(f"{file.name} has {rows:,} rows and {columns:,} columns; it must be square.")
+    matrix = sparse.coo_array(mmread(io.BytesIO(data), spmatrix=False))
+    return Links(file.name, np.column_stack(matrix.nonzero()), rows)
+
+
+def _pajek(file: File) -> Table | Links:
+    """networkx's reader needs a line for each vertex, which igraph omits, and misreads lists."""
+    file.check("markup", len(file.data))
+    section, nodes, row, names, pairs = "", 0, 0, {}, []
+    for line in file.text():
+        if not (words := line.split()) or words[0].startswith("%"):
+            continue
+        if words[0].startswith("*"):
+            section, row = words[0].lower(), 0
+            file.check("nodes", nodes := int(words[1]) if section == "*vertices" else nodes)
+        elif section == "*vertices" and len(words) > 1:
+            names[int(words[0])] = shlex.split(line)[1] if words[1][0] == '"' else words[1]
+        elif section in ("*edges", "*arcs"):
+            pairs.append((int(words[0]), int(words[1])))
+        elif section in ("*edgeslist", "*arcslist"):
+            pairs += [(int(words[0]), abs(int(word))) for word in words[1:]]
+        elif section == "*matrix":
+            row += 1
+            pairs += [(row, at) for at, word in enumerate(words, 1) if float(word)]
+    file.check("edges", len(pairs))
+    ends = np.array(pairs, np.int64).reshape(-1, 2) - 1
+    if not pairs or not 0 <= ends.min() <= ends.max() < nodes:
+        raise RcpError(
+            f"{file.name} needs edges between its vertices, which run from 1 to {nodes}."
+        )
+    if len(set(names.values())) < nodes:
+        return Links(file.name, ends, nodes)
+    labels = np.array([names[number + 1] for number in range(nodes)], object)
+    return _listed(file.name, *labels[ends.T])
+
+
+def as_edge_list(table: Table) -> Table | Links:
+    """Cytoscape's table, PyG's two rows or an adjacency matrix as edges. Any other as it is."""
+    if sum(plain(name) in ENDPOINT_NAMES and len(name) > 1 for name in table.columns) > 1:
+        return table
+    if len(table.rows) - 1 <= len(table.columns) >= NARROWEST:
+        return _cytoscape(table) or _two_rows(table) or _adjacency(table) or table
+    return _cytoscape(table) or table
+
+
+def _cytoscape(table: Table) -> Table | None:
+    """An edge is named `source (interaction) target`."""
+    names = table.columns.get("shared name") or table.columns.get("name")
+    if not names or not (kinds := table.columns.get("interaction")):
+        return None
+    rows = zip(names.texts(), kinds.texts(), strict=True)
+    parts = np.array([name.partition(f" ({kind}) ") for name, kind in rows], object)
+    return _listed(table.name, parts[:, 0], parts[:, 2]) if parts[:, 1].any() else None
+
+
+def _two_rows(table: Table) -> Table | None:
+    columns = [one for name, one in table.columns.items() if name != "Unnamed: 0"]
+    if len(table.rows) - _is_numbered(table) != 2 or len(columns) < NARROWEST:
+        return None
+    return _listed(table.name, *np.column_stack([column.texts()[-2:] for column in columns]))
+
+
+def _adjacency(table: Table) -> Table | Links | None:
+    """Its nodes may be named above it, and then also down its first column."""
+    columns = list(table.columns.values())
+    down = columns.pop(0).texts() if len(columns) == len(table.rows) + 1 else None
+    above = len(table.rows) - len(columns)
+    if above not in (0, _is_numbered(table)) or any(one.words.any() for one in columns):
+        return None
+    weights = np.column_stack([one.spread(one.numbers, 0)[above:] for one in columns])
+    pairs = np.argwhere(np.nan_to_num(weights))
+    names = np.array([column.name for column in columns], object)
+    if down is not None:  # R respells the names above, so those beside are taken if they differ
+        across = names if set(names) == set(down) else down
+        return _listed(table.name, down[pairs[:, 0]], across[pairs[:, 1]])
+    if table.headed is False or names[0] in ("V1", "X1"):
+        return Links(table.name, pairs, len(columns))
+    return _listed(table.name, *names[pairs.T])
+
+
+def _is_numbered(table: Table) -> bool:
+    """Whether its first row is pandas' numbers for the columns."""
+    first = [column.texts()[0] for column in table.columns.values()]
+    return len(table.rows) > 2 and first == [str(at) for at in range(len(first))]
+
+
+def _listed(name: str, sources: np.ndarray, targets: np.ndarray) -> Table:
+    return Table.of(name, [Column.of("source", sources), Column.of("target", targets)])
