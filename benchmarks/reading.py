@@ -2,10 +2,13 @@
 
 import gzip
 import resource
+import struct
 import subprocess
 import sys
 import tempfile
 import time
+import zipfile
+import zlib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -50,6 +53,37 @@ def too_large(folder: Path) -> Iterator[tuple[str, dict[str, Path]]]:
     markup = folder / "large.graphml"
     markup.write_bytes(b"<graphml>".ljust(LIMITS.markup + 1))
     yield "bytes of GraphML", {"graph": markup}
+    yield "bytes of GraphML", {"graph": (markup := markup.rename(folder / "large.json"))}
+    with zipfile.ZipFile(book := folder / "large.xlsx", "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.write(markup, "xl/worksheets/sheet1.xml")
+    yield "bytes of GraphML", {"graph": book}
+    yield "bytes of GraphML", fine | {"edges": markup.rename(folder / "large.net")}
+    yield from declared_too_large(folder, fine)
+
+
+def declared_too_large(
+    folder: Path, fine: dict[str, Path]
+) -> Iterator[tuple[str, dict[str, Path]]]:
+    """These formats say how large they are, so their first bytes are enough."""
+    matrix = folder / "large.mtx"
+    matrix.write_text(f"%%MatrixMarket matrix coordinate pattern general\n9 9 {LIMITS.edges + 1}\n")
+    yield "edges", fine | {"edges": matrix}
+    shape = {"descr": "<f4", "fortran_order": False, "shape": (2, LIMITS.numbers)}
+    with (array := folder / "large.npy").open("wb") as stream:
+        np.lib.format.write_array_header_1_0(stream, shape)
+    yield "cells", {"model": array, "edges": fine["edges"]}
+    np.savez(arrays := folder / "large.npz", edge_index=[[0], [1]], y=[0, 1])
+    with zipfile.ZipFile(arrays, "a") as archive:
+        archive.write(array, "x.npy")
+    yield "numbers", {"graph": arrays}
+    inside = zlib.compress(struct.pack("<II", 14, 2**32 - 8))
+    variable = struct.pack("<II", 15, len(inside)) + inside
+    (matlab := folder / "large.mat").write_bytes(b"MATLAB".ljust(124) + b"\0\1IM" + 2 * variable)
+    yield "bytes of arrays", {"graph": matlab}
+    (raw := folder / "ogbn_large" / "raw").mkdir(parents=True)
+    for name in ("edge", "node-label", "num-node-list", "num-edge-list"):
+        (raw / f"{name}.csv").write_text(str(LIMITS.nodes + 1))
+    yield "nodes", {"graph": raw.parent}
 
 
 def refusal_seconds(limit: str, files: dict[str, Path]) -> float:
@@ -75,4 +109,5 @@ def main() -> None:
         growth = np.median([seconds_each(peer[1]) / seconds_each(peer[0]) for _ in range(5)])
         print(f"    pandas itself grows {growth:.1f}x")
         for limit, files in too_large(Path(name)):
-            print(f"  too many {limit}: refused in {refusal_seconds(limit, files):.1f} s")
+            name = next(path.name for path in files.values() if "large" in path.name)
+            print(f"  too many {limit} in {name}: refused in {refusal_seconds(limit, files):.1f} s")

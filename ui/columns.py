@@ -7,11 +7,14 @@ from typing import Any
 import streamlit as st
 
 from rcp_core.reading.features import COPIES
-from rcp_core.reading.plan import ENDS, Plan
-from rcp_core.reading.sources import ROW_NUMBER, Source
+from rcp_core.reading.limits import APP
+from rcp_core.reading.plan import ENDS, UNLISTED, Plan
+from rcp_core.reading.sources import ROW_NUMBERS, Source
+from rcp_core.reading.splits import names_parts
 from ui import widgets
 
 MOST_LISTED = 40  # of more columns, those that are left out are listed instead
+NARROW = 190  # pixels
 LISTS = ("feature_columns", "class_columns")
 SPLITS = {
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
@@ -29,19 +32,72 @@ LABELS = {
     "feature_columns": "Features",
     "class_columns": "Class columns",
     "logits": "These are logits",
+    "unknown": "Means no label",
+    "unlisted_nodes": "Unlisted nodes",
+    "encoding": "Encoding",
 }
+UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
+ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
 NO_COLUMN = {"trained_column": "no row did"}
 
 
 def choose(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
     """Show the plan. What the user changes goes into `choices`, and the rest stays proposed."""
-    if source.nodes is None:
-        return
     with st.container(horizontal=True):
         for field, among in _singles(source, plan).items():
-            _single(field, among, getattr(plan.chosen, field), choices)
-    if plan.questions or (plan.like and not source.is_model):  # a predictor picks its own features
+            _single(source, field, among, getattr(plan.chosen, field), choices)
+    if plan.questions.keys() - {"class_columns"}:
         return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if source.is_model or not plan.like:  # a predictor picks its own features
+            _inputs(source, plan, choices)
+        _unknown(source, plan, choices)
+        if source.edges:
+            _unlisted(source, plan, choices)
+
+
+def _unknown(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
+    if labels := source.nodes.columns.get(str(plan.chosen.label_column)):
+        marks = tuple(plan.chosen.unknown or ())
+        st.multiselect(
+            LABELS["unknown"],
+            sorted({*labels.values[: APP.classes + 1], *marks}),
+            marks,
+            placeholder="Only a blank",
+            help="Nodes with these values, such as -1 or NA, are predicted.",
+            width=NARROW,
+            **_bound("unknown", marks, choices, lambda new: list(new) or None),
+        )
+
+
+def _unlisted(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
+    among, shown = UNLISTED[source.is_model :], plan.chosen.unlisted_nodes
+    st.selectbox(
+        LABELS["unlisted_nodes"],
+        among,
+        among.index(shown) if shown else None,
+        placeholder="Drop a few",
+        help="Those that only the edges name. Kept, they are predicted.",
+        width=NARROW,
+        **_bound("unlisted_nodes", shown, choices),
+    )
+
+
+def choose_encoding(chosen: str | None, report: Callable[[str | None], None]) -> None:
+    among = list(dict.fromkeys(filter(None, (*ENCODINGS, chosen))))
+    st.selectbox(
+        LABELS["encoding"],
+        among,
+        among.index(chosen) if chosen else None,
+        placeholder="utf-8",
+        accept_new_options=True,
+        help="Excel on Windows saves CSV as cp1252, and “Unicode text” as utf-16.",
+        width=NARROW,
+        **widgets.showing("upload-encoding", chosen, report),
+    )
+
+
+def _inputs(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
     taken = [getattr(plan.chosen, role) for role in ROLES]
     free = [
         name
@@ -57,24 +113,28 @@ def choose(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
 
 def _singles(source: Source, plan: Plan) -> dict[str, list[str]]:
     """The choosers of one column, each with what it offers. A blank is no column."""
-    names = list(source.nodes.columns if source.nodes else ())
+    names = list(source.nodes.columns)
     singles = {
-        "id_column": names + [ROW_NUMBER] * source.is_model,
+        "id_column": names + [*ROW_NUMBERS] * (not source.key),
         "label_column": [""] * (plan.chosen.label_column == "") + names,
     }
     if source.is_model and not plan.like:
         singles["trained_column"] = ["", *names]
-    if source.edges:
+    if source.edges and not source.key:
         singles |= {end: list(source.edges.columns) for end in ENDS}
     return singles if plan.like else singles | {split: ["", *names] for split in SPLITS}
 
 
-def _single(field: str, among: list[str], shown: str | None, choices: dict[str, Any]) -> None:
+def _single(
+    source: Source, field: str, among: list[str], shown: str | None, choices: dict[str, Any]
+) -> None:
     def spelled(name: str) -> str:
         return name or NO_COLUMN.get(field, "none")
 
     if field in SPLITS:
-        bound = _bound(field, shown := shown or "", choices, lambda name: name or None)
+        proposed = field == "split_column" and any(map(names_parts, source.nodes.columns.values()))
+        shown, none = shown or "", "" if proposed else None
+        bound = _bound(field, shown, choices, lambda name: name or none)
     else:
         bound = _bound(field, shown, choices)
     index = among.index(shown) if shown in among else None
@@ -114,22 +174,28 @@ def forget_missing(source: Source, choices: dict[str, Any]) -> None:
     """With another file, every choice stays unless its column is gone."""
     for field, chosen in list(choices.items()):
         table = source.edges if field in ENDS else source.nodes
-        present = {"", ROW_NUMBER, True, *table.columns} if table else set()
-        if not present.issuperset(chosen if field in LISTS else [chosen]):
+        present = {"", *ROW_NUMBERS, *table.columns} if table else set()
+        if "column" in field and not present.issuperset(chosen if field in LISTS else [chosen]):
             del choices[field]
 
 
 def in_page_terms(message: str) -> str:
     """Readers name the command's flags. Here each is a chooser."""
-    labels = {"--" + field.replace("_", "-"): f"“{label}”" for field, label in LABELS.items()}
+    labels = {
+        "--" + field.replace("_", "-"): f"“{label}”" for field, label in (LABELS | UPLOADS).items()
+    }
     return re.sub(r"(?<=[ (])--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), message)
 
 
 def offer_training(source: Source) -> bool:
     """Whether a user's model is to stand in as the base model."""
-    return bool(source.is_model and source.edges) and st.toggle(
-        "Use it as the base model for conformal training",
-        help="Training takes some of the labelled rows, which leaves fewer to calibrate on.",
-        key="as-base",
-        persist_state="session",
+    return (
+        source.is_model
+        and (source.edges is not None or source.links is not None)
+        and st.toggle(
+            "Use it as the base model for conformal training",
+            help="Training takes some of the labelled rows, which leaves fewer to calibrate on.",
+            key="as-base",
+            persist_state="session",
+        )
     )

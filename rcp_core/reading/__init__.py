@@ -9,7 +9,7 @@ from collections.abc import Sequence
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.reading.assembly import assemble
-from rcp_core.reading.files import File, open_file
+from rcp_core.reading.files import File, encoding_for, open_file
 from rcp_core.reading.formats import graph_source, table_source
 from rcp_core.reading.limits import COMMAND_LINE
 from rcp_core.reading.plan import Columns, Fitted, make_plan
@@ -65,7 +65,7 @@ def read_graph(
     if graph and not (edges or nodes):
         source = graph_source(_open(graph, encoding))
     elif edges and nodes and not graph:
-        source = table_source(_open(nodes, encoding), _open(edges, encoding, -1))
+        source = table_source(_open(nodes, encoding), _open(edges, encoding, "edges"))
     else:
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
     given = Columns(
@@ -127,7 +127,7 @@ def read_model(
     """
     source = table_source(
         _open(model, encoding),
-        _open(edges, encoding, -1) if edges else None,
+        _open(edges, encoding, "edges") if edges else None,
         is_model=True,
         labels=_open(labels, encoding) if labels else None,
     )
@@ -147,5 +147,5 @@ def read_model(
     return assemble(source, make_plan(source, given, like), as_base=as_base)
 
 
-def _open(path: FilePath, encoding: str | None, which: int = 0) -> File:
-    return open_file(path, COMMAND_LINE, encoding.split(",")[which] if encoding else None)
+def _open(path: FilePath, encoding: str | None, role: str = "nodes") -> File:
+    return open_file(path, COMMAND_LINE, encoding_for(role, encoding))

@@ -207,7 +207,7 @@ def read_array_table(file: File, rows_are: str) -> Table:
         for key in (key for key, shape in shapes.items() if shape[0] == rows):
             matrix = arrays[key].reshape(rows, -1)
             matrix = matrix.T if rows_are == "edges" and rows == 2 else matrix
-            file.check("cells", 1000 * matrix.shape[1])  # a column costs as much as that
+            file.check("columns", matrix.shape[1])
             for at, values in enumerate(matrix.T):
                 name = key if key and matrix.shape[1] == 1 else f"{key}_{at}".lstrip("_")
                 columns.append(_column(file, name, values, len(values), name in CLASS_NAMES))

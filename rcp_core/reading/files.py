@@ -102,6 +102,11 @@ def received(name: str, data: bytes, limits: Limits, encoding: str | None = None
     return file
 
 
+def encoding_for(role: str, encodings: str | None) -> str | None:
+    """Of two names, the second is the edges'."""
+    return encodings.split(",")[-(role == "edges")] if encodings else None
+
+
 @contextmanager
 def parsing(name: str, kind: str, encoding: str | None = None) -> Iterator[None]:
     """Parsers raise all sorts on a damaged file. Users get one message, with the parser's words."""

@@ -104,8 +104,11 @@ def _paired(
     edges = edges or (edge_cells if isinstance(edge_cells, layouts.Links) else None)
     source = Source(file, with_masks(nodes), notes=nodes.notes, is_model=is_model)
     if isinstance(edges, layouts.Links):
+        file.limits.check("edges", len(edges.pairs), edges.name)
         links, note = edges.among(nodes)
         return replace(source, links=links, notes=(*source.notes, note))
+    if edges:
+        file.limits.check("edges", len(edges.rows), edges.name)  # also those of another layout
     return replace(source, edges=edges, notes=source.notes + (edges.notes if edges else ()))
 
 

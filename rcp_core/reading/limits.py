@@ -11,6 +11,7 @@ UNITS = {
     "classes": "classes",
     "scores": "nodes × classes",
     "cells": "cells",
+    "columns": "columns",
     "sheets": "sheets",
     "numbers": "numbers in its vectors",
     "unpacked": "bytes unpacked",
@@ -27,6 +28,7 @@ class Limits:
     classes: int = 300
     scores: int = 150_000_000
     cells: int = 100_000_000
+    columns: int = 200_000
     sheets: int = 30  # every pair of them is tried
     numbers: int = 300_000_000
     unpacked: int = 1000 * MEGABYTE
@@ -53,6 +55,7 @@ APP = Limits(
     edges=2_000_000,
     scores=3_000_000,
     cells=20_000_000,
+    columns=20_000,
     numbers=20_000_000,
     unpacked=200 * MEGABYTE,
     arrays=200 * MEGABYTE,

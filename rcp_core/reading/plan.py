@@ -123,7 +123,8 @@ def _spelled(source: Source, given: Columns) -> Columns:
             values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
         else:
             values[name] = table.find(value)
-    return Columns(**values | {"logits": bool(given.logits)})
+    values["logits"] = bool(given.logits)
+    return Columns(**values)
 
 
 def _as_at_the_fit(plan: Plan, source: Source) -> None:
@@ -241,12 +242,12 @@ def _class(plan: Plan, source: Source) -> None:
             found = [name for name in found if not classes.is_prediction(name)] or found
     else:
         found = classes.class_candidates(nodes, taken, source.file.limits)
+    if not found and source.file.suffix == ".npy":
+        raise RcpError(f"{nodes.name} has no labels. Give the file that holds them, as --labels.")
     doubt = classes.doubt_as_class(nodes, found[0]) if len(found) == 1 else None
     plan.settle(
         "label_column", found, "the true class" if source.is_model else "the class", nodes, doubt
     )
-    if not found and source.file.suffix == ".npy":
-        plan.questions["label_column"] += " Labels in a file of their own go in --labels."
 
 
 def _class_columns(plan: Plan, source: Source) -> None:
@@ -257,7 +258,7 @@ def _class_columns(plan: Plan, source: Source) -> None:
     names = plan.like.class_names if plan.like else labels.values.tolist()
     source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
     found, unsure = probabilities.class_columns(nodes, names, plan.taken(source), chosen.logits)
-    chosen.class_columns = found
+    chosen.class_columns = found + unsure
     if unsure:
         plan.questions["class_columns"] = (
             f"Which columns of {nodes.name} hold the logits? The labels name {listing(found)}, "

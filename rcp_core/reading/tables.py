@@ -150,6 +150,7 @@ def read_parquet(file: File, rows_are: str) -> Table:
         groups = [about.row_group(at) for at in range(about.num_row_groups)]
         parts = [group.column(at) for group in groups for at in range(about.num_columns)]
         file.check(rows_are, about.num_rows)
+        file.check("columns", about.num_columns)
         file.check("cells", sum(part.num_values for part in parts))
         file.check("unpacked", sum(group.total_byte_size for group in groups))
         # As dictionaries, a long text that every row repeats is unpacked once.
@@ -201,6 +202,7 @@ def read_text(file: File, rows_are: str) -> Grid:
         count = max(map(data.count, (b"\n", b"\r"))) + bool(last_line) - start.row
         file.check(rows_are, count - (start.headed is not False))
         file.check("cells", count * width)
+        file.check("columns", width)
         last = _cells([last_line] * ('"' not in last_line), separator)
         if last_line.strip() and last and len(last[0]) < start.width:
             raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")

@@ -27,6 +27,19 @@ def test_an_unclear_class_is_asked_for_and_the_choice_enters_the_recipe(visit):
     )
 
 
+def test_marks_unlisted_nodes_and_a_found_split_have_controls_that_enter_the_recipe(visit):
+    nodes = NODES.replace({"class": {"": "NA"}}).assign(part=["train", "train", "test"] * 30)
+    app = visit("data").upload("tables", nodes=nodes[:40], edges=EDGES)
+    assert "set “Unlisted nodes” to keep" in app.error[0].value
+    app.selectbox("column-unlisted_nodes").set_value("keep").run()
+    assert "name it with “Means no label”" in app.warning[0].value
+    app.multiselect("column-unknown").select("NA").run()
+    app.selectbox("column-split_column").set_value("").run()
+    assert "Unlabelled nodes: 54." in app.text()
+    app.press("Use this data").open("export")
+    assert "--unlisted-nodes keep --unknown=NA --split-column ''" in app.code[0].value
+
+
 def test_a_bad_upload_leaves_the_previous_result(visit):
     app = visit("data").upload("tables", nodes=NODES, edges=EDGES).press("Use this data")
     headline = app.open("overview").header[0].value

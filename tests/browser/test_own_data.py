@@ -10,6 +10,7 @@ from streamlit.proto.BackMsg_pb2 import BackMsg
 
 from rcp_core import load_predictor, read_graph
 from tests.browser.driving import LAPTOP, canvas, download, idle, open_page, settle, slider, upload
+from tests.reading.writers import put, workbook
 from tests.samples import AWKWARD, model_table, save, tables
 
 FONT = "element => getComputedStyle(element).font"
@@ -44,6 +45,25 @@ def test_the_command_gives_the_numbers_and_sets_on_screen(page, awkward, run_jso
     page.set_content(download(page, "Report as HTML").read_text())
     expect(page.locator(".js-plotly-plot .trace")).to_have_count(4)
     expect(page.get_by_role("cell", name="<b>x</b>")).to_be_visible()
+
+
+def test_a_workbook_alone_goes_from_upload_to_downloaded_sets(page, tmp_path):
+    nodes, edges = tables()
+    page.goto("data?epochs=20&corrector-epochs=20")
+    latin = put(tmp_path / "old.csv", nodes.to_csv(index=False).encode("cp1252"))
+    upload(page, "tables", {"nodes": latin, **save(tmp_path, edges=edges)})
+    expect(page.get_by_text("Name its encoding with “Encoding”")).to_be_visible()
+    page.locator(".st-key-upload-encoding").get_by_role("combobox").click()
+    page.get_by_role("option", name="cp1252").click()
+    expect(page.get_by_role("button", name="Use this data")).to_be_visible()
+    page.goto("data?epochs=20&corrector-epochs=20")
+    book = workbook(tmp_path / "pets.xlsx", Sheet1=edges, Sheet2=nodes)
+    upload(page, "tables", {"nodes": book})
+    use(page)
+    open_page(page, "Export")
+    expect(page.locator("code.language-bash").first).to_contain_text("--graph pets.xlsx")
+    sets = pd.read_csv(download(page, "Sets as CSV"))
+    assert sets["node"].tolist() == nodes["id"].tolist()
 
 
 def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):

@@ -1,7 +1,8 @@
 """Your data: upload files, check what each column is for, and measure or predict on them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,8 +19,8 @@ from rcp_core.own_model import dealer, default_settings
 from rcp_core.predictor import Predictor
 from rcp_core.predictor_file import check_size, from_file
 from rcp_core.reading.assembly import assemble
-from rcp_core.reading.files import received
-from rcp_core.reading.formats import graph_source, table_source
+from rcp_core.reading.files import encoding_for, received
+from rcp_core.reading.formats import EXCEL, graph_source, table_source
 from rcp_core.reading.limits import APP
 from rcp_core.reading.plan import Columns, make_plan
 from rcp_core.reading.sources import Source
@@ -29,6 +30,7 @@ from ui.options import OWN
 from ui.result import ToPredict, Upload
 from ui.text import count, literal
 
+WARNING = "Warning: "  # how a note starts that should not be missed
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
 SAMPLES = {
     "nodes": "id,height,soil,class\nt1,18.4,sand,oak\nt2,20.6,clay,pine\nt3,25.9,clay,",
@@ -48,13 +50,15 @@ class Kind:
 KINDS = {
     "tables": Kind(
         "Two tables",
-        "CSV, TSV, Excel or Parquet. Leave a node's class blank to have it predicted.",
+        "CSV, TSV, Parquet or Excel, where one workbook may hold both. Leave a node's class blank "
+        "to have it predicted.",
         {"nodes": "Nodes: an id, a class and any features", "edges": "Edges: the ids of two nodes"},
     ),
     "file": Kind(
-        "One graph file",
-        "A node attribute holds the class. Nodes without it are predicted.",
-        {"graph": "GraphML, GML, GEXF or npz"},
+        "One file",
+        "A workbook needs a sheet of nodes and a sheet of edges. A column or attribute of the "
+        "nodes holds the class, and nodes without it are predicted.",
+        {"graph": "Excel, GraphML, GML, GEXF, node-link JSON, npz or .mat"},
     ),
     "model": Kind(
         "Your model's output",
@@ -72,6 +76,7 @@ class Draft:
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
     parsed: Any = None  # what the files hold, once they are read
+    encoding: str | None = None
 
 
 def page() -> None:
@@ -89,9 +94,12 @@ def page() -> None:
     kind, draft = KINDS[name], st.session_state.setdefault(f"draft-{name}", Draft())
     st.caption(f"{kind.about} Only you can open what you upload, and only during this visit.")
     saved = st.session_state.setdefault("draft-predictor", Draft())
-    *for_graph, for_predictor = st.columns(len(kind.files) + 1)
-    complete = draft.files.keys() >= kind.files.keys() - set(kind.optional)
-    for column, (role, label) in zip(for_graph, kind.files.items(), strict=True):
+    labels = dict(kind.files)
+    if "labels" in draft.files or draft.files.get("model", ("",))[0].lower().endswith(".npy"):
+        labels["labels"] = "True labels: .npy, or one on each line"
+    *for_graph, for_predictor = st.columns(len(labels) + 1)
+    complete = draft.files.keys() >= kind.files.keys() - set(kind.optional) or _is_workbook(draft)
+    for column, (role, label) in zip(for_graph, labels.items(), strict=True):
         with column:
             _uploader(draft, role, label, f"upload-{name}-{role}")
             if not complete and role not in draft.files and role in SAMPLES:
@@ -105,6 +113,7 @@ def page() -> None:
                 "is now: it needs no labels."
             )
     verdict = st.container(key="prose")  # above the details, so that it is in sight
+    encoding, asked = st.container(), bool(draft.encoding)
     try:
         if saved.files and not saved.parsed:
             file, data = saved.files["predictor"]
@@ -113,6 +122,26 @@ def page() -> None:
             _review(draft, saved, verdict)
     except RcpError as error:
         verdict.error(literal(columns.in_page_terms(str(error))))
+        asked |= "--encoding" in str(error)
+
+    def read_as(name: str | None) -> None:
+        draft.encoding, draft.parsed = name, None
+
+    if asked:
+        with encoding:
+            columns.choose_encoding(draft.encoding, read_as)
+
+
+def _is_workbook(draft: Draft) -> bool:
+    """Whether the one table that was given has both sheets, and so is the whole graph."""
+    if len(draft.files) != 1:
+        return False
+    [(name, data)] = draft.files.values()
+    if draft.parsed is None and name.lower().endswith(EXCEL):
+        draft.parsed = False
+        with suppress(RcpError):  # its other table is still to come
+            draft.parsed = graph_source(received(name, data, APP))
+    return bool(draft.parsed)
 
 
 def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
@@ -133,7 +162,7 @@ def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
 
 def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
     with st.container(), st.spinner("Reading"):
-        source = draft.parsed = draft.parsed or _parse(draft.files)
+        source = draft.parsed = draft.parsed or _parse(draft)
     columns.forget_missing(source, draft.choices)
     choosers = st.container()
     _preview(source)
@@ -152,8 +181,14 @@ def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
         verdict.warning(f"{literal(question)} Choose it below.")
         return
     graph = assemble(source, plan, as_base=as_base)
-    st.text("\n".join(f"• {note}." for note in graph.notes))
-    arguments = {role: name for role, (name, _) in draft.files.items()} | choices
+    graph = replace(graph, notes=tuple(map(columns.in_page_terms, graph.notes)))
+    for warning in (note for note in graph.notes if note.startswith(WARNING)):
+        verdict.warning(f"{literal(warning.removeprefix(WARNING))}.")
+    st.text("\n".join(f"• {note}." for note in graph.notes if not note.startswith(WARNING)))
+    arguments: dict[str, Any] = {role: name for role, (name, _) in draft.files.items()}
+    if len(arguments) == 1 and not source.is_model:
+        arguments = {"graph": source.file.name}
+    arguments |= choices | ({"encoding": draft.encoding} if draft.encoding else {})
     origin = Origin("read_graph", arguments)
     if source.is_model:
         origin = Origin("read_model", arguments | {"as_base": as_base})
@@ -171,12 +206,17 @@ def _preview(source: Source) -> None:
         column.dataframe(shown, hide_index=True, row_height=24, height="content")
 
 
-def _parse(uploaded: dict[str, tuple[str, bytes]]) -> Source:
-    files = {role: received(*upload, APP) for role, upload in uploaded.items()}
+def _parse(draft: Draft) -> Source:
+    files = {
+        role: received(*upload, APP, encoding_for(role, draft.encoding))
+        for role, upload in draft.files.items()
+    }
     if "graph" in files:
         return graph_source(files["graph"])
     nodes = files.get("nodes") or files["model"]
-    return table_source(nodes, files.get("edges"), is_model="model" in files)
+    return table_source(
+        nodes, files.get("edges"), is_model="model" in files, labels=files.get("labels")
+    )
 
 
 def _offer(graph: Graph, origin: Origin) -> None:
