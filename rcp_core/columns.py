@@ -14,6 +14,7 @@ import pandas as pd
 BLANK = -1
 # Among numbers these mean "unknown". As an id or a class they are names like any other.
 NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
+NO_NUMBER |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}  # a spreadsheet's errors
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?")
 NUMBER = re.compile(r"[+-]?[.,]*\d[\d.,]*([eE][+-]?\d+)?")
@@ -21,7 +22,9 @@ FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
 UNPADDED = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][+-]?\d+)?")
 LIST = re.compile(r"(?:[a-z]*\()?[\[({]\s*(.*?)\s*[\])}]\)?", re.DOTALL)  # also tensor([…]), c(…)
 NO_VECTOR = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?|(.*[ ,;|])?0\d.*")  # 1 200 300; 020 7946
-JOINERS = str.maketrans(",;|", "   ")
+LEDGER = re.compile(r"\((\d*\.\d+)\)|(\d*\.\d+)-")  # how accountants write a negative
+SIGNS = str.maketrans("−－＋．", "--+.")
+JOINERS = str.maketrans(",;|", "   ", "'\"")
 EXACT = 2**53  # floats hold every whole number below this
 MARKS = NO_NUMBER - {"."} | {"-1", "-99", "-100", "-999", "unknown", "unlabelled", "unlabeled"}
 
@@ -242,6 +245,6 @@ def _floats(texts: Any) -> np.ndarray:
 
 def _float(text: str) -> float:
     try:
-        return math.nan if "_" in text else float(text.replace("−", "-"))
+        return math.nan if "_" in text else float(text if text.isascii() else text.translate(SIGNS))
     except ValueError:
-        return math.nan
+        return -float(owed[1] or owed[2]) if (owed := LEDGER.fullmatch(text)) else math.nan

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from rcp_core.columns import Column, plain
+from rcp_core.columns import Column, folded, plain
 from rcp_core.errors import RcpError
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.header import ENDPOINT_NAMES
@@ -16,6 +16,7 @@ from rcp_core.reading.linking import counts_rows, looks_like_id
 from rcp_core.reading.tables import Table
 
 NARROWEST = 5  # a table with fewer columns is a list of edges, whatever its shape
+WIDEST = 20  # nor is one with more a list, unless it has still more rows
 PAJEK = re.compile(rb"\W*(%.*\s+)*\*(network|vertices)\s", re.IGNORECASE)
 
 
@@ -103,9 +104,17 @@ def as_edge_list(table: Table) -> Table | Links:
     """Cytoscape's table, PyG's two rows or an adjacency matrix as edges. Any other as it is."""
     if sum(plain(name) in ENDPOINT_NAMES and len(name) > 1 for name in table.columns) > 1:
         return table
-    if len(table.rows) - 1 <= len(table.columns) >= NARROWEST:
-        return _cytoscape(table) or _two_rows(table) or _adjacency(table) or table
-    return _cytoscape(table) or table
+    rows, columns = len(table.rows), len(table.columns)
+    if (found := _cytoscape(table)) or columns < max(NARROWEST, rows - 2):
+        return found or table
+    if other := _two_rows(table) or _named_matrix(table) or _bare_matrix(table):
+        return other
+    if columns > WIDEST:
+        raise RcpError(
+            f"{table.name} has {rows:,} rows and {columns:,} columns, so it is no list of edges. "
+            "An adjacency matrix must be square, and hold only numbers."
+        )
+    return table
 
 
 def _cytoscape(table: Table) -> Table | None:
@@ -125,22 +134,36 @@ def _two_rows(table: Table) -> Table | None:
     return _listed(table.name, *np.column_stack([column.texts()[-2:] for column in columns]))
 
 
-def _adjacency(table: Table) -> Table | Links | None:
-    """Its nodes may be named above it, and then also down its first column."""
+def _named_matrix(table: Table) -> Table | None:
+    """One column names the rows as the header names the columns."""
+    named = dict(zip(folded(table.columns), table.columns.values(), strict=True))
+    for column in table.columns.values() if table.headed is not False else ():
+        if len(column.values) == len(table.rows) > 2 and named.keys() >= set(folded(column.values)):
+            ids = column.texts()
+            pairs = _entries([named[name] for name in folded(ids)])
+            return None if pairs is None else _listed(table.name, *ids[pairs.T])
+    return None
+
+
+def _bare_matrix(table: Table) -> Table | Links | None:
+    """Its columns are in the order of its rows. R respells the names above, so those beside win."""
     columns = list(table.columns.values())
-    down = columns.pop(0).texts() if len(columns) == len(table.rows) + 1 else None
+    ids = columns.pop(0).texts() if len(columns) == len(table.rows) + 1 else None
     above = len(table.rows) - len(columns)
-    if above not in (0, _is_numbered(table)) or any(one.words.any() for one in columns):
+    if above not in (0, _is_numbered(table)) or (pairs := _entries(columns, above)) is None:
+        return None
+    if ids is None and (table.headed is False or columns[0].name in ("V1", "X1")):
+        return Links(table.name, pairs, len(columns))
+    ids = np.array(list(table.columns), object) if ids is None else ids
+    return _listed(table.name, *ids[pairs.T])
+
+
+def _entries(columns: list[Column], above: int = 0) -> np.ndarray | None:
+    """Where a matrix is neither 0 nor blank, if it holds only numbers."""
+    if any(one.words.any() for one in columns):
         return None
     weights = np.column_stack([one.spread(one.numbers, 0)[above:] for one in columns])
-    pairs = np.argwhere(np.nan_to_num(weights))
-    names = np.array([column.name for column in columns], object)
-    if down is not None:  # R respells the names above, so those beside are taken if they differ
-        across = names if set(names) == set(down) else down
-        return _listed(table.name, down[pairs[:, 0]], across[pairs[:, 1]])
-    if table.headed is False or names[0] in ("V1", "X1"):
-        return Links(table.name, pairs, len(columns))
-    return _listed(table.name, *names[pairs.T])
+    return np.argwhere(np.nan_to_num(weights))
 
 
 def _is_numbered(table: Table) -> bool:

@@ -15,7 +15,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-from rcp_core.columns import plain
+from rcp_core.columns import NUMBER, plain
 from rcp_core.errors import RcpError
 from rcp_core.reading.files import File
 from rcp_core.reading.sources import Source
@@ -209,5 +209,7 @@ def _text(value: Any) -> str | None:
 
 def _is_data(value: Any) -> bool:
     if isinstance(value, list):
-        return all(isinstance(one, int | float | None) for one in value)
+        return all(
+            isinstance(one, int | float | None) or NUMBER.fullmatch(str(one)) for one in value
+        )
     return not isinstance(value, dict) and value == value  # NaN is a missing value

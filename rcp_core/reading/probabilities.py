@@ -1,5 +1,6 @@
 """A table of a user's own model's output: a column for each class, named after the class."""
 
+import unicodedata
 from collections.abc import Collection, Sequence
 
 import numpy as np
@@ -18,7 +19,7 @@ Affix = tuple[str, str]  # what stands before and after the class in each header
 
 
 def _key(text: str) -> str:
-    return text.lower().translate(SEPARATORS)
+    return unicodedata.normalize("NFC", text).lower().translate(SEPARATORS)
 
 
 def _spellings(label: str) -> list[str]:
@@ -98,6 +99,7 @@ def _is_alike(name: str, affix: Affix, counted: bool) -> bool:
 
 
 def _stem(name: str, affix: Affix) -> str:
+    name = unicodedata.normalize("NFC", name)
     return name[len(affix[0]) : len(name) - len(affix[1])]
 
 

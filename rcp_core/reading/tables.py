@@ -101,6 +101,7 @@ class Grid:
             headed = False  # a name would not recur among its own values
         kept = np.logical_or.reduce([column.codes != BLANK for column in columns])
         kept[0] &= headed is False
+        kept &= ~columns[0].spread(columns[0].values == "```", False)  # pasted from Markdown
         if not kept.any():
             raise RcpError(f"{self.name} has a header, and no row beneath it.")
         if headed is False:

@@ -93,6 +93,7 @@ COUNTED = EDGES.map(lambda name: int(name[1:]))
             "adjacency list",
         ),
         (NODES, "0,1,0,1,1\n" * 5, {}, "matrix of 5 nodes with no names"),
+        (NODES, ("0," * 30 + "1\n") * 9, {}, "must be square"),
         ("%PDF-1.7\n", EDGES, {}, "is a PDF"),
         (NODES, EDGES, {"encoding": "klingon"}, "no encoding"),
     ],

@@ -1,4 +1,5 @@
 import gzip
+import re
 
 import numpy as np
 import pandas as pd
@@ -32,6 +33,10 @@ SAVED_AS = {
     "space after commas": lambda frame: csv(frame).replace(",", ", "),
     "no header": lambda frame: csv(frame, header=False),
     "an index column": lambda frame: frame.to_csv(),
+    "a Markdown fence": lambda frame: f"```csv\n{csv(frame)}```\n",
+    "negatives in brackets": lambda frame: re.sub(r"-([\d.]+)", r"(\1)", csv(frame)),
+    "a minus at the end": lambda frame: re.sub(r"-([\d.]+)", r"\1-", csv(frame)),
+    "full-width signs": lambda frame: csv(frame).replace(".", "．").replace("-", "－"),
     "no last newline": lambda frame: csv(frame).removesuffix("\n"),
 }
 

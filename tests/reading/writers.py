@@ -160,6 +160,7 @@ WRITERS = {
     "JSON in cells": _pair(),
     "a column each": _pair(lambda g: csv(_columns(g))),
     "commas in cells": _pair(lambda g: csv(g.nodes(lambda row: str(row)[1:-1]), sep="\t")),
+    "quoted numbers in cells": _pair(lambda g: csv(g.nodes(lambda row: list(map(str, row))))),
     "spaces in cells": _pair(lambda g: csv(g.nodes(spaced))),
     "NumPy's print in cells": _pair(lambda g: csv(g.nodes(np.array))),
     "gzip": _pair(lambda g: gzip.compress(csv(g.nodes()).encode()), node_end="csv.gz"),
@@ -203,6 +204,10 @@ WRITERS = {
     "a bare matrix": _pair(edges=lambda g: csv(_dense(g), header=False), ids=named),
     "a numbered matrix": _pair(edges=lambda g: csv(_dense(g))),
     "a named matrix": _pair(edges=lambda g: _dense(g, named)[::-1].to_csv(), ids=named),
+    "a matrix in capitals, with a remark": _pair(
+        edges=lambda g: _dense(g, named).rename(columns=str.upper).assign(by="me").to_csv(),
+        ids=named,
+    ),
     "Matrix Market": _pair(
         edges=lambda g: lambda path: io.mmwrite(path, g.matrix()),
         edge_end="mtx",
