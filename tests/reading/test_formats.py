@@ -171,4 +171,4 @@ def test_an_edge_to_a_node_that_is_not_declared_is_dropped_and_counted(tmp_path,
     )
     graph = read_graph(path)
     assert (graph.num_nodes, graph.num_edges) == (34, 76)
-    assert "Edges to unknown nodes dropped: 2" in graph.notes
+    assert "nodes dropped: 2, such as 'x'" in "".join(graph.notes)
