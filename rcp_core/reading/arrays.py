@@ -3,7 +3,7 @@
 import math
 import struct
 import zlib
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 from typing import Any
 
@@ -41,7 +41,7 @@ def _shapes(file: File, arrays: Any) -> Shapes:
             shape, kind = _header(member)
         if not kind.hasobject:
             shapes[key] = shape
-        elif key in (*EDGES, *LABELS, "node_features", "x"):
+        elif key in (_key(arrays, names) for names in (EDGES, LABELS, FEATURES)):
             raise RcpError(
                 f"{file.name} holds {key!r} as a pickle, which is never opened. Save plain arrays "
                 "of numbers or text."
@@ -85,8 +85,8 @@ def _mat_bytes(stream: Any) -> int:
     return total
 
 
-def _key(shapes: Shapes, names: tuple[str, ...]) -> str | None:
-    return next((key for name in names for key in shapes if key.casefold() == name), None)
+def _key(keys: Collection[str], names: tuple[str, ...]) -> str | None:
+    return next((key for name in names for key in keys if key.casefold() == name), None)
 
 
 def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
