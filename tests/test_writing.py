@@ -18,7 +18,7 @@ from rcp_core.cli import main
 from rcp_core.errors import RcpError
 from rcp_core.export import check_outputs, write_table, write_whole
 from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
-from rcp_core.export.writing import write_together
+from rcp_core.export.writing import write_folder, write_together
 from tests.samples import model_table, save
 
 AS_TEXT = {"dtype": str, "keep_default_na": False}
@@ -175,3 +175,25 @@ def test_a_narrow_console_gets_greek_spelled_out(encoding, monkeypatch):
     with pytest.raises(SystemExit, match="0"):
         main(["--help"])
     assert b"run and alpha." in b" ".join(console.buffer.getvalue().split())
+
+
+def test_a_folder_is_replaced_whole_and_only_if_all_of_it_is_ours(tmp_path, monkeypatch, capsys):
+    def held():
+        return {path.name: path.read_bytes() for path in folder.glob("[!.]*")}
+
+    def full(_):
+        raise OSError(28, "No space left on device")
+
+    folder = tmp_path / "new" / "site"
+    write_folder(folder, {"a": b"1", "b": b"1"})
+    write_folder(folder, {"a": b"2"})
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full)
+        with pytest.raises(RcpError, match="No space"):
+            write_folder(folder, {"a": b"3"})
+    assert (held(), list(folder.parent.iterdir())) == ({"a": b"2"}, [folder])
+    (folder / "nodes.csv").write_bytes(b"mine")
+    for out, reason in ((folder, "holds nodes.csv"), (folder / "a", "Not a directory")):
+        assert main(["site", "--out", str(out)]) == 2
+        assert reason in capsys.readouterr().err
+    assert held() == {"a": b"2", "nodes.csv": b"mine"}

@@ -15,11 +15,8 @@ from ui import controls, status
 from ui.live.parts import drawn_at
 from ui.result import Result
 from ui.text import literal
+from ui.wording.overview import WELCOME
 
-WELCOME = (
-    "A graph neural network gives each node one guess. Conformal prediction turns that into a "
-    "**set** of classes that holds the truth as often as you ask."
-)
 _STALE = ContextVar("stale", default=False)
 
 

@@ -5,12 +5,25 @@ import warnings
 from collections.abc import Sequence
 
 from rcp_core import __version__
-from rcp_core.cli import app, cache, console, datasets, fit, predict, reproduce, run, sets, sweep
+from rcp_core.cli import (
+    app,
+    cache,
+    console,
+    datasets,
+    fit,
+    predict,
+    reproduce,
+    run,
+    sets,
+    site,
+    sweep,
+)
 from rcp_core.cli.flags import Parser
 from rcp_core.errors import RcpError
 
 COMMANDS = {
     "app": app,
+    "site": site,
     "run": run,
     "sets": sets,
     "fit": fit,

@@ -6,6 +6,7 @@ import secrets
 import shutil
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
@@ -14,6 +15,7 @@ from pathlib import Path
 from rcp_core.errors import RcpError
 
 DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
+MANIFEST = ".rcp-files"  # in a folder that we wrote, the names of its files
 
 
 def check_outputs(
@@ -62,6 +64,42 @@ def write_together(files: Mapping[Path, bytes]) -> None:
         finally:
             for draft in drafts.values():
                 draft.unlink(missing_ok=True)
+
+
+def check_folder(folder: Path) -> None:
+    """Refuse a folder that holds anything but what `write_folder` put there."""
+    with _explained(folder):
+        _check_permission(_target(folder) / MANIFEST)
+        if not folder.exists():
+            return
+        if folder.samefile(Path.cwd()):
+            raise RcpError(f"{folder} is the current folder, and would be replaced. Name another.")
+        present = {path.name for path in folder.iterdir()}
+        listed = (folder / MANIFEST).read_text("utf-8", "replace") if MANIFEST in present else ""
+    if others := sorted(present - {MANIFEST, *listed.splitlines()}):
+        raise RcpError(
+            f"{folder} holds {others[0]}, which would be lost. Choose a new or empty folder."
+        )
+
+
+def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
+    """Leave the old folder or the whole new one."""
+    target = _target(folder)
+    with _unwinding_on_sigterm(), _explained(folder):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(".part", ".rcp-", target.parent) as scratch:
+            new, old = Path(scratch, "new"), Path(scratch, "old")
+            new.mkdir()
+            for name, content in {**files, MANIFEST: "\n".join(files).encode()}.items():
+                _draft(new / name, target / name, content)
+            check_folder(folder)
+            try:
+                if target.exists():
+                    target.rename(old)
+                new.rename(target)
+            finally:
+                if old.exists() and not target.exists():
+                    old.rename(target)
 
 
 def _draft(draft: Path, old: Path, content: bytes) -> None:

@@ -38,10 +38,14 @@ def inside(graph: Graph, box: Box | None) -> np.ndarray:
 
 @remembered
 def shape(graph: Graph) -> bytes:
+    return outline(graph, places(graph))
+
+
+def outline(graph: Graph, positions: np.ndarray) -> bytes:
     """A parcel of positions, edges and ids."""
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)
     drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
-    arrays = {"positions": packed(places(graph), "<f4"), "edges": packed(drawn, "<u4")}
+    arrays = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
     return parcel(arrays | {"ids": graph.node_ids.tolist()})
 
 

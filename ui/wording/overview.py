@@ -8,6 +8,11 @@ from rcp_core.evaluation.statements import Side
 from rcp_core.own_model import base_name
 from ui.text import percent
 
+WELCOME = (
+    "A graph neural network gives each node one guess. Conformal prediction turns that into a "
+    "**set** of classes that holds the truth as often as you ask."
+)
+
 
 def summary(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     opening = (

@@ -1,0 +1,112 @@
+"""Frames, opened as the browser opens them, against sets that are worked out here."""
+
+import base64
+import gzip
+import json
+import math
+import re
+from fractions import Fraction
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rcp_core import Settings, score_matrix, train
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import ALPHAS, Evaluation
+from rcp_core.evaluation.resplits import draw_resplits
+from ui.canvas import geometry
+from ui.live import blocks
+from ui.live.frames import ALPHA, Control, Reel, View
+from ui.text import literal
+from ui.views.graph import Focus, graph
+from ui.views.overview import overview
+
+
+def opened(parcel):
+    source = gzip.decompress(parcel)
+    texts = json.loads(source).get("texts")
+    return json.loads(source, object_hook=lambda one: texts[one["$"]] if "$" in one else one)
+
+
+def unpacked(text, kind):
+    return np.frombuffer(base64.b64decode(text), kind)
+
+
+def naive_sets(of, run, alpha):
+    """For each re-split, every node's RANK set and the test nodes."""
+    scores, pool = score_matrix(run.probabilities, "rank"), run.split.pool
+    for calibrates in draw_resplits(pool, 0).calibrates:
+        ordered = np.sort(scores[pool, of.labels[pool]][calibrates])
+        rank = math.ceil((len(ordered) + 1) * (1 - Fraction(str(alpha))))
+        yield scores <= np.append(ordered, np.inf)[rank - 1], pool[~calibrates]
+
+
+@pytest.fixture(scope="module")
+def compared(small):
+    runs = train(small, Settings(method="base")), train(small)
+    return [Evaluation(small, (run,), Rule()) for run in runs]
+
+
+def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
+    frames = opened(Reel(View(overview, (*compared, ()), (ALPHA,))).advance())["frames"]
+    for step, alpha in enumerate(ALPHAS):
+        words, row, _ = frames[str(step)]["overview"]
+        tested = [
+            (sets[nodes, small.labels[nodes]], sets[nodes].sum(axis=1))
+            for sets, nodes in naive_sets(small, compared[1].lead, alpha)
+        ]
+        covered, sizes = np.concatenate(tested, axis=1)
+        headline = re.search(r"Asked for (\d+)%, got (.+?)%, with (.+?) classes", words["html"])
+        asked, got, size = map(float, headline.groups())
+        assert asked == 99 - step
+        assert got == pytest.approx(100 * covered.mean(), abs=0.0501)
+        assert size == pytest.approx(sizes.mean(), abs=0.00501)
+        (_, trade_off), (_, shares) = (column["blocks"] for column in row["blocks"])
+        dot = json.loads(trade_off["marks"])["data"][1]
+        assert [*dot["x"], *dot["y"]] == pytest.approx([covered.mean(), sizes.mean()])
+        heights = np.trim_zeros(json.loads(shares["traces"][1])["y"], "b")
+        assert heights == pytest.approx(np.bincount(sizes) / len(sizes))
+
+
+def test_every_frame_of_the_canvas_has_the_sets_of_its_alpha(small, compared):
+    alphas = tuple(sorted((*ALPHAS, 0.125)))  # as from a link
+    view = View(graph, (*compared, Focus(), "size"), (Control.of("alpha", alphas),))
+    frames = opened(Reel(view).advance())["frames"]
+    stays = unpacked(opened(geometry.members(compared[1], alphas))["stays"], "u1")
+    for step, alpha in enumerate(alphas):
+        sets, _ = next(naive_sets(small, compared[1].lead, alpha))
+        (dots,) = frames[str(step)]["canvas"]
+        assert dots["alpha"] == alpha
+        np.testing.assert_array_equal(unpacked(dots["codes"], "<u2"), sets.sum(axis=1))
+        np.testing.assert_array_equal(stays > step, sets.ravel())
+
+
+def sums(alpha, more):
+    return {"sum": [blocks.text(f"{alpha + more:.2f}")]}
+
+
+SUMS = View(sums, (), (ALPHA, Control("more", "More", (0, 10, 20), 10)))
+
+
+def test_a_reel_is_made_in_turns_and_holds_every_combination():
+    reel = Reel(SUMS)
+    assert reel.advance(0) == b""
+    frames = opened(reel.advance())["frames"]
+    assert (len(frames), frames["49,2"]["sum"][0]["html"]) == (150, "<p>20.50</p>")
+
+
+def test_a_view_that_costs_too_much_keeps_the_frames_nearest_its_defaults():
+    assert list(opened(Reel(SUMS, most_seconds=0).advance())["frames"]) == ["9,1"]
+
+
+def test_a_users_text_stays_text_in_every_block():
+    name = "<img src=x> ![a](b) **c** `d`"
+    drawn = [
+        *(make(literal(name)) for make in (blocks.heading, blocks.text, blocks.notice)),
+        blocks.table(pd.DataFrame({name: [name]})),
+        blocks.figures([(name,) * 4]),
+    ]
+    for block in drawn:
+        assert "&lt;img src=x&gt; ![a](b) **c** `d`" in block
+        assert "<img" not in block

@@ -1,0 +1,62 @@
+"""The lessons, Overview and Graph as static files, from the app's own views, scripts and words."""
+
+import dataclasses
+import tomllib
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from rcp_core import __version__
+from rcp_core.progress import Progress, portion
+from ui import ASSETS, PLOTLY, WEB
+from ui.lessons.text import glossary
+from ui.live.frames import Reel
+from ui.site.pages import PAGES, Page
+from ui.site.prose import prose
+
+FOLDER = Path(__file__).parent
+STATIC = (PLOTLY, ASSETS / "icon.svg", ASSETS / "logo.svg", FOLDER / "site.js", FOLDER / "site.css")
+THEME = ASSETS.parent / ".streamlit" / "config.toml"
+
+
+def files(progress: Progress) -> dict[str, bytes]:
+    """Every file of the site, by its name. It trains what the cache lacks."""
+    share = 0.5 / len(PAGES)  # half is for the models, and half for the frames
+    pages = [
+        make(portion(progress, done * share, (done + 1) * share, ""))
+        for done, make in enumerate(PAGES)
+    ]
+    made = {path.name: path.read_bytes() for path in (*STATIC, *sorted(WEB.iterdir()))}
+    for done, page in enumerate(pages):
+        progress(f"frames of {page.title}", 0.5 + done * share)
+        made[f"{page.name}.html"] = _html(page, pages).encode()
+        made[f"{page.name}.frames"] = Reel(page.view).advance()
+        made |= page.parcels
+    return made
+
+
+def _html(page: Page, pages: Sequence[Page]) -> str:
+    environment = jinja2.Environment(loader=jinja2.FileSystemLoader(FOLDER), autoescape=True)
+    return environment.get_template("page.html").render(
+        page=page,
+        pages=pages,
+        siblings=[one for one in pages if one.group == page.group],
+        data=_data(page),
+        glossary=prose(glossary()),
+        theme=tomllib.loads(THEME.read_text(encoding="utf-8"))["theme"],
+        version=__version__,
+    )
+
+
+def _data(page: Page) -> dict[str, Any]:
+    """For `site.js`. The first frame is in it, so that the page need not wait for the others."""
+    at = {one.field: one.default for one in page.view.controls}
+    return {
+        "controls": list(map(dataclasses.asdict, page.view.controls)),
+        "view": f"{page.name}.frames",
+        "at": at,
+        "slots": list(page.view.frame(at).items()),
+        "context": {"plotly": PLOTLY.name, **page.context},
+    }

@@ -1,0 +1,97 @@
+"""The site's pages. Each is a view with its controls, and the words around it."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.training import train_all
+from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.graphs.layout import cached_layout
+from rcp_core.progress import Progress
+from rcp_core.settings import Settings
+from ui import resources
+from ui.canvas import geometry
+from ui.lessons import LESSONS
+from ui.lessons.scene import Model, Need
+from ui.lessons.text import lesson_text
+from ui.live.frames import ALPHA, Control, View
+from ui.options import COLOURINGS, CONTROLS
+from ui.site.prose import prose
+from ui.views.graph import Focus, graph
+from ui.views.overview import overview
+from ui.wording.overview import WELCOME
+
+GRAPHS = ("cora", "digits")
+
+
+@dataclass(frozen=True)
+class Page:
+    name: str  # of its file
+    group: str
+    title: str
+    view: View
+    above: str
+    formula: str = ""
+    context: Mapping[str, Any] = field(default_factory=dict)  # for its blocks
+    parcels: Mapping[str, bytes] = field(default_factory=dict)  # that the context names
+
+
+def _trained(need: Need, progress: Progress) -> Model:
+    of = resources.graph(resources.origin(need.dataset, need.dials))
+    return Model(need, of, *train_all(of, [need.settings], progress))
+
+
+def _compared(dataset: str, progress: Progress) -> tuple[Evaluation, ...]:
+    """The base model and the default method, as the app opens with them."""
+    needs = Need(dataset=dataset), Need(Settings(), dataset)
+    return tuple(_trained(need, progress).under() for need in needs)
+
+
+def _about(dataset: str) -> str:
+    return f"**{DATASETS[dataset].title}:** {DATASETS[dataset].description}"
+
+
+def _overview(dataset: str, progress: Progress) -> Page:
+    view = View(overview, (*_compared(dataset, progress), ()), (ALPHA,))
+    name = "index" if dataset == GRAPHS[0] else f"overview-{dataset}"
+    words = f"{WELCOME} Move **α**, the share of misses that you accept.\n\n{_about(dataset)}"
+    return Page(name, "Explore", f"Overview of {DATASETS[dataset].title}", view, prose(words))
+
+
+def _graph(dataset: str, progress: Progress) -> Page:
+    base, chosen = _compared(dataset, progress)
+    option, name = CONTROLS["colour"], f"graph-{dataset}"
+    names = tuple(COLOURINGS.values())
+    colour = Control(option.field, option.label, tuple(COLOURINGS), option.default, names=names)
+    view = View(graph, (base, chosen, Focus()), (ALPHA, colour))
+    parcels = {
+        "geometry": geometry.outline(base.graph, cached_layout(base.graph.adjacency)),
+        "members": geometry.members(chosen, ALPHA.steps),
+    }
+    context = geometry.context(chosen, np.zeros(base.graph.num_nodes, bool), None)
+    context |= {kind: f"{name}.{kind}" for kind in parcels}
+    words = (
+        f"{_about(dataset)} Each dot is a node. Click one for its set, and move **α** to watch the "
+        "sets grow and shrink."
+    )
+    title = f"Graph of {DATASETS[dataset].title}"
+    named = {context[kind]: content for kind, content in parcels.items()}
+    return Page(name, "Explore", title, view, prose(words), context=context, parcels=named)
+
+
+def _lesson(number: int, progress: Progress) -> Page:
+    lesson, text = LESSONS[number - 1], lesson_text(number)
+    needs = lesson.needs({name: option.default for name, option in CONTROLS.items()})
+    view = lesson.view(tuple(_trained(need, progress) for need in needs))
+    above, title = prose(f"## {text.question}\n{text.words}"), f"{number}. {text.title}"
+    return Page(f"lesson-{number}", "Lessons", title, view, above, prose(text.formula))
+
+
+PAGES: tuple[Callable[[Progress], Page], ...] = (
+    *(partial(make, dataset) for dataset in GRAPHS for make in (_overview, _graph)),
+    *(partial(_lesson, number) for number in range(1, len(LESSONS) + 1)),
+)
