@@ -13,6 +13,7 @@ import psutil
 from playwright.sync_api import Browser, Page
 
 from rcp_core import load_graph
+from rcp_core.cache import cache_dir
 from tests.browser import driving
 
 RELEASE = "e7c44e6"
@@ -55,7 +56,9 @@ def released_app() -> Iterator[driving.Server]:
         archive = ["git", "-C", Path(__file__).parents[1], "archive", RELEASE]
         subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(archive), check=True)
         with contextlib.ExitStack() as stack:
-            with mock.patch.dict(os.environ, PYTHONPATH=folder):
+            # It cannot read what later versions store, so it has a cache of its own.
+            cache = str(cache_dir() / RELEASE)
+            with mock.patch.dict(os.environ, PYTHONPATH=folder, RCP_CACHE_DIR=cache):
                 server = stack.enter_context(driving.running_app())
             yield server
 
