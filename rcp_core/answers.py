@@ -61,6 +61,11 @@ class Findings:
     def prediction(self) -> Prediction:
         return self._remedied[0]
 
+    @property
+    def on_remedies(self) -> list[str]:
+        """The warnings of the groups, the weights or the confidence."""
+        return self._remedied[1]
+
     @cached_property
     def shift(self) -> Shift | None:
         return shift_of(self.plain, self.seed, by_model=self.by_model)
@@ -79,7 +84,7 @@ class Findings:
 
     @cached_property
     def warnings(self) -> list[str]:
-        said = [*warnings_of(self.prediction, self.alpha), *self._remedied[1]]
+        said = [*warnings_of(self.prediction, self.alpha), *self.on_remedies]
         if self.policy.max_error:
             said += self.decider.warnings(self.policy.max_error)
         if self.shift and self.shift.is_alarming:

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from rcp_core.columns import listing
-from rcp_core.conformal.risk import RiskControl
+from rcp_core.conformal.risk import RiskControl, nodes_needed
 from rcp_core.groupings import Groups
 from rcp_core.prediction import Prediction
 
@@ -67,10 +67,13 @@ class Decider:
         few = {code: count for code, count in lacking.items() if count}
         said = []
         if few:
+            # So few that no test could pass: the count is then for a model that never errs.
+            fewest = nodes_needed(0, max_error, self._level)
+            is_floor = any(len(self._controls[code].wrong) < fewest for code in few)
             said.append(
                 f"Nothing is decided{self._among(few)}: the calibration labels are too few to show "
-                f"an error of at most {100 * max_error:.6g}%. That takes about "
-                f"{sum(few.values()):,} more."
+                f"an error of at most {100 * max_error:.6g}%. That takes "
+                f"{'at least' if is_floor else 'about'} {sum(few.values()):,} more."
             )
         if hopeless := dict.fromkeys(lacking.keys() - few.keys(), 0):
             said.append(

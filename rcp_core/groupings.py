@@ -14,16 +14,12 @@ from rcp_core.graphs.graph import Graph
 Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
 MOST_COMMUNITIES, LEAST_COMMUNITY = 12, 0.02  # the second is a share of the nodes
 MOST_NUMBERS, NUMBER_BINS = 20, 5  # a column with more different numbers is cut into bins
+MOST_OFFERED = 100
 
 
 def binned(values: np.ndarray, bins: Mapping[str, float]) -> Groups:
     """`bins` maps each name to the least value that it takes. NaN falls into the last."""
     return np.searchsorted(list(bins.values()), values, side="right") - 1, list(bins)
-
-
-def by_share(shares: np.ndarray) -> Groups:
-    bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
-    return binned(shares, bins | {"no neighbour": np.inf})
 
 
 def by_degree(graph: Graph, _: np.ndarray) -> Groups:
@@ -32,7 +28,8 @@ def by_degree(graph: Graph, _: np.ndarray) -> Groups:
 
 
 def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
-    return by_share(measures.same_class_share(graph, predicted))
+    bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
+    return binned(measures.same_class_share(graph, predicted), bins | {"no neighbour": np.inf})
 
 
 def by_community(graph: Graph, _: np.ndarray) -> Groups:
@@ -53,7 +50,10 @@ def by_column(column: Column) -> Groups:
     if column.is_numeric and len(column.values) > MOST_NUMBERS:
         numbers = column.spread(column.numbers, np.nan)
         lows = np.nanquantile(numbers, np.arange(NUMBER_BINS) / NUMBER_BINS, method="lower")
-        return binned(numbers, {f"from {low:g}": low for low in lows} | {"blank": np.inf})
+        # Two bins under one name would become one, and leave the lower numbers in none.
+        namings = ({f"from {low:.{digits}g}": low for low in lows} for digits in range(8, 18))
+        bins = next(one for one in namings if len(one) == len(set(lows)))
+        return binned(numbers, bins | {"blank": np.inf})
     spellings = np.sort(column.values)
     codes, _ = pd.factorize(folded(spellings), sort=True)
     names = spellings[np.unique(codes, return_index=True)[1]].tolist()
@@ -73,6 +73,12 @@ def own_columns(graph: Graph) -> dict[str, Column]:
     """The user's columns that may group nodes: neither the ids nor the labels."""
     columns = graph.raw if isinstance(graph.raw, Mapping) else {}
     return {name: one for name, one in columns.items() if name not in graph.read_with.values()}
+
+
+def offered_columns(graph: Graph) -> list[str]:
+    """Those of the user's columns that make few enough groups to be worth a place in a menu."""
+    columns = own_columns(graph).items()
+    return [name for name, one in columns if len(one.values) <= MOST_OFFERED or one.is_numeric]
 
 
 def groups_of(graph: Graph, predicted: np.ndarray, by: str) -> Groups:

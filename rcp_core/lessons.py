@@ -7,19 +7,25 @@ import numpy as np
 import pandas as pd
 from scipy.special import expit
 
+from rcp_core.conformal.calibration import Calibration
+from rcp_core.conformal.risk import RiskControl
 from rcp_core.conformal.scores import SCORES, Ingredients
 from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
-from rcp_core.diagnosis.chance import try_bias
+from rcp_core.conformal.weights import covariate_weights
+from rcp_core.diagnosis.chance import biased, try_bias
 from rcp_core.evaluation.curves import curves
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.settings import Settings, over_seeds
+from rcp_core.shift import covariates
 
 # What the lessons train.
 BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+NEW_LABELS, WEIGHED_RESPLITS = 50, 20  # for the repairs of a biased calibration set
 STARTS = ("replacing", "residual")
 # What Compare opens with, in the class's last exercise.
 COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
@@ -120,7 +126,9 @@ def size_loss(sizes: np.ndarray | float, kappa: float, weight: float) -> np.ndar
 
 
 def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float) -> pd.DataFrame:
-    """Set size, coverage with a fair and a high-degree calibration set, and the latter's share."""
+    """Set size, coverage with a fair and a high-degree calibration set, the latter's share, and
+    what weights or new labels make of it.
+    """
     rows = {}
     for level, evaluation in models.items():
         outcome = try_bias(evaluation, "degree", share, alpha)
@@ -129,5 +137,55 @@ def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float)
             "fair": outcome.fair.mean(),
             "biased": outcome.skewed.mean(),
             "allowed": outcome.allowed / outcome.pool,
+            **_repaired(evaluation, alpha, share),
         }
     return pd.DataFrame(rows).T
+
+
+def _repaired(evaluation: Evaluation, alpha: float, share: float) -> dict[str, float]:
+    trials = biased(evaluation, "degree", share)
+    pool, own, eligible = trials.resplits.pool, trials.true_scores, np.asarray(trials.eligible)
+    traits = covariates(evaluation.example).to_numpy()
+    weights, figures = covariate_weights(traits, pool[eligible], pool)[pool], []
+    for calibrates in trials.resplits.calibrates[:WEIGHED_RESPLITS]:
+        chosen, tested = calibrates & eligible, pool[~calibrates]
+        calibration = Calibration(own[chosen], weights=weights[chosen])
+        sets = calibration.p_values(trials.scores[tested], 0, weights[~calibrates, None]) > alpha
+        figures.append(
+            [sets[np.arange(len(sets)), trials.labels[tested]].mean(), sets.sum(1).mean()]
+        )
+    resplits = draw_resplits(pool, evaluation.lead.settings.seed, calibration_size=NEW_LABELS)
+    anew = curves(replace(evaluation.lead_trials, resplits=resplits), [alpha])
+    values = (*np.mean(figures, axis=0), anew.coverage.mean(), anew.size.mean())
+    return dict(zip(("weighted", "weighted_size", "anew", "anew_size"), values, strict=True))
+
+
+def risk_controls(evaluation: Evaluation) -> tuple[RiskControl, list[RiskControl]]:
+    """Of the whole pool, and of each re-split's calibration nodes. They try the same cuts."""
+    resplits, example = evaluation.lead_trials.resplits, evaluation.example
+    sure = example.probabilities.max(axis=1)[resplits.pool]
+    wrong = (example.top != evaluation.graph.labels)[resplits.pool]
+    each = [RiskControl(sure[one], wrong[one], sure) for one in resplits.calibrates]
+    return RiskControl(sure, wrong, sure), each
+
+
+def two_cuts(
+    pool: RiskControl, each: Sequence[RiskControl], max_error: float, confidence: float
+) -> dict[str, pd.DataFrame]:
+    """The share of the pool that is decided on each re-split, and the error among those.
+
+    "naive" takes the lowest cut whose calibration error is within the bound, and "tested" is Learn
+    then Test.
+    """
+
+    def naive(control: RiskControl) -> float:
+        nodes, errors = control.tallies
+        return float(control.cuts[(nodes > 0) & (errors <= max_error * nodes)].min(initial=np.inf))
+
+    def outcomes(cuts: list[float]) -> pd.DataFrame:
+        decided = pool.confidences >= np.array(cuts)[:, None]
+        error = (decided & pool.wrong).sum(axis=1) / np.maximum(decided.sum(axis=1), 1)
+        return pd.DataFrame({"share": decided.mean(axis=1), "error": error})
+
+    tested = [control.cut(max_error, 1 - confidence) for control in each]
+    return {"naive": outcomes(list(map(naive, each))), "tested": outcomes(tested)}

@@ -138,6 +138,11 @@ def dealer(graph: Graph, settings: Settings, *, by_id: bool = False) -> Dealer:
     return Dealer(graph, settings, by_id)
 
 
+def trained_nodes(graph: Graph) -> np.ndarray:
+    """(nodes,) bool: those whose labels are in the user's model already."""
+    return graph.trained if isinstance(graph, ModelOutput) else np.zeros(graph.num_nodes, bool)
+
+
 def is_trained_on(graph: Graph) -> bool:
     """Whether any of its labels are kept back for training."""
     return not isinstance(graph, ModelOutput) or graph.as_base

@@ -90,10 +90,12 @@ def test_clearing_the_cache_spares_downloads(empty_cache):
     assert [path.name for path in folder.rglob("*.npz")] == ["dblp.npz"]
 
 
-def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatch, cora):
+def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatch, cora, small):
     monkeypatch.setattr("rcp_core.cli.cache.SLIDER_GRID", {"tau": (0.03,)})
     monkeypatch.setattr("rcp_core.cli.cache.PAPER_GRID", {"kappa": (2.0,)})
     monkeypatch.setattr("rcp_core.lessons.COMPARED_RUNS", 1)
+    monkeypatch.setattr("rcp_core.diagnosis.drift.opening", lambda: small)
     assert main(["cache", "warm"]) == 0
+    assert all_stored(small, [Settings()])
     assert all_stored(cora, [Settings(tau=0.03), Settings(kappa=2, seed=2)])
     assert all(all_stored(*models) for models in lessons.models())

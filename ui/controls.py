@@ -13,8 +13,18 @@ from ui.live.frames import ALPHA
 from ui.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
-IN_LESSONS = ("alpha", "calibration", "tau", "kappa", "homophily", "share")
-IN_GRAPH = ("node", "box", "only_class", "goal_class", "goal_other")  # void in another graph
+IN_LESSONS = (
+    "alpha",
+    "calibration",
+    "tau",
+    "kappa",
+    "homophily",
+    "share",
+    "max_error",
+    "confidence",
+)
+# Void in another graph.
+IN_GRAPH = ("node", "box", "only_class", "goal_class", "goal_other", "group_by", "group_column")
 DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 
@@ -101,12 +111,12 @@ def draw(
     return now
 
 
-def draw_tabs(field: str) -> Any:
+def draw_tabs(field: str, among: Sequence[str] | None = None) -> Any:
     """A choice whose options are all in sight."""
     option = CONTROLS[field]
     st.segmented_control(
         option.label,
-        list(TITLES[field]),
+        list(among or TITLES[field]),
         default=value(field),
         format_func=_titler(field),
         required=True,

@@ -13,10 +13,14 @@ import pandas as pd
 
 from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.chance import Shuffles
+from rcp_core.diagnosis.drift import Drift
+from rcp_core.diagnosis.groups import Grouped
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.diagnosis.triage import Triage
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import Graph
+from rcp_core.prediction import Prediction
 from rcp_core.result import Run
 from ui.live.frames import Reel
 
@@ -47,6 +51,10 @@ def holdings(value: object) -> dict[int, int]:
             own, others = _run_bytes(*value.logits.shape), [value.evidence, *value.weights.values()]
         case Evaluation(graph=graph, runs=runs):
             own, others = _evaluation_bytes(graph, len(runs), value.rule), (graph, *runs)
+        case Triage() | Grouped() | Drift():
+            own, others = value.nbytes, [value.evaluation]
+        case Prediction():
+            own, others = value.scores.nbytes, [value.graph]
         case Shuffles():
             others = value.coverages, value.law
         case NodeSets(after=after):

@@ -8,7 +8,9 @@ from rcp_core.conformal.rule import YES_OR_NO, Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.diagnosis.chance import BIASES
+from rcp_core.diagnosis.drift import OPENING_TIME, REPAIRS
 from rcp_core.diagnosis.groups import GROUPINGS, SET_SIZES
+from rcp_core.diagnosis.triage import MAX_ERRORS
 from rcp_core.evaluation.measuring import ALPHAS
 from rcp_core.evaluation.selection import SLIDER_GRID
 from rcp_core.graphs.built_in import Dials
@@ -18,6 +20,7 @@ from rcp_core.graphs.split import PARTS, Part
 from rcp_core.lessons import COMPARED, COMPARED_RUNS
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
+from rcp_core.policy import REWEIGHTINGS, Policy
 from rcp_core.settings import BACKBONES, GOALS, RUNS, Settings
 
 OWN = "own"  # the dataset that this visitor uploaded
@@ -59,14 +62,17 @@ GRAPH_OPTIONS = [
     ),
     Option("", None, "Box", "Left, top, right and bottom of a region.", "box"),
 ]
+OWN_COLUMN = "column"
+GROUPS = {name: one.title for name, one in GROUPINGS.items()} | {OWN_COLUMN: "Your column"}
 DIAGNOSE_OPTIONS = [
     Option("groups", VIEWS, "Question", "What to look into.", "view"),
-    Option("class", GROUPINGS, "Group by", "How the nodes are grouped.", "group"),
+    Option("class", GROUPS, "Group by", "How the nodes are grouped.", "group"),
+    Option("", None, "Column", "The column of yours that groups the nodes.", "group_column"),
     Option(
         False,
         YES_OR_NO,
-        "Compare with calibrating each class",
-        "One threshold for each class in place of one for all.",
+        "Repair",
+        "Compare one threshold for all with one for each of these groups.",
         "repair",
     ),
     Option(
@@ -97,7 +103,21 @@ COMPARE_OPTIONS = [
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
     Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
 ]
-LESSON = Option(1, Number(1, 7), "Lesson", "The lesson to show.", "lesson")
+POLICY_OPTIONS = [
+    *options_of(Policy).values(),
+    Option(False, YES_OR_NO, "Decide", "Give the surest nodes their likeliest class.", "decide"),
+]
+SHIFT_OPTIONS = [
+    Option(
+        OPENING_TIME,
+        Number(-1e18, 1e18),
+        "Label nodes up to",
+        "Later labels are withheld from training and calibration, and only judge the sets.",
+        "until",
+    ),
+    Option("none", REPAIRS, "Repair", "What to try against the shift.", "remedy"),
+]
+LESSON = Option(1, Number(1, 8), "Lesson", "The lesson to show.", "lesson")
 
 # A shared server allows less than the command line does.
 BOUNDS = {
@@ -109,6 +129,8 @@ BOUNDS = {
     "size": Number(100, 50_000),
     "noise": Number(0, 3),
     "runs": Number(1, 10),
+    "max_error": Number(0.001, 0.5),
+    "confidence": Number(0.5, 0.999),
 }
 CONTROLS = {
     option.field: replace(option, allowed=BOUNDS.get(option.field, option.allowed))
@@ -122,6 +144,8 @@ CONTROLS = {
         *GRAPH_OPTIONS,
         *DIAGNOSE_OPTIONS,
         *COMPARE_OPTIONS,
+        *POLICY_OPTIONS,
+        *SHIFT_OPTIONS,
         LESSON,
     )
 }
@@ -138,6 +162,8 @@ SLIDER_STEPS: dict[str, Sequence[float]] = {
     "train_share": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8),
     "correction_share": (0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
+    "max_error": MAX_ERRORS,
+    "confidence": (0.5, 0.8, 0.9, 0.95, 0.99),
     "classes": tuple(range(2, 27)),
     "homophily": tuple(step / 20 for step in range(21)),
     "noise": tuple(step / 10 for step in range(31)),
@@ -155,8 +181,11 @@ TITLES: dict[str, Mapping[str, str]] = {
     "source": SOURCES,
     "pane": PANES,
     "view": VIEWS,
-    "group": {name: grouping.title for name, grouping in GROUPINGS.items()},
+    "group": GROUPS,
     "bias": {name: bias.title for name, bias in BIASES.items()},
+    "reweight": REWEIGHTINGS,
+    "calibrate_on": {"fit": "The fit's labels", "new": "New labels"},
+    "remedy": {name: repair.title for name, repair in REPAIRS.items()},
     "only_size": SET_SIZE_CHOICES,
     "only_part": {"": "any"},
 }

@@ -20,10 +20,13 @@ from ui.wording.overview import WELCOME
 _STALE = ContextVar("stale", default=False)
 
 
-def show_result(body: Callable[[Result, Rule, float], None], *, caveat: bool = True) -> None:
+def show_result(
+    body: Callable[[Result, Rule, float], None], *, caveat: bool = True, live: tuple[str, ...] = ()
+) -> None:
     """Draw the status line, then the page's body on whichever result is at hand.
 
-    A page whose frames hold the `caveat` leaves it out here.
+    A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
+    than α, that its frames follow.
     """
     shown = status.current()
     with st.container(key="result"):
@@ -40,7 +43,7 @@ def show_result(body: Callable[[Result, Rule, float], None], *, caveat: bool = T
                 body(shown, rule, alpha)
         except RcpError as error:
             st.error(literal(str(error)))
-        drawn_at(alpha=alpha)
+        drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})
 
 
 @contextmanager

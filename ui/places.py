@@ -30,6 +30,8 @@ PLACES = (
     Place("tune", EXPLORE, "Tune", "tune"),
     Place("compare", EXPLORE, "Compare", "compare_arrows", ("dataset", "alpha", *MAIN_TRAINING)),
     Place("data", USE, "Your data", "upload_file", ()),
+    Place("decide", USE, "Decide", "rule"),
+    Place("shift", USE, "Shift", "trending_down"),
     Place("export", USE, "Export", "download"),
     Place("predict", USE, "Predict", "online_prediction", ("alpha",)),
 )

@@ -12,7 +12,9 @@ from rcp_core.cache import mark_used
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES, SNAPS_SIMILAR
 from rcp_core.diagnosis import chance, confusion, groups
+from rcp_core.diagnosis.drift import Drift, labelled_up_to
 from rcp_core.diagnosis.nodes import NodeSets
+from rcp_core.diagnosis.triage import Triage
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.execution import orders
 from rcp_core.execution.jobs import JobQueue
@@ -24,6 +26,8 @@ from rcp_core.graphs.catalogue import DATASETS, dials_of, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.published import PublishedFile
 from rcp_core.graphs.similarity import similar_path
+from rcp_core.policy import Policy
+from rcp_core.prediction import Prediction
 from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui.memory import by_content, remembered
@@ -96,9 +100,29 @@ def evaluation(of: Graph, trained: tuple[Run, ...], rule: Rule) -> Evaluation:
 
 
 node_sets: Callable[[Evaluation, Evaluation, float], NodeSets] = remembered(NodeSets)
-group_table = remembered(groups.group_table)
+group_table = remembered(groups.Grouped.table)
 reliability = remembered(confusion.reliability)
 shuffles = remembered(chance.shuffle)
+triage: Callable[[Evaluation, Policy], Triage] = remembered(Triage)
+decisions = remembered(Triage.table)
+drift: Callable[[Graph, float, Evaluation], Drift] = remembered(Drift)
+early_graph = remembered(labelled_up_to)
+
+
+@remembered
+def repair_warnings(of: Drift, repair: str, alpha: float) -> list[str]:
+    return of.findings(repair, alpha).on_remedies
+
+
+@remembered
+def grouped(of: Evaluation, by: str, column: str) -> groups.Grouped:
+    """By the user's `column`, unless `by` is one of the groupings."""
+    return groups.Grouped(of, groups.GROUPINGS.get(by) or groups.by_column(column))
+
+
+@remembered
+def shortlisted(of: Triage, alpha: float, pac: bool) -> Prediction:
+    return of.sets(of.used, alpha, pac)[0]
 
 
 def position(of: Graph, node_id: str) -> int | None:

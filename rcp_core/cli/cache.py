@@ -6,6 +6,7 @@ from rcp_core import lessons
 from rcp_core.cache import REGENERABLE, SECTIONS, cache_dir, cached_files, limit_in_bytes
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options
+from rcp_core.diagnosis import drift
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, SLIDER_GRID, grid
 from rcp_core.execution.store import RunStore
@@ -24,8 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("info", "warm", "clear"),
         default="info",
         help="warm trains the lessons, the class in docs/teaching.md, every step of the tau, "
-        "lambda and kappa sliders, and the Tune page; clear removes all but the downloaded graphs, "
-        "which may be hard to get again",
+        "lambda and kappa sliders, and the Tune and Shift pages; clear removes all but the "
+        "downloaded graphs, which may be hard to get again",
     )
     add_options(parser, "what to warm", [DATASET])
 
@@ -51,11 +52,14 @@ def _warm(name: str) -> None:
             (graph, grid(Settings(), SLIDER_GRID) + tuned),
             *lessons.models(),
         ]
+        shown = [of for of, _ in work]
+        work.append((drift.opening(), [lessons.BASE, Settings()]))
         for done, (of, wanted) in enumerate(work):
             step = portion(progress, done / len(work), (done + 1) / len(work), f"{of.name}: ")
             for _ in stream_runs(of, wanted, step, RunStore(of, must_save=True)):
                 pass
-            cached_layout(of.adjacency)
+            if of in shown:  # Shift draws no graph
+                cached_layout(of.adjacency)
 
 
 def _clear() -> None:

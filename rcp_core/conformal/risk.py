@@ -5,7 +5,7 @@ Cuts are tried in a falling order that no label decides, and the first that fail
 
 import math
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 from scipy.special import bdtr, gammainccinv
@@ -14,6 +14,7 @@ CUTS = 200
 FORGIVEN = 10  # errors that the first test can bear; at 0, one unlucky node would end the search
 
 
+@lru_cache(maxsize=1024)
 def nodes_needed(errors: int, max_error: float, level: float) -> int:
     """The fewest nodes among which this many errors show an error rate of at most `max_error`."""
     counts = np.arange(errors + 1, errors + 3 + gammainccinv(errors + 1, level) / max_error)

@@ -1,80 +1,158 @@
-"""Coverage and set size within groups of nodes."""
+"""Coverage and set size within groups of nodes, as they are and with a threshold for each."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from rcp_core import groupings
+from rcp_core.conformal.clusters import RARE, cluster_classes
 from rcp_core.conformal.intervals import normal_quantile, wilson
+from rcp_core.conformal.threshold import fewest_calibration_nodes
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs import measures
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import Split
+from rcp_core.groupings import Groups
+from rcp_core.randomness import stream
 
-Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
 SET_SIZES = ("empty", "1 class", "2 classes", "3 classes", "4 or more")
 FEWEST_JUDGED = 10
+MANY_CLASSES = 10
 
 
-def _binned(values: np.ndarray, bins: dict[str, float]) -> Groups:
-    """`bins` maps each name to the least value that it takes. NaN falls into the last."""
-    return np.searchsorted(list(bins.values()), values, side="right") - 1, list(bins)
-
-
-def _by_degree(graph: Graph, _: Split) -> Groups:
-    bins = {"0": 0, "1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17–32": 17, "33 or more": 33}
-    return _binned(measures.degrees(graph), {name: float(low) for name, low in bins.items()})
-
-
-def _by_company(graph: Graph, _: Split) -> Groups:
-    bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
-    return _binned(measures.same_class_share(graph, graph.labels), bins | {"no neighbour": np.inf})
-
-
-def _by_distance(graph: Graph, split: Split) -> Groups:
+def _by_distance(graph: Graph, split: Split, _: np.ndarray) -> Groups:
     bins = {"1 hop": 0, "2 hops": 2, "3 hops": 3, "4 or more": 4, "no path": np.inf}
-    return _binned(measures.hops_from(graph, split.train), bins)
+    return groupings.binned(measures.hops_from(graph, split.train), bins)
 
 
 @dataclass(frozen=True)
 class Grouping:
     title: str
-    # None groups by the size of the set, which changes from one re-split to the next.
-    assign: Callable[[Graph, Split], Groups] | None
+    # From the graph, a split and the predicted classes. None groups by the size of the set, which
+    # changes from one re-split to the next.
+    assign: Callable[[Graph, Split, np.ndarray], Groups] | None
+    obstacle: str = ""  # why its groups cannot have a threshold each
+
+
+def _built_in(name: str) -> Grouping:
+    return Grouping(name.capitalize(), lambda graph, _, top: groupings.BUILT_IN[name](graph, top))
 
 
 GROUPINGS = {
-    "class": Grouping("True class", lambda graph, _: (graph.labels, graph.class_names)),
-    "degree": Grouping("Degree", _by_degree),
-    "company": Grouping("Same-class neighbours", _by_company),
+    "class": Grouping("True class", lambda graph, *_: (graph.labels, graph.class_names)),
+    **{name: _built_in(name) for name in groupings.BUILT_IN},
+    "company": Grouping(
+        "Same-class neighbours",
+        lambda graph, *_: groupings.by_agreement(graph, graph.labels),
+        "It reads the true classes of a node and its neighbours, which a node to predict lacks.",
+    ),
     "distance": Grouping("Distance to a train node", _by_distance),
-    "size": Grouping("Set size", None),
+    "size": Grouping(
+        "Set size", None, "It reads the sets, so a new threshold would move nodes between groups."
+    ),
 }
 
 
+def by_column(name: str) -> Grouping:
+    return Grouping("Your column", lambda graph, _, top: groupings.groups_of(graph, top, name))
+
+
+@dataclass(frozen=True, eq=False)
+class Grouped:
+    """Its tables have a row for each group with pool nodes, averaged over runs and re-splits."""
+
+    evaluation: Evaluation
+    grouping: Grouping
+
+    @property
+    def nbytes(self) -> int:
+        return 8 * len(self.evaluation.runs) * self.evaluation.graph.num_nodes
+
+    @property
+    def repairs(self) -> tuple[str, ...]:
+        """What can have a threshold each."""
+        if self.grouping.obstacle or not self.evaluation.rule.calibrated:
+            return ()
+        if self.grouping is not GROUPINGS["class"]:
+            return ("group",)
+        return ("class", *["cluster"] * (self.evaluation.graph.num_classes >= MANY_CLASSES))
+
+    @cached_property
+    def _groups(self) -> list[Groups | None]:
+        graph, assign = self.evaluation.graph, self.grouping.assign
+        return [
+            assign(graph, run.split, run.probabilities.argmax(axis=1)) if assign else None
+            for run in self.evaluation.runs
+        ]
+
+    def table(self, alpha: float, repair: str = "") -> pd.DataFrame:
+        """As the rule calibrates, or under one of `repairs`."""
+        tallies = []
+        for trials, groups in zip(self.evaluation.trials, self._groups, strict=True):
+            if repair == "group" and groups:
+                tallies.append(_tally_apart(trials, alpha, groups))
+                continue
+            trials = _clustered(trials, alpha) if repair == "cluster" else trials
+            trials = replace(trials, class_conditional=True) if repair else trials
+            tallies.append(tally(trials, alpha, groups))
+        return summarise(np.mean(tallies, axis=0), groups[1] if groups else SET_SIZES)
+
+    def too_small(self, alpha: float, repair: str) -> int:
+        """On the first re-split, how many groups or classes get no threshold of their own."""
+        trials, groups = self.evaluation.lead_trials, self._groups[0]
+        if repair == "cluster":
+            return int(np.count_nonzero(_clustered(trials, alpha).clusters == RARE))
+        assert groups  # set sizes have no repair
+        _, codes = np.unique(groups[0][trials.resplits.pool], return_inverse=True)
+        calibrating = np.bincount(codes, trials.resplits.calibrates[0])
+        return int(np.count_nonzero(calibrating < fewest_calibration_nodes(alpha)))
+
+
 def group_table(evaluation: Evaluation, alpha: float, by: str) -> pd.DataFrame:
-    """A row for each group that has pool nodes, averaged over runs and re-splits."""
-    assign, tallies = GROUPINGS[by].assign, []
-    for run, trials in zip(evaluation.runs, evaluation.trials, strict=True):
-        groups = assign(evaluation.graph, run.split) if assign else None
-        tallies.append(tally(trials, alpha, groups))
-    return summarise(np.mean(tallies, axis=0), groups[1] if groups else SET_SIZES)
+    return Grouped(evaluation, GROUPINGS[by]).table(alpha)
+
+
+def _clustered(trials: Trials, alpha: float) -> Trials:
+    """The nodes that choose the clusters do so once, and leave every re-split."""
+    pool, first = trials.resplits.pool, np.flatnonzero(trials.resplits.calibrates[0])
+    labels, draws = trials.labels[pool[first]], stream(0, "clusters").random(len(first))
+    clusters, stay = cluster_classes(
+        trials.true_scores[first], labels, trials.scores.shape[1], alpha, draws
+    )
+    return replace(trials.within(~np.isin(pool, pool[first[~stay]])), clusters=clusters)
 
 
 def tally(trials: Trials, alpha: float, groups: Groups | None) -> np.ndarray:
-    """(4, groups): nodes, covered nodes, set sizes and their squares, scaled to the pool."""
-    resplits, sizes = trials.resplits, trials.sizes(alpha)
-    tested = ~resplits.calibrates
+    """(4, groups): nodes, covered nodes, set sizes and their squares."""
+    return _tally(trials, trials.covered(alpha), trials.sizes(alpha), groups)
+
+
+def _tally_apart(trials: Trials, alpha: float, groups: Groups) -> np.ndarray:
+    codes, shape = groups[0][trials.resplits.pool], trials.resplits.calibrates.shape
+    covered, sizes = np.empty(shape, bool), np.empty(shape, np.int16)
+    for code in np.unique(codes):
+        own = trials.within(members := codes == code)
+        covered[:, members], sizes[:, members] = own.covered(alpha), own.sizes(alpha)
+    return _tally(trials, covered, sizes, groups)
+
+
+def _tally(
+    trials: Trials, covered: np.ndarray, sizes: np.ndarray, groups: Groups | None
+) -> np.ndarray:
+    """Scaled to the nodes that some re-split tests."""
+    tested = ~trials.resplits.calibrates
     if groups is None:
         codes, count = np.minimum(sizes, len(SET_SIZES) - 1), len(SET_SIZES)
     else:
-        codes, count = np.broadcast_to(groups[0][resplits.pool], sizes.shape), len(groups[1])
+        codes, count = np.broadcast_to(groups[0][trials.resplits.pool], sizes.shape), len(groups[1])
     codes, members = codes[tested], sizes[tested].astype(float)
-    measured = (None, trials.covered(alpha)[tested], members, members**2)
+    measured = (None, covered[tested], members, members**2)
     sums = np.stack([np.bincount(codes, values, count) for values in measured])
-    return np.asarray(sums * len(resplits.pool) / len(codes))
+    return np.asarray(sums * np.count_nonzero(tested.any(axis=0)) / len(codes))
 
 
 def summarise(tallies: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
@@ -117,3 +195,7 @@ def worst_group(table: pd.DataFrame, alpha: float) -> Worst | None:
 def coverage_gap(table: pd.DataFrame, alpha: float) -> float:
     """The mean distance of the groups' coverage from 1 − α."""
     return float((table["coverage"] - (1 - alpha)).abs().mean())
+
+
+def mean_size(table: pd.DataFrame) -> float:
+    return float(np.average(table["size"], weights=table["nodes"]))

@@ -9,6 +9,7 @@ from functools import cached_property
 
 import numpy as np
 
+from rcp_core.conformal.clusters import RARE
 from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.evaluation.resplits import Resplits
 
@@ -24,6 +25,7 @@ class Trials:
     class_conditional: bool = False
     calibrated: bool = True  # if not, the threshold is simply 1 − α
     eligible: np.ndarray | None = None  # (pool,) who may calibrate; a choice breaks the guarantee
+    clusters: np.ndarray | None = None  # (classes,) those that share their class-wise threshold
 
     @cached_property
     def set_scores(self) -> np.ndarray:
@@ -55,7 +57,8 @@ class Trials:
         if not self.class_conditional:
             return [allowed]
         labels = self.labels[self.resplits.pool[allowed]]
-        return [allowed[labels == label] for label in range(self.scores.shape[1])]
+        of_class = np.arange(self.scores.shape[1]) if self.clusters is None else self.clusters
+        return [allowed if one == RARE else allowed[of_class[labels] == one] for one in of_class]
 
     def own_cuts(self, alpha: float) -> np.ndarray:
         """The threshold that each pool node's true class meets, for (re-splits, pool)."""

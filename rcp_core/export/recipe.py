@@ -9,6 +9,7 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.options import options_of
 from rcp_core.own_model import settings_read
+from rcp_core.policy import PLAIN, Policy
 from rcp_core.settings import LARGEST_SEED, Settings, effective, with_method
 
 # A predictor keeps what these chose, and `rcp fit` and `rcp predict` settle `as_base` themselves.
@@ -75,8 +76,9 @@ def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> st
     return _line(["rcp", "fit"], flags | {"save": file})
 
 
-def predict_command(file: str, origin: Origin, alpha: float) -> str:
-    flags = origin.flags(without=ONLY_TO_FIT) | {"alpha": alpha, "out": "sets.csv"}
+def predict_command(file: str, origin: Origin, alpha: float, policy: Policy = PLAIN) -> str:
+    asked = {field: one for field, one in vars(policy).items() if one != getattr(PLAIN, field)}
+    flags = origin.flags(without=ONLY_TO_FIT) | {"alpha": alpha, **asked, "out": "sets.csv"}
     return _line(["rcp", "predict", _positional(file)], flags)
 
 

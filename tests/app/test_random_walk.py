@@ -33,7 +33,7 @@ NAMES = [
         if isinstance(option.allowed, Collection)
         for name in option.allowed
     ),
-    *range(1, 8),
+    *range(1, 9),
     *("tables", "file", "model"),
 ]
 

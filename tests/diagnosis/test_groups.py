@@ -43,7 +43,7 @@ def test_where_nodes_stand_in_a_small_graph():
     split = Split(*map(np.array, ([0], [], [], [1, 2, 3, 5])))
 
     def names(by):
-        codes, titles = groups.GROUPINGS[by].assign(graph, split)
+        codes, titles = groups.GROUPINGS[by].assign(graph, split, np.zeros(6, int))
         return [titles[code] for code in codes[split.pool]]
 
     assert names("degree") == ["2", "3–4", "2", "0"]

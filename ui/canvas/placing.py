@@ -7,11 +7,14 @@ from typing import Any
 import numpy as np
 
 from rcp_core.diagnosis.nodes import NodeSets
-from rcp_core.evaluation.measuring import ALPHAS
+from rcp_core.evaluation.measuring import ALPHAS, Evaluation
 from rcp_core.execution import orders
 from rcp_core.graphs.graph import Graph
+from rcp_core.prediction import Prediction
 from ui import controls, errands
 from ui.canvas import geometry
+from ui.live.blocks import packed
+from ui.live.frames import parcel
 from ui.live.routes import offer
 
 BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
@@ -44,6 +47,27 @@ def place(
     }
     context = geometry.context(evaluation, hidden, selected) | {"box": box(), "measures": True}
     show("canvas", context | parcels, _hear)
+
+
+def place_sets(
+    show: Callable[..., None],
+    evaluation: Evaluation,
+    prediction: Prediction,
+    alpha: float,
+    hidden: np.ndarray,
+    selected: int | None,
+) -> None:
+    """With the parts and sets of another prediction than the evaluation's example, and no box."""
+    own = {
+        "geometry": offer(geometry.shape, evaluation.graph),
+        "members": offer(_members_at, prediction, alpha),
+        "parts": packed(prediction.parts, "u1"),
+    }
+    show("canvas", geometry.context(evaluation, hidden, selected) | own, _hear)
+
+
+def _members_at(prediction: Prediction, alpha: float) -> bytes:
+    return parcel({"alphas": [alpha], "stays": packed(prediction.sets(alpha), "u1")})
 
 
 def _hear(said: Mapping[str, Any]) -> None:

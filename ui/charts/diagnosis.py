@@ -22,7 +22,7 @@ from ui.charts.common import (
 from ui.charts.curves import SIZE_TITLE
 
 Look = tuple[str, str]  # a name and a colour
-SYMBOLS = ("circle", "diamond")
+SYMBOLS = ("circle", "diamond", "square")
 MOST_CLASSES = 15
 LONE_BAR = 0.005
 
@@ -54,7 +54,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
         traces,
         x,
         y,
-        height=max(110 + 24 * len(first), 250),
+        height=max(110 + 12 * max(len(tables), 2) * len(first), 250),
         margin=margins(left=room, right=20),
         shapes=[upright(promise)] if metric == "coverage" else [],
     )

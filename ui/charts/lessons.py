@@ -139,6 +139,8 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
         guide("promise", [0, 1], [promise] * 2),
         *drawn("fair", "calibrated at random", palette.BLUE),
         *drawn("biased", f"on the best-connected{warning}", palette.RED, "dash"),
+        *drawn("weighted", "those, with weights", palette.PINK, "dot"),
+        *drawn("anew", f"on {lessons.NEW_LABELS} new labels", palette.GREEN, "dot"),
     ]
     x = axis("Homophily", **SHARES)
     return _panels(
@@ -151,3 +153,20 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
             (coverages, x, axis("Coverage", **SHARES)),
         ]
     )
+
+
+def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float) -> Figure:
+    """A dot for each calibration set."""
+    looks = {
+        "naive": ("trusting the calibration error", palette.RED, "x"),
+        "tested": ("Learn then Test", palette.BLUE, "circle"),
+    }
+    traces = [guide("the bound", [0, 1], [max_error] * 2)]
+    for kind, (name, colour, symbol) in looks.items():
+        x, y = (outcomes[kind][column].round(4).tolist() for column in ("share", "error"))
+        marker = {"color": colour, "size": 7, "symbol": symbol, "opacity": 0.6}
+        traces.append(line(name, x, y, colour, mode="markers", marker=marker))
+    errors = axis(
+        "Error among the decided", rangemode="tozero", tickformat=".1~%", hoverformat=".1%"
+    )
+    return _picture(traces, axis("Share decided", range=[-0.02, 1.02], **SHARES), errors)

@@ -2,6 +2,7 @@
 
 import base64
 import json
+import re
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -46,6 +47,11 @@ Slots = Mapping[str, Sequence[Block]]
 
 def _inline(words: str) -> Markup:
     return Markup(_MARKDOWN.renderInline(words))
+
+
+def escaped(message: str) -> str:
+    """A message that quotes users' text, with nothing in it that these blocks would interpret."""
+    return re.sub(r"[\\`*_]", r"\\\g<0>", message)
 
 
 def heading(words: str, level: int = 2) -> Markup:

@@ -7,14 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.diagnosis.groups import GROUPINGS
+from rcp_core.groupings import offered_columns
 from ui import controls, resources
 from ui.live.blocks import Slots
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.options import SLIDER_STEPS
+from ui.options import OWN_COLUMN, SLIDER_STEPS
 from ui.page import show_result, table
 from ui.result import Result
 from ui.views import diagnose as views
+from ui.views import groups as group_views
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -27,19 +30,26 @@ def _view(draw: Callable[..., Slots], result: Result, rule: Rule, *inputs: Hasha
 
 
 def _groups(result: Result, rule: Rule, alpha: float) -> None:
-    by, repair = controls.value("group"), controls.value("repair") and rule.calibrated
-    rules = [replace(rule, class_conditional=each) for each in (False, True)] if repair else [rule]
-    evaluations = tuple(map(result.chosen, rules))
-    show = following(_view(views.groups, result, rule, evaluations, by), alpha=alpha)
-    show("finding")
+    columns, finding = offered_columns(result.graph), st.container()
+    if controls.value("group") == OWN_COLUMN and not columns:
+        controls.reset("group")
+    if columns and controls.value("group_column") not in columns:
+        controls.assign({"group_column": columns[0] * (controls.value("group") == OWN_COLUMN)})
+    by, column = controls.value("group"), controls.value("group_column")
+    can_repair = bool(resources.grouped(result.chosen(rule), by, column).repairs)
     with st.container(horizontal=True, vertical_alignment="center"):
-        controls.draw_tabs("group")
-        controls.draw("repair", disabled=not rule.calibrated)
+        controls.draw_tabs("group", among=[*GROUPINGS, *[OWN_COLUMN] * bool(columns)])
+        if by == OWN_COLUMN:
+            controls.draw("group_column", among=columns, label_visibility="collapsed", width=200)
+        repair = controls.draw("repair", disabled=not can_repair) and can_repair
+    shown = replace(rule, class_conditional=False) if repair else rule
+    grouped = resources.grouped(result.chosen(shown), by, column)
+    show = following(_view(group_views.groups, result, rule, grouped, by, repair), alpha=alpha)
+    with finding:
+        show("finding")
     show("evidence")
-    rows = pd.concat(
-        resources.group_table(one, alpha, by).assign(calibration=views.look(one.rule)[0])
-        for one in evaluations
-    )
+    measured = group_views.tables(grouped, repair, alpha).items()
+    rows = pd.concat(one.assign(calibration=name) for (name, _), one in measured)
     table(_readable(rows), "groups", rows)
 
 

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rcp_core.answers import Findings
 from rcp_core.conformal.scores import SCORES
 from rcp_core.errors import RcpError
 from rcp_core.execution import orders
@@ -9,12 +10,14 @@ from rcp_core.export.recipe import predict_command
 from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
 from rcp_core.graphs.split import PARTS, Part
 from rcp_core.own_model import title_of
+from rcp_core.policy import Policy
 from rcp_core.predictor import Answer
-from ui import controls, errands, places, resources
+from ui import controls, errands, places, policies, resources
 from ui.live.parts import drawn_at
 from ui.page import download
 from ui.result import ToPredict
 from ui.text import count, literal
+from ui.wording import shift as wording
 
 PREVIEW_ROWS = 200
 
@@ -31,7 +34,9 @@ def page() -> None:
     )
     with st.container(key="result"):
         try:
-            if answer := _answer(task, alpha):
+            with st.container(border=True):
+                policy = policies.draw(graph)
+            if answer := _answer(task, alpha, policy):
                 _show(task, answer)
         except RcpError as error:
             st.error(literal(str(error)))
@@ -48,7 +53,7 @@ def _invitation() -> None:
         st.page_link(places.script(name), label=label, icon=":material/arrow_forward:")
 
 
-def _answer(task: ToPredict, alpha: float) -> Answer | None:
+def _answer(task: ToPredict, alpha: float, policy: Policy) -> Answer | None:
     """None while the worker is at it."""
     predictor, prepared = task.applying.predictor, task.applying.prepared
     with st.container():
@@ -57,12 +62,12 @@ def _answer(task: ToPredict, alpha: float) -> Answer | None:
         elif resources.needs_search(prepared.ordered, predictor.rule.score):
             errands.follow(orders.similar_nodes(prepared.ordered))
         else:
-            return predictor.answer_from(prepared, probabilities, alpha)
+            return predictor.answer_from(prepared, probabilities, alpha, policy)
     return None
 
 
 def _show(task: ToPredict, answer: Answer) -> None:
-    facts, table = answer.facts, answer.table
+    facts, table, findings = answer.facts, answer.table, answer.findings
     st.header(
         f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}, "
         f"{facts['new_nodes']:,} of them new",
@@ -78,19 +83,41 @@ def _show(task: ToPredict, answer: Answer) -> None:
         st.metric("Mean set size", f"{table['size'].mean():.3f}", border=True)
         if is_new.any():
             st.metric("Mean size on new nodes", f"{table['size'][is_new].mean():.3f}", border=True)
+        if (share := facts["decided_share"]) is not None:
+            st.metric("Decided, of the nodes to predict", f"{share:.1%}", border=True)
     with st.container(horizontal=True):
         download("Sets as CSV", lambda: to_csv(table), "sets.csv", type="primary")
         download("Sets as Parquet", lambda: to_parquet(table), "sets.parquet")
+        if len(findings.plain.to_predict):
+            about = (
+                "Random nodes to predict. Label them, upload again, and calibrate on new labels."
+            )
+            download(
+                "Sample to label", lambda: to_csv(findings.to_label()), "to-label.csv", help=about
+            )
     names = {*task.applying.predictor.class_names, *task.applying.prepared.given.class_names}
     if note := guard_note([*sorted(names), *table["node"].tolist()], literal):
         st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
     first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
-    st.dataframe(table.loc[first, :"set"], key="predicted", hide_index=True, height=280)
+    columns = [*table.loc[:, :"set"], *table.columns.intersection(["decision", "group"])]
+    st.dataframe(table.loc[first, columns], key="predicted", hide_index=True, height=280)
     st.caption(
         f"{len(first):,} of {count(len(table), 'node')}{', new ones first' * bool(is_new.any())}. "
         "The files add each class's probability and p-value."
+        + " A blank decision means review."
+        * ("decision" in table)
     )
-    st.code(predict_command(task.file, task.origin, facts["alpha"]), "bash", wrap_lines=True)
+    _shift(findings)
+    command = predict_command(task.file, task.origin, facts["alpha"], findings.policy)
+    st.code(command, "bash", wrap_lines=True)
+    st.caption("Add `--to-label FILE` for the sample.")
+
+
+def _shift(findings: Findings) -> None:
+    if findings.shift:
+        st.subheader("Are the nodes to predict like the calibration nodes?", anchor=False)
+        st.markdown(wording.alarm(findings.shift))
+        st.dataframe(wording.traits(findings.shift), key="traits", hide_index=True)
 
 
 page()

@@ -1,9 +1,8 @@
-"""Diagnose's four questions. Each has its finding above its controls, and its charts below."""
+"""Diagnose's questions, but for that on groups. Findings go above the controls."""
 
 import pandas as pd
 
 from rcp_core import palette
-from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import chance, confusion
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.methods import METHODS
@@ -11,47 +10,6 @@ from ui import resources
 from ui.charts import diagnosis
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
 from ui.wording import diagnosis as wording
-
-MOST_GROUPS_DRAWN = 20
-
-
-def groups(base: Evaluation, evaluations: tuple[Evaluation, ...], by: str, alpha: float) -> Slots:
-    """A second evaluation is the first one's repair, with a threshold for each class."""
-    tables = [resources.group_table(evaluation, alpha, by) for evaluation in evaluations]
-    headline, words = wording.worst_group(tables[0], by, alpha)
-    evidence: list[Block] = []
-    if evaluations[1:]:
-        words += " That is with one threshold."
-        sizes = [evaluation.summary(alpha)["size"] for evaluation in evaluations]
-        caveat = evaluations[1].caveat(alpha) or ""
-        evidence.append(text(f"{wording.repair(tables, sizes, by, alpha)} {caveat}"))
-    drawn = tables[0].nlargest(MOST_GROUPS_DRAWN, "nodes").sort_index()[["group"]]
-    series = {
-        look(evaluation.rule): drawn.merge(one, "left")
-        for evaluation, one in zip(evaluations, tables, strict=True)
-    }
-    charts = [
-        [Chart(diagnosis.by_group(series, metric, 1 - alpha), f"group-{metric}")]
-        for metric in ("coverage", "size")
-    ]
-    small_print = (
-        "Test nodes only, on your one split, with 95% intervals."
-        if base.split_caveat
-        else "Test nodes only, averaged over the re-splits, with 95% intervals. "
-        + wording.promise(evaluations[0].rule, by)
-    )
-    small_print += f" The {MOST_GROUPS_DRAWN} largest groups are drawn." * (
-        len(tables[0]) > len(drawn)
-    )
-    evidence += [Row(charts, [55, 45]), caption(small_print)]
-    finding = [notice(base.caveat(alpha)), heading(headline), text(words)]
-    return {"finding": finding, "evidence": evidence}
-
-
-def look(rule: Rule) -> diagnosis.Look:
-    if rule.by_class:
-        return "a threshold for each class", palette.ORANGE
-    return "one threshold" if rule.calibrated else "none", palette.BLUE
 
 
 def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> Slots:

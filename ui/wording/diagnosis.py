@@ -5,7 +5,7 @@ import pandas as pd
 
 from rcp_core.conformal.law import CONFIDENCE, calibration_nodes_needed
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.threshold import shortage
+from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
 from rcp_core.diagnosis import chance, groups
 from rcp_core.evaluation.measuring import BAND
 from ui.text import count, literal, percent
@@ -15,13 +15,17 @@ MARGIN = 0.01
 NO_CALIBRATION = "Uncalibrated sets use no calibration node"
 
 
+def _title(by: str) -> str:
+    return groups.GROUPINGS[by].title.lower() if by in groups.GROUPINGS else "your column"
+
+
 def _judged(table: pd.DataFrame, by: str) -> pd.DataFrame:
     """An empty set always misses; naming it would say nothing."""
     return table[table["group"] != "empty"] if by == "size" else table
 
 
 def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
-    table, title = _judged(table, by), groups.GROUPINGS[by].title.lower()
+    table, title = _judged(table, by), _title(by)
     if (worst := groups.worst_group(table, alpha)) is None:
         few = f"That takes {groups.FEWEST_JUDGED} nodes."
         return "Every group is too small to judge", few
@@ -55,16 +59,35 @@ def promise(rule: Rule, by: str) -> str:
 
 
 def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float) -> str:
-    """Each list holds one threshold's result, then that of a threshold for each class."""
+    """Each list holds one threshold's result, then that of a repair."""
     gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
     mends = ("What it repairs", "It repairs nothing here", "It does worse here")
     costs = ("It also saves", "It costs nothing", "What it costs")
     return (
         f"**{mends[direction(gaps[0], gaps[1], 1) + 1]}:** by "
-        f"{groups.GROUPINGS[by].title.lower()}, a group's coverage is on average {gaps[0]:.1f} → "
+        f"{_title(by)}, a group's coverage is on average {gaps[0]:.1f} → "
         f"{gaps[1]:.1f} points from {percent(1 - alpha)}. "
         f"**{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean set size goes "
         f"{sizes[0]:.2f} → {sizes[1]:.2f}."
+    )
+
+
+def too_small(number: int, repair: str, alpha: float) -> str:
+    if not number:
+        return ""
+    if repair == "cluster":
+        return f"Too rare to cluster, so left with the common threshold: {count(number, 'class')}."
+    fate = "are in every set" if repair == "class" else "get every class"
+    return (
+        f"Those with fewer than {fewest_calibration_nodes(alpha):,} calibration nodes {fate}: "
+        f"{count(number, repair)} here."
+    )
+
+
+def beyond_repair(obstacle: str) -> str:
+    return (
+        f"**This grouping cannot be repaired.** {obstacle} Try **Agreement**, the share of "
+        "neighbours with the same *predicted* class: it is known before any label or set."
     )
 
 

@@ -97,9 +97,26 @@ def graphs(homophily: float, share: float, row: Mapping[str, float]) -> str:
         "With every node free to calibrate, there is no bias."
         if row["allowed"] == 1
         else f"Calibrated on the best-connected {percent(share)} alone (and any that tie), they "
-        f"cover **{row['biased']:.1%}**."
+        f"cover **{row['biased']:.1%}**. **The repair:** weights, which are approximate, give "
+        f"{row['weighted']:.1%} with {row['weighted_size']:.2f} classes. Just {lessons.NEW_LABELS} "
+        f"new labels, drawn at random, bring the guarantee back: **{row['anew']:.1%}** with "
+        f"{row['anew_size']:.2f}."
     )
     return (
         f"With {percent(homophily)} of edges inside a class, sets hold **{row['size']:.2f}** "
         f"classes and cover **{row['fair']:.1%}**. {biased}"
+    )
+
+
+def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float, confidence: float) -> str:
+    naive, tested = outcomes["naive"], outcomes["tested"]
+    over = [int((one["error"] > max_error).sum()) for one in (naive, tested)]
+    idle = int((tested["share"] == 0).sum())
+    return (
+        f"Trusting the calibration error decides {naive['share'].mean():.0%} of the nodes, and "
+        f"errs more than {percent(max_error)} on **{over[0]} of {len(naive)}** calibration sets. "
+        f"Learn then Test decides {tested['share'].mean():.0%}, and errs more on **{over[1]}**, "
+        f"where {percent(1 - confidence)} are allowed in the long run."
+        + f" On {idle} it cannot show the bound, and decides nothing."
+        * bool(idle)
     )

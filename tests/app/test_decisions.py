@@ -1,0 +1,114 @@
+"""Decide, Shift, Diagnose's repairs and Predict's choices, on a user's own probabilities."""
+
+import io
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from rcp_core import fit, read_model
+from rcp_core.diagnosis.drift import REPAIRS
+from rcp_core.predictor_file import to_bytes
+from tests.samples import AWKWARD, model_table, save
+from ui import page
+
+TABLE, EDGES = model_table(AWKWARD, 900)
+TABLE = TABLE.assign(year=2000 + np.arange(900) // 100, site=np.resize(["*a*", "b", ""], 900))
+UNLABELLED = TABLE["label"] == ""
+
+
+@pytest.fixture
+def files(monkeypatch):
+    """Reads a download of the page by its name."""
+    makers = {}
+    monkeypatch.setattr(
+        page.st, "download_button", lambda _, make, name, **__: makers.update({name: make})
+    )
+
+    def read(name):
+        made = makers[name]()
+        return pd.read_csv(
+            io.BytesIO(made if isinstance(made, bytes) else made.encode()), na_filter=False
+        )
+
+    return read
+
+
+def uploaded(visit, **columns):
+    app = visit("data", score="thr").upload("model", model=TABLE, edges=EDGES)
+    for field, name in columns.items():
+        app.widget(f"column-{field}").set_value(name).run()
+    app.press("Use this data").query_params.clear()
+    return app
+
+
+def test_decide_sorts_the_unlabelled_nodes_as_a_predictor_does(visit, files, tmp_path, monkeypatch):
+    monkeypatch.setattr("ui.canvas.placing.laid_out", lambda _: False)  # a layout is slow
+    app = uploaded(visit).open("decide").set(max_error=0.25)
+    graph = read_model(**save(tmp_path, model=TABLE, edges=EDGES))
+    predictor = fit(graph, score="thr")
+    for by, pac in (("", False), ("class", True), ("site", False)):
+        app.set(group_by=by, pac=pac).settle()
+        answer = predictor.predict(graph, max_error=0.25, group_by=by, pac=pac)[UNLABELLED]
+        expected, queue = answer[answer["decision"] == ""], files("review.csv")
+        assert dict(queue[["node", "set"]].values) == dict(expected[["node", "set"]].values)
+        assert queue["top_probability"].is_monotonic_increasing
+        assert len(files("decisions.csv")) == 90 > len(queue) > 0
+        assert (
+            f"Of 90 unlabelled nodes, **{90 - len(queue)}** can"
+            in app.framed("<p>(.*?)</p>")[0].value
+        )
+    assert "No node can be decided" in app.set(max_error=0.001, group_by="").settle().text()
+    assert "That takes at least 1,6" in app.text()
+    assert "Cannot group by 'nope'" in app.set(group_by="nope").settle().error[0].value
+
+
+def test_diagnose_repairs_what_it_shows_or_says_why_not(visit):
+    app = uploaded(visit).open("diagnose").set(repair=True)
+    for by in ("class", "degree", "community", "agreement", "distance", "column"):
+        rows = app.set(group=by, group_column="site").settle().dataframe[0].value
+        assert rows["Calibration"].nunique() == 2
+        assert "the mean set size goes" in app.text()
+    assert set(rows["Group"]) == {"*a*", "b", "blank"}
+    for by in ("company", "size"):
+        assert "cannot be repaired" in app.set(group=by).settle().text()
+        assert app.widget("repair").disabled
+
+
+def test_shift_asks_for_times_and_then_tries_every_repair(visit, files):
+    app = uploaded(visit).open("shift")
+    assert app.button[0].label == "Use PubMed by year"
+    app = uploaded(visit, time_column="year").open("shift")
+    assert "after 2004, the sets cover" in app.header[0].value
+    for name, repair in REPAIRS.items():
+        text = app.set(remedy=name, until=2002.0).settle().text()
+        assert repair.condition in text
+        assert not app.error
+    assert "cannot see a shift in the labels alone" in text
+    lacking = TABLE["id"][UNLABELLED & (TABLE["year"] > 2002)]
+    assert set(files("to-label.csv")["node"]) == set(lacking)
+
+
+def test_predict_offers_the_commands_choices(visit, files, tmp_path, monkeypatch, run_json):
+    monkeypatch.chdir(tmp_path)
+    early = TABLE.assign(label=TABLE["label"].where(TABLE["year"] < 2005, ""))
+    predictor = fit(read_model(**save(tmp_path, model=early)), score="thr")
+    predictor.save("my.rcp")
+    save(tmp_path, model=TABLE, edges=EDGES)
+    app = visit("data")
+    app.file_uploader("upload-saved-predictor").set_value(("my.rcp", to_bytes(predictor), ""))
+    app.run().upload("model", model=TABLE, edges=EDGES).press("Predict").open("predict")
+    for choices in (
+        {"decide": True, "max_error": 0.25, "confidence": 0.8, "pac": True, "group_by": "site"},
+        {"decide": False, "pac": False, "reweight": "labels", "calibrate_on": "new"},
+    ):
+        command = shlex.split(app.set(**choices).settle().code[0].value)
+        facts = run_json(*command[1:], "--to-label", "sample.csv")
+        assert all(facts[field] == choices[field] for field in choices.keys() - {"decide"})
+        assert (facts["max_error"] is not None) == choices["decide"]
+        assert f"p = {facts['shift_p_value']:.3f}" in app.text()
+        for ours, theirs in (("sets.csv", "sets.csv"), ("to-label.csv", "sample.csv")):
+            pd.testing.assert_frame_equal(files(ours), pd.read_csv(theirs, na_filter=False))
+    assert "ask for one of them" in app.set(pac=True).settle().error[0].value
+    assert app.widget("pac").value

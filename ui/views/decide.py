@@ -1,0 +1,65 @@
+"""Decide: what follows the bound on errors, and what follows α."""
+
+import numpy as np
+
+from rcp_core import palette
+from rcp_core.diagnosis.triage import Triage
+from ui.canvas.colours import MUTED, Colouring
+from ui.charts import decisions as charts
+from ui.live.blocks import (
+    Block,
+    Chart,
+    Dots,
+    Row,
+    Slots,
+    caption,
+    escaped,
+    heading,
+    notice,
+    table,
+    text,
+)
+from ui.live.frames import Control
+from ui.wording import decisions as wording
+
+MAX_ERROR = Control.of("max_error")
+LOOKS = (
+    ("Not to be decided", MUTED, "dot"),
+    ("Decided", palette.BLUE, "dot"),
+    ("For review", palette.ORANGE, "dot"),
+    ("Decided, but wrong", palette.RED, "cross"),
+)
+
+
+def decisions(triage: Triage, alpha: float, secret: bool, max_error: float) -> Slots:
+    """α only picks the sets in the canvas's tips. If `secret`, no colour tells a true class."""
+    used, now, caveat = triage.used, triage.outcome(max_error), triage.evaluation.split_caveat
+    alarm = used.shift.warning(used.policy) if used.shift and used.shift.is_alarming else None
+    headline, words = wording.finding(triage, max_error, promised=not (caveat or alarm))
+    lacking = used.decider.warnings(max_error)
+    curves: list[list[Block]] = [
+        [Chart(charts.share_decided(triage.curve, max_error, now.share), "decided")],
+        [Chart(charts.error_seen(triage.curve, max_error, now.error[0]), "error")],
+    ]
+    evidence: list[Block] = [Row(curves), caption(wording.small_print(triage))]
+    if used.decider.groups:
+        evidence.append(table(wording.groups(triage, max_error)))
+    decided = used.decider.decided(max_error)
+    codes = np.where(decided, 1 + 2 * (triage.is_wrong & (not secret)), 2) * triage.is_target
+    lit = np.ones(len(codes), bool)
+    return {
+        "finding": [heading(headline)],
+        "evidence": [
+            text(words),
+            *(notice(escaped(one), "info") for one in lacking),
+            *(notice(escaped(one)) for one in (caveat, alarm) if one),
+            *evidence,
+        ],
+        "canvas": [Dots(alpha, codes, lit, Colouring(codes, LOOKS).legend(lit))],
+    }
+
+
+def shortlists(triage: Triage, pac: bool, alpha: float) -> Slots:
+    said = triage.shortcomings(alpha, pac)
+    words = text(wording.shortlists(triage, alpha, pac))
+    return {"shortlists": [words, *(notice(escaped(one)) for one in said)]}

@@ -1,0 +1,42 @@
+"""Shift: coverage over time, and the repairs."""
+
+from rcp_core import palette
+from rcp_core.caveats import caveat
+from rcp_core.diagnosis.drift import REPAIRS, Drift
+from rcp_core.shift import Shift
+from ui.charts import shift as charts
+from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
+from ui.text import count
+from ui.wording import shift as wording
+
+
+def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
+    overall = drift.overall(alpha)
+    headline, words = wording.finding(drift, overall.loc["none"], alpha)
+    colours = {repair: palette.BLUE, "none": palette.RED}
+    series = {
+        (REPAIRS[name].title, colours[name]): drift.over_time(name, alpha)
+        for name in dict.fromkeys(["none", repair])
+    }
+    drawn = [
+        [Chart(charts.over_time(series, metric, 1 - alpha), f"shift-{metric}")]
+        for metric in ("coverage", "size")
+    ]
+    small_print = (
+        f"One run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. It saw "
+        "every node's features and edges, and no later label. Each point is a period, with a 95% "
+        "interval that leaves out the luck of calibration. Dates count as years with a fraction."
+    )
+    return {
+        "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],
+        "evidence": [text(wording.repair(drift, overall, repair, alpha)), Row(drawn, [55, 45])],
+        "repairs": [table(wording.repairs(drift, overall)), caption(small_print)],
+        "alarm": alarm(drift.shift),
+    }
+
+
+def alarm(shift: Shift | None) -> list[Block]:
+    if not shift:
+        return []
+    kind = "warning" if shift.is_alarming else "info"
+    return [notice(wording.alarm(shift), kind), table(wording.traits(shift))]
