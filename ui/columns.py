@@ -76,7 +76,7 @@ def _unlisted(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
         LABELS["unlisted_nodes"],
         among,
         among.index(shown) if shown else None,
-        placeholder="Drop a few",
+        placeholder="Dropped if few",
         help="Those that only the edges name. Kept, they are predicted.",
         width=NARROW,
         **_bound("unlisted_nodes", shown, choices),
