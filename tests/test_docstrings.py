@@ -8,13 +8,10 @@ from pathlib import Path
 
 import pytest
 
-import rcp_core
-from rcp_core import Graph, Predictor, Settings
+from ui.site.reference import public as public_names
+from ui.site.reference import reference
 
-PUBLIC = [getattr(rcp_core, name) for name in rcp_core.__all__] + [
-    *(Graph.from_edges, Graph.from_pyg, Graph.from_networkx),
-    *(Predictor.predict, Predictor.save, Settings.preset),
-]
+PUBLIC = public_names()
 
 
 @pytest.mark.parametrize("public", PUBLIC, ids=lambda one: one.__qualname__)
@@ -33,3 +30,11 @@ def test_the_docstring_is_whole_and_its_example_runs(public, tmp_path, monkeypat
     example = doctest.DocTestParser().get_doctest(text, names, public.__qualname__, None, None)
     failed, attempted = doctest.DocTestRunner().run(example)
     assert (failed, attempted > 0) == (0, True)
+
+
+def test_the_reference_has_every_name_with_its_arguments_and_example():
+    text = reference()
+    assert text.count("\n## ") == text.count("```python\n>>> ") == len(PUBLIC)
+    assert "`conformal_threshold(true_class_scores, alpha)`" in text
+    assert "- `max_error`: Decide as many" in text
+    assert "- `tau=0.1`: How softly" in text

@@ -12,7 +12,7 @@ from rcp_core import __version__
 from rcp_core.progress import Progress, portion
 from ui import ASSETS, PLOTLY, WEB
 from ui.lessons.text import glossary
-from ui.live.frames import Reel
+from ui.live.frames import Reel, View
 from ui.site.pages import PAGES, Page
 from ui.site.prose import prose
 
@@ -32,7 +32,8 @@ def files(progress: Progress) -> dict[str, bytes]:
     for done, page in enumerate(pages):
         progress(f"frames of {page.title}", 0.5 + done * share)
         made[f"{page.name}.html"] = _html(page, pages).encode()
-        made[f"{page.name}.frames"] = Reel(page.view).advance()
+        if page.view:
+            made[f"{page.name}.frames"] = Reel(page.view).advance()
         made |= page.parcels
     return made
 
@@ -43,20 +44,20 @@ def _html(page: Page, pages: Sequence[Page]) -> str:
         page=page,
         pages=pages,
         siblings=[one for one in pages if one.group == page.group],
-        data=_data(page),
+        data=page.view and _data(page, page.view),
         glossary=prose(glossary()),
         theme=tomllib.loads(THEME.read_text(encoding="utf-8"))["theme"],
         version=__version__,
     )
 
 
-def _data(page: Page) -> dict[str, Any]:
+def _data(page: Page, view: View) -> dict[str, Any]:
     """For `site.js`. The first frame is in it, so that the page need not wait for the others."""
-    at = {one.field: one.default for one in page.view.controls}
+    at = {one.field: one.default for one in view.controls}
     return {
-        "controls": list(map(dataclasses.asdict, page.view.controls)),
+        "controls": list(map(dataclasses.asdict, view.controls)),
         "view": f"{page.name}.frames",
         "at": at,
-        "slots": list(page.view.frame(at).items()),
+        "slots": list(view.frame(at).items()),
         "context": {"plotly": PLOTLY.name, **page.context},
     }

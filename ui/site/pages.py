@@ -21,6 +21,7 @@ from ui.lessons.text import lesson_text
 from ui.live.frames import ALPHA, Control, View
 from ui.options import COLOURINGS, CONTROLS
 from ui.site.prose import prose
+from ui.site.reference import reference
 from ui.views.graph import Focus, graph
 from ui.views.overview import overview
 from ui.wording.overview import WELCOME
@@ -33,7 +34,7 @@ class Page:
     name: str  # of its file
     group: str
     title: str
-    view: View
+    view: View | None  # None for a page of words alone
     above: str
     formula: str = ""
     context: Mapping[str, Any] = field(default_factory=dict)  # for its blocks
@@ -91,7 +92,12 @@ def _lesson(number: int, progress: Progress) -> Page:
     return Page(f"lesson-{number}", "Lessons", title, view, above, prose(text.formula))
 
 
+def _reference(_: Progress) -> Page:
+    return Page("reference", "Python", "API reference", None, prose(reference()))
+
+
 PAGES: tuple[Callable[[Progress], Page], ...] = (
     *(partial(make, dataset) for dataset in GRAPHS for make in (_overview, _graph)),
     *(partial(_lesson, number) for number in range(1, len(LESSONS) + 1)),
+    _reference,
 )
