@@ -116,6 +116,4 @@ def test_stored_results_are_current_and_keep_the_promise(preset):
     calibrated = table[[SCORES[score].calibrated for score in table["score"]]]
     excess = calibrated["coverage"] - (1 - calibrated["alpha"])
     assert excess.min() >= -0.003
-    # Saturated probabilities tie at the threshold, and all the tied nodes are covered.
-    tying = (calibrated["method"] == "cagcn") & (calibrated["score"] == "aps-fixed")
-    assert excess[~tying].max() <= 0.005
+    assert excess.max() <= 0.003
