@@ -13,7 +13,7 @@ from rcp_core.randomness import stream
 
 POINTS, NEIGHBOURS = 3000, 10
 CENTRES = np.array([(-2, 0), (0, 0), (2, 0), (0, 2)])
-STRAY_CENTRES, STRAY_SPREAD = -3 * CENTRES, 1.0
+STRAY_CENTRES, STRAY_SPREAD = -3.5 * CENTRES, 1.0
 
 
 @dataclass(frozen=True)
