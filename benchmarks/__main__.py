@@ -22,6 +22,7 @@ OTHERS = (
     "new_nodes",
     "safeguards",
     "withheld",
+    "playground",
     "when_it_helps",
 )
 

@@ -17,7 +17,7 @@ from rcp_core.cache import cache_dir
 from tests.browser import driving
 
 RELEASE = "e7c44e6"
-LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "epoch", "homophily")
+LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "lambda_", "homophily")
 CHARTS = {"": 4, "scores": 5, "graph": 1, "diagnose": 2, "learn": 1}  # a canvas counts as one
 STEPS, VISITS = 15, 5
 Servers = Sequence[driving.Server]  # ours, and the release

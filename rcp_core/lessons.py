@@ -19,6 +19,7 @@ from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
+from rcp_core.playground import take
 from rcp_core.settings import Settings, over_seeds
 from rcp_core.shift import covariates
 
@@ -26,7 +27,16 @@ from rcp_core.shift import covariates
 BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 NEW_LABELS, WEIGHED_RESPLITS = 50, 20  # for the repairs of a biased calibration set
-STARTS = ("replacing", "residual")
+# Lessons 5 and 6 film the plane: τ and κ where the size loss gains, and λ where it has a price.
+TAUS, KAPPAS, STRONG = (0.01, 0.1, 1.0, 10.0), (1.0, 2.0, 3.0), 10.0
+LAMBDAS = (0.0, 1.0, 3.0, STRONG)
+TAKES = {
+    "strays": [
+        take(lambda_=0),
+        *(take(lambda_=STRONG, tau=t, kappa=k) for t in TAUS for k in KAPPAS),
+    ],
+    "uneven": [take(lambda_=weight) for weight in LAMBDAS],
+}
 # What Compare opens with, in the class's last exercise.
 COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 # A node's probabilities, a threshold on its soft ranks, and the set size that they give. A large τ
@@ -34,18 +44,12 @@ COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 3.0, 3
 
 
-def with_control(start: str) -> list[Settings]:
-    """Conformal training, and the same corrector without the size loss."""
-    return [Settings(corrector=start), Settings(corrector=start, lambda_=0.0)]
-
-
 def models() -> list[tuple[Graph, list[Settings]]]:
-    """All that the lessons and the class in docs/teaching.md train."""
-    correctors = [one for start in STARTS for one in with_control(start)]
+    """All that the lessons and the class in docs/teaching.md train, apart from TAKES."""
     compared = [run for one in COMPARED for run in over_seeds(Settings(method=one), COMPARED_RUNS)]
     dialled = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
     digits = (load_graph("digits"), [BASE, Settings()])
-    return [(load_graph("cora"), correctors + compared), digits, *dialled]
+    return [(load_graph("cora"), compared), digits, *dialled]
 
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:

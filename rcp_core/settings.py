@@ -20,6 +20,7 @@ GOALS = {
     "class": "Small sets for one class",
     "confusion": "Keep one class out of another's sets",
 }
+UNREAD_BY_GOAL = {"size": ("goal_class", "goal_other"), "class": ("goal_other",), "confusion": ()}
 LARGEST_SEED = 2**31 - 1
 RUNS = Option(
     1, Number(1, 100), "Runs", "How many seeds to average; two or more give an interval.", "runs"
@@ -223,8 +224,7 @@ def used_values(settings: Settings) -> dict[str, Any]:
     """The settings that the method really reads, with those that it fixes in their place."""
     method = METHODS[settings.method]
     chosen = {field: getattr(settings, field) for field in method.uses}
-    unread = {"size": ("goal_class", "goal_other"), "class": ("goal_other",), "confusion": ()}
-    chosen |= {field: "" for field in unread[settings.goal] if field in chosen}
+    chosen |= {field: "" for field in UNREAD_BY_GOAL[settings.goal] if field in chosen}
     return {"method": settings.method, **chosen, **method.fixed}
 
 

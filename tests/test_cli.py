@@ -4,10 +4,11 @@ import socket
 import pandas as pd
 import pytest
 
-from rcp_core import Settings, lessons
+from rcp_core import Settings, lessons, load_graph
 from rcp_core.cli import main
 from rcp_core.execution.store import all_stored
 from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.playground import load_film
 
 
 def test_json_and_the_node_table_describe_the_same_run(capsys, tmp_path, cora):
@@ -99,3 +100,5 @@ def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatc
     assert all_stored(small, [Settings()])
     assert all_stored(cora, [Settings(tau=0.03), Settings(kappa=2, seed=2)])
     assert all(all_stored(*models) for models in lessons.models())
+    for layout, takes in lessons.TAKES.items():
+        assert all(load_film(load_graph("plane", layout=layout), one) for one in takes)

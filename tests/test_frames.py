@@ -51,7 +51,7 @@ def compared(small):
 def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
     frames = opened(Reel(View(overview, (*compared, ()), (ALPHA,))).advance())["frames"]
     for step, alpha in enumerate(ALPHAS):
-        words, row, _ = frames[str(step)]["overview"]
+        (words,), (row, _) = map(frames[str(step)].get, ("overview", "overview-charts"))
         tested = [
             (sets[nodes, small.labels[nodes]], sets[nodes].sum(axis=1))
             for sets, nodes in naive_sets(small, compared[1].lead, alpha)

@@ -17,6 +17,7 @@ IN_LESSONS = (
     "alpha",
     "calibration",
     "tau",
+    "lambda_",
     "kappa",
     "homophily",
     "share",
@@ -24,7 +25,16 @@ IN_LESSONS = (
     "confidence",
 )
 # Void in another graph.
-IN_GRAPH = ("node", "box", "only_class", "goal_class", "goal_other", "group_by", "group_column")
+IN_GRAPH = (
+    "node",
+    "box",
+    "only_class",
+    "goal_class",
+    "goal_other",
+    "group_by",
+    "group_column",
+    "pin",
+)
 DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 

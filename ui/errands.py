@@ -10,12 +10,15 @@ from ui.text import literal
 POLL_SECONDS = 0.2
 
 
-def follow(order: Order) -> None:
-    """Have it done. Draw its progress and Cancel, or why it stopped, and rerun when it is over."""
+def follow(order: Order, part: int | None = None) -> None:
+    """Have it done. Draw its progress and Cancel, or why it stopped, and rerun when it is over.
+
+    With `part`, also rerun once so many of its parts are done.
+    """
     queue, ticket = resources.job_queue(), resources.ticket(order.kind)
     stopped, reason = st.session_state.get("errand-stopped", (None, ""))
     if stopped != order:
-        _watch(queue.submit(ticket, order))
+        _watch(queue.submit(ticket, order), part)
         return
     queue.withdraw(ticket)
     with st.container(horizontal=True, vertical_alignment="center"):
@@ -38,10 +41,10 @@ def progress_bar(job: Job) -> None:
 
 
 @st.fragment(run_every=POLL_SECONDS)
-def _watch(job: Job) -> None:
+def _watch(job: Job, part: int | None) -> None:
     if job.state == "failed":
         st.session_state["errand-stopped"] = (job.order, job.error)
-    if job.over:
+    if job.over or (part and job.finished >= part):
         st.rerun()
     job.keep_alive()
     with st.container(horizontal=True, vertical_alignment="center"):

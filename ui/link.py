@@ -21,6 +21,7 @@ from ui.options import CONTROLS
 from ui.text import literal
 
 LONGEST_ECHO = 300
+LONGEST_PIN = 8000  # it holds many controls
 MOST_UNKNOWN = 3
 FIELDS = {option.name: one for one, option in CONTROLS.items()}
 STREAMLITS_OWN = ("embed", "embed_options")
@@ -65,7 +66,8 @@ def _adopt(link: Mapping[str, str]) -> None:
     address, values, problems = _address(), dict(controls.DEFAULTS), []
     for name in filter(FIELDS.__contains__, link):
         try:
-            values[FIELDS[name]] = CONTROLS[FIELDS[name]].parse(link[name][:LONGEST_ECHO])
+            longest = LONGEST_PIN if name == "pin" else LONGEST_ECHO
+            values[FIELDS[name]] = CONTROLS[FIELDS[name]].parse(link[name][:longest])
         except RcpError as error:
             problems.append(
                 f"The link has a bad value, so its default is used: {literal(str(error))}"
@@ -126,9 +128,18 @@ def parameters(values: Mapping[str, Any]) -> dict[str, str]:
     return {CONTROLS[one].name: CONTROLS[one].spell(value) for one, value in values.items()}
 
 
+def page_link(label: str, page: str, values: Mapping[str, Any]) -> None:
+    """A link to another page, with these controls and the rest at their defaults."""
+    icon, query = ":material/arrow_forward:", parameters(values)
+    st.page_link(places.script(page), label=label, icon=icon, query_params=query)
+
+
+def off_default() -> dict[str, Any]:
+    return {one: now for one, now in controls.values().items() if now != controls.DEFAULTS[one]}
+
+
 def _current() -> dict[str, str]:
-    values = controls.values().items()
-    return parameters({one: now for one, now in values if now != controls.DEFAULTS[one]})
+    return parameters(off_default())
 
 
 def _address() -> _Address:

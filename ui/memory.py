@@ -20,6 +20,7 @@ from rcp_core.diagnosis.triage import Triage
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.graphs.graph import Graph
+from rcp_core.playground import Film
 from rcp_core.prediction import Prediction
 from rcp_core.result import Run
 from ui.live.frames import Reel
@@ -55,6 +56,8 @@ def holdings(value: object) -> dict[int, int]:
             own, others = value.nbytes, [value.evaluation]
         case Prediction():
             own, others = value.scores.nbytes, [value.graph]
+        case Film():
+            own = value.sets.nbytes
         case Shuffles():
             others = value.coverages, value.law
         case NodeSets(after=after):

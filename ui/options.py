@@ -13,6 +13,7 @@ from rcp_core.diagnosis.groups import GROUPINGS, SET_SIZES
 from rcp_core.diagnosis.triage import MAX_ERRORS
 from rcp_core.evaluation.measuring import ALPHAS
 from rcp_core.evaluation.selection import SLIDER_GRID
+from rcp_core.goals import NAMED
 from rcp_core.graphs.built_in import Dials
 from rcp_core.graphs.catalogue import DATASET, DATASETS
 from rcp_core.graphs.plane import LAYOUTS
@@ -20,6 +21,7 @@ from rcp_core.graphs.split import PARTS, Part
 from rcp_core.lessons import COMPARED, COMPARED_RUNS
 from rcp_core.methods import METHODS
 from rcp_core.options import Number, Option, options_of
+from rcp_core.playground import CAPACITIES
 from rcp_core.policy import REWEIGHTINGS, Policy
 from rcp_core.settings import BACKBONES, GOALS, RUNS, Settings
 
@@ -56,8 +58,8 @@ GRAPH_OPTIONS = [
     Option(
         False,
         YES_OR_NO,
-        "Changed by training",
-        "Nodes whose set is not the base model's.",
+        "Changed",
+        "Nodes whose set is not the base model's or, with a pin, not the pinned result's.",
         "only_changed",
     ),
     Option("", None, "Box", "Left, top, right and bottom of a region.", "box"),
@@ -103,6 +105,12 @@ COMPARE_OPTIONS = [
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
     Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
 ]
+PLAYGROUND_OPTIONS = [
+    Option("linear", CAPACITIES, "Model", "How freely its borders may bend.", "capacity"),
+    # Its own, so that playing with it leaves the other pages' base model alone.
+    replace(options_of(Settings)["listening"], field="plane_listening"),
+]
+PIN = Option("", None, "Pin", "The settings of the result that is kept for comparison.", "pin")
 POLICY_OPTIONS = [
     *options_of(Policy).values(),
     Option(False, YES_OR_NO, "Decide", "Give the surest nodes their likeliest class.", "decide"),
@@ -144,6 +152,8 @@ CONTROLS = {
         *GRAPH_OPTIONS,
         *DIAGNOSE_OPTIONS,
         *COMPARE_OPTIONS,
+        *PLAYGROUND_OPTIONS,
+        PIN,
         *POLICY_OPTIONS,
         *SHIFT_OPTIONS,
         LESSON,
@@ -158,7 +168,7 @@ SLIDER_STEPS: dict[str, Sequence[float]] = {
     "learning_rate": _RATES,
     "corrector_learning_rate": _RATES,
     "weight_decay": (0.0, 1e-5, 5e-5, 1e-4, 5e-4, 1e-3, 5e-3),
-    "listening": (0.0, 0.5, 1.0, 2.0, 3.0),
+    **dict.fromkeys(("listening", "plane_listening"), (0.0, 0.5, 1.0, 2.0, 3.0)),
     "train_share": (0.01, 0.02, 0.05, 0.1, 0.2, 0.3, 0.4, 0.6, 0.8),
     "correction_share": (0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
@@ -176,7 +186,9 @@ TITLES: dict[str, Mapping[str, str]] = {
     "score": {name: score.title for name, score in SCORES.items()},
     "backbone": BACKBONES,
     "goal": GOALS,
+    **{field: {"": "chosen on validation nodes"} for field in NAMED},
     "layout": {name: layout.title for name, layout in LAYOUTS.items()},
+    "capacity": {name: title for name, (title, _) in CAPACITIES.items()},
     "colour": COLOURINGS,
     "source": SOURCES,
     "pane": PANES,

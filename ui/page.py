@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
+from dataclasses import replace
 from typing import Any
 
 import pandas as pd
@@ -11,7 +12,7 @@ import streamlit as st
 from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
 from rcp_core.export.spreadsheet import to_csv
-from ui import controls, status
+from ui import controls, pin, status
 from ui.live.parts import drawn_at
 from ui.result import Result
 from ui.text import literal
@@ -21,14 +22,21 @@ _STALE = ContextVar("stale", default=False)
 
 
 def show_result(
-    body: Callable[[Result, Rule, float], None], *, caveat: bool = True, live: tuple[str, ...] = ()
+    body: Callable[[Result, Rule, float], None],
+    *,
+    caveat: bool = True,
+    live: tuple[str, ...] = (),
+    pins: bool = False,
 ) -> None:
     """Draw the status line, then the page's body on whichever result is at hand.
 
     A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
-    than α, that its frames follow.
+    than α, that its frames follow. One that `pins` draws the pinned result too.
     """
-    shown = status.current()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = status.current()
+        if pins:
+            pin.button(shown)
     with st.container(key="result"):
         if shown is None:
             st.markdown(WELCOME)
@@ -39,8 +47,10 @@ def show_result(
                 warning = shown.evaluate(rule)["base"].caveat(alpha)
                 if warning and caveat:
                     st.warning(warning)
+            with st.container():
+                pinned = pin.shown(shown, rule, alpha) if pins else None
             with _downloads_waiting(shown.stale):
-                body(shown, rule, alpha)
+                body(replace(shown, pinned=pinned), rule, alpha)
         except RcpError as error:
             st.error(literal(str(error)))
         drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})

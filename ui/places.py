@@ -6,7 +6,7 @@ import streamlit as st
 
 from ui.options import MAIN, MAIN_TRAINING
 
-LEARN, EXPLORE, USE = "Learn", "Explore", "Use on your data"
+LEARN, PLAY, EXPLORE, USE = "Learn", "Playground", "Explore", "Use on your data"
 HOME = "overview"
 
 
@@ -22,11 +22,13 @@ class Place:
 
 PLACES = (
     Place("learn", LEARN, "Learn", "school", None),
+    Place("playground", PLAY, "Playground", "play_circle", None),
     Place("overview", EXPLORE, "Overview", "dashboard"),
     Place("scores", EXPLORE, "Scores", "leaderboard"),
     Place("graph", EXPLORE, "Graph", "hub"),
     Place("diagnose", EXPLORE, "Diagnose", "troubleshoot"),
     Place("training", EXPLORE, "Training", "show_chart"),
+    Place("matters", EXPLORE, "What matters", "sort"),
     Place("tune", EXPLORE, "Tune", "tune"),
     Place("compare", EXPLORE, "Compare", "compare_arrows", ("dataset", "alpha", *MAIN_TRAINING)),
     Place("data", USE, "Your data", "upload_file", ()),

@@ -81,6 +81,7 @@ class Result:
     origin: Origin = field(compare=False)
     # An earlier result, shown while the one asked for trains, failed or was cancelled.
     stale: bool = field(default=False, compare=False)
+    pinned: Evaluation | None = field(default=None, compare=False)  # see `ui.pin`
 
     @property
     def lead(self) -> Run:

@@ -5,14 +5,17 @@ from functools import partial
 
 import streamlit as st
 
+from rcp_core.errors import RcpError
+from rcp_core.goals import NAMED
 from rcp_core.graphs.catalogue import DATASETS, dials_of
 from rcp_core.methods import GOAL, METHODS, SPLIT
 from rcp_core.options import options_of
 from rcp_core.own_model import settings_read, usable_methods
-from rcp_core.settings import PRESET, Settings
-from ui import controls
-from ui.options import MAIN, OWN
-from ui.result import chosen_upload
+from rcp_core.playground import FILM_ALPHA, FILM_SCORE
+from rcp_core.settings import PRESET, UNREAD_BY_GOAL, Settings
+from ui import controls, resources
+from ui.options import MAIN, MAIN_TRAINING, OWN
+from ui.result import Request, chosen_upload
 
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
@@ -49,11 +52,14 @@ def show(acting: Collection[str]) -> None:
     if upload:
         read = set(METHODS[settings.method].uses) & settings_read(upload.graph, settings).keys()
     ignored = options_of(Settings).keys() - read - {"method"}
+    ignored |= set(UNREAD_BY_GOAL[settings.goal])
     has_own = "upload" in st.session_state or controls.value("dataset") == OWN
     among = {"dataset": [*[OWN] * has_own, *DATASETS], "method": methods}
 
     def draw(fields: Iterable[str]) -> None:
         for field in fields:
+            if field in NAMED:
+                among[field] = list(dict.fromkeys(["", *_classes(), controls.value(field)]))
             controls.draw(field, badge=True, among=among.get(field), disabled=field in ignored)
             if field == "dataset":
                 _dials()
@@ -80,6 +86,24 @@ def _dials() -> None:
             with st.expander("Shape of the graph", expanded=True):
                 for field in dials:
                     controls.draw(field, badge=True)
+                if controls.value("dataset") == "plane":
+                    st.button("Use the plane's preset", help=PRESET.help, on_click=_suit_the_plane)
+
+
+def _suit_the_plane() -> None:
+    """With the sets that the Playground shows."""
+    kept = {field: controls.value(field) for field in (*MAIN_TRAINING, "seed", "device")}
+    sets = {"alpha": FILM_ALPHA, "score": FILM_SCORE}
+    controls.assign(vars(Settings.preset("plane", **kept)) | sets)
+
+
+def _classes() -> tuple[str, ...]:
+    """Of the chosen graph, once it is at hand. The page says why it is not."""
+    request = Request.from_controls()
+    try:
+        return () if resources.download_for(request.dataset) else request.graph()[0].class_names
+    except RcpError:
+        return ()
 
 
 def _fold(title: str, name: str, draw: Callable[[], None]) -> None:

@@ -9,11 +9,13 @@ from rcp_core.cli.flags import add_options
 from rcp_core.diagnosis import drift
 from rcp_core.errors import RcpError
 from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, SLIDER_GRID, grid
+from rcp_core.execution.filming import stream_films
 from rcp_core.execution.store import RunStore
 from rcp_core.execution.training import stream_runs
 from rcp_core.graphs.catalogue import DATASET, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.layout import cached_layout
+from rcp_core.playground import take
 from rcp_core.progress import portion
 from rcp_core.settings import Settings, over_seeds
 
@@ -60,6 +62,8 @@ def _warm(name: str) -> None:
                 pass
             if of in shown:  # Shift draws no graph
                 cached_layout(of.adjacency)
+        for layout, takes in lessons.TAKES.items():
+            list(stream_films(load_graph("plane", layout=layout), [*takes, take()], progress))
 
 
 def _clear() -> None:

@@ -1,4 +1,4 @@
-"""Write the lessons, Overview and Graph as a site that any plain file server can serve."""
+"""Write the lessons, Overview, Graph and Playground as a site that any file server can serve."""
 
 import argparse
 import importlib

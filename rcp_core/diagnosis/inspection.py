@@ -13,6 +13,7 @@ def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame
         {
             "class": graph.class_names,
             "probability": shown.probabilities[node],
+            "scored": evaluation.lead.scored[node],  # over its cost, if the method has costs
             "score": shown.scores[node],
             "threshold": shown.thresholds(alpha),
             "in_set": shown.p_values[node] > alpha,
@@ -20,8 +21,10 @@ def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame
             "is_true": np.arange(graph.num_classes) == graph.labels[node],
         }
     ).sort_values("probability", ascending=False, kind="stable")
-    above = table["probability"].cumsum().shift(fill_value=0)
-    return table.assign(rank=np.arange(1, len(table) + 1), mass_above=above)
+    ordered = table["scored"].sort_values(ascending=False, kind="stable")
+    ranks = pd.Series(np.arange(1, len(table) + 1), ordered.index)
+    above = ordered.cumsum().shift(fill_value=0)
+    return table.assign(rank=ranks, mass_above=above, is_top=table.index == shown.top[node])
 
 
 def times_covered(evaluation: Evaluation, node: int, alpha: float) -> tuple[int, int]:

@@ -86,6 +86,12 @@ class NodeSets:
         counts = np.bincount(self.changes[self.after.example.is_test], minlength=len(CHANGES))
         return dict(zip(CHANGES, counts.tolist(), strict=True))
 
+    def grew_and_shrank(self) -> tuple[int, int]:
+        """How many test nodes' sets did each."""
+        growth = self.sets.sum(axis=1) - self.before.example.sets(self.alpha).sum(axis=1)
+        tested = growth[self.after.example.is_test]
+        return int((tested > 0).sum()), int((tested < 0).sum())
+
     def matching(self, wanted: Filter) -> np.ndarray:
         """(nodes,) bool."""
         graph = self.after.graph

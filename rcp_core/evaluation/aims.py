@@ -1,10 +1,12 @@
 """How near a method came to its goal, beside the base model and the untrained control."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.evaluation.measuring import Evaluation
@@ -49,6 +51,14 @@ class Pursuit:
         """(runs,)"""
         pairs = zip(side.trials, self.goals, strict=True)
         return np.array([goal_value(trials, goal, alpha) for trials, goal in pairs])
+
+    def trade_off(self, sides: Sequence[Evaluation], alpha: float) -> pd.DataFrame:
+        """A row for each side: its λ, the goal's value, and the mean size."""
+        rows = [
+            (one.lead.settings.lambda_, self.values(one, alpha).mean(), one.summary(alpha)["size"])
+            for one in sides
+        ]
+        return pd.DataFrame(rows, columns=["lambda_", "value", "size"])
 
     def change(self, side: Evaluation, alpha: float) -> Interval:
         return over_runs(self.values(side, alpha) - self.values(self.base, alpha))

@@ -9,6 +9,7 @@ from typing import Any
 from rcp_core.conformal.scores import SNAPS_SIMILAR
 from rcp_core.execution.appetite import check_memory
 from rcp_core.execution.applying import Applying, apply
+from rcp_core.execution.filming import stream_films
 from rcp_core.execution.store import RunStore, read_shared_graph, share_graph
 from rcp_core.execution.training import stream_runs
 from rcp_core.goals import by_position
@@ -55,6 +56,15 @@ def _train(progress: Progress, graph: str, settings: list[dict[str, Any]]) -> It
     return stream_runs(shared, wanted, progress, RunStore(shared, must_save=True))
 
 
+def films(graph: Graph, wanted: Sequence[Settings]) -> Order:
+    return Order("film", training(graph, wanted).arguments)
+
+
+def _film(progress: Progress, graph: str, settings: list[dict[str, Any]]) -> Iterable[object]:
+    wanted = [Settings(**values) for values in settings]
+    return stream_films(read_shared_graph(Path(graph)), wanted, progress)
+
+
 def prediction(applying: Applying) -> Order:
     return Order("predict", applying.share())
 
@@ -90,6 +100,7 @@ def _download(progress: Progress, **source: Any) -> None:
 
 KINDS = {
     "train": Kind("Training", _train),
+    "film": Kind("Training on the plane", _film),
     "predict": Kind("Predicting", _predict, watched=True),
     "layout": Kind("Laying out the graph", _lay_out),
     "similar": Kind("Finding similar nodes for SNAPS", _find_similar),

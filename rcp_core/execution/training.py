@@ -21,7 +21,8 @@ from rcp_core.result import Run, training_mark
 from rcp_core.settings import Settings, effective, used_values
 
 if TYPE_CHECKING:
-    from rcp_core.learning.inputs import Structure
+    from rcp_core.learning.inputs import Member, Structure
+    from rcp_core.learning.learner import Fitted
 
 Store = RunStore | dict[Settings, Run]
 Runner = Callable[[Graph, Sequence[Settings], Progress], Iterator[Run]]
@@ -121,16 +122,19 @@ def _train_group(
         return Member.after(earlier, graph, settings)
 
     for member, fitted in train_group(structure, len(group), member_at, progress):
-        run = Run(
-            member.settings,
-            member.split,
-            np.ascontiguousarray(fitted.output.logits),
-            pd.DataFrame(fitted.history.measures).rename_axis("epoch"),
-            fitted.history.chosen_epoch,
-            structure.device.type,
-            fitted.output.evidence,
-            fitted.weights | (member.goal.as_weights() if member.goal else {}),
-            training_mark(graph, member.split),
-        )
-        store[run.settings] = run
+        run = store[member.settings] = run_of(graph, member, fitted, structure.device.type)
         yield run
+
+
+def run_of(graph: Graph, member: "Member", fitted: "Fitted", device: str) -> Run:
+    return Run(
+        member.settings,
+        member.split,
+        np.ascontiguousarray(fitted.output.logits),
+        pd.DataFrame(fitted.history.measures).rename_axis("epoch"),
+        fitted.history.chosen_epoch,
+        device,
+        fitted.output.evidence,
+        fitted.weights | (member.goal.as_weights() if member.goal else {}),
+        training_mark(graph, member.split),
+    )

@@ -10,6 +10,7 @@ import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
 
+from rcp_core.evaluation.levers import LEVERS
 from rcp_core.evaluation.selection import PAPER_GRID
 from tests.waiting import until
 from ui import resources, status
@@ -57,9 +58,11 @@ def no_prefetch(monkeypatch):
 
 @pytest.fixture
 def short_grid(monkeypatch):
-    """Tune trains 9 runs in place of 99."""
+    """Tune trains 9 runs in place of 99, and What matters as many."""
     for field in ("tau", "lambda_"):
         monkeypatch.setitem(PAPER_GRID, field, (1.0,))
+    for field in ("lambda_", "tau", "method", "train_share", "backbone"):
+        monkeypatch.delitem(LEVERS, field)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -3,7 +3,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rcp_core import Settings, conformal_threshold, lessons, load_graph, train
+from rcp_core import Settings, conformal_threshold, evaluate, lessons, load_graph, train
 from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis import chance
 from rcp_core.evaluation.measuring import Evaluation
@@ -62,23 +62,37 @@ def test_reshuffling(page, lesson, cora):
     takeaway.to_contain_text(f"The mean of 11 shuffles is {mean:.1%}")
 
 
+def plane_size(layout, **changes):
+    graph = load_graph("plane", layout=layout)
+    run = train(graph, Settings.preset("plane", **changes))
+    return f"{evaluate(graph, run, 0.05, score='thr')['size']:.2f}"
+
+
 def test_smoothing(page, lesson):
     takeaway = lesson(5)
     slider(page, "tau").press("ArrowRight")
-    takeaway.to_contain_text(f"At τ = 0.3 the loss counts {lessons.example_size(0.3):.2f}")
+    takeaway.to_contain_text(f"At τ = 1 the loss counts {lessons.example_size(1):.2f}")
+    takeaway.to_contain_text(f"Test sets hold {plane_size('strays', lambda_=10, tau=1)} classes")
 
 
-def test_training_plays_to_its_last_epoch(page, lesson, cora):
+def test_training_and_its_link_to_the_playground(page, lesson):
     takeaway = lesson(6)
-    history = train(cora, Settings(corrector="replacing")).history
-    page.get_by_role("button", name="Play").click()
-    last = history.iloc[-1]
-    takeaway.to_contain_text(f"At epoch {last.name} the loss counts {last['soft_size']:.2f}")
-    control = train(cora, Settings(corrector="replacing", lambda_=0)).history
-    drawn = page.locator(".js-plotly-plot").evaluate("plot => plot.data")
-    (line,) = (trace for trace in drawn if trace.get("name") == "real size, λ = 0")
-    assert line["y"][:9] == pytest.approx(control["hard_size"][:9].tolist())
-    expect(page.get_by_role("button", name="Play")).to_be_visible()
+    slider(page, "lambda_").press("End")
+    size = plane_size("uneven", lambda_=10)
+    takeaway.to_contain_text(re.compile(f"hold {size} classes.*smaller, and costs"))
+    expect(page).to_have_url(re.compile("lambda=10"))
+    page.get_by_role("link", name="Open in Playground").click()
+    planes = page.locator(".st-key-live-planes")
+    expect(planes).to_contain_text(f"Set size {size}")
+    expect(planes.locator("[data-framed]")).to_be_visible()
+    with_loss = planes.locator(".rcp-plane").last
+    kept = with_loss.inner_html()
+    page.context.set_offline(True)
+    slider(page, "epoch").press("Home")
+    expect(planes).to_contain_text(re.compile("epoch 0.*epoch 0"))
+    assert with_loss.inner_html() != kept
+    page.get_by_role("button", name="Play", exact=True).click()
+    expect(planes).to_contain_text(re.compile(f"kept.*kept.*Set size {size}"))
 
 
 def test_homophily_and_its_link_to_diagnose(page, lesson):

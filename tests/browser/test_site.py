@@ -67,6 +67,13 @@ def test_a_node_of_the_graph_shows_its_set(page):
     assert canvas.evaluate("({view}) => [...view.codes]") == (digits.labels + 1).tolist()
 
 
+def test_the_playground_shows_the_gain_and_where_it_goes(page):
+    page.goto("playground.html")
+    expect(page.get_by_role("heading", name="smaller")).to_be_visible()
+    page.get_by_role("combobox").select_option(label="A model with hidden units")
+    expect(page.get_by_role("heading", name="next to no difference")).to_be_visible()
+
+
 def test_every_control_of_every_lesson_works_by_keyboard_on_a_phone(page):
     page.set_viewport_size({"width": 390, "height": 700})
     page.goto("lesson-1.html")

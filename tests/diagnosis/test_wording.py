@@ -30,6 +30,7 @@ from ui.charts import training as training_charts
 from ui.options import COLOURINGS, CONTROLS, SLIDER_STEPS
 from ui.wording import diagnosis, node, training
 from ui.wording import lessons as takeaways
+from ui.wording.playground import effect
 
 RULES = [
     Rule(score=score, never_empty=never_empty, class_conditional=each)
@@ -206,10 +207,10 @@ def test_the_example_shows_the_price_at_both_ends_of_tau():
 
 
 @pytest.mark.parametrize(
-    ("trained", "said"), [(1.1, "took 0.05 off"), (1.151, "no difference"), (1.2, "added 0.05")]
+    ("size", "said"), [(1.2, "20% smaller"), (1.48, "no difference"), (1.65, "10% larger")]
 )
-def test_the_size_loss_is_credited_against_its_control_alone(trained, said):
-    assert said in takeaways.credit(trained, 1.152, 7)
+def test_the_size_loss_is_credited_against_its_control_alone(size, said):
+    assert said in effect({"size": size}, {"size": 1.5})
 
 
 def test_a_warm_cache_holds_what_every_link_of_the_class_needs(monkeypatch):
@@ -220,6 +221,7 @@ def test_a_warm_cache_holds_what_every_link_of_the_class_needs(monkeypatch):
         return []
 
     monkeypatch.setattr("rcp_core.cli.cache.stream_runs", record)
+    monkeypatch.setattr("rcp_core.cli.cache.stream_films", record)
     monkeypatch.setattr("rcp_core.cli.cache.cached_layout", lambda edges: drawn.add(edges.nnz))
     assert main(["cache", "warm", "--dataset", "synthetic"]) == 0
     guide = (Path(__file__).parents[2] / "docs" / "teaching.md").read_text(encoding="utf-8")

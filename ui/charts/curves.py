@@ -31,6 +31,7 @@ class Series:
     now: Mapping[str, float]  # the metrics at the current α
     dash: str = "solid"
     banded: bool = True  # a series without a band is a reference, and stays out of the legend
+    named: bool = False  # unless it has this
 
 
 def coverage_against_target(
@@ -110,15 +111,15 @@ def size_axis() -> Spec:
 
 def _traces(series: Series, x: pd.Series, metric: str) -> list[Spec]:
     curve, colour, across = series.curve, series.colour, x.tolist()
-    spread = band(across, curve[f"{metric}_low"].tolist(), curve[f"{metric}_high"].tolist(), colour)
+    low, high = (curve[f"{metric}_{end}"].tolist() for end in ("low", "high"))
     return [
-        *([spread] if series.banded else []),
+        *([band(across, low, high, colour)] if series.banded else []),
         line(
             series.name,
             across,
             curve[metric].tolist(),
             colour,
             series.dash,
-            showlegend=series.banded,
+            showlegend=series.banded or series.named,
         ),
     ]

@@ -22,7 +22,7 @@ from ui.charts.common import (
 from ui.charts.curves import SIZE_TITLE
 
 Look = tuple[str, str]  # a name and a colour
-SYMBOLS = ("circle", "diamond", "square")
+SYMBOLS = ("circle", "diamond", "square", "x")
 MOST_CLASSES = 15
 LONE_BAR = 0.005
 
@@ -40,7 +40,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
     """A dot with its interval for each group. The tables have the same groups, in one order."""
     first, traces = next(iter(tables.values())), []
     for index, ((name, colour), table) in enumerate(tables.items()):
-        rows = np.arange(len(table)) + 0.3 * (index - (len(tables) - 1) / 2)
+        rows = np.arange(len(table)) + min(0.3, 0.9 / len(tables)) * (index - (len(tables) - 1) / 2)
         marker = {"color": colour, "size": 9, "symbol": SYMBOLS[index]}
         looks: Spec = {"mode": "markers", "marker": marker, "error_x": _reach(table, metric)}
         traces.append(line(name, table[metric].tolist(), rows.tolist(), colour, **looks))
@@ -111,6 +111,7 @@ def sharing(together: pd.DataFrame) -> Figure:
     cells = {
         "type": "heatmap",
         "z": counts.to_numpy().tolist(),
+        "customdata": [[[own, other] for other in busiest.tolist()] for own in busiest.tolist()],
         "zmin": 0,
         "zmax": max(int(counts.to_numpy().max()), 1),
         "text": counts.map(lambda count: str(count or "")).to_numpy().tolist(),

@@ -9,12 +9,13 @@ import pandas as pd
 from rcp_core import lessons, palette
 from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation.measuring import ALPHAS
+from rcp_core.playground import Film, Step
 from ui.charts.common import Figure, Spec, axis, bars, dot, figure, guide, line, margins, upright
 from ui.charts.node import LEFT_OUT
 
 HEIGHT = 290
 SHARES = {"tickformat": ".0%", "hoverformat": ".1%"}
-PANEL_GAP = 0.09
+PANEL_GAP = 0.12
 STACKED_HEIGHT, STACKED_GAP = 180, 0.36  # of one panel with its gap, and the share that is gap
 WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
 
@@ -104,29 +105,23 @@ def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kapp
     )
 
 
-def epochs(history: pd.DataFrame, control: pd.DataFrame, epoch: int) -> Figure:
-    """`control` trained with λ = 0. The axes stand still while the lines grow."""
+def epochs(chosen: Film, control: Film, step: Step) -> Figure:
+    """`control` trained with λ = 0. Dots mark the step."""
+    looks = {control: (palette.GREY, "dot"), chosen: (palette.BLUE, "solid")}
 
-    def panel(
-        title: str, *curves: tuple[str, pd.Series, str, str]
-    ) -> tuple[list[Spec], Spec, Spec]:
+    def panel(metric: str, y: Spec) -> tuple[list[Spec], Spec, Spec]:
         traces = []
-        for name, values, colour, dash in curves:
-            past = values.iloc[: epoch + 1].tolist()
+        for film, (colour, dash) in looks.items():
+            x, values = film.epochs.tolist(), film.figures[metric].tolist()
+            name, now = f"λ = {film.settings.lambda_:g}", film.frame(step)
             traces += [
-                line(name, list(range(len(past))), past, colour, dash),
-                dot(len(past) - 1, past[-1], colour),
+                line(name, x[:-1], values[:-1], colour, dash, showlegend=metric == "size"),
+                dot(x[now], values[now], colour),
             ]
-        top = 1.08 * max(float(curve[1].max()) for curve in curves)
-        return traces, axis("Epoch", range=[-1, len(history)]), axis(title, range=[0, top])
+        return traces, axis("Epoch"), y
 
-    sizes = panel(
-        "Mean set size",
-        ("soft size", history["soft_size"], palette.ORANGE, "solid"),
-        ("real size", history["hard_size"], palette.BLUE, "solid"),
-        ("real size, λ = 0", control["hard_size"], palette.GREEN, "dot"),
-    )
-    return _panels([panel("Loss", ("loss", history["loss"], palette.PINK, "solid")), sizes])
+    sizes = panel("size", axis("Mean set size", hoverformat=".2f"))
+    return _panels([sizes, panel("accuracy", axis("Accuracy", **SHARES))])
 
 
 def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:

@@ -1,11 +1,11 @@
 """Training, epoch by epoch."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import pandas as pd
 
 from rcp_core import palette
-from ui.charts.common import Figure, axis, figure, line, upright
+from ui.charts.common import Figure, Spec, axis, figure, line, upright
 
 
 def history(
@@ -15,6 +15,7 @@ def history(
     columns: Mapping[str, tuple[str, str, str]],
     chosen_epoch: int,
     warm_up: int,
+    ghosts: Sequence[Spec] = (),
 ) -> Figure:
     """`columns` maps a column of the history to its name, colour and dash."""
     epochs = table.index.tolist()
@@ -29,7 +30,7 @@ def history(
         shapes.append(upright(0) | shade | {"type": "rect", "x1": barred})
     return figure(
         title,
-        traces,
+        [*traces, *ghosts],
         axis(f"Epoch (dashed: {chosen_epoch}, the one kept{'; shaded: warm-up' * bool(barred)})"),
         axis(y_title, hoverformat=".4f"),
         hovermode="x unified",

@@ -18,6 +18,7 @@ from ui.inspector import digit
 from ui.plot import chart
 from ui.result import Result
 from ui.text import count, literal
+from ui.views.pin import GHOST
 from ui.wording import node as wording
 
 EXPLAINED = ("thr", "aps", "rank")
@@ -57,6 +58,8 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
         (METHODS[name].title, palette.of_method(name)): one.example.probabilities[node, shown.index]
         for name, one in result.evaluate(rule).items()
     }
+    if result.pinned:
+        stages[GHOST] = result.pinned.example.probabilities[node, shown.index]
     chart(charts.probabilities(shown, stages), "node-probabilities")
     _own_up_to_cropping(result)
     for score in dict.fromkeys([rule.score, *EXPLAINED]):

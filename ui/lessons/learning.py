@@ -7,46 +7,60 @@ import pandas as pd
 
 from rcp_core import lessons
 from rcp_core.graphs.built_in import Dials
+from rcp_core.playground import KEPT, Film, Step, take
+from rcp_core.settings import Settings
+from ui import films
 from ui.charts import lessons as pictures
+from ui.charts.common import Figure
 from ui.lessons.scene import Lesson, Models, Need, Scene
 from ui.live.frames import ALPHA, Control
 from ui.memory import remembered
+from ui.options import MAIN_TRAINING
+from ui.views.playground import EPOCH, one_side
 from ui.wording import lessons as wording
-
-MOST_EPOCHS = 50  # that the slider stops at
-START = Control(
-    "start",
-    "Start",
-    lessons.STARTS,
-    lessons.STARTS[0],
-    names=("from scratch, as the paper does", "from the base model"),
-)
+from ui.wording.playground import against_control
 
 
-def smoothing(_: Models, tau: float, kappa: float) -> Scene:
-    size, takeaway = lessons.example_size(tau), wording.smoothing(tau, kappa)
-    picture = pictures.steps_and_slopes(*lessons.smoothing(tau), size, kappa)
-    return Scene(picture, takeaway, "training", {"tau": tau, "kappa": kappa})
+def _on_the_plane(layout: str, linked: Settings) -> list[Need]:
+    """The control first. A link may ask for a setting between the sliders' steps."""
+    takes = dict.fromkeys([*lessons.TAKES[layout], linked])
+    return [Need(one, "plane", Dials(layout=layout)) for one in takes]
 
 
-def _correctors(_: Mapping[str, Any]) -> list[Need]:
-    return [Need(), *(Need(one) for start in START.steps for one in lessons.with_control(start))]
+def _softened(values: Mapping[str, Any]) -> list[Need]:
+    linked = take(lambda_=lessons.STRONG, tau=values["tau"], kappa=values["kappa"])
+    return _on_the_plane("strays", linked)
 
 
-def _replay(models: Models) -> list[Control]:
-    last = max(len(one.run.history) - 1 for one in models[1:] if one.need.settings.lambda_)
-    epochs = (*range(0, last, last // MOST_EPOCHS + 1), last)
-    return [START, Control("epoch", "Epoch", epochs, epochs[len(epochs) // 4], playable=True)]
+def _weighted(values: Mapping[str, Any]) -> list[Need]:
+    return _on_the_plane("uneven", take(lambda_=values["lambda_"]))
 
 
-def training(models: Models, start: str, epoch: int) -> Scene:
-    by_settings = {one.need.settings: one for one in models}
-    compared = [by_settings[one] for one in (*lessons.with_control(start), lessons.BASE)]
-    history, control = (one.run.history for one in compared[:2])
-    ending = wording.credit(*(one.under().summary(ALPHA.default)["size"] for one in compared))
-    takeaway = f"{wording.replay(history, control, epoch)} {ending}"
-    picture = pictures.epochs(history, control, epoch)
-    return Scene(picture, takeaway, "training", {"corrector": start})
+def _scene(models: Models, chosen: Film, step: Step, figure: Figure, words: str) -> Scene:
+    plane = models[0]
+    state = {field: getattr(chosen.settings, field) for field in MAIN_TRAINING}
+    state["layout"] = plane.need.dials.layout
+    beside = one_side(plane.graph, chosen, step, "lesson")
+    return Scene(figure, words, "playground", state, beside)
+
+
+def _films(models: Models, **changes: Any) -> list[Film]:
+    """With these changes to the preset, and then its control."""
+    return [films.film(models[0].graph, one) for one in (take(**changes), take(lambda_=0))]
+
+
+def smoothing(models: Models, tau: float, kappa: float) -> Scene:
+    chosen, control = _films(models, lambda_=lessons.STRONG, tau=tau, kappa=kappa)
+    figure = pictures.steps_and_slopes(*lessons.smoothing(tau), lessons.example_size(tau), kappa)
+    outcome = against_control(chosen, control, KEPT)
+    words = f"{wording.smoothing(tau, kappa)} **On the plane:** {outcome}"
+    return _scene(models, chosen, KEPT, figure, words)
+
+
+def training(models: Models, lambda_: float, epoch: Step) -> Scene:
+    chosen, control = _films(models, lambda_=lambda_)
+    figure, words = pictures.epochs(chosen, control, epoch), against_control(chosen, control, epoch)
+    return _scene(models, chosen, epoch, figure, words)
 
 
 def _levels(values: Mapping[str, Any]) -> list[Need]:
@@ -69,8 +83,10 @@ def graphs(models: Models, homophily: float, share: float) -> Scene:
     return Scene(picture, takeaway, "diagnose", state)
 
 
-SMOOTHING = Lesson(smoothing, lambda _: [Control.of("tau"), Control.of("kappa")], lambda _: [])
-TRAINING = Lesson(training, _replay, _correctors)
+TAU, KAPPA = Control.of("tau", lessons.TAUS), Control.of("kappa", lessons.KAPPAS)
+LAMBDA = Control.of("lambda_", lessons.LAMBDAS)
+SMOOTHING = Lesson(smoothing, lambda _: [TAU, KAPPA], _softened, filmed=True)
+TRAINING = Lesson(training, lambda _: [LAMBDA, EPOCH], _weighted, filmed=True)
 GRAPHS = Lesson(
     graphs, lambda _: [Control.of("homophily", lessons.HOMOPHILIES), Control.of("share")], _levels
 )

@@ -13,7 +13,7 @@ from rcp_core.result import Run
 from rcp_core.settings import Settings
 from ui import resources
 from ui.charts.common import Figure
-from ui.live.blocks import Chart, Slots, text
+from ui.live.blocks import Block, Chart, Row, Slots, text
 from ui.live.frames import Control, View
 
 
@@ -43,6 +43,7 @@ class Scene:
     takeaway: str
     page: str  # the main page that shows the same
     state: Mapping[str, Any]  # and the controls that it needs for that
+    beside: Sequence[Block] = ()  # to the right of the picture
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class Lesson:
     controls: Callable[[Models], Sequence[Control]]
     # From the values of the link's controls.
     needs: Callable[[Mapping[str, Any]], Sequence[Need]] = lambda _: [Need()]
+    filmed: bool = False  # whether it reads its models' films too; they then share one graph
 
     def view(self, models: Models) -> View:
         return View(_slots, (self.scene, models), tuple(self.controls(models)))
@@ -60,4 +62,6 @@ class Lesson:
 
 def _slots(scene: Callable[..., Scene], models: Models, **values: Any) -> Slots:
     drawn = scene(models, **values)
-    return {"picture": [Chart(drawn.picture, "lesson")], "takeaway": [text(drawn.takeaway)]}
+    chart = Chart(drawn.picture, "lesson")
+    picture = Row([[chart], drawn.beside], [5, 3]) if drawn.beside else chart
+    return {"picture": [picture], "takeaway": [text(drawn.takeaway)]}

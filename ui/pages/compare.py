@@ -78,6 +78,10 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
     if left_out := [METHODS[name].title for name in methods if name not in usable]:
         st.info(f"Left out, as they cannot start from your model's output: {', '.join(left_out)}.")
     methods = [name for name in methods if name in usable]
+    if start.goal != "size" and any("goal" in METHODS[name].uses for name in methods):
+        st.info(
+            "Methods that can pursue the sidebar's goal do so, at a cost in the mean size here."
+        )
     rounds = list(
         zip(*(over_seeds(with_method(start, name), repeats) for name in methods), strict=True)
     )
@@ -135,6 +139,8 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
     chosen = pd.MultiIndex.from_product([methods, scores], names=["method", "score"]).to_frame(
         False
     )
+    if absent := [METHODS[name].title for name in methods if not METHODS[name].reproduced]:
+        st.info(f"Left out, as they have no stored results: {', '.join(absent)}.")
     runs, curves = (chosen.merge(stored_table(preset, name)) for name in ("runs", "figure2"))
     runs = runs.assign(settings=f"the preset {preset}", resplits=about["resplits"])
     table = beside_the_paper(against_base(runs[runs["alpha"] == nearest]))

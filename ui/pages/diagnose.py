@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import partial
 
 import pandas as pd
 import streamlit as st
@@ -9,7 +10,7 @@ import streamlit as st
 from rcp_core.conformal.rule import Rule
 from rcp_core.diagnosis.groups import GROUPINGS
 from rcp_core.groupings import offered_columns
-from ui import controls, resources
+from ui import controls, goals, resources
 from ui.live.blocks import Slots
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
@@ -18,6 +19,7 @@ from ui.page import show_result, table
 from ui.result import Result
 from ui.views import diagnose as views
 from ui.views import groups as group_views
+from ui.views.goals import can_aim
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -44,7 +46,9 @@ def _groups(result: Result, rule: Rule, alpha: float) -> None:
         repair = controls.draw("repair", disabled=not can_repair) and can_repair
     shown = replace(rule, class_conditional=False) if repair else rule
     grouped = resources.grouped(result.chosen(shown), by, column)
-    show = following(_view(group_views.groups, result, rule, grouped, by, repair), alpha=alpha)
+    pinned = resources.grouped(result.pinned, by, column) if result.pinned else None
+    view = _view(group_views.groups, result, rule, grouped, by, repair, pinned)
+    show = following(view, alpha=alpha)
     with finding:
         show("finding")
     show("evidence")
@@ -81,9 +85,13 @@ def _chance(result: Result, rule: Rule, alpha: float) -> None:
 
 
 def _confusion(result: Result, rule: Rule, alpha: float) -> None:
-    show = following(_view(views.confused, result, rule, result.chosen(rule)), alpha=alpha)
+    view = _view(views.confused, result, rule, result.chosen(rule), result.pinned)
+    show, aims = following(view, alpha=alpha), can_aim(result.graph)
     show("finding")
-    show("evidence")
+    with st.container():
+        if aims:
+            goals.section(result, rule, alpha)
+    show("evidence", {"clickable": aims}, partial(goals.hear_cell, result.graph))
 
 
 def _bias(result: Result, rule: Rule, alpha: float) -> None:
@@ -96,4 +104,4 @@ def _bias(result: Result, rule: Rule, alpha: float) -> None:
     show("evidence")
 
 
-show_result(page, caveat=False)
+show_result(page, caveat=False, pins=True)

@@ -23,7 +23,8 @@ FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed"
 @st.fragment  # a click on a node leaves the sidebar alone
 def page(result: Result, rule: Rule, alpha: float) -> None:
     graph = result.graph
-    nodes = resources.node_sets(result.evaluate(rule)["base"], result.chosen(rule), alpha)
+    before = result.pinned or result.evaluate(rule)["base"]
+    nodes = resources.node_sets(before, result.chosen(rule), alpha)
     wanted, box = _toolbar(graph), placing.box()
     node = resources.position(graph, controls.value("node"))
     hidden = digit.hidden(result, node)
@@ -31,7 +32,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with picture, st.container(gap="xsmall"):
         if laid_out := placing.laid_out(graph):
             guessed = node if node is not None and hidden[node] else None
-            focus = views.Focus(wanted, box, hidden.tobytes() * bool(hidden.any()), guessed)
+            unseen = hidden.tobytes() * bool(hidden.any())
+            focus = views.Focus(wanted, box, unseen, guessed, bool(result.pinned))
             _picture(nodes, focus, hidden, node)
     if laid_out or not box:  # nothing can be said of a box before the layout
         with details, st.container(gap="xsmall"):
@@ -107,4 +109,4 @@ def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
             st.button(label, on_click=controls.assign, args=(change,), disabled=merit.max() < 0)
 
 
-show_result(page, caveat=False)
+show_result(page, caveat=False, pins=True)

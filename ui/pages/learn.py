@@ -4,7 +4,7 @@ from typing import Any
 
 import streamlit as st
 
-from ui import controls, lessons, link, places, status
+from ui import controls, films, lessons, link, status
 from ui.lessons.scene import Model
 from ui.lessons.text import glossary, lesson_text
 from ui.live import parts
@@ -42,8 +42,12 @@ def learn() -> None:
 
 def _experiment(number: int) -> None:
     lesson, models = lessons.LESSONS[number - 1], []
+    needs = lesson.needs(controls.values())
     with st.container():
-        for need in lesson.needs(controls.values()):
+        takes = [need.settings for need in needs]
+        if lesson.filmed and not films.ready(films.plane(needs[0].dials.layout), takes):
+            return
+        for need in needs:
             if not (result := status.obtain(Request(*need))):
                 return
             models.append(Model(need, result.graph, result.lead))
@@ -55,12 +59,7 @@ def _experiment(number: int) -> None:
     with st.container(key="takeaway", border=True, horizontal=True, vertical_alignment="center"):
         show("takeaway")
         scene = lesson.scene(tuple(models), **values)
-        st.page_link(
-            places.script(scene.page),
-            label=f"Open in {scene.page.capitalize()}",
-            icon=":material/arrow_forward:",
-            query_params=link.parameters(scene.state),
-        )
+        link.page_link(f"Open in {scene.page.capitalize()}", scene.page, scene.state)
     parts.drawn_at(**values)
 
 

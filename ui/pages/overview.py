@@ -1,10 +1,13 @@
 """Overview: what was promised, what came of it, and at what cost."""
 
+import streamlit as st
+
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation import statements
 from rcp_core.export.recipe import Recipe, changes
 from rcp_core.options import options_of
 from rcp_core.settings import Settings
+from ui import suggestions
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
 from ui.page import show_result
@@ -16,12 +19,16 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     base, chosen = result.evaluate(rule)["base"], result.chosen(rule)
     asked = Recipe.of(result.origin, chosen, base, alpha).settings
     notes = tuple(statements.ignored(result.graph, asked, changes(asked), _label))
-    show = following(View(overview, (base, chosen, notes), (ALPHA,)), alpha=alpha)
+    show = following(View(overview, (base, chosen, notes, result.pinned), (ALPHA,)), alpha=alpha)
     show("overview")
+    with st.container():
+        suggestions.why_flat(result, rule, alpha)
+    suggestions.try_this()
+    show("overview-charts")
 
 
 def _label(field: str) -> str:
     return f"*{options_of(Settings)[field].label}*"
 
 
-show_result(page, caveat=False)
+show_result(page, caveat=False, pins=True)

@@ -15,10 +15,10 @@ COMPARED = ("thr", "aps", "rank")
 def page(result: Result, rule: Rule, alpha: float) -> None:
     rules = [replace(rule, score=name) for name in dict.fromkeys([*COMPARED, rule.score])]
     by_score = tuple(tuple(result.evaluate(one).values()) for one in rules)
-    show = following(View(scores, (by_score, rule), (ALPHA,)), alpha=alpha)
+    show = following(View(scores, (by_score, rule, result.pinned), (ALPHA,)), alpha=alpha)
     show("scores")
     csv_link(figures(by_score, alpha), "by-score")
     show("score-charts")
 
 
-show_result(page, caveat=False)
+show_result(page, caveat=False, pins=True)

@@ -7,21 +7,25 @@ from rcp_core import palette
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.export.spreadsheet import to_csv
+from rcp_core.goals import CONTROL
 from rcp_core.graphs.graph import Graph
 from rcp_core.methods import METHODS
 from rcp_core.own_model import settings_read
 from rcp_core.result import Run
+from ui.charts.common import Spec, line
 from ui.charts.training import history
 from ui.options import CONTROLS
 from ui.page import download, show_result, table
 from ui.plot import chart
 from ui.result import Result
+from ui.views.pin import GHOST
 from ui.wording import training as wording
 
 
 def training(result: Result, rule: Rule, alpha: float) -> None:
     run, base = result.runs[0], result.base_runs[0]
     method = METHODS[run.settings.method]
+    is_given = run.settings.method == CONTROL
     if run.history.empty:
         st.header("Your model was trained elsewhere", anchor=False)
         st.markdown("Its probabilities are used as they are, so there is no training to show.")
@@ -32,7 +36,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
         choice = wording.choice(validation, kept, _warm_up(run), _yardstick(run))
     else:
         st.header(f"{method.title} has no epochs", anchor=False)
-        choice = "It only chooses the values below."
+        choice = "It only chooses the values below." * (not is_given)
     st.markdown(f"{method.description} {choice}")
     if run.settings.method != "base":
         evaluations = result.evaluate(rule)
@@ -40,18 +44,21 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
             _first_runs_size(evaluations[name], alpha) for name in (run.settings.method, "base")
         )
         st.markdown(wording.against_the_base(size, base_size, rule, alpha))
+    if method.starts_from == "same-labels":
+        st.caption("It starts from Same labels, not from the base model that is drawn beside it.")
+    pinned = result.pinned.lead if result.pinned else None
     left, right = st.columns(2)
     with left:
         if not base.history.empty:
-            _losses("Base model", base)
+            _losses("Base model", base, pinned if run is base else None)
         else:
             st.info("Your model stands in as the base model. It was trained elsewhere.")
     with right:
         if not _has_epochs(run):
-            st.markdown(f"**What {method.title} chose**")
+            st.markdown(f"**What {method.title} {'was given' if is_given else 'chose'}**")
             st.table(run.history, hide_index=True, border="horizontal")
         elif run.settings.method != "base":
-            _losses(method.title, run)
+            _losses(method.title, run, pinned)
     left, right = st.columns(2)
     with left:
         st.markdown("**Settings really used**")
@@ -65,7 +72,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
             )
     with right:
         if "soft_size" in run.history:
-            _sizes(run)
+            _sizes(run, pinned)
 
 
 def _has_epochs(run: Run) -> bool:
@@ -90,7 +97,14 @@ def _chooser(run: Run, measure: str) -> dict[str, tuple[str, str, str]]:
     return {"validation": curve} if run.settings.choose_by == measure else {}
 
 
-def _losses(title: str, run: Run) -> None:
+def _ghost(pinned: Run | None, column: str) -> list[Spec]:
+    if not pinned or column not in pinned.history:
+        return []
+    values = pinned.history[column]
+    return [line(GHOST[0], values.index.tolist(), values.tolist(), GHOST[1], "dashdot")]
+
+
+def _losses(title: str, run: Run, pinned: Run | None) -> None:
     colour = palette.of_method(run.settings.method)
     columns = {
         "loss": ("training loss", colour, "solid"),
@@ -98,12 +112,18 @@ def _losses(title: str, run: Run) -> None:
         **_chooser(run, "loss"),
     }
     figure = history(
-        f"{title}: loss", "Loss", run.history, columns, run.chosen_epoch, _warm_up(run)
+        f"{title}: loss",
+        "Loss",
+        run.history,
+        columns,
+        run.chosen_epoch,
+        _warm_up(run),
+        _ghost(pinned, "loss"),
     )
     chart(figure, f"loss-{run.settings.method}")
 
 
-def _sizes(run: Run) -> None:
+def _sizes(run: Run, pinned: Run | None) -> None:
     colour = palette.of_method(run.settings.method)
     columns = {
         "soft_size": ("soft, as the loss sees it", colour, "solid"),
@@ -112,7 +132,13 @@ def _sizes(run: Run) -> None:
     }
     title = "Soft against hard set size"
     figure = history(
-        title, "Mean set size (classes)", run.history, columns, run.chosen_epoch, _warm_up(run)
+        title,
+        "Mean set size (classes)",
+        run.history,
+        columns,
+        run.chosen_epoch,
+        _warm_up(run),
+        _ghost(pinned, "hard_size"),
     )
     chart(figure, "soft")
     st.caption(
@@ -131,4 +157,4 @@ def _settings(graph: Graph, run: Run) -> pd.DataFrame:
     return pd.DataFrame(rows + parts, columns=["Setting", "Value"])
 
 
-show_result(training)
+show_result(training, pins=True)

@@ -35,8 +35,11 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
     settings = result.settings
     st.header("Do τ, λ and κ matter?", anchor=False)
     if "tau" not in METHODS[settings.method].uses:
-        st.info(f"{result.title} has no τ, λ or κ. Choose a method that does, such as RCP-GNN.")
+        lacks = "τ or κ" if "lambda_" in METHODS[settings.method].uses else "τ, λ or κ"
+        st.info(f"{result.title} has no {lacks}. Choose a method that does, such as RCP-GNN.")
         return
+    if settings.goal != "size":
+        st.info("This page judges the mean size, and not the goal. Diagnose draws that against λ.")
     seeds = max(len(result.runs), FEWEST_SEEDS)
     bases = over_seeds(result.base_runs[0].settings, seeds)
     # The base model's own settings, which a method such as RCP-Plus has dropped from its own.

@@ -1,4 +1,4 @@
-"""The lessons, Overview and Graph as static files, from the app's own views, scripts and words."""
+"""The lessons, Overview, Graph and Playground as static files, from the app's own parts."""
 
 import dataclasses
 import tomllib

@@ -1,6 +1,6 @@
 """The site's pages. Each is a view with its controls, and the words around it."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from typing import Any
@@ -8,12 +8,14 @@ from typing import Any
 import numpy as np
 
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.execution.filming import stream_films
 from rcp_core.execution.training import train_all
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.layout import cached_layout
+from rcp_core.playground import control_of
 from rcp_core.progress import Progress
 from rcp_core.settings import Settings
-from ui import resources
+from ui import films, resources
 from ui.canvas import geometry
 from ui.lessons import LESSONS
 from ui.lessons.scene import Model, Need
@@ -24,6 +26,7 @@ from ui.site.prose import prose
 from ui.site.reference import reference
 from ui.views.graph import Focus, graph
 from ui.views.overview import overview
+from ui.views.playground import EPOCH, EXPERIMENT, EXPERIMENTS, experiments
 from ui.wording.overview import WELCOME
 
 GRAPHS = ("cora", "digits")
@@ -84,9 +87,26 @@ def _graph(dataset: str, progress: Progress) -> Page:
     return Page(name, "Explore", title, view, prose(words), context=context, parcels=named)
 
 
+def _filmed(layout: str, takes: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
+    """The graph, and then its films."""
+    return (plane := films.plane(layout)), *stream_films(plane, takes, progress)
+
+
+def _playground(progress: Progress) -> Page:
+    filmed = tuple(
+        (name, _filmed(layout, [control_of(chosen), chosen], progress))
+        for name, (_, layout, chosen) in EXPERIMENTS.items()
+    )
+    view = View(experiments, (filmed,), (EXPERIMENT, EPOCH))
+    words = "Choose an experiment, and press **Play** to watch the model learn."
+    return Page("playground", "Explore", "Playground", view, prose(words))
+
+
 def _lesson(number: int, progress: Progress) -> Page:
     lesson, text = LESSONS[number - 1], lesson_text(number)
     needs = lesson.needs({name: option.default for name, option in CONTROLS.items()})
+    if lesson.filmed:
+        _filmed(needs[0].dials.layout, [need.settings for need in needs], progress)
     view = lesson.view(tuple(_trained(need, progress) for need in needs))
     above, title = prose(f"## {text.question}\n{text.words}"), f"{number}. {text.title}"
     return Page(f"lesson-{number}", "Lessons", title, view, above, prose(text.formula))
@@ -98,6 +118,7 @@ def _reference(_: Progress) -> Page:
 
 PAGES: tuple[Callable[[Progress], Page], ...] = (
     *(partial(make, dataset) for dataset in GRAPHS for make in (_overview, _graph)),
+    _playground,
     *(partial(_lesson, number) for number in range(1, len(LESSONS) + 1)),
     _reference,
 )

@@ -8,7 +8,7 @@ const link = new URLSearchParams(location.search);
 const unanswered = { unheard: true, say() {} }; // with no server, what is picked on the canvas stands
 
 for (const one of controls) {
-  const name = one.field.replaceAll("_", "-");
+  const name = one.field.replace(/_$/, "").replaceAll("_", "-");
   const keep = (value) => {
     if (value === one.default) link.delete(name);
     else link.set(name, value);

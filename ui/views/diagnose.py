@@ -9,6 +9,8 @@ from rcp_core.methods import METHODS
 from ui import resources
 from ui.charts import diagnosis
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
+from ui.views.goals import can_aim
+from ui.views.pin import GHOST
 from ui.wording import diagnosis as wording
 
 
@@ -28,19 +30,26 @@ def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> S
     return {"finding": finding, "evidence": [Chart(figure, "law"), caption(small_print)]}
 
 
-def confused(base: Evaluation, chosen: Evaluation, alpha: float) -> Slots:
+def confused(
+    base: Evaluation, chosen: Evaluation, pinned: Evaluation | None, alpha: float
+) -> Slots:
     together = confusion.shared_sets(chosen, alpha)
     tables: dict[diagnosis.Look, pd.DataFrame] = {}
     for one in (base, chosen):
         name = one.lead.settings.method
         tables[METHODS[name].title, palette.of_method(name)] = resources.reliability(one)
+    tables |= {GHOST: resources.reliability(pinned)} if pinned else {}
     errors = ", ".join(
         f"{title} {confusion.calibration_error(one):.1%}" for (title, _), one in tables.items()
     )
     split = "your split" if base.split_caveat else "the first re-split"
     left: list[Block] = [
         Chart(diagnosis.sharing(together), "sharing"),
-        caption(f"On {split}. Lower α for larger sets, and more pairs."),
+        caption(
+            f"On {split}. Lower α for larger sets, and more pairs."
+            + " Click a cell to keep its column's class out of its row's sets, or the diagonal to "
+            "make that class's sets small." * can_aim(chosen.graph)
+        ),
     ]
     right: list[Block] = [
         Chart(diagnosis.reliability(tables), "reliability"),

@@ -20,6 +20,7 @@ class Focus(NamedTuple):
     box: geometry.Box | None = None
     hidden: bytes = b""  # (nodes,) bool, if any is
     guessed: int | None = None  # a selected one of those; fading would tell if it matches a filter
+    pinned: bool = False  # whether "before" is a pinned result, and not the base model
 
 
 def graph(base: Evaluation, chosen: Evaluation, focus: Focus, colour: str, alpha: float) -> Slots:
@@ -30,8 +31,9 @@ def graph(base: Evaluation, chosen: Evaluation, focus: Focus, colour: str, alpha
         lit[focus.guessed] = True
     hidden = np.frombuffer(focus.hidden or bytes(len(lit)), bool)
     colours = colouring(colour, nodes, hidden)
+    caveat = (chosen if focus.pinned else base).caveat(alpha)
     return {
-        "region": [notice(base.caveat(alpha)), text(_summary(nodes, region, focus, colour))],
+        "region": [notice(caveat), text(_summary(nodes, region, focus, colour))],
         "canvas": [Dots(alpha, colours.codes, lit, colours.legend(lit))],
     }
 
@@ -42,6 +44,7 @@ def _summary(nodes: NodeSets, region: Region, focus: Focus, colour: str) -> str:
         if nodes.before is nodes.after:
             return "This is the base model itself. Choose another method to see what it changes."
         counts, title = nodes.change_counts(), METHODS[nodes.after.lead.settings.method].title
+        title = "the change since the pin" if focus.pinned else title
         return (
             f"Of the test nodes, {title} won the true class for "
             f"**{counts['gained the true class']:,}** and lost it for "

@@ -8,6 +8,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from ui import resources
 from ui.charts import diagnosis
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
+from ui.views.pin import GHOST
 from ui.wording import diagnosis as wording
 
 MOST_GROUPS_DRAWN = 20
@@ -27,7 +28,9 @@ def _look(each: str) -> diagnosis.Look:
     return (f"one for each {each}", colour) if each else ("one threshold", palette.BLUE)
 
 
-def groups(base: Evaluation, grouped: Grouped, by: str, repair: bool, alpha: float) -> Slots:
+def groups(
+    base: Evaluation, grouped: Grouped, by: str, repair: bool, pinned: Grouped | None, alpha: float
+) -> Slots:
     measured, rule = tables(grouped, repair, alpha), grouped.evaluation.rule
     plain, *repaired = measured.values()
     headline, words = wording.worst_group(plain, by, alpha)
@@ -41,6 +44,8 @@ def groups(base: Evaluation, grouped: Grouped, by: str, repair: bool, alpha: flo
         evidence.append(notice(wording.beyond_repair(obstacle), "info"))
     drawn = plain.nlargest(MOST_GROUPS_DRAWN, "nodes").sort_index()[["group"]]
     series = {look: drawn.merge(rows, "left") for look, rows in measured.items()}
+    if pinned:
+        series[GHOST] = drawn.merge(resources.group_table(pinned, alpha, ""), "left")
     charts = [
         [Chart(diagnosis.by_group(series, metric, 1 - alpha), f"group-{metric}")]
         for metric in ("coverage", "size")

@@ -8,6 +8,8 @@ from rcp_core.own_model import title_of
 from ui.charts import curves
 from ui.live.blocks import Block, Chart, Row, Slots, caption, figures, heading, notice, text
 from ui.text import literal
+from ui.views import goals
+from ui.views.pin import GHOST, ghost
 from ui.wording import overview as wording
 
 FIGURES = {
@@ -18,7 +20,14 @@ FIGURES = {
 }
 
 
-def overview(base: Evaluation, chosen: Evaluation, notes: tuple[str, ...], alpha: float) -> Slots:
+def overview(
+    base: Evaluation,
+    chosen: Evaluation,
+    notes: tuple[str, ...],
+    pinned: Evaluation | None = None,
+    *,
+    alpha: float,
+) -> Slots:
     now, before = chosen.summary(alpha), base.summary(alpha)
     base_title = title_of(base.graph, "base").lower()
     cards = [
@@ -35,22 +44,27 @@ def overview(base: Evaluation, chosen: Evaluation, notes: tuple[str, ...], alpha
         notice(base.caveat(alpha)),
         heading(statements.headline(alpha, now)),
         text(wording.summary(chosen, base, alpha)),
+        *goals.outcome(chosen, base, alpha),
         *map(notice, hidden_failures(chosen, alpha, literal)),
         *map(caption, notes),
         figures(cards),
-        _charts(base, chosen, alpha),
+    ]
+    beneath: list[Block] = [
+        _charts(base, chosen, pinned, alpha),
         caption(wording.small_print(chosen.rule, resplits, len(chosen.runs), voided)),
     ]
-    return {"overview": blocks}
+    return {"overview": blocks, "overview-charts": beneath}
 
 
-def _charts(base: Evaluation, chosen: Evaluation, alpha: float) -> Row:
+def _charts(base: Evaluation, chosen: Evaluation, pinned: Evaluation | None, alpha: float) -> Row:
     by_method = {one.lead.settings.method: one for one in (base, chosen)}
     looks = {
         (title_of(one.graph, name), palette.of_method(name)): one for name, one in by_method.items()
     }
     series = [curves.Series(*look, one.curve, one.summary(alpha)) for look, one in looks.items()]
     shares = {look: one.size_shares(alpha) for look, one in looks.items()}
+    series += ghost(pinned, alpha)
+    shares |= {GHOST: pinned.size_shares(alpha)} if pinned else {}
     promised = chosen.rule.calibrated
     left = [
         Chart(curves.coverage_against_target(series, alpha, promised), "coverage"),

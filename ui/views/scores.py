@@ -14,12 +14,15 @@ from ui.charts import curves
 from ui.charts.scores import calibration_histogram
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table
 from ui.text import percent
+from ui.views.pin import ghost
 from ui.wording import overview as wording
 
 Stages = tuple[Evaluation, ...]  # of one score: the base model, then the method if it is another
 
 
-def scores(by_score: tuple[Stages, ...], rule: Rule, alpha: float) -> Slots:
+def scores(
+    by_score: tuple[Stages, ...], rule: Rule, pinned: Evaluation | None, alpha: float
+) -> Slots:
     sizes = {_title(stages): stages[-1].summary(alpha)["size"] for stages in by_score}
     listed = ", ".join(f"{one} {sizes[one]:.2f}" for one in sorted(sizes, key=sizes.__getitem__))
     (own,) = (stages for stages in by_score if stages[0].rule == rule)
@@ -29,7 +32,7 @@ def scores(by_score: tuple[Stages, ...], rule: Rule, alpha: float) -> Slots:
         table(figures(by_score, alpha)),
     ]
     beneath: list[Block] = [
-        _curves(by_score, alpha),
+        _curves(by_score, pinned, alpha),
         *([caption(_legend(own, alpha))] if own[1:] else []),
         heading("Where each threshold comes from", 3),
         caption(wording.how_it_cuts(rule, alpha, own[-1].lead_trials.resplits)),
@@ -60,7 +63,7 @@ def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _curves(by_score: tuple[Stages, ...], alpha: float) -> Row:
+def _curves(by_score: tuple[Stages, ...], pinned: Evaluation | None, alpha: float) -> Row:
     series = [
         curves.Series(
             _title(stages) + " before" * (one is not stages[-1]),
@@ -73,6 +76,7 @@ def _curves(by_score: tuple[Stages, ...], alpha: float) -> Row:
         for stages in by_score
         for one in stages
     ]
+    series += ghost(pinned, alpha)
     sizes = Chart(curves.size_against_alpha(series, alpha), "score-sizes")
     return Row([[sizes], [Chart(curves.coverage_against_target(series, alpha), "score-coverage")]])
 

@@ -10,7 +10,6 @@ from rcp_core.conformal.law import expected_coverage
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import shortage
 from ui.text import count, percent
-from ui.wording.numbers import direction
 
 
 def one_guess(alpha: float, within: float, reaching: float, conformal: float) -> str:
@@ -64,30 +63,6 @@ def smoothing(tau: float, kappa: float) -> str:
         f"The example's set holds {lessons.EXAMPLE_SIZE} classes. At τ = {tau:g} the loss counts "
         f"**{size:.2f}**, {verdict}. {price} The count's slope at the dot, which is what a network "
         f"learns from, is {lessons.example_slope(tau):.2f}."
-    )
-
-
-def replay(history: pd.DataFrame, control: pd.DataFrame, epoch: int) -> str:
-    """`control` is the history of the same training with λ = 0."""
-    stopped = " Training stopped there." * (epoch >= len(history))
-    epoch = min(epoch, len(history) - 1)
-    now, last = history.iloc[epoch], min(epoch, len(control) - 1)
-    when = "they hold" if last == epoch else f"training stopped at epoch {last}, with"
-    return (
-        f"At epoch {epoch} the loss counts {now['soft_size']:.2f} classes, and real sets hold "
-        f"**{now['hard_size']:.2f}**.{stopped} With λ = 0 {when} "
-        f"**{control['hard_size'].iloc[last]:.2f}**."
-    )
-
-
-def credit(trained: float, control: float, base: float) -> str:
-    """Mean sizes of the test sets: with the size loss, with λ = 0, and before any corrector."""
-    gap = abs(round(trained, 2) - round(control, 2))
-    effect = (f"took {gap:.2f} off", "made no difference", f"added {gap:.2f}")
-    return (
-        f"In the end, test sets hold **{trained:.2f}**, against **{control:.2f}** with λ = 0 and "
-        f"**{base:.2f}** for the base model: in this run the size loss "
-        f"{effect[direction(control, trained, 2) + 1]}."
     )
 
 

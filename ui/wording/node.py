@@ -49,7 +49,12 @@ def reasons(classes: pd.DataFrame, rule: Rule) -> str:
         for row in classes.to_dict("records")
     )
     own = "Each class has a threshold of its own, so a less likely one can be in.\n\n"
-    return own * rule.by_class + lines
+    costed = "These figures are the probabilities divided by the goal's costs.\n\n"
+    return (
+        costed * bool((classes["scored"] != classes["probability"]).any())
+        + own * rule.by_class
+        + lines
+    )
 
 
 def reason(row: dict[Any, Any], rule: Rule) -> str:
@@ -57,10 +62,10 @@ def reason(row: dict[Any, Any], rule: Rule) -> str:
     if math.isinf(threshold):
         whose = " of its own" * rule.by_class
         return f"cannot be ruled out with so few calibration nodes{whose}."
-    if kept and score > threshold and row["rank"] == 1:
+    if kept and score > threshold and row["is_top"]:
         return "is the top class, which is always kept."
     if rule.score == "thr":
-        return f"has {_against(row['probability'], 1 - threshold, kept, rule)}."
+        return f"has {_against(row['scored'], 1 - threshold, kept, rule)}."
     if rule.score == "rank":
         return _by_rank(row, rule)
     own, cut = told_apart(score, threshold)
@@ -83,7 +88,7 @@ def _by_rank(row: dict[Any, Any], rule: Rule) -> str:
         return f"{place}, and every node keeps {what}."
     if needed > 1:
         return f"{place}, and no node keeps {what}."
-    odds = _against(row["probability"], needed, row["in_set"], rule)
+    odds = _against(row["scored"], needed, row["in_set"], rule)
     return f"{place}, with {odds} at that rank."
 
 

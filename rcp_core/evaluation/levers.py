@@ -1,0 +1,95 @@
+"""How far each setting moves the mean set size, when it alone is changed."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import pandas as pd
+
+from rcp_core.conformal.intervals import over_runs
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.graphs.graph import Graph
+from rcp_core.own_model import settings_read, usable_methods
+from rcp_core.settings import Settings, changed
+
+# The levels that are tried beside the chosen one, the cheapest lever first.
+LEVERS: dict[str, Sequence[Any]] = {
+    "alpha": (0.05, 0.2),
+    "score": ("thr", "aps", "rank"),
+    "lambda_": (0.0, 10.0),
+    "tau": (0.01, 10.0),
+    "kappa": (0.0, 3.0),
+    "method": ("base", "same-labels", "rcp-gnn"),
+    "train_share": (0.05, 0.4),
+    "backbone": ("gcn", "sage", "mlp"),
+}
+FLAT = 0.02  # sizes within this share of each other are as good as the same
+
+
+class Point(NamedTuple):
+    """All that decides a size, but for the seed."""
+
+    settings: Settings
+    rule: Rule
+    alpha: float
+
+
+def levers(graph: Graph, chosen: Point) -> dict[str, dict[Any, Point]]:
+    """By field and by level, for the fields that have an effect here."""
+    settings, rule, alpha = chosen
+    now = settings_read(graph, settings) | {"alpha": alpha, "score": rule.score}
+
+    def moved(field: str, level: Any) -> Point:
+        if field == "alpha":
+            return chosen._replace(alpha=level)
+        if field == "score":
+            return chosen._replace(rule=replace(rule, score=level))
+        return chosen._replace(settings=replace(settings, **{field: level}))
+
+    found = {}
+    for field in filter(now.__contains__, LEVERS):
+        levels = dict.fromkeys([now[field], *LEVERS[field]])
+        usable = [one for one in levels if field != "method" or one in usable_methods(graph)]
+        if usable[1:]:
+            found[field] = {level: moved(field, level) for level in usable}
+    return found
+
+
+def ranked(sizes: Mapping[str, Mapping[Any, Sequence[float]]]) -> pd.DataFrame:
+    """A row for each lever, the strongest first: its best level against its worst, paired by seed.
+
+    `sizes` has each level's size for each seed.
+    """
+    rows = []
+    for field, by_level in sizes.items():
+        table, levels = pd.DataFrame(list(by_level.values())), list(by_level)
+        means = table.mean(axis=1)
+        best, *_, worst = means.sort_values(kind="stable").index
+        ends = {"best": levels[best], "worst": levels[worst]}
+        ends |= {"smallest": means[best], "largest": means[worst]}
+        rows.append({"lever": field, **ends, **vars(over_runs(table.loc[worst] - table.loc[best]))})
+    return pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable", ignore_index=True)
+
+
+def without_and_with_loss(settings: Settings) -> list[Settings]:
+    """λ = 0 and a strong λ, at the τ and κ that suit most graphs."""
+    usual = {"tau": Settings.tau, "kappa": Settings.kappa}
+    return [changed(settings, usual | {"lambda_": weight}) for weight in (0.0, 10.0)]
+
+
+@dataclass(frozen=True)
+class Span:
+    """Of the mean sizes of several evaluations' first runs."""
+
+    low: float
+    high: float
+
+    @classmethod
+    def of(cls, evaluations: Sequence[Evaluation], alpha: float) -> "Span":
+        sizes = [float(one.samples(alpha)["size"][0].mean()) for one in evaluations]
+        return cls(min(sizes), max(sizes))
+
+    @property
+    def is_flat(self) -> bool:
+        return self.high <= (1 + FLAT) * self.low
