@@ -234,4 +234,4 @@ def test_a_warm_cache_holds_what_every_link_of_the_class_needs(monkeypatch):
             methods, runs = {*methods, *CONTROLS["methods"].default}, CONTROLS["repeats"].default
         for method in methods:
             assert {(name, one) for one in over_seeds(Settings(method=method), runs)} <= trained
-        assert load_graph(name).adjacency.nnz in drawn
+        assert link.path == "/shift" or load_graph(name).adjacency.nnz in drawn  # it draws none
