@@ -51,7 +51,7 @@ REPAIRS = {
     "new": Repair(
         "New labels",
         Policy(calibrate_on="new"),
-        "Exact",
+        "Exact, on average over samples",
         "The guarantee is exact, because the new labels are a random sample of the later nodes. "
         "It is about all of those together, not about each period.",
     ),
