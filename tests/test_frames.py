@@ -65,7 +65,7 @@ def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
         (_, trade_off), (_, shares) = (column["blocks"] for column in row["blocks"])
         dot = json.loads(trade_off["marks"])["data"][1]
         assert [*dot["x"], *dot["y"]] == pytest.approx([covered.mean(), sizes.mean()])
-        heights = np.trim_zeros(json.loads(shares["traces"][1])["y"], "b")
+        heights = np.trim_zeros(json.loads(shares["marks"])["data"][1]["y"], "b")
         assert heights == pytest.approx(np.bincount(sizes) / len(sizes))
 
 

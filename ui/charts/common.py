@@ -49,7 +49,7 @@ def figure(
     narrow: Spec | None = None,
     **layout: Any,
 ) -> Figure:
-    """`marks` move without a redraw, and widen no axis: dots as `data`, uprights and their labels.
+    """`marks` move without a redraw, and widen no axis: dots, bars of shares, uprights and labels.
 
     `narrow` holds what differs in the layout on a phone.
     """

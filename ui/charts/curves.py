@@ -84,16 +84,20 @@ def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> Figure:
     shown = max(3, *(int(np.flatnonzero(values)[-1]) + 1 for values in shares.values()))
     sizes = ["empty", *map(str, range(1, shown))]
     labels = {"texttemplate": "%{y:.1%}", "textposition": "outside", "cliponaxis": False}
-    traces = [
-        bars(name, sizes, values[:shown], colour, **(labels if shown <= 5 else {}))
-        for (name, colour), values in shares.items()
-    ]
+    # The bars are marks. Flat ones beneath them give the legend and the axis.
+    flat, marks = [], []
+    for (name, colour), values in shares.items():
+        place = {"offsetgroup": name}
+        flat.append(bars(name, sizes, [0] * shown, colour, hoverinfo="skip", **place))
+        looks: Spec = place | {"showlegend": False} | (labels if shown <= 5 else {})
+        marks.append(bars(name, sizes, values[:shown], colour, **looks))
     return figure(
         "How large are the sets?",
-        traces,
+        flat,
         axis("Classes in the set", type="category"),
-        axis("Share of test nodes", tickformat=".0%", hoverformat=".1%"),
+        axis("Share of test nodes", tickformat=".0%", range=[0, 1.1]),
         showlegend=True,
+        marks={"data": marks},
     )
 
 

@@ -36,7 +36,7 @@ function drawing(tag, attributes, ...children) {
   return made;
 }
 
-// Dots, upright lines and their labels, given as Plotly would take them.
+// Dots, grouped bars of shares, upright lines and their labels, given as Plotly would take them.
 function marksOn({ xaxis, yaxis }, { data = [], shapes = [], annotations = [] }) {
   const at = (axis, value) => axis._offset + axis.d2p(value);
   const [y1, y2] = [yaxis._offset, yaxis._offset + yaxis._length];
@@ -48,10 +48,21 @@ function marksOn({ xaxis, yaxis }, { data = [], shapes = [], annotations = [] })
     const [anchor, gap] = xanchor === "left" ? ["start", 3] : ["end", -3];
     return drawing("text", { x: at(xaxis, x) + gap, y: y1 + 13, "text-anchor": anchor }, text);
   };
+  const bars = data.filter(({ type }) => type === "bar");
+  const group = ({ name, y: shares, marker, texttemplate }, place) =>
+    shares.flatMap((share, category) => {
+      const width = (0.8 * (xaxis.c2p(1) - xaxis.c2p(0))) / bars.length;
+      const x = xaxis._offset + xaxis.c2p(category - 0.4) + place * width;
+      const [y, text] = [at(yaxis, share), `${(100 * share).toFixed(1)}%`];
+      const bar = drawing("rect", { x, y, width, height: y2 - y, fill: marker.color }, drawing("title", {}, `${name}: ${text}`));
+      const look = { "text-anchor": "middle", "font-size": Math.min(12, width / 2.8) };
+      return texttemplate ? [bar, drawing("text", { x: x + width / 2, y: y - 4, ...look }, text)] : [bar];
+    });
   const dots = data
+    .filter(({ type }) => type === "scatter")
     .map(({ x, y, marker }) => ({ cx: at(xaxis, x[0]), cy: at(yaxis, y[0]), r: marker.size / 2, fill: marker.color }))
     .filter(({ cx, cy }) => Number.isFinite(cx + cy));
-  return [...shapes.map(upright), ...annotations.map(label), ...dots.map((dot) => drawing("circle", dot))];
+  return [...bars.flatMap(group), ...shapes.map(upright), ...annotations.map(label), ...dots.map((dot) => drawing("circle", dot))];
 }
 
 export class Plot {
