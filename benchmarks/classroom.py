@@ -55,12 +55,13 @@ class Visitor:
             while self._take(ForwardMsg.FromString(await self.socket.recv())):
                 pass
 
-    async def fetch_frames(self) -> None:
+    async def fetch_frames(self, patience: float = LONGEST_WAIT) -> None:
         """Of each view once. The server computes them for the first who asks."""
         if self.frames not in self._fetched:
             self._fetched.add(self.frames)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            assert await asyncio.to_thread(lambda: direct.open(self.url + self.frames).read())
+            address = self.url + self.frames
+            assert await asyncio.to_thread(lambda: direct.open(address, timeout=patience).read())
 
     def _take_part(self, identity: str, part: dict[str, Any]) -> None:
         if part.get("field") == "alpha":
@@ -135,8 +136,10 @@ async def retrain(visitor: Visitor, finished: list[float]) -> None:
         await visitor.rerun(tau=tau, lambda_=weight, kappa=kappa)
         await visitor.await_training()
         finished.append(time.perf_counter() - start)
-        await visitor.fetch_frames()
-        await asyncio.sleep(RETRAINING_PAUSE)
+        pause = asyncio.create_task(asyncio.sleep(RETRAINING_PAUSE))
+        with contextlib.suppress(TimeoutError):  # a browser gives up the frames of a view it leaves
+            await visitor.fetch_frames(RETRAINING_PAUSE)
+        await pause
 
 
 async def watch_memory(server: psutil.Process, megabytes: list[float]) -> None:

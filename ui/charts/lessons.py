@@ -16,7 +16,7 @@ from ui.charts.node import LEFT_OUT
 HEIGHT = 290
 SHARES = {"tickformat": ".0%", "hoverformat": ".1%"}
 PANEL_GAP = 0.12
-STACKED_HEIGHT, STACKED_GAP = 180, 0.36  # of one panel with its gap, and the share that is gap
+STACKED_HEIGHT, STACKED_GAP = 220, 0.36  # of one panel with its gap, and the share that is gap
 WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
 
 

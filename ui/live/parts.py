@@ -11,7 +11,7 @@ from ui.live.routes import PLOTLY_ADDRESS, offer
 from ui.memory import remembered
 
 MOST_SECONDS = 8  # of the server's time for one view's frames; it answers for the rest one by one
-TURN_SECONDS = 0.15
+TURN_SECONDS = 0.05
 
 
 def control(

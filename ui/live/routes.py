@@ -5,6 +5,7 @@ A fetch needs no rerun, so it can neither wait for one nor undo one.
 
 import hashlib
 import secrets
+import time
 import weakref
 from collections.abc import Callable, Hashable
 from functools import partial
@@ -25,6 +26,7 @@ SCRIPTS = f"rcp/web-{_VERSION.hexdigest()[:12]}"
 PLOTLY_FOLDER = f"rcp/plotly-{plotly.__version__}"
 PLOTLY_ADDRESS = f"{PLOTLY_FOLDER}/{PLOTLY.name}"
 PARCELS = "rcp/parcels"
+GIVING_WAY = 6  # seconds of rest after a turn, for each that the rest of the server used during it
 
 _makers: weakref.WeakValueDictionary[str, Callable[[], bytes]] = weakref.WeakValueDictionary()
 _turns = anyio.CapacityLimiter(1)  # long work takes turns, and leaves room for everybody's reruns
@@ -46,12 +48,20 @@ def _offered(make: Callable[..., bytes], *inputs: Hashable) -> tuple[str, Callab
     return name, maker
 
 
+def _turn(make: Callable[[], bytes]) -> bytes:
+    """Python runs one thread at a time, so on a busy server this would halve everybody's speed."""
+    before = time.process_time() - time.thread_time()
+    if not (made := make()):
+        time.sleep(GIVING_WAY * max(time.process_time() - time.thread_time() - before, 0))
+    return made
+
+
 async def _parcel(request: Request) -> Response:
     if not (make := _makers.get(request.path_params["name"])):
         return Response(status_code=404)
     made = await anyio.to_thread.run_sync(make)
     while not made and not await request.is_disconnected():
-        made = await anyio.to_thread.run_sync(make, limiter=_turns)
+        made = await anyio.to_thread.run_sync(_turn, make, limiter=_turns)
     return Response(made, media_type="application/gzip", headers={"Cache-Control": "no-store"})
 
 
