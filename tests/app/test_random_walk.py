@@ -1,4 +1,5 @@
 import random
+import re
 from collections.abc import Collection
 
 from tests.samples import AWKWARD, tables
@@ -60,7 +61,8 @@ def move(widget, choose):
 def choices(widget):
     if name_of(widget) in CHEAP:
         return CHEAP[name_of(widget)]
-    known = [*SLIDER_STEPS.get(name_of(widget), ()), *NAMES, *widget.options]
+    numbers = [float(text) for text in widget.options if re.fullmatch(r"[\d.]+", text)]
+    known = [*SLIDER_STEPS.get(name_of(widget), numbers), *NAMES, *widget.options, widget.value]
     return [name for name in known if spelled(widget, name) in widget.options]
 
 

@@ -142,7 +142,9 @@ def test_users_text_shows_as_typed(page, awkward):
     upload(page, "tables", awkward)
     use(page)
     open_page(page, "Diagnose")
-    expect(page.locator(".st-key-group-coverage .ytick text")).to_contain_text(sorted(AWKWARD))
+    expect(page.locator(".js-plotly-plot").first.locator(".ytick text")).to_contain_text(
+        sorted(AWKWARD)
+    )
     expect(page.get_by_role("button", name="Download as CSV", include_hidden=True)).to_be_hidden()
     assert "\n'=1+1," in download(page, "Download CSV").read_text()
     open_page(page, "Graph")
@@ -189,7 +191,7 @@ def test_published_tables_with_a_class_to_choose(page, user_files):
 
 def test_a_published_graph_file(page, user_files):
     page.goto("data")
-    page.get_by_role("radio", name="One graph file").click()
+    page.get_by_role("radio", name="One file").click()
     upload(page, "file", {"graph": user_files / "football.gml"})
     use(page)
     open_page(page, "Graph")

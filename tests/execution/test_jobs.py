@@ -133,7 +133,8 @@ def test_the_worker_lays_out_and_searches_as_this_process_would(queue, small, mo
     np.testing.assert_array_equal(stored_layout(small.adjacency), layout(small.adjacency))
     expected = similarity._search(small, SNAPS_SIMILAR, lambda *_: None)
     monkeypatch.delattr(similarity, "_search")
-    assert (similarity.most_similar(small, SNAPS_SIMILAR) != expected).nnz == 0
+    # The last bit of a cosine depends on how many threads each process gives its BLAS.
+    assert abs(similarity.most_similar(small, SNAPS_SIMILAR) - expected).max() < 1e-6
 
 
 @given(st.lists(st.tuples(st.integers(0, 300), st.integers(1, 400)), min_size=1, max_size=5))

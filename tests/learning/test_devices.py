@@ -35,13 +35,14 @@ class Devices(TorchDispatchMode):
         return result
 
 
+WITHOUT_EPOCHS = ("correct-smooth", "cost-weighted")
+
+
 class Checked(Exception):
     pass
 
 
-@pytest.mark.parametrize(
-    "method", [name for name in METHODS if name != "correct-smooth"]
-)  # no epochs
+@pytest.mark.parametrize("method", [name for name in METHODS if name not in WITHOUT_EPOCHS])
 def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     settings = effective(Settings(method=method, epochs=20))
     start = train(small, starting_point(small, settings) or replace(settings, method="base"))

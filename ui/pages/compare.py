@@ -153,7 +153,7 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
     with st.container(horizontal=True):
         csv_link(table, "stored")
         if RIVAL not in methods and (stored_table(preset, "runs")["method"] == RIVAL).any():
-            more = {"methods": [*controls.value("methods"), RIVAL]}
+            more = {"methods": (*controls.value("methods"), RIVAL)}
             label = f"Add {METHODS[RIVAL].title}"
             st.button(
                 label,
