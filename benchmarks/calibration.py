@@ -72,8 +72,8 @@ def torchcp(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndar
 
 
 def torchcp_predictor(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> None:
+    from torchcp.classification.predictor import SplitPredictor
     from torchcp.classification.score import APS, LAC
-    from torchcp.classification.trials import SplitPredictor
 
     probabilities, classes = torch.tensor(rows), torch.tensor(labels)
     for score in (APS("identity"), LAC("identity")):

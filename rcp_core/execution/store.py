@@ -6,6 +6,7 @@ import json
 import warnings
 from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -28,12 +29,17 @@ WEIGHT = "weight:"  # the prefix of a weight's array
 SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
 
-def result_key(graph: Graph, settings: Settings) -> str:
-    values = {
+def _as_first_released(values: dict[str, Any]) -> dict[str, Any]:
+    """So that an earlier release that shares the cache also finds and reads what it knows."""
+    return {
         field: value
-        for field, value in by_position(settings, graph.class_names).items()
+        for field, value in values.items()
         if field not in LATER_SETTINGS or value != getattr(Settings, field)
     }
+
+
+def result_key(graph: Graph, settings: Settings) -> str:
+    values = _as_first_released(by_position(settings, graph.class_names))
     identity = [METHODS[settings.method].version, graph.fingerprint, values]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
@@ -51,7 +57,7 @@ def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
 def save_run(graph: Graph, run: Run) -> None:
     description = {
         "format": FORMAT,
-        "settings": used_values(run.settings),
+        "settings": _as_first_released(used_values(run.settings)),
         "chosen_epoch": run.chosen_epoch,
         "device": run.device,
         "measures": list(run.history.columns),
