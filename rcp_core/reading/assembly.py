@@ -48,11 +48,15 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     notes += edge_notes
     if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
         notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
+    times = splits.read_times(nodes, chosen.time_column) if chosen.time_column else None
+    if times is not None and len(undated := graph.node_ids[np.isnan(times)]):
+        first = listing(undated[:3].tolist())
+        notes.append(f"Nodes without a time, whose labels are not used: {len(undated):,} ({first})")
     graph = replace(
         graph,
         notes=(*notes, *graph.notes),
         given_parts=splits.read_parts(nodes, chosen.split_column) if chosen.split_column else None,
-        times=splits.read_times(nodes, chosen.time_column) if chosen.time_column else None,
+        times=times,
         encoder=encoder or graph.encoder,
         raw=nodes.columns,
         read_with={role: getattr(chosen, role) for role in REMEMBERED},

@@ -94,6 +94,13 @@ def test_by_time_the_earliest_train_and_the_latest_are_tested(tmp_path, run_json
     assert report["caveat"].startswith("No guarantee")
 
 
+def test_a_node_without_a_date_is_named_and_left_out_of_the_split(tmp_path):
+    dates = ["", "n/a", *(f"{year}-03-01" for year in YEARS[2:])]
+    graph = read_graph(**save(tmp_path, nodes=NODES.assign(t=dates), edges=EDGES), time_column="t")
+    assert "Nodes without a time, whose labels are not used: 2 ('n0', 'n1')" in graph.notes
+    assert (Dealer(graph, Settings()).deal()[:2] == Part.UNUSED).all()
+
+
 def test_a_split_column_voids_the_guarantee_only_where_it_fixes_the_test_nodes(tmp_path, run_json):
     pooled = np.where(TWO_PARTS == "test", "calibration", "train")
     paths = save(tmp_path, nodes=NODES.assign(fixed=TWO_PARTS, pooled=pooled), edges=EDGES)
