@@ -103,5 +103,5 @@ def read_times(table: Table, name: str) -> np.ndarray:
             f"{table.at(row, name)}: {column.texts()[row]!r} is no number, and no date that starts "
             "with its year. Write dates as 2024-03-31, so that day and month cannot be confused."
         )
-    days = dates.dayofyear - 1 + (dates - dates.normalize()) / pd.Timedelta(days=1)
+    days = dates.day_of_year - 1 + (dates - dates.normalize()) / pd.Timedelta(days=1)
     return column.spread((dates.year + days / (365 + dates.is_leap_year)).to_numpy(float), np.nan)
