@@ -14,6 +14,9 @@ DEFAULT = ("epochs", "conformal_epoch", "calibration", "batching", "memory", "la
 OTHERS = (
     "quality",
     "plus",
+    "arxiv",
+    "products",
+    "first_visit",
     "reading",
     "classroom",
     "heavy",

@@ -15,7 +15,7 @@ def compare_epochs(graph: Graph, device: torch.device) -> None:
     race(
         f"base epoch, {graph.num_nodes:,} nodes",
         lambda: (epoch(), torch.cuda.synchronize()),
-        {"one CPU thread": ours.base_epoch(graph)},
+        {"the CPU": ours.base_epoch(graph)},
     )
 
 

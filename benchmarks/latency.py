@@ -2,21 +2,17 @@
 
 import contextlib
 import os
-import subprocess
-import tempfile
 from collections.abc import Iterator, Sequence
-from pathlib import Path
 from unittest import mock
 
 import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page
 
+from benchmarks.released import RELEASE, released_environment
 from rcp_core import load_graph
-from rcp_core.cache import cache_dir
 from tests.browser import driving
 
-RELEASE = "e7c44e6"
 LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "lambda_", "homophily")
 CHARTS = {"": 4, "scores": 5, "graph": 1, "diagnose": 2, "learn": 1}  # a canvas counts as one
 STEPS, VISITS = 15, 5
@@ -52,15 +48,10 @@ FIRST_PAINT = f"""(count) => {{ {WATCHING}
 
 @contextlib.contextmanager
 def released_app() -> Iterator[driving.Server]:
-    with tempfile.TemporaryDirectory() as folder:
-        archive = ["git", "-C", Path(__file__).parents[1], "archive", RELEASE]
-        subprocess.run(["tar", "-xC", folder], input=subprocess.check_output(archive), check=True)
-        with contextlib.ExitStack() as stack:
-            # It cannot read what later versions store, so it has a cache of its own.
-            cache = str(cache_dir() / RELEASE)
-            with mock.patch.dict(os.environ, PYTHONPATH=folder, RCP_CACHE_DIR=cache):
-                server = stack.enter_context(driving.running_app())
-            yield server
+    with released_environment() as environment, contextlib.ExitStack() as stack:
+        with mock.patch.dict(os.environ, environment):
+            server = stack.enter_context(driving.running_app())
+        yield server
 
 
 def press(page: Page, field: str, key: str) -> float:
@@ -160,7 +151,6 @@ def other_inputs(browser: Browser, server: driving.Server) -> None:
 
 def main() -> None:
     with driving.running_app() as ours, released_app() as released, driving.chromium() as browser:
-        report("first Overview, from an empty cache", [first_paint(browser, ours, "")])
         steps_of_alpha(browser, [ours, released])
         first_paints(browser, [ours, released])
         other_inputs(browser, ours)

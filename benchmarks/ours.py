@@ -12,7 +12,6 @@ from rcp_core.learning import base, corrector
 from rcp_core.learning.devices import repeatable_arithmetic
 from rcp_core.learning.fit import Descent, Schedule, Step, Weights, as_batch, batch_of_one
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.objective import Halves
 from rcp_core.own_model import dealer
 from rcp_core.settings import with_method
 
@@ -36,8 +35,7 @@ def base_epoch(graph: Graph, device: torch.device = CPU) -> Callable[[], None]:
 
 def corrector_epoch(graph: Graph, settings: Settings) -> Callable[[], None]:
     structure, batch = Structure(graph, CPU), members(graph, [settings])
-    halves = Halves(structure, batch, len(batch[0].split.correction))
-    step = corrector.Correctors(structure, batch).step(halves)
+    step = corrector.steps_of(structure, batch)([0])
     return _epoch(corrector.first_weights(structure, batch), step, 0)
 
 

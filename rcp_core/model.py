@@ -6,11 +6,12 @@ from typing import ClassVar
 
 import numpy as np
 import pandas as pd
-from scipy.special import softmax
 
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part, Split, split_of_parts
+from rcp_core.progress import Progress, portion, silent
+from rcp_core.result import probabilities_of
 from rcp_core.settings import Settings
 
 
@@ -50,15 +51,15 @@ class Model:
         """From the first to this one."""
         return [*(self.start.stages if self.start else ()), self]
 
-    def predict(self, graph: Graph) -> np.ndarray:
+    def predict(self, graph: Graph, progress: Progress = silent) -> np.ndarray:
         """(nodes, classes) float64 probabilities. It reads none of the graph's own labels."""
-        logits, _ = self.output(graph)
+        logits, _ = self.output(graph, progress)
         shape = graph.num_nodes, graph.num_classes
         if logits.shape != shape or not np.isfinite(logits.max(axis=1)).all():
             raise RcpError("The predictor's weights are damaged: they give no sets. Fit again.")
-        return np.asarray(softmax(logits.astype(np.float64), axis=1))
+        return probabilities_of(logits)
 
-    def output(self, graph: Graph) -> tuple[np.ndarray, np.ndarray | None]:
+    def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray | None]:
         """The logits, and the evidence that a later stage may read."""
         from rcp_core.learning.devices import choose_device
         from rcp_core.learning.inputs import Member, Structure
@@ -67,8 +68,9 @@ class Model:
         split, labels, order = self.nodes.known_in(graph, self.settings.seed)
         member = Member(self.settings, split, labels, np.empty(0), order=order)
         if self.start:
-            logits, evidence = self.start.output(graph)
+            logits, evidence = self.start.output(graph, portion(progress, 0, 0.5))
             member = replace(member, start=logits, evidence=evidence)
+        progress(f"applying {self.settings.method}", 0.5 if self.start else 0)
         output = apply_weights(Structure(graph, choose_device("auto")), member, self.weights)
         return output.logits, output.evidence
 

@@ -19,6 +19,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.methods import METHODS, NETWORK, SPLIT
 from rcp_core.model import Model
+from rcp_core.progress import Progress, silent
 from rcp_core.result import Run, training_mark
 from rcp_core.settings import Settings, effective, used_values
 
@@ -74,11 +75,11 @@ class GivenModel(Model):
 
     KIND: ClassVar[str] = "given"
 
-    def predict(self, graph: Graph) -> np.ndarray:
+    def predict(self, graph: Graph, progress: Progress = silent) -> np.ndarray:
         assert isinstance(graph, ModelOutput)  # `adopt` has seen to it
         return graph.probabilities
 
-    def output(self, graph: Graph) -> tuple[np.ndarray, None]:
+    def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, None]:
         return _logits(self.predict(graph)), None
 
     def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:

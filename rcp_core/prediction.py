@@ -11,6 +11,7 @@ from rcp_core.conformal.calibration import Calibration, NoCalibration
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import blocks_of
 from rcp_core.graphs.split import PARTS, UNLABELLED, Part
 
 
@@ -63,7 +64,9 @@ class Prediction:
     def p_values(self) -> np.ndarray:
         """(nodes, classes): a class is in the node's set at every α below this."""
         if (values := self.remedied) is None:
-            values = self.calibration.p_values(self.scores, self._class_groups)
+            values = np.empty(self.scores.shape)
+            for rows in blocks_of(*values.shape):
+                values[rows] = self.calibration.p_values(self.scores[rows], self._class_groups)
         if (kept := self.rule.always_kept(self.probabilities)) is not None:
             values[np.arange(len(values)), kept] = 1
         return values

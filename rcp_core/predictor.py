@@ -22,6 +22,7 @@ from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.model import Model
 from rcp_core.policy import PLAIN, Policy
 from rcp_core.prediction import Prediction
+from rcp_core.progress import Progress, portion, silent
 from rcp_core.randomness import draws_by_id
 from rcp_core.remedies import promise_of
 from rcp_core.scoring import check_score, scores_of
@@ -45,7 +46,7 @@ class Prepared:
     parts: np.ndarray
     warnings: list[str]
     ordered: Graph  # in the order of the ids, so that no sum is rounded by the order of the rows
-    back: np.ndarray  # each node's row in `ordered`
+    back: np.ndarray | slice  # each node's row in `ordered`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -139,9 +140,14 @@ class Predictor:
 
         write_whole(Path(path), to_bytes(self))
 
-    def answer(self, graph: Graph, alpha: float, policy: Policy = PLAIN) -> Answer:
+    def answer(
+        self, graph: Graph, alpha: float, policy: Policy = PLAIN, progress: Progress = silent
+    ) -> Answer:
+        progress("encoding the features", 0)
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
-        return self.answer_from(prepared, self.model.predict(prepared.ordered), alpha, policy)
+        probabilities = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5))
+        progress("making the sets", 0.5)
+        return self.answer_from(prepared, probabilities, alpha, policy)
 
     def answer_from(
         self, prepared: Prepared, probabilities: np.ndarray, alpha: float, policy: Policy = PLAIN
@@ -211,8 +217,13 @@ class Predictor:
         if self.encoder:
             features, on_features = self.encoder.encode(graph)
             current, said = replace(current, features=features), on_features + said
-        order, labelled = np.argsort(graph.node_ids, kind="stable"), replace(current, labels=labels)
-        return Prepared(graph, labelled, parts, said, current.reordered(order), np.argsort(order))
+        # Short ids first, so that numbered nodes are in order as they come, and need no copy.
+        order = np.lexsort((graph.node_ids, np.strings.str_len(graph.node_ids)))
+        in_order = (np.diff(order) == 1).all()
+        ordered = (
+            (current, slice(None)) if in_order else (current.reordered(order), order.argsort())
+        )
+        return Prepared(graph, replace(current, labels=labels), parts, said, *ordered)
 
     def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
         ordered, back = prepared.ordered, prepared.back

@@ -10,6 +10,7 @@ from scipy.special import softmax
 
 from rcp_core import goals
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import blocks_of
 from rcp_core.graphs.split import UNLABELLED, Split
 from rcp_core.settings import Settings
 
@@ -37,8 +38,8 @@ class Run:
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        """(nodes, classes) float64. In float32, confident nodes would tie at exactly 1."""
-        return np.asarray(softmax(self.logits.astype(np.float64), axis=-1))
+        """(nodes, classes) float64."""
+        return probabilities_of(self.logits)
 
     @property
     def scored(self) -> np.ndarray:
@@ -47,6 +48,14 @@ class Run:
 
     def __repr__(self) -> str:
         return f"Run({self.settings.method!r}, seed {self.settings.seed})"
+
+
+def probabilities_of(logits: np.ndarray) -> np.ndarray:
+    """In float32, confident nodes would tie at exactly 1."""
+    probabilities = logits.astype(np.float64, order="C")
+    for rows in blocks_of(*logits.shape):
+        probabilities[rows] = softmax(probabilities[rows], axis=1)
+    return probabilities
 
 
 def training_mark(graph: Graph, split: Split) -> str:

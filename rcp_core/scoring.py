@@ -7,6 +7,7 @@ from rcp_core.conformal.scores import SCORE, SCORES, SNAPS_SIMILAR, Ingredients
 from rcp_core.errors import RcpError
 from rcp_core.graphs import similarity
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import blocks_of
 from rcp_core.randomness import stream
 
 SUM_TOLERANCE = 1e-3
@@ -47,7 +48,10 @@ def scores_of(
     """`draws` holds one uniform number for each node."""
     definition = SCORES[SCORE.check(score)]
     if not definition.reads:
-        return definition.compute(Ingredients(probabilities, draws[:, None]))
+        scores = np.empty(probabilities.shape)
+        for rows in blocks_of(*scores.shape):
+            scores[rows] = definition.compute(Ingredients(probabilities[rows], draws[rows, None]))
+        return scores
     if graph is None or graph.num_nodes != len(probabilities):
         raise RcpError("This score reads the graph: give it, and a row for each of its nodes.")
     compares = "similar" in definition.reads

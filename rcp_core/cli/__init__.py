@@ -4,7 +4,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from rcp_core import __version__
+from rcp_core import __version__, cores
 from rcp_core.cli import (
     app,
     cache,
@@ -18,7 +18,7 @@ from rcp_core.cli import (
     site,
     sweep,
 )
-from rcp_core.cli.flags import Parser
+from rcp_core.cli.flags import Parser, add_options
 from rcp_core.errors import RcpError
 
 COMMANDS = {
@@ -33,6 +33,7 @@ COMMANDS = {
     "datasets": datasets,
     "cache": cache,
 }
+TRAINING = (app, site, run, fit, predict, sweep, reproduce, cache)
 BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
@@ -41,9 +42,11 @@ def build_parser() -> Parser:
     parser.add_argument("--version", action="version", version=f"rcp {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True)
     for name, module in COMMANDS.items():
-        module.configure(
-            subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
-        )
+        command = subparsers.add_parser(name, help=module.__doc__, description=module.__doc__)
+        module.configure(command)
+        if module in TRAINING:
+            add_options(command, "this machine", [cores.THREADS])
+    parser.set_defaults(threads=None)
     return parser
 
 
@@ -60,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 def _execute(argv: Sequence[str] | None) -> int:
     try:
         arguments = build_parser().parse_args(argv)
-        with warnings.catch_warnings():
+        with warnings.catch_warnings(), cores.using(arguments.threads):
             warnings.showwarning = _show_warning
             COMMANDS[arguments.command].execute(arguments)
         sys.stdout.flush()

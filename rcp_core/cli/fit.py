@@ -13,7 +13,7 @@ from rcp_core.cli.outputs import say, unread_settings
 from rcp_core.conformal.rule import Rule
 from rcp_core.execution.fitting import fit
 from rcp_core.export.sets import check_fit
-from rcp_core.export.writing import write_together
+from rcp_core.export.writing import Content
 from rcp_core.graphs.split import PARTS, Part
 from rcp_core.options import options_of
 from rcp_core.own_model import default_settings
@@ -45,11 +45,8 @@ def execute(arguments: argparse.Namespace) -> None:
     unread = say(unread_settings(graph, settings, arguments, beside_base=False))
     with progress_bar() as progress:
         predictor = fit(graph, settings, **given(arguments, Rule), progress=progress)
-    answer = predictor.answer(graph, arguments.alpha, policy)
-    say(answer.facts["warnings"])
-    write_together(
-        {arguments.save: to_bytes(predictor)} | predict.files_of(arguments, graph, answer)
-    )
+    saved: dict[Path, Content] = {arguments.save: to_bytes(predictor)}
+    answer = predict.answer_and_write(arguments, predictor, graph, policy, saved)
     counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS)).tolist()
     parts = dict(zip(PARTS[: Part.NEW], counts, strict=False))
     if arguments.json:

@@ -26,7 +26,7 @@ from rcp_core.execution.training import train_all
 from rcp_core.export.formats import REPORTS, SETS
 from rcp_core.export.recipe import Recipe, changes
 from rcp_core.export.sets import check_fit, encode_sets
-from rcp_core.export.writing import write_together
+from rcp_core.export.writing import Content, write_together
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.own_model import labels_used, settings_read
@@ -63,7 +63,7 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     chosen = Evaluation(graph, runs[: len(wanted)], rule)
     base = chosen if settings.method == "base" else Evaluation(graph, runs[len(wanted) :], rule)
     warnings = say(all_warnings(chosen, alpha)) + unread
-    files: dict[Path, bytes] = {}
+    files: dict[Path, Content] = {}
     if arguments.out:
         written = chosen.exported
         if chosen.caveat(alpha) and rule.calibrated and written is not chosen.example:

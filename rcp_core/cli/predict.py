@@ -9,6 +9,7 @@ from typing import Any
 
 from rcp_core.answers import SAMPLE
 from rcp_core.cli import inputs
+from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, output_file, table_file
 from rcp_core.cli.outputs import say
 from rcp_core.conformal.threshold import ALPHA
@@ -16,13 +17,16 @@ from rcp_core.errors import RcpError
 from rcp_core.export.formats import SETS
 from rcp_core.export.sets import check_fit, encode_sets
 from rcp_core.export.spreadsheet import encode_table
-from rcp_core.export.writing import write_together
+from rcp_core.export.writing import Content, write_together
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.policy import Policy
-from rcp_core.predictor import Answer
+from rcp_core.predictor import Answer, Predictor
 from rcp_core.predictor_file import load_predictor
+from rcp_core.progress import silent
 from rcp_core.shift import ALARM, BLIND_SPOT
+
+PROGRESS_PAST_NODES = 20_000  # a smaller graph is done before a bar could be read
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -60,9 +64,7 @@ def execute(arguments: argparse.Namespace) -> None:
     graph = inputs.read(origin, like=predictor)
     if arguments.out:
         check_fit(arguments.out, graph)
-    answer = predictor.answer(graph, arguments.alpha, policy)
-    say(answer.facts["warnings"])
-    write_together(files_of(arguments, graph, answer))
+    answer = answer_and_write(arguments, predictor, graph, policy, {})
     facts = facts_of(graph, answer)
     if arguments.json:
         print(json.dumps(facts))
@@ -85,13 +87,25 @@ def findings_in_words(facts: dict[str, Any]) -> Iterator[str]:
         )
 
 
-def files_of(arguments: argparse.Namespace, graph: Graph, answer: Answer) -> dict[Path, bytes]:
-    files = {}
-    if arguments.out:
-        files[arguments.out] = encode_sets(arguments.out, graph, answer.table)
-    if arguments.to_label:
-        files[arguments.to_label] = encode_table(arguments.to_label, answer.findings.to_label())
-    return files
+def answer_and_write(
+    arguments: argparse.Namespace,
+    predictor: Predictor,
+    graph: Graph,
+    policy: Policy,
+    files: dict[Path, Content],
+) -> Answer:
+    """`files` are written together with those that the flags ask for."""
+    is_large = graph.num_nodes > PROGRESS_PAST_NODES
+    with progress_bar() as progress:
+        answer = predictor.answer(graph, arguments.alpha, policy, progress if is_large else silent)
+    say(answer.facts["warnings"])
+    with progress_bar() as progress:
+        if arguments.out:
+            files[arguments.out] = encode_sets(arguments.out, graph, answer.table, progress)
+        if arguments.to_label:
+            files[arguments.to_label] = encode_table(arguments.to_label, answer.findings.to_label())
+        write_together(files)
+    return answer
 
 
 def facts_of(graph: Graph, answer: Answer) -> dict[str, Any]:

@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 
 from distributed import Client, KilledWorker, LocalCluster, WorkerPlugin, as_completed, get_worker
 
+from rcp_core import cores
 from rcp_core.errors import RcpError
 from rcp_core.execution.plan import starting_point
 from rcp_core.execution.store import RunStore
@@ -43,6 +44,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
                 dashboard_address="127.0.0.1:0",
                 scheduler_kwargs={"dashboard": False},
                 memory_limit=None,
+                env=cores.leaving_room(sharers=workers or cores.available()),
                 preload=[IGNORE_CTRL_C],
                 silence_logs=logging.CRITICAL,
             )

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from enum import IntEnum
 from typing import Literal
 
+from rcp_core import cores
 from rcp_core.errors import RcpError
 from rcp_core.execution import orders
 from rcp_core.execution.appetite import IDLE_BYTES, MOST_BYTES
@@ -113,7 +114,8 @@ class JobQueue:
         self._closed = threading.Event()
         self._considered_at = time.monotonic()
         # Workers import from where the server does, which in a clone is no installed package.
-        self._environment = os.environ | {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        path = {"PYTHONPATH": os.pathsep.join(filter(None, sys.path))}
+        self._environment = os.environ | path | cores.leaving_room(others=1)  # for the server
         with self._lock:
             self._start_worker()
         threading.Thread(target=self._keep_time, daemon=True).start()

@@ -1,5 +1,6 @@
 """Results on disk, found by the content of their graph and by their settings."""
 
+import contextlib
 import dataclasses
 import hashlib
 import json
@@ -26,6 +27,8 @@ FORMAT = 1  # the layout of a result file
 # Settings newer than the first stored results. At its default, each leaves a key as it was.
 LATER_SETTINGS = ("choose_by", "listening", *SPLIT, *GOAL)
 WEIGHT = "weight:"  # the prefix of a weight's array
+# The default results of the built-in graphs, under their keys: see scripts/make_shipped.py.
+SHIPPED = Path(__file__).parent / "shipped"
 SPLIT_FIELDS = [field.name for field in dataclasses.fields(Split)]
 
 
@@ -51,10 +54,15 @@ def result_path(graph: Graph, settings: Settings) -> Path:
 def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
     """Whether their files exist. It opens none of them."""
     trained = (one for one in wanted if needs_training(graph, one))
-    return all(result_path(graph, settings).exists() for settings in trained)
+    paths = (result_path(graph, settings) for settings in trained)
+    return all(path.exists() or (SHIPPED / path.name).exists() for path in paths)
 
 
 def save_run(graph: Graph, run: Run) -> None:
+    save_arrays(result_path(graph, run.settings), arrays_of(run))
+
+
+def arrays_of(run: Run) -> dict[str, np.ndarray]:
     description = {
         "format": FORMAT,
         "settings": _as_first_released(used_values(run.settings)),
@@ -71,18 +79,27 @@ def save_run(graph: Graph, run: Run) -> None:
     }
     if run.evidence is not None:
         arrays["evidence"] = run.evidence
-    save_arrays(result_path(graph, run.settings), arrays)
+    return arrays
 
 
 def load_run(graph: Graph, settings: Settings) -> Run | None:
     """None where there is no whole result, so a damaged one is trained again."""
     if not needs_training(graph, settings):
         return given_run(graph, settings)
-    run = read_run(result_path(graph, settings))
+    path = result_path(graph, settings)
+    run = read_run(path) or _shipped(graph, SHIPPED / path.name)
     # A goal's classes may have had other names where it was stored.
     return run and dataclasses.replace(
         run, settings=effective(settings), trained_on=training_mark(graph, run.split)
     )
+
+
+def _shipped(graph: Graph, path: Path) -> Run | None:
+    """It joins the cache, so that what is trained from it stays with it after an upgrade."""
+    if run := read_run(path):
+        with contextlib.suppress(RcpError):
+            save_run(graph, run)
+    return run
 
 
 def read_run(path: Path) -> Run | None:

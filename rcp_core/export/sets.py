@@ -7,7 +7,9 @@ import pandas as pd
 from rcp_core.export import graphml
 from rcp_core.export.formats import SETS, format_of
 from rcp_core.export.spreadsheet import check_sheet, encode_table
+from rcp_core.export.writing import Content
 from rcp_core.graphs.graph import Graph
+from rcp_core.progress import Progress, silent
 
 
 def check_fit(path: Path, graph: Graph) -> None:
@@ -18,7 +20,9 @@ def check_fit(path: Path, graph: Graph) -> None:
         check_sheet(graph.num_nodes, [*graph.node_ids.tolist(), *graph.class_names])
 
 
-def encode_sets(path: Path, graph: Graph, node_table: pd.DataFrame) -> bytes:
+def encode_sets(
+    path: Path, graph: Graph, node_table: pd.DataFrame, progress: Progress = silent
+) -> Content:
     if format_of(path, SETS) == ".graphml":
         return graphml.to_graphml(graph, node_table).encode()
-    return encode_table(path, node_table)
+    return encode_table(path, node_table, progress)

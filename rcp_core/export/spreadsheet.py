@@ -3,14 +3,16 @@
 import io
 import re
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from rcp_core.errors import RcpError
 from rcp_core.export.formats import format_of
-from rcp_core.export.writing import write_whole
+from rcp_core.export.writing import Content, write_whole
+from rcp_core.graphs.matrices import blocks_of
+from rcp_core.progress import Progress, silent
 
 # A spreadsheet would run a cell that starts like this. A plain number such as -1 is harmless.
 FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+\-@])(?![+-]?\d+(?:\.\d+)?$)")
@@ -23,7 +25,7 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
     write_whole(path, encode_table(path, table))
 
 
-def encode_table(path: Path, table: pd.DataFrame) -> bytes:
+def encode_table(path: Path, table: pd.DataFrame, progress: Progress = silent) -> Content:
     ending = format_of(path)
     if ending == ".parquet":
         return to_parquet(table)
@@ -31,14 +33,22 @@ def encode_table(path: Path, table: pd.DataFrame) -> bytes:
         return _to_xlsx(table)
     if note := guard_note(_texts(table)):
         warnings.warn(f"{path}: {note} A .parquet file keeps the exact text.", stacklevel=2)
-    return to_csv(table, "\t" if ending == ".tsv" else ",").encode()
+    return map(str.encode, _csv_pieces(table, "\t" if ending == ".tsv" else ",", progress))
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
+    return "".join(_csv_pieces(table, separator, silent))
+
+
+def _csv_pieces(table: pd.DataFrame, separator: str, progress: Progress) -> Iterator[str]:
     """An apostrophe goes before any text that a spreadsheet would take for a formula."""
-    header = [FORMULA.sub("'", str(name)) for name in table.columns]
-    inert = table.replace(FORMULA, "'", regex=True)
-    return inert.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
+    names = [FORMULA.sub("'", str(name)) for name in table.columns]
+    for rows in blocks_of(*table.shape):
+        if rows.start:
+            progress(f"writing row {rows.start:,} of {len(table):,}", rows.start / len(table))
+        inert = table.iloc[rows].replace(FORMULA, "'", regex=True)
+        header = False if rows.start else names
+        yield inert.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
 
 
 def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str | None:

@@ -1,6 +1,5 @@
 """Files that are written whole or not at all, and never over an input."""
 
-import gzip
 import os
 import secrets
 import shutil
@@ -8,6 +7,7 @@ import signal
 import sys
 import tempfile
 import threading
+import zlib
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,6 +16,7 @@ from rcp_core.errors import RcpError
 
 DESCRIPTORS = ("/dev/stdout", "/dev/stderr", "/dev/fd/", "/proc/")
 MANIFEST = ".rcp-files"  # in a folder that we wrote, the names of its files
+Content = bytes | Iterable[bytes]  # a large file comes in pieces
 
 
 def check_outputs(
@@ -38,26 +39,26 @@ def check_outputs(
             _check_permission(path)
 
 
-def write_whole(path: Path, content: bytes) -> None:
+def write_whole(path: Path, content: Content) -> None:
     """Leave the old file or the whole new one. A name that ends in .gz is gzipped."""
     write_together({path: content})
 
 
-def write_together(files: Mapping[Path, bytes]) -> None:
+def write_together(files: Mapping[Path, Content]) -> None:
     """No old file is replaced until every new one is on the disk."""
     drafts: dict[Path, Path] = {}
     with _unwinding_on_sigterm():
         try:
             for path, content in files.items():
-                if path.suffix.lower() == ".gz":
-                    content = gzip.compress(content, compresslevel=6, mtime=0)
+                pieces = [content] if isinstance(content, bytes) else content
+                pieces = _gzipped(pieces) if path.suffix.lower() == ".gz" else pieces
                 with _explained(path):
                     if _is_stream(path):
-                        _pour(path, content)
+                        _pour(path, pieces)
                     else:
                         _check_permission(path)
                         drafts[path] = _target(path).with_name(f".rcp-{secrets.token_hex(8)}.part")
-                        _draft(drafts[path], path, content)
+                        _draft(drafts[path], path, pieces)
             for path, draft in drafts.items():
                 with _explained(path):
                     draft.replace(_target(path))
@@ -91,7 +92,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
             for name, content in {**files, MANIFEST: "\n".join(files).encode()}.items():
-                _draft(new / name, target / name, content)
+                _draft(new / name, target / name, [content])
             check_folder(folder)
             try:
                 if target.exists():
@@ -102,20 +103,26 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
                     old.rename(target)
 
 
-def _draft(draft: Path, old: Path, content: bytes) -> None:
+def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(wbits=16 + zlib.MAX_WBITS)  # 16 asks for gzip's header
+    yield from map(packer.compress, pieces)
+    yield packer.flush()
+
+
+def _draft(draft: Path, old: Path, pieces: Iterable[bytes]) -> None:
     with draft.open("xb") as file:
         if old.exists():
             shutil.copymode(old, draft)
-        file.write(content)
+        file.writelines(pieces)
         file.flush()
         os.fsync(file.fileno())
 
 
-def _pour(path: Path, content: bytes) -> None:
+def _pour(path: Path, pieces: Iterable[bytes]) -> None:
     """Opened anew, a redirected stdout would be written from its start by the next print."""
     sys.stdout.flush()
     with os.fdopen(os.dup(1), "wb") if str(path) == "/dev/stdout" else path.open("wb") as stream:
-        stream.write(content)
+        stream.writelines(pieces)
 
 
 def _is_stream(path: Path) -> bool:

@@ -10,7 +10,7 @@ from scipy import sparse
 
 from rcp_core.columns import BLANK, Column, folded, listing
 from rcp_core.errors import RcpError
-from rcp_core.graphs.matrices import with_self_loops
+from rcp_core.graphs.matrices import to_csr, with_self_loops
 
 if TYPE_CHECKING:
     from rcp_core.graphs.graph import Graph
@@ -141,7 +141,7 @@ class MatrixEncoder:
         named = [one for one in columns if one.name == self.column]
         fitting = named or [one for one in columns if one.width == self.width] or columns[:1]
         if len(fitting) == 1:
-            return sparse.csr_array(self.encode_column(fitting[0])), []
+            return to_csr(self.encode_column(fitting[0])), []
         is_plain = not columns and isinstance(graph.encoder, MatrixEncoder | None)
         if (has := graph.features.shape[1] if is_plain else "none") != self.width:
             raise RcpError(
@@ -149,7 +149,7 @@ class MatrixEncoder:
                 + f" (it was {self.column!r})" * bool(self.column)
                 + f", and {graph.name} has {has}."
             )
-        return sparse.csr_array(self._applied(graph.features)), []
+        return to_csr(self._applied(graph.features)), []
 
     def encode_column(self, column: Column) -> np.ndarray | sparse.csr_array:
         if column.width != self.width:
@@ -165,7 +165,7 @@ class MatrixEncoder:
     def _applied(self, matrix: Any) -> np.ndarray | sparse.csr_array:
         """In float32. Scaled features are dense, and are made with no copy beside the result."""
         if not self.scales:
-            features = sparse.csr_array(matrix, dtype=np.float32, copy=True)
+            features = to_csr(matrix)
             features.data[np.isnan(features.data)] = 0
             features.eliminate_zeros()
             return features

@@ -15,6 +15,7 @@ from scipy import sparse
 from rcp_core.columns import Column, likely_marks, listing, unknown_numbers
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
+from rcp_core.graphs.matrices import blocks_of, to_csr
 from rcp_core.graphs.split import UNLABELLED, Part
 
 if TYPE_CHECKING:
@@ -70,7 +71,8 @@ class Graph:
 
     def reordered(self, order: np.ndarray) -> "Graph":
         """The data that a model reads, with the nodes in another order."""
-        adjacency = self.adjacency[order][:, order].sorted_indices()
+        adjacency = self.adjacency[order][:, order]
+        adjacency.sort_indices()
         features, labels, ids = self.features[order], self.labels[order], self.node_ids[order]
         return Graph(self.name, adjacency, features, labels, self.class_names, ids)
 
@@ -91,8 +93,9 @@ class Graph:
         digest = hashlib.sha256(json.dumps([self.features.shape, self.num_classes]).encode())
         for matrix in (self.adjacency, self.features):
             digest.update(matrix.indptr.astype("<i8"))
-            digest.update(matrix.indices.astype("<i8"))
-        digest.update(self.features.data.astype("<f4"))
+            for entries in blocks_of(matrix.nnz, 1):
+                digest.update(matrix.indices[entries].astype("<i8"))
+        digest.update(np.ascontiguousarray(self.features.data, "<f4"))
         return digest
 
     def _further_content(self) -> Iterator[bytes]:
@@ -301,7 +304,7 @@ def _undirected(edges: np.ndarray, nodes: int) -> tuple[sparse.csr_array, tuple[
 
 
 def _feature_rows(features: Any, nodes: int) -> sparse.csr_array:
-    matrix = sparse.csr_array(features, dtype=np.float32, copy=True)
+    matrix = to_csr(features)
     if matrix.ndim != 2 or matrix.shape[0] != nodes or matrix.shape[1] == 0:
         raise RcpError(f"Features need the shape ({nodes}, features), not {matrix.shape}.")
     if not np.isfinite(matrix.data).all():

@@ -1,9 +1,29 @@
 """Sparse matrices derived from a graph, and sparse matrices as plain arrays."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from scipy import sparse
+
+BLOCK_ENTRIES = 2**22
+
+
+def blocks_of(rows: int, width: int) -> list[slice]:
+    """Rows in blocks, so that the temporary arrays of a large graph stay small."""
+    step = max(BLOCK_ENTRIES // max(width, 1), 1)
+    return [slice(start, start + step) for start in range(0, max(rows, 1), step)]
+
+
+def to_csr(matrix: Any) -> sparse.csr_array:
+    """A float32 copy. SciPy's own way from a large dense matrix takes several times the memory."""
+    if sparse.issparse(matrix) or np.ndim(matrix) != 2:
+        return sparse.csr_array(matrix, dtype=np.float32, copy=True)
+    dense = np.asarray(matrix, np.float32)
+    kept, kind = dense != 0, sparse.get_index_dtype(maxval=dense.size)
+    columns = np.broadcast_to(np.arange(dense.shape[1], dtype=kind), dense.shape)[kept]
+    offsets = np.append(0, kept.sum(axis=1).cumsum()).astype(kind)
+    return sparse.csr_array((dense[kept], columns, offsets), shape=dense.shape)
 
 
 def scale_rows(matrix: sparse.csr_array, norm: str) -> sparse.csr_array:
@@ -23,8 +43,12 @@ def with_self_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
 def gcn_propagation(adjacency: sparse.csr_array) -> sparse.csr_array:
     """D^-1/2 (A + I) D^-1/2 (Kipf and Welling, 2017)."""
     looped = with_self_loops(adjacency)
-    scale = sparse.diags_array(looped.sum(axis=1) ** -0.5)
-    return sparse.csr_array(scale @ looped @ scale)
+    counts = np.diff(looped.indptr)
+    scale = counts.astype(np.float32) ** -0.5
+    looped.data = scale.repeat(counts)
+    for entries in blocks_of(looped.nnz, 1):
+        looped.data[entries] *= scale[looped.indices[entries]]
+    return looped
 
 
 def to_arrays(matrix: sparse.csr_array, prefix: str) -> dict[str, np.ndarray]:

@@ -5,6 +5,7 @@ import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.matrices import blocks_of
 from rcp_core.graphs.split import UNLABELLED
 
 
@@ -18,9 +19,11 @@ def neighbours(graph: Graph, node: int) -> np.ndarray:
 
 def same_class_share(graph: Graph, labels: np.ndarray) -> np.ndarray:
     """(nodes,) the share of labelled neighbours that have the node's class; NaN with none."""
-    nodes, others = graph.adjacency.tocoo().coords
-    labelled = np.bincount(nodes, labels[others] != UNLABELLED, graph.num_nodes)
-    same = np.bincount(nodes, labels[others] == labels[nodes], graph.num_nodes)
+    labelled, same = np.zeros((2, graph.num_nodes))
+    for rows in blocks_of(graph.num_nodes, graph.adjacency.nnz // graph.num_nodes):
+        own, (nodes, others) = labels[rows], graph.adjacency[rows].tocoo().coords
+        labelled[rows] = np.bincount(nodes, labels[others] != UNLABELLED, len(own))
+        same[rows] = np.bincount(nodes, labels[others] == own[nodes], len(own))
     return np.divide(same, labelled, out=np.full(graph.num_nodes, np.nan), where=labelled > 0)
 
 

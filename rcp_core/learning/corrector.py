@@ -3,12 +3,13 @@
 Many correctors train as one tensor program. Activations are (members, channels, nodes).
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from rcp_core.learning.by_hand import network as by_hand
 from rcp_core.learning.fit import Schedule, Step, Weights, as_batch, fit, member_of
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import dropout_mask, generator, glorot_layers, layers_of, log_loss
@@ -94,16 +95,24 @@ def first_weights(structure: Structure, members: Sequence[Member]) -> Weights:
     return structure.weights({name: np.stack([one[name] for one in drawn]) for name in drawn[0]})
 
 
+def steps_of(structure: Structure, members: Sequence[Member]) -> Callable[[Sequence[int]], Step]:
+    """The step for the members at some positions."""
+    halves = Halves(structure, members, len(members[0].split.correction))
+    if not by_hand.applies(structure, members[0]):
+        return lambda live: Correctors(structure, [members[at] for at in live]).step(halves)
+    networks = [by_hand.Network(structure, member) for member in members]
+    return lambda live: by_hand.step_of([networks[at] for at in live], halves)
+
+
 def train_correctors(
     structure: Structure, members: Sequence[Member], progress: Progress
 ) -> list[Fitted]:
     """Members may differ in τ, λ, κ, seed and base model."""
     shared = members[0].settings
-    halves = Halves(structure, members, len(members[0].split.correction))
     first, training = first_weights(structure, members), training_of(shared)
     best, histories = fit(
         first,
-        lambda live: Correctors(structure, [members[index] for index in live]).step(halves),
+        steps_of(structure, members),
         Schedule(
             shared.corrector_epochs,
             shared.patience if training.stops_early else shared.corrector_epochs,

@@ -5,8 +5,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import torch
+from threadpoolctl import ThreadpoolController
 
 from rcp_core.errors import RcpError
+from rcp_core.learning.parallel import alone
 
 # Tensors past 32 MB are new memory at every epoch, and huge pages make that much cheaper.
 # torch reads this when it makes its first tensor.
@@ -15,6 +17,8 @@ os.environ.setdefault("THP_MEM_ALLOC_ENABLE", "1")
 # glibc hands freed memory back to the system, and every epoch then pays to fault it in again. Once
 # it has seen a block this large freed, it keeps such memory for reuse.
 torch.empty(30 * 2**20, dtype=torch.uint8)
+
+_BLAS = ThreadpoolController().select(user_api="blas")  # NumPy's
 
 
 def choose_device(name: str) -> torch.device:
@@ -32,16 +36,12 @@ def choose_device(name: str) -> torch.device:
 
 @contextmanager
 def repeatable_arithmetic() -> Iterator[None]:
-    """Train on one thread, so that a seed's result does not depend on the number of cores.
-
-    Subnormal numbers, which decayed weights and saturated sigmoids produce, are flushed to zero:
-    a CPU is many times slower on them.
-    """
+    """Keep libraries from their own threads, whose number would change a seed's result."""
     threads = torch.get_num_threads()
-    torch.set_num_threads(1)
-    torch.set_flush_denormal(True)
+    alone()
     try:
-        yield
+        with _BLAS.limit(limits=1):
+            yield
     finally:
         torch.set_flush_denormal(False)
         torch.set_num_threads(threads)

@@ -18,7 +18,8 @@ from rcp_core.errors import RcpError
 from rcp_core.learning.rounding import padded
 
 Weights = dict[str, Tensor]
-# Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch.
+# Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch. A step
+# that does without autograd leaves the gradient in each weight's `grad`.
 Step = Callable[[Weights], dict[str, Tensor]]
 
 # The host reads from the device only this often, to report progress and drop finished members.
@@ -75,7 +76,9 @@ class Descent:
 
     def advance(self, step: Step, epoch: int) -> dict[str, Tensor]:
         measures = step(self.weights)
-        gradients = torch.autograd.grad(measures["loss"].sum(), list(self.weights.values()))
+        weights = list(self.weights.values())
+        gradients: Sequence[Tensor] = [one.grad for one in weights if one.grad is not None]
+        gradients = gradients or torch.autograd.grad(measures["loss"].sum(), weights)
         with torch.no_grad():
             if epoch >= self.earliest:
                 self._remember_best(measures["validation"], epoch)

@@ -1,38 +1,68 @@
-"""The graph convolutional network, H' = Â H W + b (Kipf and Welling, 2017), on sparse inputs."""
+"""The graph convolutional network, H' = Â H W + b (Kipf and Welling, 2017).
+
+Training computes only the rows that its losses read. With no input dropout, the first layer of
+dense features is (ÂX)W, whose left factor is constant.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import torch
 from torch import Tensor
 
+from rcp_core.learning.constant import NARROWEST, SPARSE_COST, Constant, DenseMatrix
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Structure
-from rcp_core.learning.layers import Layer, dropout_mask, glorot_layers, layers_of
+from rcp_core.learning.layers import Layer, activate, dropout_noise, glorot_layers, layers_of
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
+
+NEARLY_ALL = 0.9  # of the rows: to leave out fewer is not worth a copy of the matrices
+
+
+def convolve(hop: SparseMatrix, state: Tensor, weight: Tensor) -> Tensor:
+    """Â H W, in the order that takes fewer operations."""
+    (targets, sources), (inputs, outputs) = hop.shape, weight.shape
+    sparse, dense = SPARSE_COST * hop.source.nnz, inputs * max(outputs, NARROWEST)
+    if sparse * inputs + targets * dense < sparse * outputs + sources * dense:
+        return (hop @ state) @ weight
+    return hop @ (state @ weight)
+
+
+@dataclass(frozen=True, eq=False)
+class _Route:
+    """From the features to the last hidden layer. Rows of None are all the nodes."""
+
+    features: Constant
+    hops: list[SparseMatrix | None]  # into each hidden layer; None if the features have taken it
+    rows: list[Tensor | None]  # of each hidden layer
+    to_train: SparseMatrix
+    to_validation: SparseMatrix
 
 
 class Gcn:
     def __init__(
         self, structure: Structure, settings: Settings, train: np.ndarray, validation: np.ndarray
     ):
-        self.features = structure.features(settings.row_norm)
+        self.structure, self.train, self.validation = structure, train, validation
+        self.row_norm, self.layers = settings.row_norm, settings.layers
         # With no edges to pass messages along, it is a perceptron.
-        self.propagation = (
-            structure.identity if settings.backbone == "mlp" else structure.propagation
-        )
-        # The last layer is computed only for the nodes that a loss reads.
-        self.train_rows = self.propagation.rows(train)
-        self.validation_rows = self.propagation.rows(validation)
+        self.step = structure.identity if settings.backbone == "mlp" else structure.propagation
         hidden = [settings.width] * (settings.layers - 1)
-        sizes = [self.features.source.shape[1], *hidden, structure.classes]
+        sizes = [structure.raw_features.shape[1], *hidden, structure.classes]
         arrays = glorot_layers(sizes, stream(settings.seed, "base weights"))
         self.first_weights = structure.weights(arrays)
 
+    @torch.no_grad()
     def logits(self, weights: Weights) -> Tensor:
         """(nodes, classes), without dropout."""
-        layers = layers_of(weights)
-        return self._finish(self._begin(layers), layers, self.propagation, None)
+        first, *later = layers = layers_of(weights)
+        state = self.step @ (self.structure.features(self.row_norm) @ first.weight)
+        for earlier, layer in zip(layers, later, strict=False):
+            state = convolve(self.step, activate(state, earlier.bias, None)[1], layer.weight)
+        return state.add_(layers[-1].bias)
 
     def train_and_validation(
         self, weights: Weights, random: torch.Generator
@@ -41,26 +71,59 @@ class Gcn:
 
         The input has no dropout, so the first layer, which is most of the work, serves both.
         """
-        layers = layers_of(weights)
-        begun = self._begin(layers)
+        route, layers = self._route, layers_of(weights)
+        state = route.features @ layers[0].weight
+        if len(layers) == 1:
+            return route.to_train @ state + layers[0].bias, (
+                route.to_validation @ state + layers[0].bias
+            ).detach()
+        state = route.hops[0] @ state if route.hops[0] else state
+        noisy, clean = activate(state, layers[0].bias, self._noise(0, state, random))
         with torch.no_grad():
-            validation = self._finish(begun, layers, self.validation_rows, None)
-        return self._finish(begun, layers, self.train_rows, random), validation
-
-    def _begin(self, layers: list[Layer]) -> Tensor:
-        messages = self.features @ layers[0].weight
-        return messages if len(layers) == 1 else self._activate(messages, layers[0].bias)
-
-    def _activate(self, messages: Tensor, bias: Tensor) -> Tensor:
-        return (self.propagation @ messages).add_(bias).relu_()
+            validation = self._finish(clean, layers, route.to_validation, None)
+        return self._finish(noisy, layers, route.to_train, random), validation
 
     def _finish(
-        self, state: Tensor, layers: list[Layer], rows: SparseMatrix, random: torch.Generator | None
+        self, state: Tensor, layers: list[Layer], last: SparseMatrix, random: torch.Generator | None
     ) -> Tensor:
-        for layer in layers[1:]:
-            if random is not None:
-                state = state * dropout_mask(state, random)
-            state = state @ layer.weight
-            if layer is not layers[-1]:
-                state = self._activate(state, layer.bias)
-        return rows @ state + layers[-1].bias
+        for number, hop in enumerate(filter(None, self._route.hops[1:]), start=1):
+            state = convolve(hop, state, layers[number].weight)
+            noise = random and self._noise(number, state, random)
+            state, _ = activate(state, layers[number].bias, noise)
+        return convolve(last, state, layers[-1].weight) + layers[-1].bias
+
+    def _noise(self, layer: int, state: Tensor, random: torch.Generator) -> Tensor:
+        """Drawn for every node, so that a node's draw does not depend on which are computed."""
+        noise = dropout_noise(self.structure.nodes, state.shape[1], random, state.device)
+        rows = self._route.rows[layer]
+        return noise if rows is None else noise.index_select(0, rows)
+
+    @cached_property
+    def _route(self) -> _Route:
+        read = [self._read_by(np.concatenate([self.train, self.validation]))]
+        while len(read) < self.layers:
+            read.insert(0, self._read_by(read[0]))
+        ends = [self._hop(nodes, read[-1]) for nodes in (self.train, self.validation)]
+        hops: list[SparseMatrix | None]
+        features = self.structure.features(self.row_norm)
+        if isinstance(features, DenseMatrix) and self.layers > 1:
+            features = DenseMatrix(self._hop(read[1], None).multiply(features.values))
+            hops = [None, *map(self._hop, read[2:], read[1:])]
+        else:
+            features = features if read[0] is None else features.rows(read[0])
+            hops = list(map(self._hop, read[1:], read))
+        rows = [None if nodes is None else self.structure.tensor(nodes) for nodes in read[1:]]
+        return _Route(features, hops, rows, *ends)
+
+    def _read_by(self, nodes: np.ndarray | None) -> np.ndarray | None:
+        """The nodes one step away."""
+        if nodes is None:
+            return None
+        chosen = np.zeros(self.structure.nodes, np.float32)
+        chosen[nodes] = 1
+        read = np.flatnonzero(self.step.source @ chosen)
+        return read if len(read) < NEARLY_ALL * len(chosen) else None
+
+    def _hop(self, targets: np.ndarray | None, sources: np.ndarray | None) -> SparseMatrix:
+        hop = self.step if targets is None else self.step.rows(targets)
+        return hop if sources is None else hop.columns(sources)

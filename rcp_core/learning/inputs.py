@@ -12,11 +12,14 @@ from torch import Tensor
 
 from rcp_core.goals import Goal, choose_goal
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.matrices import gcn_propagation, scale_rows
+from rcp_core.graphs.matrices import blocks_of, gcn_propagation, scale_rows
 from rcp_core.graphs.split import Split
+from rcp_core.learning.constant import SPARSE_COST, DenseMatrix
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.result import Run
 from rcp_core.settings import Settings
+
+Features = DenseMatrix | SparseMatrix
 
 
 class Structure:
@@ -27,7 +30,7 @@ class Structure:
         self.nodes = graph.num_nodes
         self.classes = graph.num_classes
         self.adjacency = graph.adjacency
-        self._raw_features = graph.features
+        self.raw_features = graph.features
         self._features: dict[str, SparseMatrix] = {}
 
     @cached_property
@@ -38,9 +41,19 @@ class Structure:
     def identity(self) -> SparseMatrix:
         return SparseMatrix(sparse.eye_array(self.nodes, format="csr"), self.device, symmetric=True)
 
-    def features(self, norm: str) -> SparseMatrix:
+    def features(self, norm: str) -> Features:
+        """Dense or sparse, whichever takes fewer operations. Dense ones are too large to keep."""
+        raw = self.raw_features
+        if SPARSE_COST * raw.nnz < raw.shape[0] * raw.shape[1]:
+            return self.sparse_features(norm)
+        dense = np.empty(raw.shape, np.float32)
+        for rows in blocks_of(*raw.shape):
+            dense[rows] = scale_rows(raw[rows], norm).toarray()
+        return DenseMatrix(torch.as_tensor(dense, device=self.device))
+
+    def sparse_features(self, norm: str) -> SparseMatrix:
         if norm not in self._features:
-            self._features[norm] = SparseMatrix(scale_rows(self._raw_features, norm), self.device)
+            self._features[norm] = SparseMatrix(scale_rows(self.raw_features, norm), self.device)
         return self._features[norm]
 
     def tensor(self, array: np.ndarray) -> Tensor:

@@ -2,13 +2,13 @@
 
 import itertools
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.learning.parallel import each, row_pieces
 from rcp_core.randomness import stream
 
 
@@ -51,23 +51,57 @@ def within(part: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
     return {name.removeprefix(f"{part}."): weights[name] for name in own}
 
 
-def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:
-    """0 or 2 with equal chance, for dropout at one half.
+def dropout_noise(rows: int, width: int, random: torch.Generator, device: torch.device) -> Tensor:
+    """(rows, width) bytes, of which one bit each says whether an entry is kept.
 
     Drawing one random number for each entry costs more than the layer itself, so each 64-bit
     draw serves eight entries.
     """
-    words = torch.empty(-(-like.numel() // 8), dtype=torch.int64, device=like.device)
-    noise = words.random_(generator=random).view(torch.uint8)[: like.numel()]
+    words = torch.empty(-(-rows * width // 8), dtype=torch.int64, device=device)
+    return words.random_(generator=random).view(torch.uint8)[: rows * width].view(rows, width)
+
+
+def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:
+    """0 or 2 with equal chance, for dropout at one half."""
+    noise = dropout_noise(1, like.numel(), random, like.device)
     return noise.bitwise_and_(2).view(like.shape).to(like.dtype)
 
 
-def personalised_pagerank(step: SparseMatrix, values: Tensor, teleport: float, hops: int) -> Tensor:
-    """APPNP's propagation (Gasteiger et al., 2019)."""
-    spread = values
-    for _ in range(hops):
-        spread = torch.lerp(step @ spread, values, teleport)
-    return spread
+def activate(state: Tensor, bias: Tensor, noise: Tensor | None) -> tuple[Tensor, Tensor]:
+    """ReLU(state + bias) after dropout by `noise`, and before it. It overwrites `state`.
+
+    Only the first has a gradient. Each piece of rows takes all steps while it is in the cache.
+    """
+    clean = state.detach()
+    if noise is None:
+        values = bias.detach()
+        pieces = row_pieces(len(clean), len(bias), clean.device)
+        each(lambda rows: clean[rows].add_(values).relu_(), pieces, clean.device)
+        return clean, clean
+    return _Activation.apply(state, bias, noise), clean  # type: ignore[no-untyped-call]
+
+
+class _Activation(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, state: Tensor, bias: Tensor, noise: Tensor) -> Tensor:
+        state, bias, noisy = state.detach(), bias.detach(), torch.empty_like(state)
+        context.pieces, context.noisy = row_pieces(len(state), len(bias), state.device), noisy
+
+        def piece(rows: slice) -> None:
+            noisy[rows].copy_(noise[rows].bitwise_and_(2)).mul_(state[rows].add_(bias).relu_())
+
+        each(piece, context.pieces, state.device)
+        return noisy.detach()
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor, None]:
+        """An entry that is left above 0 was doubled, and any other has no gradient."""
+        (gradient,), noisy = gradients, context.noisy
+
+        def piece(rows: slice) -> Tensor:
+            return noisy[rows].sign_().mul_(gradient[rows]).mul_(2).sum(dim=0)
+
+        return noisy, torch.stack(each(piece, context.pieces, noisy.device)).sum(dim=0), None
 
 
 def log_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:

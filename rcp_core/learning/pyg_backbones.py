@@ -70,7 +70,7 @@ class PygBackbone:
             torch.set_rng_state(generator(settings.seed, "pyg", torch.device("cpu")).get_state())
             self.layers = _Layers(settings, structure.classes).to(structure.device)
         width = self.layers.width
-        sizes = [self.features.source.shape[1], width * (2 if settings.backbone == "sage" else 1)]
+        sizes = [self.features.shape[1], width * (2 if settings.backbone == "sage" else 1)]
         first = glorot_layers(sizes, stream(settings.seed, "base weights"))
         self.first_weights = structure.weights(first | {"layer1.bias": np.zeros(width)})
         self.first_weights |= {name: one.detach() for name, one in self.layers.named_parameters()}

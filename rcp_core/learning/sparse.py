@@ -4,8 +4,8 @@
 torch's own, and free of atomic additions on a GPU. The gradient is a product with the transpose.
 """
 
+import itertools
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 import torch
@@ -13,20 +13,28 @@ from scipy import sparse
 from torch import Tensor
 from torch.nn import functional
 
+from rcp_core.learning.constant import Constant
+from rcp_core.learning.parallel import each, piece_count
+
 # A block's rows of the dense factor stay in the processor's cache while it is multiplied.
 BLOCK_COLUMNS = 1024
 FEWEST_ENTRIES_PER_BLOCK_ROW = 32
+MOST_ENTRIES = 2**17  # of a piece, whose product is then still in the cache when it is copied
+Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns and offsets
 
 
-class SparseMatrix:
+class SparseMatrix(Constant):
     def __init__(self, matrix: sparse.csr_array, device: torch.device, *, symmetric: bool = False):
         self.source = matrix
         self.device = device
         self._symmetric = symmetric
-        self._blocks, matrix = _in_blocks(matrix)
-        self._columns = torch.as_tensor(matrix.indices.astype(np.int32, copy=False), device=device)
-        self._offsets = torch.as_tensor(matrix.indptr.astype(np.int32, copy=False), device=device)
-        self._values = torch.as_tensor(matrix.data.astype(np.float32, copy=False), device=device)
+        self.shape: tuple[int, int] = matrix.shape
+        count = piece_count(matrix.nnz, device, MOST_ENTRIES)
+        cuts = np.searchsorted(matrix.indptr, np.arange(1, count) * (matrix.nnz // count))
+        self._pieces = [
+            _Piece(matrix, slice(start, stop), device)
+            for start, stop in itertools.pairwise([0, *cuts.tolist(), self.shape[0]])
+        ]
 
     @cached_property
     def _transpose(self) -> "SparseMatrix":
@@ -50,15 +58,61 @@ class SparseMatrix:
             half.eliminate_zeros()
         return [SparseMatrix(half, self.device) for half in halves]
 
-    def __matmul__(self, dense: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
-        return product
+    def multiply(self, dense: Tensor) -> Tensor:
+        dense = dense.detach().contiguous()
+        if len(self._pieces) == 1:
+            return self._pieces[0].times(dense)
+        out = dense.new_empty(self.shape[0], dense.shape[1])
+        each(lambda piece: out[piece.rows].copy_(piece.times(dense)), self._pieces, self.device)
+        return out
+
+    def multiply_transposed(self, dense: Tensor) -> Tensor:
+        return self.transposed().multiply(dense)
+
+    def blend(self, dense: Tensor, other: Tensor, share: float, out: Tensor) -> None:
+        """out = (1 − share) · (self @ dense) + share · other."""
+        each(
+            lambda one: torch.lerp(one.times(dense), other[one.rows], share, out=out[one.rows]),
+            self._pieces,
+            self.device,
+        )
+
+
+class PageRank(Constant):
+    """APPNP's propagation (Gasteiger et al., 2019), which is linear in what it spreads."""
+
+    def __init__(self, step: SparseMatrix, teleport: float, hops: int):
+        self.step, self.teleport, self.hops, self.shape = step, teleport, hops, step.shape
 
     def multiply(self, dense: Tensor) -> Tensor:
-        """The product alone, outside autograd."""
+        spread = dense = dense.detach().contiguous()
+        buffers = torch.empty_like(dense), torch.empty_like(dense)
+        for hop in range(self.hops):
+            self.step.blend(spread, dense, self.teleport, out=buffers[hop % 2])
+            spread = buffers[hop % 2]
+        return spread
+
+    def multiply_transposed(self, dense: Tensor) -> Tensor:
+        return PageRank(self.step.transposed(), self.teleport, self.hops).multiply(dense)
+
+
+class _Piece:
+    """Some rows of a matrix. On a CPU it shares the matrix's memory."""
+
+    def __init__(self, matrix: sparse.csr_array, rows: slice, device: torch.device):
+        self.rows, offsets = rows, matrix.indptr[rows.start : rows.stop + 1]
+        entries = slice(offsets[0], offsets[-1])
+        arrays = (matrix.data[entries], matrix.indices[entries], offsets - offsets[0])
+        self._blocks, arrays = _in_blocks(arrays, matrix.shape[1])
+        self._values, self._columns, self._offsets = (
+            torch.as_tensor(array.astype(kind, copy=False), device=device)
+            for array, kind in zip(arrays, (np.float32, np.int32, np.int32), strict=True)
+        )
+
+    def times(self, dense: Tensor) -> Tensor:
         sums = functional.embedding_bag(
             self._columns,
-            dense.detach().contiguous(),
+            dense,
             self._offsets,
             mode="sum",
             per_sample_weights=self._values,
@@ -67,23 +121,12 @@ class SparseMatrix:
         return sums if self._blocks == 1 else sums.view(self._blocks, -1, sums.shape[1]).sum(dim=0)
 
 
-def _in_blocks(matrix: sparse.csr_array) -> tuple[int, sparse.csr_array]:
+def _in_blocks(arrays: Arrays, columns: int) -> tuple[int, Arrays]:
     """A wide, well-filled matrix as its blocks of columns, stacked: twice as fast."""
-    rows, columns = matrix.shape
-    blocks = -(-columns // BLOCK_COLUMNS)
-    if blocks == 1 or matrix.nnz < FEWEST_ENTRIES_PER_BLOCK_ROW * blocks * rows:
-        return 1, matrix
-    entries = matrix.tocoo()
-    places = (entries.col // BLOCK_COLUMNS * rows + entries.row, entries.col)
-    return blocks, sparse.csr_array((entries.data, places), shape=(blocks * rows, columns))
-
-
-class _Product(torch.autograd.Function):
-    @staticmethod
-    def forward(context: Any, matrix: SparseMatrix, dense: Tensor) -> Tensor:
-        context.matrix = matrix
-        return matrix.multiply(dense)
-
-    @staticmethod
-    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
-        return None, context.matrix.transposed().multiply(gradients[0])
+    (values, indices, offsets), blocks = arrays, -(-columns // BLOCK_COLUMNS)
+    rows = len(offsets) - 1
+    if blocks == 1 or not rows or len(values) < FEWEST_ENTRIES_PER_BLOCK_ROW * blocks * rows:
+        return 1, arrays
+    places = indices // BLOCK_COLUMNS * rows + np.arange(rows).repeat(np.diff(offsets)), indices
+    stacked = sparse.csr_array((values, places), shape=(blocks * rows, columns))
+    return blocks, (stacked.data, stacked.indices, stacked.indptr)

@@ -10,7 +10,8 @@ from torch.nn.functional import normalize
 from torch.testing import assert_close
 from torch_geometric.nn import APPNP, GATConv, GCNConv, SAGEConv, SGConv
 
-from rcp_core import Settings
+from rcp_core import Graph, Settings
+from rcp_core.learning.constant import DenseMatrix
 from rcp_core.learning.corrector import Correctors, first_weights
 from rcp_core.learning.fit import member_of
 from rcp_core.learning.gcn import Gcn
@@ -23,21 +24,29 @@ CPU = torch.device("cpu")
 TRAIN, VALIDATION = np.array([0, 3]), np.array([2, 5])
 
 
+def as_tensors(graph):
+    edges = torch.tensor(np.stack(graph.adjacency.nonzero())).long()
+    return normalize(torch.tensor(graph.features.toarray())), edges
+
+
+@pytest.fixture(autouse=True)
+def seeded():
+    torch.manual_seed(0)
+
+
 @pytest.fixture
 def dense(six):
-    torch.manual_seed(0)
-    edges = torch.tensor(np.stack(six.adjacency.nonzero())).long()
-    return normalize(torch.tensor(six.features.toarray())), edges
+    return as_tensors(six)
 
 
 def shaken(weights):
     return {name: torch.randn_like(weight).requires_grad_() for name, weight in weights.items()}
 
 
-def pyg_gcn(state, edges, weights):
+def pyg_gcn(state, edges, weights, mask=1):
     for depth, (weight, bias) in enumerate(layers_of(weights)):
         named = {"lin.weight": weight.T, "bias": bias}
-        inputs = (state.relu() if depth else state, edges)
+        inputs = (state.relu() * mask if depth else state, edges)
         state = torch.func.functional_call(GCNConv(*weight.shape), named, inputs)
     return state
 
@@ -52,16 +61,21 @@ def assert_same_function(ours, theirs, weights):
 
 
 @pytest.mark.parametrize("layers", [1, 2, 3, 4])
-def test_gcn_equals_gcnconv(six, dense, layers, monkeypatch):
-    network = Gcn(Structure(six, CPU), Settings(layers=layers, width=8), TRAIN, VALIDATION)
+@pytest.mark.parametrize(("filled", "width"), [(0.05, 8), (1, 8), (1, 2)])
+def test_gcn_equals_gcnconv_whichever_form_and_rows_it_computes(layers, filled, width, monkeypatch):
+    features = sparse.random_array((60, 30), density=filled, rng=0)
+    chain = Graph.from_edges([(n, n + 1) for n in range(58)], np.arange(60) % 3, features)
+    network = Gcn(Structure(chain, CPU), Settings(layers=layers, width=width), TRAIN, VALIDATION)
     weights = shaken(network.first_weights)
-    assert_same_function(network.logits(weights), pyg_gcn(*dense, weights), weights)
-
+    theirs = pyg_gcn(*as_tensors(chain), weights)
+    assert_close(network.logits(weights), theirs, atol=1e-4, rtol=1e-4)
     _, validation = network.train_and_validation(weights, torch.Generator())
-    assert_close(validation, network.logits(weights)[VALIDATION])
-    monkeypatch.setattr("rcp_core.learning.gcn.dropout_mask", lambda *_: 1)
+    assert_close(validation, theirs[VALIDATION], atol=1e-4, rtol=1e-4)
+
+    noise = torch.randint(256, (60, width), dtype=torch.uint8)
+    monkeypatch.setattr("rcp_core.learning.gcn.dropout_noise", lambda *_: noise.clone())
     train, _ = network.train_and_validation(weights, torch.Generator())
-    assert_same_function(train, pyg_gcn(*dense, weights)[TRAIN], weights)
+    assert_same_function(train, pyg_gcn(*as_tensors(chain), weights, noise & 2)[TRAIN], weights)
 
 
 @pytest.mark.parametrize("backbone", ["gat", "sage", "sgc", "appnp"])
@@ -121,9 +135,10 @@ def test_dropout_is_fair_at_every_position():
     assert_close(mask.T.corrcoef(), torch.eye(8), atol=0.03, rtol=0)
 
 
-@pytest.mark.parametrize("shape", [(5, 2500), (2500, 5)])
-def test_a_product_in_blocks_equals_the_dense_one(shape):
+@pytest.mark.parametrize("shape", [(5, 2500), (2500, 5), (300, 2500)])
+@pytest.mark.parametrize("is_dense", [False, True])
+def test_a_product_in_blocks_and_pieces_equals_the_plain_one(shape, is_dense):
     matrix = sparse.random_array(shape, density=0.4, format="csr", dtype=np.float32, rng=0)
-    factor = torch.randn(shape[1], 3, requires_grad=True)
-    ours, theirs = SparseMatrix(matrix, CPU) @ factor, torch.tensor(matrix.toarray()) @ factor
-    assert_same_function(ours, theirs, {"factor": factor})
+    plain, factor = torch.tensor(matrix.toarray()), torch.randn(shape[1], 3, requires_grad=True)
+    ours = DenseMatrix(plain) if is_dense else SparseMatrix(matrix, CPU)
+    assert_same_function(ours @ factor, plain @ factor, {"factor": factor})

@@ -12,13 +12,14 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.execution.training import train_all
 from rcp_core.learning.fit import Schedule
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import personalised_pagerank
 from rcp_core.learning.plus import folds
 from rcp_core.learning.plus.evidence import Evidence
 from rcp_core.learning.plus.likeness import similar_labels
+from rcp_core.learning.sparse import PageRank
+from rcp_core.learning.trainer import apply_weights
 from rcp_core.progress import silent
 from rcp_core.settings import over_seeds
-from tests.learning.test_networks import CPU
+from tests.learning.test_networks import CPU, as_tensors, assert_same_function
 
 
 @pytest.fixture
@@ -41,7 +42,7 @@ def test_no_feature_of_a_known_node_reads_its_own_label_directly(small, member, 
         told = replace(member, labels=labels)
         (fitted,) = folds.FOLD_ENSEMBLE.train(structure, [told], silent)
         evidence = Evidence(structure, replace(told, evidence=fitted.output.evidence))
-        features.append([evidence.of_fold(number) for number in (fold, fold + 1)])
+        features.append([evidence.of_fold(number, 4).features for number in (fold, fold + 1)])
     (own, other), (own_changed, other_changed) = features
     assert_close(own[:, :, node], own_changed[:, :, node])
     assert not torch.allclose(own, own_changed)  # its neighbours do read it
@@ -63,9 +64,38 @@ def test_similar_labels_are_those_of_the_ten_nearest_others(small, member):
 
 
 def test_propagation_is_pygs_appnp(six):
-    values, edges = torch.randn(6, 2), torch.tensor(np.stack(six.adjacency.nonzero())).long()
-    ours = personalised_pagerank(Structure(six, CPU).propagation, values, 0.1, 10)
-    assert_close(ours, APPNP(10, 0.1)(values, edges))
+    values, (_, edges) = torch.randn(6, 2, requires_grad=True), as_tensors(six)
+    ours = PageRank(Structure(six, CPU).propagation, 0.1, 10) @ values
+    assert_same_function(ours, APPNP(10, 0.1)(values, edges), {"values": values})
+
+
+def test_plausible_classes_keep_their_own_evidence_in_any_blocks(small, member, monkeypatch):
+    start = train(small, Settings(method="fold-ensemble"))
+    inputs = Structure(small, CPU), replace(member, evidence=start.evidence)
+    whole = Evidence(*inputs).of_fold(1, 4)
+    monkeypatch.setattr("rcp_core.graphs.matrices.BLOCK_ENTRIES", 5000)
+    kept = Evidence(*inputs).of_fold(1, 2)
+    assert_close(kept.features, whole.features.gather(1, kept.classes.expand_as(kept.features)))
+    probabilities = 3  # its place among the features
+    assert_close(kept.features[probabilities], whole.features[probabilities].topk(2, 0).values)
+
+
+def test_with_plausible_classes_alone_it_is_as_good_and_a_predictor_keeps_them(
+    monkeypatch, empty_cache
+):
+    graph = load_graph("synthetic", size=900, classes=14, noise=0.5)
+    settings = Settings(method="rcp-plus")
+    whole, rule = train(graph, settings), Rule(score="thr")
+    empty_cache()
+    with monkeypatch.context() as patch:
+        patch.setattr("rcp_core.learning.plus.evidence.MOST_CELLS", 1)
+        cut = train(graph, settings)
+    assert cut.weights["evidence.plausible"] == 8
+    sizes = [Evaluation(graph, [run], rule).summary(0.1)["size"] for run in (whole, cut)]
+    assert sizes[1] == pytest.approx(sizes[0], rel=0.05)
+    member = Member.after(train(graph, Settings(method="fold-ensemble")), graph, cut.settings)
+    again = apply_weights(Structure(graph, CPU), member, cut.weights)
+    np.testing.assert_allclose(again.logits, cut.logits, atol=1e-4)
 
 
 @pytest.mark.parametrize("homophily", [0.05, 0.25, 0.7])

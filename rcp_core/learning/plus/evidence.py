@@ -5,24 +5,42 @@ looks to the stacker much as a new one will. Two faint paths remain: the folds s
 epoch, and three mixing weights are fitted on all known labels.
 """
 
+from collections.abc import Iterator
+from functools import reduce
+from typing import NamedTuple
+
 import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.graphs.matrices import scale_rows
+from rcp_core.graphs.matrices import blocks_of, scale_rows
 from rcp_core.learning.fit import Schedule, Weights, fit
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import log_loss, personalised_pagerank
+from rcp_core.learning.layers import log_loss
 from rcp_core.learning.plus.folds import FOLDS
-from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.learning.sparse import PageRank, SparseMatrix
 
-NETWORKS = 3  # the first features are their log-probabilities
+NETWORKS = 3
 LOWEST_LOG = -15
 # Labels are spread in this many groups, and a known node reads every group but its own. So it reads
 # 95% of the labels, where its fold's networks had 80%. Each group lies within one fold.
 LABEL_GROUPS = 20
 TELEPORT, HOPS = 0.1, 15
 MIXING = Schedule(epochs=60, patience=60, learning_rate=0.05)
+# Past so many nodes × classes, only each node's most plausible classes get features.
+MOST_CELLS, FEWEST_PLAUSIBLE = 2_000_000, 8
+
+
+def plausible_classes(structure: Structure) -> int:
+    return min(max(MOST_CELLS // structure.nodes, FEWEST_PLAUSIBLE), structure.classes)
+
+
+class Cells(NamedTuple):
+    """Some nodes, each as one fold sees it."""
+
+    features: Tensor  # (features, plausible classes, nodes)
+    classes: Tensor  # (plausible classes, nodes) which they are
+    outputs: Tensor  # (networks, classes, nodes) log-probabilities
 
 
 class Evidence:
@@ -31,31 +49,34 @@ class Evidence:
         self.labels = member.labels[self.known]
         assert member.evidence is not None
         stored = structure.tensor(member.evidence)
-        self.outputs = (
-            stored[: NETWORKS * FOLDS]
-            .view(NETWORKS, FOLDS, *stored.shape[1:])
-            .clamp(min=LOWEST_LOG)
-        )
+        self.outputs = stored[: NETWORKS * FOLDS].view(NETWORKS, FOLDS, *stored.shape[1:])
+        self.outputs.clamp_(min=LOWEST_LOG)
         self.adjacency = SparseMatrix(structure.adjacency, structure.device)
         self.walk = SparseMatrix(scale_rows(structure.adjacency, "l1"), structure.device)
         degrees = structure.tensor(structure.adjacency.sum(axis=1)).unsqueeze(1)
-        self.grouped = self._label_table()
-        self.neighbour_counts = self._without_own(self.adjacency @ self.grouped.flatten(1))
+        self.neighbour_counts, *spreads = reduce(Tensor.add_, self._spread_labels())
         self.mix = self._best_mix() if mix is None else mix
-        self.shared = [*stored[NETWORKS * FOLDS :], degrees.log1p(), *self._spread_labels()]
+        self.shared = [*stored[NETWORKS * FOLDS :], degrees.log1p(), self.neighbour_counts.log1p()]
+        for spread in spreads:
+            amount = spread.sum(dim=1, keepdim=True)
+            shares = (spread + 1e-4 / structure.classes) / (amount + 1e-4)
+            self.shared += [shares, (shares + 0.02).log(), (amount + 1e-3).log()]
 
-    def of_fold(self, fold: int) -> Tensor:
-        outputs = self.outputs[:, fold]
+    def of_fold(self, fold: int, plausible: int) -> Cells:
+        outputs, structure = self.outputs[:, fold], self.structure
         probabilities = torch.tensordot(self.mix, outputs, dims=1).softmax(dim=1)
-        trained_on = self.structure.tensor(np.flatnonzero(np.arange(LABEL_GROUPS) % FOLDS != fold))
-        labels = self.grouped[:, trained_on].sum(dim=1)
+        labels = self._label_table((self.places % FOLDS != fold)[:, None])[:, 0]
         residuals = (labels - probabilities) * labels.sum(dim=1, keepdim=True)
         features = [*outputs, probabilities, probabilities.amax(dim=1, keepdim=True), *self.shared]
         for values in (probabilities, residuals):
             one_hop = self.walk @ values
             features += [one_hop, self.walk @ one_hop]
         features += [(labels.sum(dim=0, keepdim=True) + 1).log(), self._compatibility(labels)]
-        return torch.stack([one.expand_as(probabilities).T for one in features])
+        classes = structure.tensor(np.arange(structure.classes)).expand_as(probabilities)
+        if plausible < structure.classes:
+            classes = probabilities.topk(plausible, dim=1).indices
+        kept = [one.expand_as(probabilities).gather(1, classes).T for one in features]
+        return Cells(torch.stack(kept), classes.T, outputs.mT)
 
     def _best_mix(self) -> Tensor:
         """(networks,) weights for their log-probabilities. The best network varies by graph."""
@@ -71,27 +92,23 @@ class Evidence:
         even = held_out.new_full((1, NETWORKS), 1 / NETWORKS)
         return fit({"mix": even}, lambda _: step, MIXING, lambda *_: None)[0]["mix"][0]
 
-    def _label_table(self) -> Tensor:
-        """(nodes, groups, classes), with a 1 for each known label."""
-        table = np.zeros((self.structure.nodes, LABEL_GROUPS, self.structure.classes), np.float32)
-        table[self.known, self.places % LABEL_GROUPS, self.labels] = 1
+    def _label_table(self, in_group: np.ndarray) -> Tensor:
+        """(known, groups) bool -> (nodes, groups, classes), with a 1 for each known label."""
+        table = np.zeros((self.structure.nodes, in_group.shape[1], self.structure.classes), "f4")
+        table[self.known, :, self.labels] = in_group
         return self.structure.tensor(table)
 
-    def _without_own(self, spread: Tensor) -> Tensor:
-        others = 1 - self.grouped.sum(dim=2, keepdim=True)
-        return (spread.view_as(self.grouped) * others).sum(dim=1)
-
-    def _spread_labels(self) -> list[Tensor]:
-        """The known labels at one hop, two hops and far: their mix, its log, and their amount."""
-        labels, classes = self.grouped.flatten(1), self.structure.classes
-        one_hop = self.walk @ labels
-        far = personalised_pagerank(self.structure.propagation, labels, TELEPORT, HOPS)
-        features = [self.neighbour_counts.log1p()]
-        for spread in map(self._without_own, (one_hop, self.walk @ one_hop, far)):
-            amount = spread.sum(dim=1, keepdim=True)
-            mix = (spread + 1e-4 / classes) / (amount + 1e-4)
-            features += [mix, (mix + 0.02).log(), (amount + 1e-3).log()]
-        return features
+    def _spread_labels(self) -> Iterator[Tensor]:
+        """(4, nodes, classes), a few groups at a time: labels counted, at 1 and 2 hops, far."""
+        structure = self.structure
+        far = PageRank(structure.propagation, TELEPORT, HOPS)
+        for groups in blocks_of(LABEL_GROUPS, structure.nodes * structure.classes):
+            in_group = self.places[:, None] % LABEL_GROUPS == np.arange(LABEL_GROUPS)[groups]
+            table = self._label_table(in_group)
+            labels, not_own = table.flatten(1), 1 - table.sum(dim=2, keepdim=True)
+            one_hop = self.walk @ labels
+            spreads = self.adjacency @ labels, one_hop, self.walk @ one_hop, far @ labels
+            yield torch.stack([(one.view_as(table) * not_own).sum(dim=1) for one in spreads])
 
     def _compatibility(self, labels: Tensor) -> Tensor:
         """How well the neighbours' labels fit those that each class usually has as neighbours.

@@ -16,28 +16,30 @@ import torch
 from torch import Tensor
 
 from rcp_core.errors import RcpError
+from rcp_core.learning.constant import DenseMatrix
 from rcp_core.learning.fit import History, Schedule, Weights, fit_one
-from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.inputs import Features, Member, Structure
 from rcp_core.learning.layers import (
+    activate,
     dropout_mask,
+    dropout_noise,
     generator,
     glorot_layers,
     layers_of,
-    personalised_pagerank,
     prefixed,
     within,
 )
 from rcp_core.learning.learner import Output, one_by_one
 from rcp_core.learning.plus.likeness import compressed, fit_compression, similar_labels
-from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.learning.sparse import PageRank
 from rcp_core.progress import Progress, portion
 from rcp_core.randomness import stream
 
 FOLDS = 5  # the known node at place i is held out of fold i mod 5
-HALVINGS = 4
+HALVINGS, FULL = 4, 0.6
 EPOCHS_BETWEEN_VALIDATIONS = 3
 TELEPORT, HOPS = 0.1, 10
-MOST_CELLS = 2_000_000  # nodes × classes; each cell gets some 150 numbers of evidence
+MOST_CELLS = 10_000_000  # nodes × classes; each cell gets 19 numbers of evidence
 
 
 @dataclass(frozen=True)
@@ -53,13 +55,12 @@ SHAPES = (
     Shape("SIGN", 64, Schedule(240, 15, 0.02, decay=2e-4)),
     Shape("feature", 32, Schedule(60, 12, 0.03, decay=2e-4)),
 )
-Inputs = SparseMatrix | Tensor
 
 
 class FoldNetwork:
     """A two-layer perceptron for each fold, with dropout before both layers."""
 
-    def __init__(self, structure: Structure, member: Member, shape: Shape, inputs: Inputs):
+    def __init__(self, structure: Structure, member: Member, shape: Shape, inputs: Features):
         self.structure, self.member, self.shape, self.inputs = structure, member, shape, inputs
         self.random = generator(member.settings.seed, f"{shape.name} dropout", structure.device)
 
@@ -95,7 +96,7 @@ class FoldNetwork:
         positions, inputs = self.structure.tensor(nodes), self.inputs
         labels = self.structure.tensor(self.member.labels[nodes]).expand(FOLDS, 1, -1)
         if not self.shape.spreads:
-            inputs = inputs[positions] if isinstance(inputs, Tensor) else inputs.rows(nodes)
+            inputs = inputs.rows(nodes)
         versions = self._thinned(inputs) if noisy else itertools.repeat(inputs)
 
         def losses(weights: Weights) -> Tensor:
@@ -105,29 +106,33 @@ class FoldNetwork:
 
         return losses
 
-    def _thinned(self, inputs: Inputs) -> Iterator[Inputs]:
-        if isinstance(inputs, Tensor):
-            return (inputs * dropout_mask(inputs, self.random) for _ in itertools.count())
+    def _thinned(self, inputs: Features) -> Iterator[Features]:
+        if isinstance(inputs, DenseMatrix):
+            masks = (dropout_mask(inputs.values, self.random) for _ in itertools.count())
+            return (DenseMatrix(mask.mul_(inputs.values)) for mask in masks)
         # A few fixed halves of a sparse matrix serve as well as fresh ones, at far less cost.
         random = stream(self.member.settings.seed, f"{self.shape.name} input dropout")
         return itertools.cycle([half for _ in range(HALVINGS) for half in inputs.halves(random)])
 
-    def _forward(self, inputs: Inputs, weights: Weights, *, noisy: bool) -> Tensor:
+    def _forward(self, inputs: Features, weights: Weights, *, noisy: bool) -> Tensor:
         (first, first_bias), (second, second_bias) = layers_of(weights)
-        hidden = (inputs @ first).add_(first_bias).relu_()
-        if noisy:
-            hidden = hidden * dropout_mask(hidden, self.random)
+        hidden = inputs @ first
+        noise = (
+            dropout_noise(len(hidden), len(first_bias), self.random, hidden.device)
+            if noisy
+            else None
+        )
+        hidden, _ = activate(hidden, first_bias, noise)
         logits = hidden.view(len(hidden), FOLDS, -1).transpose(0, 1).bmm(second)
         if self.shape.spreads:
             wide = logits.transpose(0, 1).flatten(1)
-            wide = personalised_pagerank(self.structure.propagation, wide, TELEPORT, HOPS)
+            wide = PageRank(self.structure.propagation, TELEPORT, HOPS) @ wide
             logits = wide.view(len(wide), FOLDS, -1).transpose(0, 1)
         return logits + second_bias.unsqueeze(1)
 
     def _first_weights(self) -> Weights:
-        inputs = self.inputs if isinstance(self.inputs, Tensor) else self.inputs.source
         random = stream(self.member.settings.seed, f"{self.shape.name} weights")
-        sizes = [inputs.shape[1], self.shape.width, self.structure.classes]
+        sizes = [self.inputs.shape[1], self.shape.width, self.structure.classes]
         drawn = [glorot_layers(sizes, random) for _ in range(FOLDS)]
         # The folds' first layers stand side by side, so that one product serves them all.
         join: dict[str, Any] = {"layer1": np.hstack, "layer2": np.stack}
@@ -139,8 +144,11 @@ class FoldNetwork:
 def _networks(
     structure: Structure, member: Member, own: Tensor, around: Tensor
 ) -> list[FoldNetwork]:
-    features = structure.features(member.settings.row_norm)
-    inputs: list[Inputs] = [features, torch.cat([own, around], dim=1).div_(math.sqrt(2)), features]
+    raw = structure.raw_features
+    # Dropout halves the features, and then a sparse product pays unless they are nearly full.
+    form = structure.features if raw.nnz > FULL * np.prod(raw.shape) else structure.sparse_features
+    features = form(member.settings.row_norm)
+    inputs = [features, DenseMatrix(torch.cat([own, around], dim=1).div_(math.sqrt(2))), features]
     return [FoldNetwork(structure, member, *pair) for pair in zip(SHAPES, inputs, strict=True)]
 
 

@@ -5,9 +5,10 @@ import torch
 from torch import Tensor
 from torch.nn.functional import normalize
 
+from rcp_core.learning.constant import Constant
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.learning.parallel import each
 from rcp_core.randomness import stream
 
 DIMENSIONS = 256
@@ -15,16 +16,16 @@ POWER_STEPS = 3
 NEAREST = 10
 SHARPNESS = 10  # how fast a vote fades with falling cosine
 MOST_VOTERS = 20_000
-ROWS_AT_ONCE = 1024
+ROWS_AT_ONCE = 256
 
 
-def fit_compression(structure: Structure, features: SparseMatrix) -> Weights:
+def fit_compression(structure: Structure, features: Constant) -> Weights:
     """The features' leading components, centred, and scaled to a mean length of 1."""
-    rows, columns = features.source.shape
+    rows, columns = features.shape
     shape = columns, min(DIMENSIONS, rows, columns)
     basis = structure.tensor(stream(0, "compression").standard_normal(shape, dtype=np.float32))
     for _ in range(POWER_STEPS):
-        basis = torch.linalg.qr(features.transposed() @ (features @ basis)).Q
+        basis = torch.linalg.qr(features.multiply_transposed(features @ basis)).Q
     weights = {
         "basis": basis,
         "centre": (features @ basis).mean(dim=0),
@@ -34,9 +35,7 @@ def fit_compression(structure: Structure, features: SparseMatrix) -> Weights:
     return weights | {"lengths": torch.stack(lengths).clamp(min=1e-6)}
 
 
-def compressed(
-    structure: Structure, features: SparseMatrix, weights: Weights
-) -> tuple[Tensor, Tensor]:
+def compressed(structure: Structure, features: Constant, weights: Weights) -> tuple[Tensor, Tensor]:
     """Each node's components, and those of its two-hop surroundings."""
     own = (features @ weights["basis"]).sub_(weights["centre"])
     around = structure.propagation @ (structure.propagation @ own)
@@ -54,7 +53,8 @@ def similar_labels(structure: Structure, member: Member, space: Tensor) -> Tenso
     space, everyone = normalize(space), torch.arange(structure.nodes, device=structure.device)
     references = space[voters].T.contiguous()
     votes = space.new_zeros(2, structure.nodes, structure.classes)
-    for start in range(0, structure.nodes, ROWS_AT_ONCE):
+
+    def count(start: int) -> None:
         rows = slice(start, start + ROWS_AT_ONCE)
         cosines, nearest = (space[rows] @ references).topk(min(NEAREST + 1, len(voters)), dim=1)
         others = voters[nearest] != everyone[rows, None]
@@ -62,4 +62,6 @@ def similar_labels(structure: Structure, member: Member, space: Tensor) -> Tenso
         cosines = cosines.masked_fill(~counted, -torch.inf)
         votes[0, rows].scatter_add_(1, labels[nearest], (SHARPNESS * cosines).softmax(dim=1))
         votes[1, rows].scatter_reduce_(1, labels[nearest], cosines, "amax")
+
+    each(count, range(0, structure.nodes, ROWS_AT_ONCE), structure.device)
     return votes

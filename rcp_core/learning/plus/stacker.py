@@ -17,7 +17,7 @@ from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import glorot_layers, layers_of, log_loss
 from rcp_core.learning.learner import Fitted, Learner, Output, to_host
 from rcp_core.learning.objective import ConformalObjective, Halves
-from rcp_core.learning.plus.evidence import NETWORKS, Evidence
+from rcp_core.learning.plus.evidence import Cells, Evidence, plausible_classes
 from rcp_core.learning.plus.folds import FOLDS
 from rcp_core.methods import WARM_UP
 from rcp_core.progress import Progress
@@ -32,15 +32,17 @@ DECAYED = ("layer1.weight", "layer1.bias", "output")
 class Stacker:
     def __init__(self, structure: Structure, members: Sequence[Member]):
         self.structure, self.members = structure, members
-        evidence = Evidence(structure, members[0])
-        self.features = torch.stack([evidence.of_fold(fold) for fold in range(FOLDS)])
+        evidence, plausible = Evidence(structure, members[0]), plausible_classes(structure)
+        self.by_fold = [evidence.of_fold(fold, plausible) for fold in range(FOLDS)]
         self.known, self.known_labels = self._as_held_out(evidence.known)
         self.validation, self.validation_labels = self._as_held_out(members[0].split.validation)
         self.constants = {
             "evidence.mix": evidence.mix,
-            "evidence.centre": self.known.mean(dim=(1, 2), keepdim=True),
-            "evidence.scale": self.known.std(dim=(1, 2), keepdim=True) + 1e-3,
+            "evidence.centre": self.known.features.mean(dim=(1, 2), keepdim=True),
+            "evidence.scale": self.known.features.std(dim=(1, 2), keepdim=True) + 1e-3,
         }
+        if plausible < structure.classes:  # a later graph keeps it, whatever its size
+            self.constants["evidence.plausible"] = evidence.mix.new_full((1,), plausible)
 
     def train(self, progress: Progress) -> list[Fitted]:
         count = len(self.known_labels)
@@ -51,17 +53,24 @@ class Stacker:
             Schedule(EPOCHS, PATIENCE, LEARNING_RATE, PRIOR / count, DECAYED, WARM_UP),
             lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
         )
-        logits = _over_folds(self.features, self.constants, best)
+        logits = _over_folds(self.by_fold, self.constants, best)
         return [
             Fitted(Output(logits[index]), history, to_host(member_of(best, index) | self.constants))
             for index, history in enumerate(histories)
         ]
 
-    def _as_held_out(self, nodes: np.ndarray) -> tuple[Tensor, Tensor]:
-        """The features of the node at place i from fold i mod 5, and the nodes' labels."""
-        folds = self.structure.tensor(np.arange(len(nodes)) % FOLDS)
-        features = self.features[folds, :, :, self.structure.tensor(nodes)].permute(1, 2, 0)
-        return features.contiguous(), self.structure.tensor(self.members[0].labels[nodes])
+    def _as_held_out(self, nodes: np.ndarray) -> tuple[Cells, Tensor]:
+        """The node at place i as fold i mod 5 sees it, and the nodes' labels."""
+        tensor = self.structure.tensor
+        places = [np.arange(fold, len(nodes), FOLDS) for fold in range(FOLDS)]
+        order = tensor(np.concatenate(places).argsort())
+
+        def gathered(*of_folds: Tensor) -> Tensor:
+            pairs = zip(of_folds, places, strict=True)
+            own = [one[..., tensor(nodes[at])] for one, at in pairs]
+            return torch.cat(own, dim=-1)[..., order].contiguous()
+
+        return Cells(*map(gathered, *self.by_fold)), tensor(self.members[0].labels[nodes])
 
     def _step(self, members: Sequence[Member], halves: Halves) -> Step:
         objective = ConformalObjective(self.structure, members, halves)
@@ -83,25 +92,30 @@ class Stacker:
     def _first_weights(self) -> Weights:
         """It starts as the best mix of the three networks."""
         random = stream(self.members[0].settings.seed, "judge")  # the name fixes the draws
-        first = self.structure.weights(glorot_layers([len(self.known), WIDTH], random))
-        first |= {"output": self.known.new_zeros(WIDTH, 1), "mix": self.constants["evidence.mix"]}
+        first = self.structure.weights(glorot_layers([len(self.known.features), WIDTH], random))
+        mix = self.constants["evidence.mix"]
+        first |= {"output": mix.new_zeros(WIDTH, 1), "mix": mix}
         return {name: torch.stack([weight] * len(self.members)) for name, weight in first.items()}
 
 
-def _standardised(features: Tensor, constants: Weights) -> Tensor:
-    return ((features - constants["evidence.centre"]) / constants["evidence.scale"]).flatten(1)
+def _standardised(cells: Cells, constants: Weights) -> Tensor:
+    centred = cells.features - constants["evidence.centre"]
+    return centred.div_(constants["evidence.scale"]).flatten(1)
 
 
-def _weigh(features: Tensor, standardised: Tensor, weights: Weights) -> Tensor:
+def _weigh(cells: Cells, standardised: Tensor, weights: Weights) -> Tensor:
     """(members, classes, nodes) log-probabilities: a mix of the networks, and a correction."""
     ((first, bias),) = layers_of(weights)
     hidden = (first.mT.flatten(0, 1) @ standardised).view(len(first), WIDTH, -1)
-    correction = weights["output"].mT.bmm(hidden.add_(bias.unsqueeze(2)).relu_()).squeeze(1)
-    logits = weights["mix"] @ features[:NETWORKS].flatten(1) + correction
-    return logits.view(-1, *features.shape[1:]).log_softmax(dim=1)
+    correction = weights["output"].mT.bmm(hidden.add_(bias.unsqueeze(2)).relu_())
+    correction = correction.view(-1, *cells.classes.shape)
+    logits = (weights["mix"] @ cells.outputs.flatten(1)).view(-1, *cells.outputs.shape[1:])
+    if correction.shape == logits.shape:
+        return (logits + correction).log_softmax(dim=1)
+    return logits.scatter_add(1, cells.classes.expand_as(correction), correction).log_softmax(dim=1)
 
 
-def _over_folds(by_fold: Iterable[Tensor], constants: Weights, weights: Weights) -> np.ndarray:
+def _over_folds(by_fold: Iterable[Cells], constants: Weights, weights: Weights) -> np.ndarray:
     """(members, nodes, classes) the log of the folds' mean probabilities."""
     answers = [_weigh(one, _standardised(one, constants), weights) for one in by_fold]
     return (torch.stack(answers).logsumexp(dim=0) - math.log(FOLDS)).mT.cpu().numpy()
@@ -120,7 +134,9 @@ def _train(structure: Structure, members: Sequence[Member], progress: Progress) 
 
 def _predict(structure: Structure, member: Member, weights: Weights) -> Output:
     evidence = Evidence(structure, member, weights["evidence.mix"])
-    return Output(_over_folds(map(evidence.of_fold, range(FOLDS)), weights, as_batch(weights))[0])
+    plausible = int(weights.get("evidence.plausible", structure.classes))
+    by_fold = (evidence.of_fold(fold, plausible) for fold in range(FOLDS))
+    return Output(_over_folds(by_fold, weights, as_batch(weights))[0])
 
 
 STACKER = Learner(_train, _predict)

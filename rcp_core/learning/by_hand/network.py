@@ -1,0 +1,125 @@
+"""One two-layer corrector: its measures, and the gradient of its loss."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from scipy.special import log_softmax
+from torch import Tensor
+
+from rcp_core.learning.by_hand.size import Size
+from rcp_core.learning.constant import Constant
+from rcp_core.learning.fit import Step, Weights
+from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.objective import Halves, training_of
+from rcp_core.learning.parallel import each, row_pieces
+from rcp_core.methods import ConformalTraining
+
+MEASURES = ("loss", "cross_entropy", "soft_size", "hard_size", "validation")
+BLOCK_ENTRIES = 2**15  # of the hidden layer, which then stay in the processor's cache
+
+
+def applies(structure: Structure, member: Member) -> bool:
+    settings, training = member.settings, training_of(member.settings)
+    return (
+        structure.device.type == "cpu"
+        and training == ConformalTraining(training.score)
+        and (settings.corrector_layers, settings.size_loss) == (2, "corrected")
+        and (settings.choose_by, member.goal) == ("loss", None)
+    )
+
+
+def _times(matrix: Constant, dense: np.ndarray) -> np.ndarray:
+    return matrix.multiply(torch.from_numpy(dense)).numpy()
+
+
+class Network:
+    """Logits are (classes, nodes), for the train, correction and validation nodes in that order."""
+
+    def __init__(self, structure: Structure, member: Member):
+        split, settings = member.split, member.settings
+        nodes = np.concatenate([split.train, split.correction, split.validation])
+        self.train, self.known = len(split.train), len(split.train) + len(split.correction)
+        self.labels, self.settings = member.labels[nodes], settings
+        self.size = Size(
+            training_of(settings).score, settings.train_alpha, settings.tau, settings.kappa
+        )
+        base = log_softmax(member.start, axis=1)
+        self.start = np.ascontiguousarray(base[nodes].T) * (settings.corrector == "residual")
+        spread = _times(structure.propagation, np.exp(base, out=base))
+        # A column of ones carries the first bias.
+        self.inputs = np.pad(spread, ((0, 0), (0, 1)), constant_values=1)
+        self.hop = structure.propagation.rows(nodes)
+        self.hop_back = structure.propagation.rows(nodes[: self.known]).transposed()
+        self.hidden = np.empty((structure.nodes, settings.corrector_width), np.float32)
+        self.pieces = row_pieces(*self.hidden.shape, structure.device)
+
+    def epoch(
+        self, weights: Sequence[np.ndarray], order: np.ndarray, most: int
+    ) -> tuple[list[float], list[np.ndarray]]:
+        """`order` shuffles the correction nodes, and at most `most` validation nodes get sets."""
+        first, first_bias, second, second_bias = weights
+        logits = self._forward(np.vstack([first, first_bias]), second) + second_bias[:, None]
+        logits -= logits.max(axis=0)
+        truth = self.labels, np.arange(len(self.labels))
+        true_logits, p = logits[truth], np.exp(logits, out=logits)
+        totals = p.sum(axis=0)
+        p /= totals
+        losses, classes, weight = np.log(totals) - true_logits, len(p), self.settings.lambda_
+
+        shuffled = self.train + order
+        drawn, labels = p.take(shuffled, axis=1), self.labels[shuffled[: len(order) // 2]]
+        sizes, by_p = self.size.sizes_and_slope(drawn, labels)
+        sample = slice(self.known, None, -(-(len(losses) - self.known) // most))
+        held_out = self.size.soft_sizes(p[:, sample], self.labels[sample])
+        cross_entropy = losses[: self.train].mean()
+        measures = [
+            cross_entropy + weight * self.size.penalty(sizes, classes),
+            cross_entropy,
+            sizes.mean(),
+            self.size.hard_size(drawn, labels),
+            losses[self.known :].mean() + weight * self.size.penalty(held_out, classes),
+        ]
+
+        p[truth] -= 1
+        by_logit = np.zeros((self.known, classes), np.float32)
+        by_logit[: self.train] = p[:, : self.train].T / self.train
+        by_logit[shuffled] = (weight * drawn * (by_p - (by_p * drawn).sum(axis=0))).T
+        by_first, by_second = self._backward(by_logit, second)
+        return measures, [by_first[:-1], by_first[-1], by_second, by_logit.sum(axis=0)]
+
+    def _forward(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
+        outputs = np.empty((len(self.hidden), second.shape[1]), np.float32)
+
+        def piece(rows: slice) -> None:
+            hidden = np.matmul(self.inputs[rows], first, out=self.hidden[rows])
+            np.matmul(np.maximum(hidden, 0, out=hidden), second, out=outputs[rows])
+
+        each(piece, self.pieces, self.hop.device)
+        return self.start + _times(self.hop, outputs).T
+
+    def _backward(self, by_logit: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        by_output = _times(self.hop_back, by_logit)
+
+        def piece(rows: slice) -> tuple[np.ndarray, np.ndarray]:
+            by_hidden = by_output[rows] @ second.T
+            by_hidden *= self.hidden[rows] > 0
+            return self.inputs[rows].T @ by_hidden, self.hidden[rows].T @ by_output[rows]
+
+        firsts, seconds = zip(*each(piece, self.pieces, self.hop.device), strict=True)
+        return sum(firsts), sum(seconds)
+
+
+def step_of(networks: Sequence[Network], halves: Halves) -> Step:
+    seeds = [network.settings.seed for network in networks]
+
+    def step(weights: Weights) -> dict[str, Tensor]:
+        by_member = zip(*(weight.detach().numpy() for weight in weights.values()), strict=True)
+        work = zip(networks, by_member, halves.draw(seeds).numpy(), strict=True)
+        results = [network.epoch(own, order, halves.most) for network, own, order in work]
+        measures, slopes = zip(*results, strict=True)
+        for weight, slope in zip(weights.values(), zip(*slopes, strict=True), strict=True):
+            weight.grad = torch.from_numpy(np.array(slope))
+        return dict(zip(MEASURES, map(torch.from_numpy, np.array(measures, "f4").T), strict=True))
+
+    return step

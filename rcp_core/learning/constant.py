@@ -1,0 +1,64 @@
+"""A matrix that is not trained, as the left factor of products that are."""
+
+from abc import ABC, abstractmethod
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.learning.parallel import each, row_pieces
+
+# One entry of a sparse product takes about as long as this many of a dense one.
+SPARSE_COST = 6
+NARROWEST = 16  # a narrower dense product takes as long
+MOST_PARTIAL_SUMS = 64
+
+
+class Constant(ABC):
+    shape: tuple[int, int]
+
+    def __matmul__(self, dense: Tensor) -> Tensor:
+        product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
+        return product
+
+    @abstractmethod
+    def multiply(self, dense: Tensor) -> Tensor:
+        """The product alone, outside autograd."""
+
+    @abstractmethod
+    def multiply_transposed(self, dense: Tensor) -> Tensor: ...
+
+
+class _Product(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, matrix: Constant, dense: Tensor) -> Tensor:
+        context.matrix = matrix
+        return matrix.multiply(dense)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[None, Tensor]:
+        return None, context.matrix.multiply_transposed(gradients[0])
+
+
+class DenseMatrix(Constant):
+    def __init__(self, values: Tensor):
+        self.values, self.shape = values, (values.shape[0], values.shape[1])
+        most = max(values.numel() // MOST_PARTIAL_SUMS, 2**20)
+        self._pieces = row_pieces(*self.shape, values.device, most)
+
+    def rows(self, positions: np.ndarray) -> "DenseMatrix":
+        return DenseMatrix(self.values[torch.as_tensor(positions, device=self.values.device)])
+
+    def multiply(self, dense: Tensor) -> Tensor:
+        dense, values = dense.detach(), self.values
+        out = dense.new_empty(self.shape[0], dense.shape[1])
+        each(lambda rows: torch.mm(values[rows], dense, out=out[rows]), self._pieces, out.device)
+        return out
+
+    def multiply_transposed(self, dense: Tensor) -> Tensor:
+        dense, values = dense.detach(), self.values
+        first, *rest = each(lambda rows: values[rows].T @ dense[rows], self._pieces, dense.device)
+        for partial in rest:
+            first += partial
+        return first

@@ -1,0 +1,32 @@
+"""Train the default results that the package ships, so that a first chart needs no torch.
+
+python -m scripts.make_shipped
+"""
+
+import numpy as np
+
+from rcp_core import Graph, Run, Settings, load_graph
+from rcp_core.execution.store import SHIPPED, arrays_of, result_path
+from rcp_core.execution.training import stream_runs
+from rcp_core.graphs.catalogue import DATASETS
+from rcp_core.graphs.published import PublishedFile
+
+BUILT_IN = [name for name, one in DATASETS.items() if not isinstance(one.source, PublishedFile)]
+
+
+def fresh_runs(graph: Graph) -> list[Run]:
+    return list(stream_runs(graph, [Settings(method="base"), Settings()], store={}))
+
+
+def main() -> None:
+    SHIPPED.mkdir(exist_ok=True)
+    for old in SHIPPED.glob("*.npz"):
+        old.unlink()
+    for graph in map(load_graph, BUILT_IN):
+        for run in fresh_runs(graph):
+            path = SHIPPED / result_path(graph, run.settings).name
+            np.savez_compressed(path, allow_pickle=False, **arrays_of(run))
+
+
+if __name__ == "__main__":
+    main()
