@@ -3,9 +3,9 @@
 from torch import Tensor, nn
 
 from benchmarks import ours
-from benchmarks.peers import PygGcn, find_torchcp, on_threads, pyg_data
+from benchmarks.peers import PygGcn, fastest, find_torchcp, on_threads, pyg_data
 from benchmarks.timing import Contestant, race
-from rcp_core import Settings, load_graph
+from rcp_core import Settings, cores, load_graph
 
 FIRST_EPOCH_WITH_SIZE_LOSS = 1000  # TorchCP trains on cross-entropy alone until then
 
@@ -32,9 +32,14 @@ def main() -> None:
 
     def torchcp_epoch(model: nn.Module) -> Contestant:
         trainer = CFGNNTrainer(model, data, hidden_channels=64, num_layers=2, device="cpu")
-        return on_threads(
-            1, lambda: (trainer._train_each_epoch(FIRST_EPOCH_WITH_SIZE_LOSS), trainer._evaluate())
-        )
+
+        def epoch() -> None:
+            trainer._train_each_epoch(FIRST_EPOCH_WITH_SIZE_LOSS)
+            trainer._evaluate()
+
+        return fastest({str(count): on_threads(count, epoch) for count in (1, cores.available())})[
+            1
+        ]
 
     peers = {
         "TorchCP, spared its base model": torchcp_epoch(Precomputed(logits)),

@@ -1,11 +1,12 @@
 """Our training, taken apart so that one epoch can be timed. An epoch includes its validation."""
 
 import itertools
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 import torch
 
+from benchmarks.timing import Within
 from rcp_core import Graph, Settings, train
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.learning import base, corrector
@@ -26,24 +27,20 @@ def members(graph: Graph, wanted: Sequence[Settings]) -> list[Member]:
     ]
 
 
-def base_epoch(graph: Graph, device: torch.device = CPU) -> Callable[[], None]:
+def base_epoch(graph: Graph, device: torch.device = CPU) -> Within:
     settings, split = Settings(method="base"), split_of_parts(dealer(graph, Settings()).deal())
     member = Member(settings, split, split.without_pool(graph.labels), np.empty(0))
     weights, step = base.prepare(Structure(graph, device), member, split.train)
     return _epoch(as_batch(weights), batch_of_one(step), settings.weight_decay)
 
 
-def corrector_epoch(graph: Graph, settings: Settings) -> Callable[[], None]:
+def corrector_epoch(graph: Graph, settings: Settings) -> Within:
     structure, batch = Structure(graph, CPU), members(graph, [settings])
     step = corrector.steps_of(structure, batch)([0])
     return _epoch(corrector.first_weights(structure, batch), step, 0)
 
 
-def _epoch(weights: Weights, step: Step, decay: float) -> Callable[[], None]:
+def _epoch(weights: Weights, step: Step, decay: float) -> Within:
     descent, numbers = Descent(weights, Schedule(10**9, 10**9, 0.01, decay)), itertools.count()
 
-    def epoch() -> None:
-        with repeatable_arithmetic():
-            descent.advance(step, next(numbers))
-
-    return epoch
+    return Within(repeatable_arithmetic, lambda: descent.advance(step, next(numbers)))

@@ -2,7 +2,8 @@
 
 import sys
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from unittest.mock import MagicMock
 
@@ -14,7 +15,7 @@ from torch_geometric.data import Data
 from torch_geometric.nn import GCNConv
 from torch_geometric.utils import to_torch_csr_tensor
 
-from benchmarks.timing import seconds_each
+from benchmarks.timing import Within, seconds_each
 from rcp_core import Graph, Settings
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.own_model import dealer
@@ -77,22 +78,27 @@ class PygGcn(nn.Module):
         return functional.cross_entropy(logits[data.val_idx], data.y[data.val_idx]).item(), logits
 
 
-def pyg_at_its_best(data: Data, threads: int) -> tuple[str, Callable[[], None]]:
+def pyg_at_its_best(data: Data, threads: int) -> tuple[str, Within]:
     """The faster of dense and CSR features on this graph, and its epoch."""
     forms = {
         name: on_threads(threads, PygGcn(data, best=True, csr_features=name == "CSR").epoch)
         for name in ("dense", "CSR")
     }
+    return fastest(forms)
+
+
+def fastest(forms: dict[str, Within]) -> tuple[str, Within]:
     return min(forms.items(), key=lambda form: min(seconds_each(form[1]) for _ in range(2)))
 
 
-def on_threads(count: int, work: Callable[[], object]) -> Callable[[], None]:
+def on_threads(count: int, work: Callable[[], object]) -> Within:
     """Peers get the flushing of subnormal numbers that we give ourselves."""
 
-    def run() -> None:
+    @contextmanager
+    def setting() -> Iterator[None]:
         torch.set_num_threads(count)
         torch.set_flush_denormal(True)
-        work()
+        yield
         torch.set_flush_denormal(False)
 
-    return run
+    return Within(setting, work)

@@ -2,6 +2,8 @@
 
 import time
 from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,11 +12,25 @@ ROUNDS = 7
 SECONDS_A_TURN = 0.25
 
 
+@dataclass(frozen=True)
+class Within:
+    """A contestant with a setting that a real training enters once, and a race once a turn."""
+
+    setting: Callable[[], AbstractContextManager[object]]
+    work: Contestant
+
+    def __call__(self) -> object:
+        with self.setting():
+            return self.work()
+
+
 def seconds_each(contestant: Contestant) -> float:
-    start, calls = time.perf_counter(), 0
-    while (elapsed := time.perf_counter() - start) < SECONDS_A_TURN:
-        contestant()
-        calls += 1
+    turn = contestant if isinstance(contestant, Within) else Within(nullcontext, contestant)
+    with turn.setting():
+        start, calls = time.perf_counter(), 0
+        while (elapsed := time.perf_counter() - start) < SECONDS_A_TURN:
+            turn.work()
+            calls += 1
     return elapsed / calls
 
 

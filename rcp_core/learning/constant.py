@@ -1,6 +1,7 @@
 """A matrix that is not trained, as the left factor of products that are."""
 
 from abc import ABC, abstractmethod
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -58,7 +59,6 @@ class DenseMatrix(Constant):
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
         dense, values = dense.detach(), self.values
-        first, *rest = each(lambda rows: values[rows].T @ dense[rows], self._pieces, dense.device)
-        for partial in rest:
-            first += partial
-        return first
+        # With the narrow factor first, the product is up to twice as fast.
+        sums = each(lambda rows: dense[rows].T @ values[rows], self._pieces, dense.device)
+        return reduce(Tensor.add_, sums).T

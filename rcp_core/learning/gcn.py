@@ -15,6 +15,7 @@ from rcp_core.learning.constant import NARROWEST, SPARSE_COST, Constant, DenseMa
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Structure
 from rcp_core.learning.layers import Layer, activate, dropout_noise, glorot_layers, layers_of
+from rcp_core.learning.perceptron import two_layers
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
@@ -72,13 +73,19 @@ class Gcn:
         The input has no dropout, so the first layer, which is most of the work, serves both.
         """
         route, layers = self._route, layers_of(weights)
+        if isinstance(route.features, DenseMatrix) and len(layers) == 2:
+            (first, last), features = layers, route.features.values
+            noisy, clean = two_layers(features, first, last.weight, self._noise(0, first, random))
+            return route.to_train @ noisy + last.bias, (
+                route.to_validation @ clean + last.bias
+            ).detach()
         state = route.features @ layers[0].weight
         if len(layers) == 1:
             return route.to_train @ state + layers[0].bias, (
                 route.to_validation @ state + layers[0].bias
             ).detach()
         state = route.hops[0] @ state if route.hops[0] else state
-        noisy, clean = activate(state, layers[0].bias, self._noise(0, state, random))
+        noisy, clean = activate(state, layers[0].bias, self._noise(0, layers[0], random))
         with torch.no_grad():
             validation = self._finish(clean, layers, route.to_validation, None)
         return self._finish(noisy, layers, route.to_train, random), validation
@@ -88,14 +95,14 @@ class Gcn:
     ) -> Tensor:
         for number, hop in enumerate(filter(None, self._route.hops[1:]), start=1):
             state = convolve(hop, state, layers[number].weight)
-            noise = random and self._noise(number, state, random)
+            noise = random and self._noise(number, layers[number], random)
             state, _ = activate(state, layers[number].bias, noise)
         return convolve(last, state, layers[-1].weight) + layers[-1].bias
 
-    def _noise(self, layer: int, state: Tensor, random: torch.Generator) -> Tensor:
+    def _noise(self, number: int, layer: Layer, random: torch.Generator) -> Tensor:
         """Drawn for every node, so that a node's draw does not depend on which are computed."""
-        noise = dropout_noise(self.structure.nodes, state.shape[1], random, state.device)
-        rows = self._route.rows[layer]
+        noise = dropout_noise(self.structure.nodes, len(layer.bias), random, layer.bias.device)
+        rows = self._route.rows[number]
         return noise if rows is None else noise.index_select(0, rows)
 
     @cached_property

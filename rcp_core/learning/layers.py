@@ -81,6 +81,12 @@ def activate(state: Tensor, bias: Tensor, noise: Tensor | None) -> tuple[Tensor,
     return _Activation.apply(state, bias, noise), clean  # type: ignore[no-untyped-call]
 
 
+def through_relu(gradient: Tensor, output: Tensor) -> Tensor:
+    """The gradient where a ReLU's output is above 0, and 0 elsewhere, in one pass."""
+    passed: Tensor = torch.ops.aten.threshold_backward.default(gradient, output, 0)
+    return passed
+
+
 class _Activation(torch.autograd.Function):
     @staticmethod
     def forward(context: Any, state: Tensor, bias: Tensor, noise: Tensor) -> Tensor:

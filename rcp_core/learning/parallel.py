@@ -14,7 +14,7 @@ import torch
 from rcp_core import cores
 
 T, R = TypeVar("T"), TypeVar("R")
-LEAST_PIECE, MOST_PIECE = 2**16, 2**19  # entries: less is not worth a thread, more leaves the cache
+LEAST_PIECE, MOST_PIECE = 2**17, 2**19  # entries: less is not worth a thread, more leaves the cache
 FEW_PIECES = 8
 
 

@@ -19,7 +19,7 @@ from rcp_core.learning.parallel import each, piece_count
 # A block's rows of the dense factor stay in the processor's cache while it is multiplied.
 BLOCK_COLUMNS = 1024
 FEWEST_ENTRIES_PER_BLOCK_ROW = 32
-MOST_ENTRIES = 2**17  # of a piece, whose product is then still in the cache when it is copied
+MOST_ENTRIES = 2**16  # of a piece, whose product is then still in the cache when it is copied
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns and offsets
 
 

@@ -6,17 +6,17 @@ import numpy as np
 import torch
 from scipy.special import log_softmax
 from torch import Tensor
+from torch.nn import functional
 
 from rcp_core.learning.by_hand.size import Size
-from rcp_core.learning.constant import Constant
 from rcp_core.learning.fit import Step, Weights
 from rcp_core.learning.inputs import Member, Structure
+from rcp_core.learning.layers import through_relu
 from rcp_core.learning.objective import Halves, training_of
 from rcp_core.learning.parallel import each, row_pieces
 from rcp_core.methods import ConformalTraining
 
 MEASURES = ("loss", "cross_entropy", "soft_size", "hard_size", "validation")
-BLOCK_ENTRIES = 2**15  # of the hidden layer, which then stay in the processor's cache
 
 
 def applies(structure: Structure, member: Member) -> bool:
@@ -27,10 +27,6 @@ def applies(structure: Structure, member: Member) -> bool:
         and (settings.corrector_layers, settings.size_loss) == (2, "corrected")
         and (settings.choose_by, member.goal) == ("loss", None)
     )
-
-
-def _times(matrix: Constant, dense: np.ndarray) -> np.ndarray:
-    return matrix.multiply(torch.from_numpy(dense)).numpy()
 
 
 class Network:
@@ -46,20 +42,19 @@ class Network:
         )
         base = log_softmax(member.start, axis=1)
         self.start = np.ascontiguousarray(base[nodes].T) * (settings.corrector == "residual")
-        spread = _times(structure.propagation, np.exp(base, out=base))
-        # A column of ones carries the first bias.
-        self.inputs = np.pad(spread, ((0, 0), (0, 1)), constant_values=1)
+        spread = structure.propagation.multiply(torch.from_numpy(np.exp(base, out=base)))
+        self.inputs = functional.pad(spread, (0, 1), value=1)  # the ones carry the first bias
         self.hop = structure.propagation.rows(nodes)
         self.hop_back = structure.propagation.rows(nodes[: self.known]).transposed()
-        self.hidden = np.empty((structure.nodes, settings.corrector_width), np.float32)
-        self.pieces = row_pieces(*self.hidden.shape, structure.device)
+        self.pieces = row_pieces(structure.nodes, settings.corrector_width, structure.device)
 
     def epoch(
         self, weights: Sequence[np.ndarray], order: np.ndarray, most: int
     ) -> tuple[list[float], list[np.ndarray]]:
         """`order` shuffles the correction nodes, and at most `most` validation nodes get sets."""
         first, first_bias, second, second_bias = weights
-        logits = self._forward(np.vstack([first, first_bias]), second) + second_bias[:, None]
+        hidden, logits = self._forward(np.vstack([first, first_bias]), second)
+        logits += second_bias[:, None]
         logits -= logits.max(axis=0)
         truth = self.labels, np.arange(len(self.labels))
         true_logits, p = logits[truth], np.exp(logits, out=logits)
@@ -85,28 +80,36 @@ class Network:
         by_logit = np.zeros((self.known, classes), np.float32)
         by_logit[: self.train] = p[:, : self.train].T / self.train
         by_logit[shuffled] = (weight * drawn * (by_p - (by_p * drawn).sum(axis=0))).T
-        by_first, by_second = self._backward(by_logit, second)
+        by_first, by_second = self._backward(by_logit, hidden, second)
         return measures, [by_first[:-1], by_first[-1], by_second, by_logit.sum(axis=0)]
 
-    def _forward(self, first: np.ndarray, second: np.ndarray) -> np.ndarray:
-        outputs = np.empty((len(self.hidden), second.shape[1]), np.float32)
+    def _forward(self, first: np.ndarray, second: np.ndarray) -> tuple[list[Tensor], np.ndarray]:
+        """The hidden layer in pieces, and the logits. torch's products are the faster."""
+        inner, outer = torch.from_numpy(first), torch.from_numpy(second)
+        outputs = torch.empty(len(self.inputs), second.shape[1])
 
-        def piece(rows: slice) -> None:
-            hidden = np.matmul(self.inputs[rows], first, out=self.hidden[rows])
-            np.matmul(np.maximum(hidden, 0, out=hidden), second, out=outputs[rows])
+        def piece(rows: slice) -> Tensor:
+            hidden = torch.mm(self.inputs[rows], inner).relu_()
+            torch.mm(hidden, outer, out=outputs[rows])
+            return hidden
 
-        each(piece, self.pieces, self.hop.device)
-        return self.start + _times(self.hop, outputs).T
+        hidden = each(piece, self.pieces, self.hop.device)
+        return hidden, self.start + self.hop.multiply(outputs).numpy().T
 
-    def _backward(self, by_logit: np.ndarray, second: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        by_output = _times(self.hop_back, by_logit)
+    def _backward(
+        self, by_logit: np.ndarray, hidden: list[Tensor], second: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray]:
+        by_output = self.hop_back.multiply(torch.from_numpy(by_logit))
+        back = torch.from_numpy(second.T)
 
-        def piece(rows: slice) -> tuple[np.ndarray, np.ndarray]:
-            by_hidden = by_output[rows] @ second.T
-            by_hidden *= self.hidden[rows] > 0
-            return self.inputs[rows].T @ by_hidden, self.hidden[rows].T @ by_output[rows]
+        def piece(kept: tuple[slice, Tensor]) -> tuple[np.ndarray, np.ndarray]:
+            rows, own = kept
+            by_own = by_output[rows]
+            by_first = self.inputs[rows].T @ through_relu(by_own @ back, own)
+            return by_first.numpy(), (by_own.T @ own).numpy().T
 
-        firsts, seconds = zip(*each(piece, self.pieces, self.hop.device), strict=True)
+        sums = each(piece, list(zip(self.pieces, hidden, strict=True)), self.hop.device)
+        firsts, seconds = zip(*sums, strict=True)
         return sum(firsts), sum(seconds)
 
 
