@@ -19,7 +19,8 @@ from rcp_core.learning.parallel import each, piece_count
 # A block's rows of the dense factor stay in the processor's cache while it is multiplied.
 BLOCK_COLUMNS = 1024
 FEWEST_ENTRIES_PER_BLOCK_ROW = 32
-MOST_ENTRIES = 2**16  # of a piece, whose product is then still in the cache when it is copied
+ROW_COST = 12  # a row takes as long as this many entries
+MOST_ENTRIES = 2**17  # of a piece, whose product is then still in the cache when it is copied
 Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns and offsets
 
 
@@ -29,8 +30,9 @@ class SparseMatrix(Constant):
         self.device = device
         self._symmetric = symmetric
         self.shape: tuple[int, int] = matrix.shape
-        count = piece_count(matrix.nnz, device, MOST_ENTRIES)
-        cuts = np.searchsorted(matrix.indptr, np.arange(1, count) * (matrix.nnz // count))
+        work = matrix.indptr + ROW_COST * np.arange(len(matrix.indptr), dtype=np.int64)
+        count = piece_count(int(work[-1]), device, MOST_ENTRIES)
+        cuts = np.searchsorted(work, np.arange(1, count) * (work[-1] // count))
         self._pieces = [
             _Piece(matrix, slice(start, stop), device)
             for start, stop in itertools.pairwise([0, *cuts.tolist(), self.shape[0]])

@@ -2,7 +2,7 @@
 
 The networks are an APPNP, one that reads features alone, and one that reads a node's compressed
 features beside its neighbourhood's (SIGN; Frasca et al., 2020). The folds of one network train as
-one wide model. Logits are (folds, nodes, classes).
+one wide model, whose logits are (nodes, folds × classes).
 """
 
 import itertools
@@ -38,6 +38,8 @@ from rcp_core.randomness import stream
 FOLDS = 5  # the known node at place i is held out of fold i mod 5
 HALVINGS, FULL = 4, 0.6
 EPOCHS_BETWEEN_VALIDATIONS = 3
+# With many labels, a network that does not spread steps on one batch of them at a time, in turn.
+LEAST_BATCH, MOST_BATCHES = 1600, 4
 TELEPORT, HOPS = 0.1, 10
 MOST_CELLS = 10_000_000  # nodes × classes; each cell gets 19 numbers of evidence
 
@@ -66,20 +68,19 @@ class FoldNetwork:
 
     def train(self, progress: Progress) -> tuple[Weights, History]:
         known, places = self.member.shuffled_known
-        trains = places % FOLDS != np.arange(FOLDS)[:, None]
-        shares = self.structure.tensor((trains / trains.sum(axis=1, keepdims=True)).astype("f4"))
-        known_losses = self._losses(known, noisy=True)
+        count = 1 if self.shape.spreads else min(max(len(known) // LEAST_BATCH, 1), MOST_BATCHES)
+        batches = zip(np.array_split(known, count), np.array_split(places, count), strict=True)
+        known_losses = itertools.cycle([self._training_loss(*batch) for batch in batches])
         validation_losses = self._losses(self.member.split.validation, noisy=False)
 
-        epochs, validation = itertools.count(), shares.new_zeros(())
+        epochs, validation = itertools.count(), torch.zeros((), device=self.structure.device)
 
         def step(weights: Weights) -> dict[str, Tensor]:
             nonlocal validation  # a repeated value is no gain, so its epoch is never chosen
             if next(epochs) % EPOCHS_BETWEEN_VALIDATIONS == 0:
                 with torch.no_grad():
                     validation = validation_losses(weights).mean()
-            loss = (known_losses(weights) * shares).sum()
-            return {"loss": loss, "validation": validation}
+            return {"loss": next(known_losses)(weights), "validation": validation}
 
         return fit_one(
             self._first_weights(),
@@ -89,7 +90,16 @@ class FoldNetwork:
         )
 
     def log_probabilities(self, weights: Weights) -> Tensor:
-        return self._forward(self.inputs, weights, noisy=False).log_softmax(dim=2)
+        """(folds, nodes, classes)."""
+        wide = self._forward(self.inputs, weights, noisy=False)
+        return wide.view(len(wide), FOLDS, -1).transpose(0, 1).log_softmax(dim=2)
+
+    def _training_loss(self, nodes: np.ndarray, places: np.ndarray) -> Callable[[Weights], Tensor]:
+        """The sum of the folds' mean losses, each on those of the nodes that it trains on."""
+        trains = places % FOLDS != np.arange(FOLDS)[:, None]
+        shares = self.structure.tensor((trains / trains.sum(axis=1, keepdims=True)).astype("f4"))
+        losses = self._losses(nodes, noisy=True)
+        return lambda weights: (losses(weights) * shares).sum()
 
     def _losses(self, nodes: np.ndarray, *, noisy: bool) -> Callable[[Weights], Tensor]:
         """(folds, nodes) log losses. Only a network that spreads needs other nodes' rows."""
@@ -100,9 +110,10 @@ class FoldNetwork:
         versions = self._thinned(inputs) if noisy else itertools.repeat(inputs)
 
         def losses(weights: Weights) -> Tensor:
-            logits = self._forward(next(versions), weights, noisy=noisy)
-            logits = logits.index_select(1, positions) if self.shape.spreads else logits
-            return -logits.mT.log_softmax(dim=1).gather(1, labels).squeeze(1)
+            wide = self._forward(next(versions), weights, noisy=noisy)
+            wide = wide.index_select(0, positions) if self.shape.spreads else wide
+            logits = wide.T.reshape(FOLDS, -1, len(nodes))
+            return -logits.log_softmax(dim=1).gather(1, labels).squeeze(1)
 
         return losses
 
@@ -123,12 +134,11 @@ class FoldNetwork:
             else None
         )
         hidden, _ = activate(hidden, first_bias, noise)
-        logits = hidden.view(len(hidden), FOLDS, -1).transpose(0, 1).bmm(second)
+        # One product with blocks of zeros is faster than a narrow one for each fold.
+        wide = hidden @ torch.block_diag(*second)
         if self.shape.spreads:
-            wide = logits.transpose(0, 1).flatten(1)
             wide = PageRank(self.structure.propagation, TELEPORT, HOPS) @ wide
-            logits = wide.view(len(wide), FOLDS, -1).transpose(0, 1)
-        return logits + second_bias.unsqueeze(1)
+        return wide + second_bias.flatten()
 
     def _first_weights(self) -> Weights:
         random = stream(self.member.settings.seed, f"{self.shape.name} weights")

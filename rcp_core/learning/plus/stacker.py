@@ -106,8 +106,8 @@ def _standardised(cells: Cells, constants: Weights) -> Tensor:
 def _weigh(cells: Cells, standardised: Tensor, weights: Weights) -> Tensor:
     """(members, classes, nodes) log-probabilities: a mix of the networks, and a correction."""
     ((first, bias),) = layers_of(weights)
-    hidden = (first.mT.flatten(0, 1) @ standardised).view(len(first), WIDTH, -1)
-    correction = weights["output"].mT.bmm(hidden.add_(bias.unsqueeze(2)).relu_())
+    hidden = (first.mT.flatten(0, 1) @ standardised).add_(bias.reshape(-1, 1)).relu_()
+    correction = weights["output"].mT.bmm(hidden.view(len(first), WIDTH, -1))
     correction = correction.view(-1, *cells.classes.shape)
     logits = (weights["mix"] @ cells.outputs.flatten(1)).view(-1, *cells.outputs.shape[1:])
     if correction.shape == logits.shape:
