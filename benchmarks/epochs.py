@@ -1,10 +1,34 @@
 """A base epoch (update and validation) of a two-layer GCN, 64 wide. Both sides have every core."""
 
+import torch
+
 from benchmarks import ours
 from benchmarks.peers import PygGcn, on_threads, pyg_at_its_best, pyg_data
 from benchmarks.shapes import ARXIV
-from benchmarks.timing import race
+from benchmarks.timing import Contestant, race
 from rcp_core import Graph, cores, load_graph
+from rcp_core.learning.inputs import Structure
+from rcp_core.learning.sparse import SparseMatrix
+
+WIDTH = 64
+
+
+def limits(graph: Graph) -> dict[str, Contestant]:
+    """The first layer's two products alone, as work that the machine does at its peak.
+
+    They have so many multiplications, and read the features twice. A ratio of 1 is the limit.
+    """
+    features = Structure(graph, ours.CPU).features("l2")
+    is_sparse = isinstance(features, SparseMatrix)
+    entries = graph.features.nnz if is_sparse else graph.num_nodes * graph.num_features
+    square = torch.rand(2 * [round((2 * entries * WIDTH) ** (1 / 3))])
+    stored = torch.rand(2 * entries if is_sparse else entries)  # values, and their columns
+    return {
+        "limit: as much arithmetic": on_threads(cores.available(), lambda: square @ square),
+        "limit: as much reading": on_threads(
+            cores.available(), lambda: stored.sum() + stored.sum()
+        ),
+    }
 
 
 def compare(title: str, graph: Graph, usual: bool) -> None:
@@ -13,7 +37,7 @@ def compare(title: str, graph: Graph, usual: bool) -> None:
     peers = {f"PyG at its best ({form})": best}
     if usual:
         peers["usual PyG script"] = on_threads(cores.available(), PygGcn(data, best=False).epoch)
-    race(title, epoch, peers, rounds=5)
+    race(title, epoch, peers | limits(graph), rounds=7)
 
 
 def main() -> None:

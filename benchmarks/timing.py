@@ -46,7 +46,7 @@ def race(
     for name, theirs in zip(peers, times[:, 1:].T, strict=True):
         ratios = theirs / times[:, 0]
         print(
-            f"    {name:<42}{1000 * np.median(theirs):>10,.1f} ms {np.median(ratios):>7.1f}x "
+            f"    {name:<42}{1000 * np.median(theirs):>10,.1f} ms {np.median(ratios):>7.2f}x "
             f"({ratios.min():.1f} to {ratios.max():.1f})",
             flush=True,
         )

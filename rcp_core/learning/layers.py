@@ -81,10 +81,10 @@ def activate(state: Tensor, bias: Tensor, noise: Tensor | None) -> tuple[Tensor,
     return _Activation.apply(state, bias, noise), clean  # type: ignore[no-untyped-call]
 
 
-def through_relu(gradient: Tensor, output: Tensor) -> Tensor:
-    """The gradient where a ReLU's output is above 0, and 0 elsewhere, in one pass."""
-    passed: Tensor = torch.ops.aten.threshold_backward.default(gradient, output, 0)
-    return passed
+def through_relu_(gradient: Tensor, output: Tensor) -> Tensor:
+    """Zero the gradient wherever a ReLU's output is 0, in place and in one pass."""
+    torch.ops.aten.threshold_backward.grad_input(gradient, output, 0, grad_input=gradient)
+    return gradient
 
 
 class _Activation(torch.autograd.Function):

@@ -6,7 +6,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rcp_core.learning.layers import Layer, through_relu
+from rcp_core.learning.layers import Layer, through_relu_
 from rcp_core.learning.parallel import each, row_pieces
 
 MOST_HIDDEN = 2**17  # entries of a piece's hidden layer
@@ -43,7 +43,7 @@ class _TwoLayers(torch.autograd.Function):
 
         def piece(kept: tuple[slice, Tensor]) -> tuple[Tensor, Tensor, Tensor]:
             rows, hidden = kept
-            by_hidden = through_relu(gradient[rows] @ doubled, hidden)
+            by_hidden = through_relu_(gradient[rows] @ doubled, hidden)
             return by_hidden.T @ features[rows], by_hidden.sum(dim=0), gradient[rows].T @ hidden
 
         partial_sums = zip(*each(piece, pieces, features.device), strict=True)

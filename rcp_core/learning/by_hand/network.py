@@ -11,7 +11,7 @@ from torch.nn import functional
 from rcp_core.learning.by_hand.size import Size
 from rcp_core.learning.fit import Step, Weights
 from rcp_core.learning.inputs import Member, Structure
-from rcp_core.learning.layers import through_relu
+from rcp_core.learning.layers import through_relu_
 from rcp_core.learning.objective import Halves, training_of
 from rcp_core.learning.parallel import each, row_pieces
 from rcp_core.methods import ConformalTraining
@@ -105,7 +105,7 @@ class Network:
         def piece(kept: tuple[slice, Tensor]) -> tuple[np.ndarray, np.ndarray]:
             rows, own = kept
             by_own = by_output[rows]
-            by_first = self.inputs[rows].T @ through_relu(by_own @ back, own)
+            by_first = self.inputs[rows].T @ through_relu_(by_own @ back, own)
             return by_first.numpy(), (by_own.T @ own).numpy().T
 
         sums = each(piece, list(zip(self.pieces, hidden, strict=True)), self.hop.device)
