@@ -57,7 +57,7 @@ def download_for(dataset: str) -> Order | None:
 
 
 def needs_search(of: Graph, score: str) -> bool:
-    """Whether the worker must compare all pairs of nodes before this score can be computed."""
+    """Whether the worker must search for similar nodes before this score can be computed."""
     if "similar" not in SCORES[score].reads:
         return False
     mark_used(path := similar_path(of, SNAPS_SIMILAR))

@@ -51,7 +51,7 @@ class Request:
     dials: Dials = field(default_factory=Dials)
     runs: int = 1
     upload: Upload | None = None
-    score: str = Rule.score  # only one that compares all pairs of nodes: no other needs the worker
+    score: str = Rule.score  # only one that searches for similar nodes: no other needs the worker
 
     @classmethod
     def from_controls(cls) -> "Request":
