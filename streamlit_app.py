@@ -4,7 +4,7 @@ import streamlit as st
 
 from ui import ASSETS, link, places, sidebar
 from ui.live.routes import routes
-from ui.server import opening_a_browser
+from ui.server import starting
 
 
 def main() -> None:
@@ -25,4 +25,4 @@ if __name__ == "__main__":  # a rerun
     main()
 else:  # the server, which imports this once
     base = st.get_option("server.baseUrlPath")
-    app = st.App(__file__, routes=routes(base), lifespan=opening_a_browser)
+    app = st.App(__file__, routes=routes(base), lifespan=starting)

@@ -65,7 +65,7 @@ class Prediction:
         """(nodes, classes): a class is in the node's set at every α below this."""
         if (values := self.remedied) is None:
             values = np.empty(self.scores.shape)
-            for rows in blocks_of(*values.shape):
+            for rows in blocks_of(*self.scores.shape):
                 values[rows] = self.calibration.p_values(self.scores[rows], self._class_groups)
         if (kept := self.rule.always_kept(self.probabilities)) is not None:
             values[np.arange(len(values)), kept] = 1

@@ -49,7 +49,7 @@ def scores_of(
     definition = SCORES[SCORE.check(score)]
     if not definition.reads:
         scores = np.empty(probabilities.shape)
-        for rows in blocks_of(*scores.shape):
+        for rows in blocks_of(*probabilities.shape):
             scores[rows] = definition.compute(Ingredients(probabilities[rows], draws[rows, None]))
         return scores
     if graph is None or graph.num_nodes != len(probabilities):

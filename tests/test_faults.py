@@ -20,6 +20,7 @@ from rcp_core.cli import main
 from rcp_core.execution import store
 from rcp_core.execution.jobs import JobQueue
 from rcp_core.graphs.layout import cached_layout
+from rcp_core.learning.by_hand.size import Size
 from rcp_core.learning.losses import SizeLoss
 from tests.waiting import until
 
@@ -111,10 +112,13 @@ def test_two_processes_share_one_cache(empty_cache, capsys):
     assert len([store.read_run(path).logits for path in (folder / "results").iterdir()]) == 12
 
 
-def test_a_loss_that_turns_nan_is_one_message_and_no_result(empty_cache, monkeypatch, capsys):
+@pytest.mark.parametrize(("loss", "layers"), [(Size, 2), (SizeLoss, 3)], ids=["hand", "autograd"])
+def test_a_loss_that_turns_nan_is_one_message_and_no_result(
+    loss, layers, empty_cache, monkeypatch, capsys
+):
     empty_cache()
-    monkeypatch.setattr(SizeLoss, "penalty", lambda self, sizes, _: sizes.mean(dim=1) * np.nan)
-    assert main(["run", *TINY]) == 2
+    monkeypatch.setattr(loss, "penalty", lambda self, sizes, _: sizes.mean(-1) * np.nan)
+    assert main(["run", *TINY, f"--corrector-layers={layers}"]) == 2
     output = capsys.readouterr()
     assert (output.out, output.err.count("rcp: Training diverged")) == ("", 1)
     kept = [store.read_run(path).settings.method for path in cache.cached_files("results")]

@@ -92,10 +92,10 @@ class Graph:
     def _structure(self) -> "hashlib._Hash":
         digest = hashlib.sha256(json.dumps([self.features.shape, self.num_classes]).encode())
         for matrix in (self.adjacency, self.features):
-            digest.update(matrix.indptr.astype("<i8"))
+            digest.update(matrix.indptr.astype("<i8").data)
             for entries in blocks_of(matrix.nnz, 1):
-                digest.update(matrix.indices[entries].astype("<i8"))
-        digest.update(np.ascontiguousarray(self.features.data, "<f4"))
+                digest.update(matrix.indices[entries].astype("<i8").data)
+        digest.update(np.ascontiguousarray(self.features.data, "<f4").data)
         return digest
 
     def _further_content(self) -> Iterator[bytes]:

@@ -95,7 +95,7 @@ class Gcn:
     ) -> Tensor:
         for number, hop in enumerate(filter(None, self._route.hops[1:]), start=1):
             state = convolve(hop, state, layers[number].weight)
-            noise = random and self._noise(number, layers[number], random)
+            noise = self._noise(number, layers[number], random) if random else None
             state, _ = activate(state, layers[number].bias, noise)
         return convolve(last, state, layers[-1].weight) + layers[-1].bias
 

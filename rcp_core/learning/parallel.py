@@ -13,7 +13,8 @@ import torch
 
 from rcp_core import cores
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 LEAST_PIECE, MOST_PIECE = 2**17, 2**19  # entries: less is not worth a thread, more leaves the cache
 FEW_PIECES = 8
 

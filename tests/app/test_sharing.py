@@ -55,7 +55,7 @@ def test_layouts_and_the_search_of_snaps_happen_outside_the_server(visit, monkey
 def test_what_is_too_large_is_refused_before_training(visit, monkeypatch):
     monkeypatch.setattr(similarity, "MOST_NODES", 100)
     app = visit(score="snaps", seed="77", **TINY)
-    assert "SNAPS compares all pairs" in app.error[0].value
+    assert "SNAPS finds similar nodes among at most 100" in app.error[0].value
     graph = load_graph("synthetic", size=200)
     assert not resources.run(graph, Settings(method="base", seed=77, epochs=5))
     app = visit(dataset="synthetic", size="50000", backbone="gat", layers="4", width="256")

@@ -19,16 +19,30 @@ def server(browser):
         yield server
 
 
+@pytest.fixture(scope="module")
+def context(browser, server, tmp_path_factory):
+    """Its profile on disk keeps compiled scripts, which halves the time of every page's load."""
+    with browser.browser_type.launch_persistent_context(
+        tmp_path_factory.getbasetemp() / "profile",
+        executable_path=driving.find_chromium(),
+        viewport=driving.LAPTOP,
+        base_url=server.url,
+    ) as context:
+        context.set_default_timeout(driving.PATIENCE_MILLISECONDS)
+        yield context
+
+
 @pytest.fixture
-def page(browser, server):
+def page(context, server):
     """Whatever the test does, no script may fail and no request may leave the app."""
-    context = browser.new_context(viewport=driving.LAPTOP, base_url=server.url)
-    context.set_default_timeout(driving.PATIENCE_MILLISECONDS)
     page, errors, requests = context.new_page(), [], []
+    context.set_offline(False)
+    stored = {"origin": server.url, "storageTypes": "cookies,local_storage"}
+    context.new_cdp_session(page).send("Storage.clearDataForOrigin", stored)
     page.on("pageerror", lambda error: errors.append(error))
     page.on("request", lambda request: requests.append(request.url))
     yield page
-    assert page.get_by_test_id("stException").count() == 0
-    context.close()
-    assert errors == []
+    exceptions = page.get_by_test_id("stException").count()
+    page.close()
+    assert (exceptions, errors) == (0, [])
     assert [url for url in requests if not url.startswith((server.url, "blob:", "data:"))] == []

@@ -20,7 +20,7 @@ def test_a_shipped_result_is_what_training_gives(name, empty_cache):
         assert result_path(graph, fresh.settings).exists()
         np.testing.assert_equal(vars(shipped.split), vars(fresh.split))
         np.testing.assert_allclose(shipped.history[:5], fresh.history[:5], atol=0.03)
-        # Another processor rounds differently, and may keep another epoch. Another seed is at 0.05.
+        # Another processor rounds otherwise, and may keep another epoch. Other seeds are past 0.09.
         assert np.abs(shipped.probabilities - fresh.probabilities).sum(axis=1).mean() < 0.03
 
 

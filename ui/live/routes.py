@@ -3,12 +3,13 @@
 A fetch needs no rerun, so it can neither wait for one nor undo one.
 """
 
+import gzip
 import hashlib
 import secrets
 import time
 import weakref
 from collections.abc import Callable, Hashable
-from functools import partial
+from functools import cache, partial
 
 import anyio
 import plotly
@@ -23,8 +24,7 @@ from ui.memory import remembered
 # A version in each address, so that no browser keeps an old script.
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEB.iterdir())))
 SCRIPTS = f"rcp/web-{_VERSION.hexdigest()[:12]}"
-PLOTLY_FOLDER = f"rcp/plotly-{plotly.__version__}"
-PLOTLY_ADDRESS = f"{PLOTLY_FOLDER}/{PLOTLY.name}"
+PLOTLY_ADDRESS = f"rcp/plotly-{plotly.__version__}/{PLOTLY.name}"
 PARCELS = "rcp/parcels"
 GIVING_WAY = 6  # seconds of rest after a turn, for each that the rest of the server used during it
 
@@ -65,11 +65,22 @@ async def _parcel(request: Request) -> Response:
     return Response(made, media_type="application/gzip", headers={"Cache-Control": "no-store"})
 
 
+@cache
+def packed_plotly() -> bytes:
+    """Streamlit would compress its 5 MB again for every visitor."""
+    return gzip.compress(PLOTLY.read_bytes(), 5)
+
+
+def _plotly(_: Request) -> Response:
+    headers = {"Content-Encoding": "gzip", "Cache-Control": "max-age=31536000, immutable"}
+    return Response(packed_plotly(), media_type="text/javascript", headers=headers)
+
+
 def routes(base: str) -> list[BaseRoute]:
     """`base` is the path under which the app is served."""
     root = f"/{base.strip('/')}".rstrip("/")
     return [
         Mount(f"{root}/{SCRIPTS}", StaticFiles(directory=WEB)),
-        Mount(f"{root}/{PLOTLY_FOLDER}", StaticFiles(directory=PLOTLY.parent)),
+        Route(f"{root}/{PLOTLY_ADDRESS}", _plotly),
         Route(f"{root}/{PARCELS}/{{name}}", _parcel),
     ]

@@ -1,6 +1,7 @@
 """One two-layer corrector: its measures, and the gradient of its loss."""
 
 from collections.abc import Sequence
+from functools import reduce
 
 import numpy as np
 import torch
@@ -110,7 +111,7 @@ class Network:
 
         sums = each(piece, list(zip(self.pieces, hidden, strict=True)), self.hop.device)
         firsts, seconds = zip(*sums, strict=True)
-        return sum(firsts), sum(seconds)
+        return reduce(np.add, firsts), reduce(np.add, seconds)
 
 
 def step_of(networks: Sequence[Network], halves: Halves) -> Step:

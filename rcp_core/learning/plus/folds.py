@@ -135,7 +135,7 @@ class FoldNetwork:
         )
         hidden, _ = activate(hidden, first_bias, noise)
         # One product with blocks of zeros is faster than a narrow one for each fold.
-        wide = hidden @ torch.block_diag(*second)
+        wide = hidden @ torch.block_diag(*second)  # type: ignore[no-untyped-call]
         if self.shape.spreads:
             wide = PageRank(self.structure.propagation, TELEPORT, HOPS) @ wide
         return wide + second_bias.flatten()
