@@ -102,10 +102,12 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
 
 def read(origin: Origin, like: Fitted | None = None) -> Graph:
     """How a user's files were read goes to stderr."""
-    if origin.function == "load_graph":
-        with progress_bar() as progress:
+    with progress_bar() as progress:
+        if origin.function == "load_graph":
             return load_graph(**origin.arguments, progress=progress)
-    graph = READERS[origin.function](**origin.arguments, like=like)
+        if sys.stderr.isatty():  # where the line vanishes again
+            progress("reading the graph", 0)
+        graph = READERS[origin.function](**origin.arguments, like=like)
     for note in graph.notes:
         print(f"rcp: {note}.", file=sys.stderr)
     return graph
