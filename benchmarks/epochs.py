@@ -1,5 +1,7 @@
 """A base epoch (update and validation) of a two-layer GCN, 64 wide. Both sides have every core."""
 
+import math
+
 import torch
 
 from benchmarks import ours
@@ -20,7 +22,7 @@ def limits(graph: Graph) -> dict[str, Contestant]:
     """
     features = Structure(graph, ours.CPU).features("l2")
     is_sparse = isinstance(features, SparseMatrix)
-    entries = graph.features.nnz if is_sparse else graph.num_nodes * graph.num_features
+    entries = graph.features.nnz if is_sparse else math.prod(features.shape)
     square = torch.rand(2 * [round((2 * entries * WIDTH) ** (1 / 3))])
     stored = torch.rand(2 * entries if is_sparse else entries)  # values, and their columns
     return {
