@@ -120,7 +120,7 @@ def _write(key: str, *, listens: bool) -> None:
 
 def go(page: str) -> NoReturn:
     """Open another page, with the controls as they are."""
-    st.switch_page(places.script(page), query_params=_current())
+    st.switch_page(places.page_of(page), query_params=_current())
 
 
 def parameters(values: Mapping[str, Any]) -> dict[str, str]:
@@ -131,7 +131,7 @@ def parameters(values: Mapping[str, Any]) -> dict[str, str]:
 def page_link(label: str, page: str, values: Mapping[str, Any]) -> None:
     """A link to another page, with these controls and the rest at their defaults."""
     icon, query = ":material/arrow_forward:", parameters(values)
-    st.page_link(places.script(page), label=label, icon=icon, query_params=query)
+    st.page_link(places.page_of(page), label=label, icon=icon, query_params=query)
 
 
 def off_default() -> dict[str, Any]:

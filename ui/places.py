@@ -8,6 +8,7 @@ from ui.options import MAIN, MAIN_TRAINING
 
 LEARN, PLAY, EXPLORE, USE = "Learn", "Playground", "Explore", "Use on your data"
 HOME = "overview"
+ALIAS = "/overview"  # the default page answers at / only, and leaves its name to this hidden one
 
 
 @dataclass(frozen=True)
@@ -39,8 +40,24 @@ PLACES = (
 )
 
 
-def script(name: str) -> str:
-    return f"ui/pages/{name}.py"
+def page_of(name: str) -> st.Page:
+    """A page looks for its script when it is made, so each visit makes it once."""
+    pages: dict[str, st.Page] = st.session_state.setdefault("pages", {})
+    if not pages:
+        pages |= {place.name: _page(place) for place in PLACES}
+        pages[ALIAS] = st.Page(f"ui/pages/{HOME}.py", url_path=HOME, visibility="hidden")
+    return pages[name]
+
+
+def _page(place: Place) -> st.Page:
+    is_home = place.name == HOME
+    return st.Page(
+        f"ui/pages/{place.name}.py",
+        title=place.title,
+        icon=f":material/{place.icon}:",
+        url_path="home" if is_home else place.name,
+        default=is_home,
+    )
 
 
 def menu() -> tuple[Place, st.Page]:
@@ -48,16 +65,7 @@ def menu() -> tuple[Place, st.Page]:
     sections: dict[str, list[st.Page]] = {}
     for place in PLACES:
         alone = sum(other.group == place.group for other in PLACES) == 1
-        # The default page answers at / only, and must leave its name to the hidden one below.
-        path = "home" if place.name == HOME else place.name
-        page = st.Page(
-            script(place.name),
-            title=place.title,
-            icon=f":material/{place.icon}:",
-            url_path=path,
-            default=place.name == HOME,
-        )
-        sections.setdefault("" if alone else place.group, []).append(page)
-    sections[EXPLORE].append(st.Page(script(HOME), url_path=HOME, visibility="hidden"))
+        sections.setdefault("" if alone else place.group, []).append(page_of(place.name))
+    sections[EXPLORE].append(page_of(ALIAS))
     page = st.navigation(sections, position="top")
     return next(place for place in PLACES if place.name == (page.url_path or HOME)), page

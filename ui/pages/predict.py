@@ -50,7 +50,7 @@ def _invitation() -> None:
         "graph as it is now. Both are kept for that visit only."
     )
     for name, label in (("export", "Get a predictor"), ("data", "Upload it with a graph")):
-        st.page_link(places.script(name), label=label, icon=":material/arrow_forward:")
+        st.page_link(places.page_of(name), label=label, icon=":material/arrow_forward:")
 
 
 def _answer(task: ToPredict, alpha: float, policy: Policy) -> Answer | None:

@@ -63,7 +63,7 @@ def _invitation() -> None:
     label, change = f"Use {DATASETS[drift.OPENING_GRAPH].title}", {"dataset": drift.OPENING_GRAPH}
     st.button(label, type="primary", on_click=controls.assign, args=(change,))
     st.page_link(
-        places.script("data"), label="Upload a time column", icon=":material/arrow_forward:"
+        places.page_of("data"), label="Upload a time column", icon=":material/arrow_forward:"
     )
 
 
