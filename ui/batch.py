@@ -45,7 +45,10 @@ class Batch:
         return tables
 
     def follow(self, arrived: int, rounds: Sequence[Sequence[Settings]] = ()) -> None:
-        """Train what is missing, one round after another, and rerun as results arrive."""
+        """Train what is missing, one round after another, and rerun as results arrive.
+
+        `arrived` counts the runs that the page drew. A fresh count could end the wait too soon.
+        """
         queue, ticket = resources.job_queue(), resources.ticket("batch")
         stopped_at, reason = st.session_state.get("batch-stopped", (None, ""))
         with st.container(horizontal=True, vertical_alignment="center"):

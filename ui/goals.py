@@ -75,5 +75,5 @@ def _trade_off(result: Result, rule: Rule, alpha: float) -> None:
     show = following(View(views.trade_off, inputs, (ALPHA,)), alpha=alpha)
     show("goal")
     wanted = tuple(run for one in rounds for run in one)
-    Batch(graph, wanted).follow(sum(bool(resources.run(graph, one)) for one in wanted))
+    Batch(graph, wanted).follow(sum(map(len, arrived)))
     show("goal-chart")

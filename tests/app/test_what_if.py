@@ -15,6 +15,8 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.execution.store import all_stored
 from rcp_core.settings import effective
 from tests.waiting import until
+from ui import resources
+from ui.views.goals import WEIGHTS
 from ui.wording.node import reason
 
 SMALL = {"dataset": "synthetic", "size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
@@ -71,6 +73,19 @@ def test_a_goal_is_chosen_drawn_beside_its_control_and_handed_to_it(visit, small
         assert traces(app, "goal")[title]["x"][-1] == pytest.approx(size)
     app.press("Make the sets by cost weights").open("overview")
     assert f"Cost weights takes the share of ` {own} ` sets that hold ` {other} `" in app.text()
+
+
+def test_a_run_that_arrives_while_the_page_is_drawn_reaches_the_goals_chart(visit, monkeypatch):
+    app = visit("diagnose", **SMALL, view="confusion", method="rcp-thr", goal="confusion")
+    whole, stored, late = traces(app, "goal")["RCP-THR"], resources.runs, [max(WEIGHTS)]
+
+    def runs(graph, wanted):
+        if wanted[0].lambda_ in late:
+            return late.clear()
+        return stored(graph, wanted)
+
+    monkeypatch.setattr(resources, "runs", runs)
+    assert (traces(app.settle(), "goal")["RCP-THR"], late) == (whole, [])
 
 
 @pytest.mark.parametrize("score", ["thr", "rank"])
