@@ -37,9 +37,8 @@ def main() -> None:
             trainer._train_each_epoch(FIRST_EPOCH_WITH_SIZE_LOSS)
             trainer._evaluate()
 
-        return fastest({str(count): on_threads(count, epoch) for count in (1, cores.available())})[
-            1
-        ]
+        forms = {str(count): on_threads(count, epoch) for count in (1, cores.available())}
+        return fastest(forms)[1]
 
     peers = {
         "TorchCP, spared its base model": torchcp_epoch(Precomputed(logits)),

@@ -39,7 +39,7 @@ def compare(title: str, graph: Graph, usual: bool) -> None:
     peers = {f"PyG at its best ({form})": best}
     if usual:
         peers["usual PyG script"] = on_threads(cores.available(), PygGcn(data, best=False).epoch)
-    race(title, epoch, peers | limits(graph), rounds=7)
+    race(title, epoch, peers | limits(graph))
 
 
 def main() -> None:

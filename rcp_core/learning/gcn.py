@@ -42,6 +42,10 @@ class _Route:
     to_train: SparseMatrix
     to_validation: SparseMatrix
 
+    def last_hop(self, noisy: Tensor, clean: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
+        """Train and validation logits, from outputs that have passed the last layer's weight."""
+        return self.to_train @ noisy + bias, (self.to_validation @ clean + bias).detach()
+
 
 class Gcn:
     def __init__(
@@ -76,14 +80,10 @@ class Gcn:
         if isinstance(route.features, DenseMatrix) and len(layers) == 2:
             (first, last), features = layers, route.features.values
             noisy, clean = two_layers(features, first, last.weight, self._noise(0, first, random))
-            return route.to_train @ noisy + last.bias, (
-                route.to_validation @ clean + last.bias
-            ).detach()
+            return route.last_hop(noisy, clean, last.bias)
         state = route.features @ layers[0].weight
         if len(layers) == 1:
-            return route.to_train @ state + layers[0].bias, (
-                route.to_validation @ state + layers[0].bias
-            ).detach()
+            return route.last_hop(state, state, layers[0].bias)
         state = route.hops[0] @ state if route.hops[0] else state
         noisy, clean = activate(state, layers[0].bias, self._noise(0, layers[0], random))
         with torch.no_grad():
