@@ -16,6 +16,14 @@ NARROWEST = 16  # a narrower dense product takes as long
 MOST_PARTIAL_SUMS = 64
 
 
+def multiply_into(out: Tensor, tall: Tensor, weight: Tensor) -> None:
+    """On some processors, a narrow result is computed up to five times faster transposed."""
+    if out.shape[1] < NARROWEST:
+        out.copy_(torch.mm(weight.T, tall.T).T)
+    else:
+        torch.mm(tall, weight, out=out)
+
+
 class Constant(ABC):
     shape: tuple[int, int]
 
@@ -54,7 +62,7 @@ class DenseMatrix(Constant):
     def multiply(self, dense: Tensor) -> Tensor:
         dense, values = dense.detach(), self.values
         out = dense.new_empty(self.shape[0], dense.shape[1])
-        each(lambda rows: torch.mm(values[rows], dense, out=out[rows]), self._pieces, out.device)
+        each(lambda rows: multiply_into(out[rows], values[rows], dense), self._pieces, out.device)
         return out
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
@@ -62,3 +70,20 @@ class DenseMatrix(Constant):
         # With the narrow factor first, the product is up to twice as fast.
         sums = each(lambda rows: dense[rows].T @ values[rows], self._pieces, dense.device)
         return reduce(Tensor.add_, sums).T
+
+
+def product(tall: Tensor, weight: Tensor) -> Tensor:
+    """`tall @ weight` with both gradients, shared among threads."""
+    return _TallProduct.apply(tall, weight)  # type: ignore[no-untyped-call]
+
+
+class _TallProduct(torch.autograd.Function):
+    @staticmethod
+    def forward(context: Any, tall: Tensor, weight: Tensor) -> Tensor:
+        context.matrix, context.weight = DenseMatrix(tall.detach()), weight.detach()
+        return context.matrix.multiply(weight)
+
+    @staticmethod
+    def backward(context: Any, *gradients: Tensor) -> tuple[Tensor, Tensor]:
+        by_tall = DenseMatrix(gradients[0]).multiply(context.weight.T)
+        return by_tall, context.matrix.multiply_transposed(gradients[0])

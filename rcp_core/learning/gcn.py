@@ -11,11 +11,11 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.learning.constant import NARROWEST, SPARSE_COST, Constant, DenseMatrix
+from rcp_core.learning.constant import NARROWEST, SPARSE_COST, Constant, DenseMatrix, product
+from rcp_core.learning.dense_layer import DenseLayer
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Structure
 from rcp_core.learning.layers import Layer, activate, dropout_noise, glorot_layers, layers_of
-from rcp_core.learning.perceptron import two_layers
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.randomness import stream
 from rcp_core.settings import Settings
@@ -28,8 +28,8 @@ def convolve(hop: SparseMatrix, state: Tensor, weight: Tensor) -> Tensor:
     (targets, sources), (inputs, outputs) = hop.shape, weight.shape
     sparse, dense = SPARSE_COST * hop.source.nnz, inputs * max(outputs, NARROWEST)
     if sparse * inputs + targets * dense < sparse * outputs + sources * dense:
-        return (hop @ state) @ weight
-    return hop @ (state @ weight)
+        return product(hop @ state, weight)
+    return hop @ product(state, weight)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,17 +42,13 @@ class _Route:
     to_train: SparseMatrix
     to_validation: SparseMatrix
 
-    def last_hop(self, noisy: Tensor, clean: Tensor, bias: Tensor) -> tuple[Tensor, Tensor]:
-        """Train and validation logits, from outputs that have passed the last layer's weight."""
-        return self.to_train @ noisy + bias, (self.to_validation @ clean + bias).detach()
-
 
 class Gcn:
     def __init__(
         self, structure: Structure, settings: Settings, train: np.ndarray, validation: np.ndarray
     ):
         self.structure, self.train, self.validation = structure, train, validation
-        self.row_norm, self.layers = settings.row_norm, settings.layers
+        self.row_norm, self.layers, self.width = settings.row_norm, settings.layers, settings.width
         # With no edges to pass messages along, it is a perceptron.
         self.step = structure.identity if settings.backbone == "mlp" else structure.propagation
         hidden = [settings.width] * (settings.layers - 1)
@@ -77,13 +73,15 @@ class Gcn:
         The input has no dropout, so the first layer, which is most of the work, serves both.
         """
         route, layers = self._route, layers_of(weights)
-        if isinstance(route.features, DenseMatrix) and len(layers) == 2:
-            (first, last), features = layers, route.features.values
-            noisy, clean = two_layers(features, first, last.weight, self._noise(0, first, random))
-            return route.last_hop(noisy, clean, last.bias)
+        if self._dense_layer:
+            first, last = layers
+            noisy, clean = self._dense_layer(first, lambda: self._noise(0, first, random))
+            train, validation = (product(one, last.weight) + last.bias for one in (noisy, clean))
+            return train, validation.detach()
         state = route.features @ layers[0].weight
         if len(layers) == 1:
-            return route.last_hop(state, state, layers[0].bias)
+            bias = layers[0].bias
+            return route.to_train @ state + bias, (route.to_validation @ state + bias).detach()
         state = route.hops[0] @ state if route.hops[0] else state
         noisy, clean = activate(state, layers[0].bias, self._noise(0, layers[0], random))
         with torch.no_grad():
@@ -106,13 +104,20 @@ class Gcn:
         return noise if rows is None else noise.index_select(0, rows)
 
     @cached_property
+    def _dense_layer(self) -> DenseLayer | None:
+        route = self._route
+        if not isinstance(route.features, DenseMatrix) or self.layers != 2:
+            return None
+        return DenseLayer(route.features.values, self.width, route.to_train, route.to_validation)
+
+    @cached_property
     def _route(self) -> _Route:
         read = [self._read_by(np.concatenate([self.train, self.validation]))]
         while len(read) < self.layers:
             read.insert(0, self._read_by(read[0]))
         ends = [self._hop(nodes, read[-1]) for nodes in (self.train, self.validation)]
         hops: list[SparseMatrix | None]
-        features = self.structure.features(self.row_norm)
+        features = self.structure.patterns(self.row_norm) or self.structure.features(self.row_norm)
         if isinstance(features, DenseMatrix) and self.layers > 1:
             features = DenseMatrix(self._hop(read[1], None).multiply(features.values))
             hops = [None, *map(self._hop, read[2:], read[1:])]

@@ -15,6 +15,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import blocks_of, gcn_propagation, scale_rows
 from rcp_core.graphs.split import Split
 from rcp_core.learning.constant import SPARSE_COST, DenseMatrix
+from rcp_core.learning.patterns import Patterns, factors
 from rcp_core.learning.sparse import SparseMatrix
 from rcp_core.result import Run
 from rcp_core.settings import Settings
@@ -44,12 +45,26 @@ class Structure:
     def features(self, norm: str) -> Features:
         """Dense or sparse, whichever takes fewer operations. Dense ones are too large to keep."""
         raw = self.raw_features
-        if SPARSE_COST * raw.nnz < raw.shape[0] * raw.shape[1]:
+        if self._sparse_pays(raw.nnz):
             return self.sparse_features(norm)
         dense = np.empty(raw.shape, np.float32)
         for rows in blocks_of(*raw.shape):
             dense[rows] = scale_rows(raw[rows], norm).toarray()
         return DenseMatrix(torch.as_tensor(dense, device=self.device))
+
+    def patterns(self, norm: str) -> Patterns | None:
+        """The same features, where they are too full to be sparse and this form pays."""
+        raw = self.raw_features
+        if self._sparse_pays(raw.nnz) or not (raw.data == 1).all():
+            return None
+        shown, columns = factors(raw)
+        if not self._sparse_pays(shown.nnz + columns.nnz):
+            return None
+        scales = sparse.diags_array(scale_rows(raw, norm).max(axis=1).toarray())
+        return Patterns(scales @ shown, columns, self.device)
+
+    def _sparse_pays(self, entries: int) -> bool:
+        return bool(SPARSE_COST * entries < self.nodes * self.raw_features.shape[1])
 
     def sparse_features(self, norm: str) -> SparseMatrix:
         if norm not in self._features:

@@ -5,18 +5,21 @@ import itertools
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 from torch.nn.functional import normalize
 from torch.testing import assert_close
 from torch_geometric.nn import APPNP, GATConv, GCNConv, SAGEConv, SGConv
 
 from rcp_core import Graph, Settings
-from rcp_core.learning.constant import DenseMatrix
+from rcp_core.learning.constant import DenseMatrix, product
 from rcp_core.learning.corrector import Correctors, first_weights
 from rcp_core.learning.fit import member_of
 from rcp_core.learning.gcn import Gcn
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import dropout_mask, layers_of
+from rcp_core.learning.patterns import Patterns, factors
 from rcp_core.learning.pyg_backbones import PygBackbone
 from rcp_core.learning.sparse import SparseMatrix
 
@@ -61,11 +64,16 @@ def assert_same_function(ours, theirs, weights):
 
 
 @pytest.mark.parametrize("layers", [1, 2, 3, 4])
-@pytest.mark.parametrize(("filled", "width"), [(0.05, 8), (1, 8), (1, 2)])
-def test_gcn_equals_gcnconv_whichever_form_and_rows_it_computes(layers, filled, width, monkeypatch):
-    features = sparse.random_array((60, 30), density=filled, rng=0)
+@pytest.mark.parametrize(
+    ("form", "width"), [(SparseMatrix, 8), (DenseMatrix, 8), (DenseMatrix, 2), (Patterns, 8)]
+)
+def test_gcn_equals_gcnconv_whichever_form_and_rows_it_computes(layers, form, width, monkeypatch):
+    features = sparse.random_array((60, 30), density=0.05 if form is SparseMatrix else 1, rng=0)
+    if form is Patterns:
+        features = (features.toarray() < 0.4)[np.arange(60) % 4]
     chain = Graph.from_edges([(n, n + 1) for n in range(58)], np.arange(60) % 3, features)
     network = Gcn(Structure(chain, CPU), Settings(layers=layers, width=width), TRAIN, VALIDATION)
+    assert isinstance(network._route.features, form)
     weights = shaken(network.first_weights)
     theirs = pyg_gcn(*as_tensors(chain), weights)
     assert_close(network.logits(weights), theirs, atol=1e-4, rtol=1e-4)
@@ -142,3 +150,26 @@ def test_a_product_in_blocks_and_pieces_equals_the_plain_one(shape, is_dense):
     plain, factor = torch.tensor(matrix.toarray()), torch.randn(shape[1], 3, requires_grad=True)
     ours = DenseMatrix(plain) if is_dense else SparseMatrix(matrix, CPU)
     assert_same_function(ours @ factor, plain @ factor, {"factor": factor})
+
+
+@pytest.mark.parametrize("columns", [3, 40])
+def test_a_tall_product_in_pieces_has_both_plain_gradients(columns):
+    pair = shaken({"tall": torch.empty(9000, 32), "weight": torch.empty(32, columns)})
+    tall, weight = pair["tall"] / 30, pair["weight"]
+    assert_same_function(product(tall, weight), (pair["tall"] / 30) @ weight, pair)
+
+
+@given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=30)).filter(np.any))
+def test_patterns_multiply_back_to_the_features(binary):
+    shown, columns = factors(sparse.csr_array(binary))
+    assert np.array_equal((shown @ columns).toarray(), binary)
+    assert np.diff(shown.indptr).max() <= -(-binary.shape[1] // 8)
+
+
+@pytest.mark.parametrize("norm", ["none", "l1", "l2"])
+def test_patterns_are_the_scaled_features_also_with_empty_rows(norm):
+    binary = np.random.default_rng(0).random((6, 21))[np.arange(300) % 6] < 0.5
+    binary[::7] = False
+    structure = Structure(Graph.from_edges([(0, 1)], np.arange(300) % 3, binary), CPU)
+    plain, factor = structure.features(norm).values, torch.randn(21, 5, requires_grad=True)
+    assert_same_function(structure.patterns(norm) @ factor, plain @ factor, {"factor": factor})

@@ -85,13 +85,14 @@ class Network:
         return measures, [by_first[:-1], by_first[-1], by_second, by_logit.sum(axis=0)]
 
     def _forward(self, first: np.ndarray, second: np.ndarray) -> tuple[list[Tensor], np.ndarray]:
-        """The hidden layer in pieces, and the logits. torch's products are the faster."""
-        inner, outer = torch.from_numpy(first), torch.from_numpy(second)
+        """The hidden layer in pieces, and the logits."""
+        inner, outer = torch.from_numpy(first), torch.from_numpy(second.T)
         outputs = torch.empty(len(self.inputs), second.shape[1])
 
         def piece(rows: slice) -> Tensor:
             hidden = torch.mm(self.inputs[rows], inner).relu_()
-            torch.mm(hidden, outer, out=outputs[rows])
+            # With the narrow factor last, this product takes up to five times as long.
+            outputs[rows] = torch.mm(outer, hidden.T).T
             return hidden
 
         hidden = each(piece, self.pieces, self.hop.device)

@@ -16,7 +16,7 @@ import torch
 from torch import Tensor
 
 from rcp_core.errors import RcpError
-from rcp_core.learning.constant import DenseMatrix
+from rcp_core.learning.constant import DenseMatrix, product
 from rcp_core.learning.fit import History, Schedule, Weights, fit_one
 from rcp_core.learning.inputs import Features, Member, Structure
 from rcp_core.learning.layers import (
@@ -135,7 +135,7 @@ class FoldNetwork:
         )
         hidden, _ = activate(hidden, first_bias, noise)
         # One product with blocks of zeros is faster than a narrow one for each fold.
-        wide = hidden @ torch.block_diag(*second)  # type: ignore[no-untyped-call]
+        wide = product(hidden, torch.block_diag(*second))  # type: ignore[no-untyped-call]
         if self.shape.spreads:
             wide = PageRank(self.structure.propagation, TELEPORT, HOPS) @ wide
         return wide + second_bias.flatten()
