@@ -19,7 +19,7 @@ from rcp_core.learning.parallel import each
 from rcp_core.learning.sparse import SparseMatrix
 
 BITS, PATTERNS = 8, 256
-BANDS = 2  # of patterns: the thread that sums a band's weights then has them in its own cache
+BANDS = 4  # of patterns: the thread that sums a band's weights then has them in its own cache
 
 
 class Band(NamedTuple):
@@ -57,9 +57,11 @@ class Patterns(Constant):
 
 def factors(binary: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
     """Which patterns each row shows, and which columns each pattern holds."""
+    # Rare columns go together, so that most nodes show none of their eight.
+    order = np.bincount(binary.indices, minlength=binary.shape[1]).argsort(kind="stable")
     packed = sparse.vstack(
         [
-            sparse.csr_array(np.packbits(binary[rows].toarray() != 0, axis=1))
+            sparse.csr_array(np.packbits(binary[rows].toarray()[:, order] != 0, axis=1))
             for rows in blocks_of(*binary.shape)
         ],
         format="csr",
@@ -70,7 +72,7 @@ def factors(binary: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_arra
     groups, patterns = np.divmod(np.flatnonzero(occurs), PATTERNS)
     which, bits = np.unpackbits(patterns.astype(np.uint8)[:, None], axis=1).nonzero()
     shown = np.ones(len(places), np.float32), places, packed.indptr
-    columns = np.ones(len(which), np.float32), (which, groups[which] * BITS + bits)
+    columns = np.ones(len(which), np.float32), (which, order[groups[which] * BITS + bits])
     return (
         sparse.csr_array(shown, shape=(binary.shape[0], len(groups))),
         sparse.csr_array(columns, shape=(len(groups), binary.shape[1])),
