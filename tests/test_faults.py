@@ -117,7 +117,7 @@ def test_a_loss_that_turns_nan_is_one_message_and_no_result(
     loss, layers, empty_cache, monkeypatch, capsys
 ):
     empty_cache()
-    monkeypatch.setattr(loss, "penalty", lambda self, sizes, _: sizes.mean(-1) * np.nan)
+    monkeypatch.setattr(loss, "penalty", lambda self, sizes, *_: sizes.mean(-1) * np.nan)
     assert main(["run", *TINY, f"--corrector-layers={layers}"]) == 2
     output = capsys.readouterr()
     assert (output.out, output.err.count("rcp: Training diverged")) == ("", 1)

@@ -12,7 +12,6 @@ from itertools import accumulate
 import numpy as np
 import torch
 from torch import Tensor
-from torch.optim.adam import adam
 
 from rcp_core.errors import RcpError
 from rcp_core.learning.rounding import padded
@@ -112,20 +111,20 @@ class Descent:
                 torch.add(gradient, self.weights[name], alpha=self.schedule.decay, out=slope)
             else:
                 slope.copy_(gradient)
-        adam(
+        # The operation itself: on a small model, torch.optim's way to it takes longer than it does.
+        torch._fused_adam_(
             [self.table],
             [self.slopes],
             [self.means],
             [self.squares],
             [],
-            [self.updates],
-            fused=True,
-            amsgrad=False,
+            [self.updates.add_(1)],
+            lr=self.schedule.learning_rate,
             beta1=0.9,
             beta2=0.999,
-            lr=self.schedule.learning_rate,
             weight_decay=0.0,
             eps=1e-8,
+            amsgrad=False,
             maximize=False,
         )
 

@@ -1,5 +1,7 @@
 """The corrector's hand-derived epoch against autograd's."""
 
+from unittest import mock
+
 import pytest
 import torch
 from hypothesis import given
@@ -31,8 +33,8 @@ def start(small):
     return train(small, Settings(method="base", epochs=15))
 
 
-@given(settings=SETTINGS, most=st.sampled_from([17, 1000]))
-def test_its_measures_and_gradient_are_autograds(small, start, settings, most):
+@given(settings=SETTINGS, most=st.sampled_from([17, 1000]), piece=st.sampled_from([20, 2**17]))
+def test_its_measures_and_gradient_are_autograds(small, start, settings, most, piece):
     structure, members = Structure(small, CPU), [Member.after(start, small, settings)]
     assert network.applies(structure, members[0])
     torch.manual_seed(settings.seed)
@@ -42,7 +44,8 @@ def test_its_measures_and_gradient_are_autograds(small, start, settings, most):
     }
     halves = [Halves(structure, members, len(start.split.correction)) for _ in range(2)]
     halves[0].most = halves[1].most = most
-    ours = network.step_of([network.Network(structure, members[0])], halves[0])(weights)
+    with mock.patch("rcp_core.learning.parallel.LEAST_PIECE", piece):
+        ours = network.step_of([network.Network(structure, members[0])], halves[0])(weights)
     theirs = Correctors(structure, members).step(halves[1])(weights)
     assert list(ours) == list(theirs)
     assert_close(ours, theirs, atol=1e-4, rtol=1e-3)

@@ -9,7 +9,8 @@ from scipy.special import log_softmax
 from torch import Tensor
 from torch.nn import functional
 
-from rcp_core.learning.by_hand.size import Size
+from rcp_core.learning.by_hand.size import MOST_CLASSES, Size
+from rcp_core.learning.constant import multiply_into
 from rcp_core.learning.fit import Step, Weights
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.layers import through_relu_
@@ -24,6 +25,7 @@ def applies(structure: Structure, member: Member) -> bool:
     settings, training = member.settings, training_of(member.settings)
     return (
         structure.device.type == "cpu"
+        and structure.classes <= MOST_CLASSES
         and training == ConformalTraining(training.score)
         and (settings.corrector_layers, settings.size_loss) == (2, "corrected")
         and (settings.choose_by, member.goal) == ("loss", None)
@@ -37,9 +39,15 @@ class Network:
         split, settings = member.split, member.settings
         nodes = np.concatenate([split.train, split.correction, split.validation])
         self.train, self.known = len(split.train), len(split.train) + len(split.correction)
-        self.labels, self.settings = member.labels[nodes], settings
+        self.labels, self.settings = member.labels[nodes].astype(np.intp), settings
+        self.truth = self.labels * len(nodes) + np.arange(len(nodes))  # flat places
+        self.true_train = self.labels[: self.train] == np.arange(structure.classes)[:, None]
         self.size = Size(
-            training_of(settings).score, settings.train_alpha, settings.tau, settings.kappa
+            training_of(settings).score,
+            settings.train_alpha,
+            settings.tau,
+            settings.kappa,
+            structure.classes,
         )
         base = log_softmax(member.start, axis=1)
         self.start = np.ascontiguousarray(base[nodes].T) * (settings.corrector == "residual")
@@ -57,42 +65,39 @@ class Network:
         hidden, logits = self._forward(np.vstack([first, first_bias]), second)
         logits += second_bias[:, None]
         logits -= logits.max(axis=0)
-        truth = self.labels, np.arange(len(self.labels))
-        true_logits, p = logits[truth], np.exp(logits, out=logits)
+        true_logits, p = logits.take(self.truth), np.exp(logits, out=logits)
         totals = p.sum(axis=0)
         p /= totals
-        losses, classes, weight = np.log(totals) - true_logits, len(p), self.settings.lambda_
+        losses, weight = np.log(totals) - true_logits, self.settings.lambda_
 
-        shuffled = self.train + order
-        drawn, labels = p.take(shuffled, axis=1), self.labels[shuffled[: len(order) // 2]]
-        sizes, by_p = self.size.sizes_and_slope(drawn, labels)
-        sample = slice(self.known, None, -(-(len(losses) - self.known) // most))
-        held_out = self.size.soft_sizes(p[:, sample], self.labels[sample])
-        cross_entropy = losses[: self.train].mean()
+        shuffled, validating = self.train + order, len(losses) - self.known
+        sample = np.arange(self.known, len(losses), -(-validating // most))
+        nodes = np.concatenate([shuffled, sample])
+        taken = p.take(nodes, axis=1)
+        sizes, hard_size, by_p, held_out = self.size.measure(taken, self.labels[nodes], len(order))
+        cross_entropy = losses[: self.train].sum() / self.train
         measures = [
-            cross_entropy + weight * self.size.penalty(sizes, classes),
+            cross_entropy + weight * self.size.penalty(sizes),
             cross_entropy,
-            sizes.mean(),
-            self.size.hard_size(drawn, labels),
-            losses[self.known :].mean() + weight * self.size.penalty(held_out, classes),
+            sizes.sum() / len(sizes),
+            hard_size,
+            losses[self.known :].sum() / validating + weight * self.size.penalty(held_out),
         ]
 
-        p[truth] -= 1
-        by_logit = np.zeros((self.known, classes), np.float32)
-        by_logit[: self.train] = p[:, : self.train].T / self.train
+        by_logit, drawn = np.zeros((self.known, len(p)), np.float32), taken[:, : len(order)]
+        by_logit[: self.train] = ((p[:, : self.train] - self.true_train) / self.train).T
         by_logit[shuffled] = (weight * drawn * (by_p - (by_p * drawn).sum(axis=0))).T
         by_first, by_second = self._backward(by_logit, hidden, second)
         return measures, [by_first[:-1], by_first[-1], by_second, by_logit.sum(axis=0)]
 
     def _forward(self, first: np.ndarray, second: np.ndarray) -> tuple[list[Tensor], np.ndarray]:
         """The hidden layer in pieces, and the logits."""
-        inner, outer = torch.from_numpy(first), torch.from_numpy(second.T)
+        inner, outer = torch.from_numpy(first), torch.from_numpy(second)
         outputs = torch.empty(len(self.inputs), second.shape[1])
 
         def piece(rows: slice) -> Tensor:
             hidden = torch.mm(self.inputs[rows], inner).relu_()
-            # With the narrow factor last, this product takes up to five times as long.
-            outputs[rows] = torch.mm(outer, hidden.T).T
+            multiply_into(outputs[rows], hidden, outer)
             return hidden
 
         hidden = each(piece, self.pieces, self.hop.device)

@@ -1,95 +1,96 @@
 """The size loss of `learning.losses` for one model, and its gradient. Arrays are (classes, nodes).
 
 With A[k, j] = sigmoid((p_j − p_k) / τ), class k scores Σ_j A[k, j] for "rank", Σ_j A[k, j] p_j for
-"aps", and 1 − p_k for "thr".
+"aps", and 1 − p_k for "thr". The lead 2A − 1 = tanh((p_j − p_k) / 2τ) only changes sign when k and
+j swap, so each pair is computed once. A hard score has the sign of p_j − p_k as its lead.
 """
 
 import math
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
+import torch
 
 from rcp_core.conformal.threshold import conformal_threshold
+from rcp_core.learning.parallel import each, row_pieces
+
+MOST_CLASSES = 100  # pairs are formed by matrix products, which grow with the cube of this
+MOST_LEADS = 2**17  # of a piece of nodes, so that they stay in the cache
+CPU = torch.device("cpu")
 
 
-def _sigmoid_of_twice(halved: np.ndarray) -> np.ndarray:
-    """In place. Unlike exp, tanh cannot overflow."""
-    np.tanh(halved, out=halved)
-    halved += 1
-    halved *= 0.5
-    return halved
+class Measured(NamedTuple):
+    sizes: np.ndarray  # soft, of the test nodes
+    hard_size: float  # their mean
+    slope: np.ndarray  # of their penalty, by the calibration and test nodes' probabilities
+    held_out: np.ndarray  # the soft sizes of the validation nodes, which calibrate themselves
 
 
-@dataclass(frozen=True)
 class Size:
-    score: str
-    alpha: float
-    tau: float
-    kappa: float
+    def __init__(self, score: str, alpha: float, tau: float, kappa: float, classes: int):
+        self.score, self.alpha, self.kappa, self.classes = score, alpha, kappa, classes
+        self.steepness = 0.5 / tau
+        self.k, self.j = np.triu_indices(0 if score == "thr" else classes, 1)
+        self.is_k, self.is_j = (np.eye(classes, dtype=np.float32)[one] for one in (self.k, self.j))
+        self.differ = self.is_j - self.is_k
 
-    def soft_sizes(self, calibration: np.ndarray, labels: np.ndarray) -> np.ndarray:
-        """(nodes,) of the calibration nodes' own sets."""
-        scores, _ = self._soft(calibration, calibration)
-        threshold, _, _ = self._threshold(scores[labels, np.arange(len(labels))])
-        return self._soft_sets(threshold, scores).sum(axis=0)
+    def measure(self, p: np.ndarray, labels: np.ndarray, drawn: int) -> Measured:
+        """Of the first `drawn` nodes, half calibrate and half test. The others validate."""
+        count, half = len(labels), drawn // 2
+        hard, scores, slope = np.empty((3, *p.shape), np.float32)
+        pieces = row_pieces(count, len(self.k), CPU, MOST_LEADS)
 
-    def sizes_and_slope(self, p: np.ndarray, labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The first nodes have `labels`, and calibrate.
+        def score(nodes: slice) -> tuple[slice, np.ndarray]:
+            own = p[:, nodes]
+            gaps = self.differ @ own
+            hard[:, nodes] = self._scores(np.sign(gaps), own) - own * (self.score == "rank")
+            gaps *= self.steepness
+            scores[:, nodes] = self._scores(np.tanh(gaps, out=gaps), own)
+            return nodes, gaps
 
-        Gives the others' soft sizes, and the gradient of their `penalty` with respect to p.
-        """
-        half = len(labels)
-        true_scores, _ = self._soft(p[:, :half], p[labels, np.arange(half)][None])
-        threshold, pair, shares = self._threshold(true_scores[0])
+        leads, truth = each(score, pieces, CPU), labels * count + np.arange(count)
+        cut = conformal_threshold(hard.take(truth[:half]), self.alpha)
+        hard_size = np.count_nonzero(hard[:, half:drawn] <= cut) / (drawn - half)
+
+        threshold, pair, shares = self._threshold(scores.take(truth[:half]))
+        thresholds = np.full(count, threshold, np.float32)
+        thresholds[drawn:] = self._threshold(scores.take(truth[drawn:]))[0]
+        inside = np.tanh((thresholds - scores) * self.steepness)  # from −1 to 1
+        sizes = (inside.sum(axis=0) + self.classes) / 2
+
+        by_size = np.zeros(count, np.float32)
+        by_size[half:drawn] = (sizes[half:drawn] > self.kappa) / (self.classes * (drawn - half))
+        by_score = (np.square(inside) - 1) * (by_size * (self.steepness / 2))
         # Of the calibration nodes, only the two around the threshold get a gradient.
-        nodes = np.concatenate([pair, np.arange(half, p.shape[1])])
-        moved = p.take(nodes, axis=1)
-        scores, above = self._soft(moved, moved)
-        sets = self._soft_sets(threshold, scores[:, 2:])
-        sizes, by_score = sets.sum(axis=0), np.zeros_like(scores)
-        by_score[:, 2:] = (sets - 1) * sets * (sizes > self.kappa) / (self.tau * sets.size)
-        by_score[labels[pair], [0, 1]] = -by_score.sum() * shares
-        slope = np.zeros_like(p)
-        slope[:, nodes] = self._through_scores(by_score, moved, above)
-        return sizes, slope
+        np.add.at(by_score, (labels[pair], pair), -by_score.sum() * shares)
 
-    def penalty(self, sizes: np.ndarray, classes: int) -> float:
-        return float(np.maximum(sizes - self.kappa, 0).sum()) / (len(sizes) * classes)
+        def back(kept: tuple[slice, np.ndarray]) -> None:
+            nodes, own = kept
+            slope[:, nodes] = self._through_scores(by_score[:, nodes], own, p[:, nodes])
 
-    def hard_size(self, p: np.ndarray, labels: np.ndarray) -> float:
-        half = len(labels)
-        true_scores = self._hard(p[:, :half], p[labels, np.arange(half)][None])[0]
-        inside = self._hard(p[:, half:], p[:, half:]) <= conformal_threshold(
-            true_scores, self.alpha
-        )
-        return np.count_nonzero(inside) / inside.shape[1]
+        each(back, [kept for kept in leads if kept[0].start < drawn], CPU)
+        return Measured(sizes[half:drawn], hard_size, slope[:, :drawn], sizes[drawn:])
 
-    def _soft(self, p: np.ndarray, own: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        """The scores of the classes whose probabilities are `own`, and A."""
+    def penalty(self, sizes: np.ndarray) -> float:
+        return float(np.maximum(sizes - self.kappa, 0).sum()) / (len(sizes) * self.classes)
+
+    def _scores(self, leads: np.ndarray, p: np.ndarray) -> np.ndarray:
+        """Up to a constant, which moves the threshold alike."""
         if self.score == "thr":
-            return 1 - own, np.empty(0)
-        above = _sigmoid_of_twice(p * (0.5 / self.tau) - (own * (0.5 / self.tau))[:, None])
-        return (above * p if self.score == "aps" else above).sum(axis=1), above
+            return -p
+        if self.score == "rank":
+            return (self.differ.T @ leads) * -0.5
+        return (self.is_k.T @ (leads * p[self.j]) - self.is_j.T @ (leads * p[self.k])) / 2
 
-    def _hard(self, p: np.ndarray, own: np.ndarray) -> np.ndarray:
-        if self.score == "thr":
-            return 1 - own
-        above = p > own[:, None]
-        if self.score == "aps":
-            return (above * p).sum(axis=1) + own / 2
-        return above.sum(axis=1, dtype=p.dtype) + 1 - own
-
-    def _through_scores(self, by_score: np.ndarray, p: np.ndarray, above: np.ndarray) -> np.ndarray:
-        """From the gradient by the scores to that by p. A (1 − A) is symmetric in k and j."""
+    def _through_scores(self, by_score: np.ndarray, leads: np.ndarray, p: np.ndarray) -> np.ndarray:
         if self.score == "thr":
             return -by_score
-        steepness, mass = (1 - above) * above, p if self.score == "aps" else np.ones_like(p)
-        raised, lowered = (np.einsum("kjn,kn->jn", steepness, one) for one in (by_score, mass))
-        slope = (raised * mass - lowered * by_score) / self.tau
-        return slope + np.einsum("kjn,kn->jn", above, by_score) if self.score == "aps" else slope
-
-    def _soft_sets(self, threshold: float, scores: np.ndarray) -> np.ndarray:
-        return _sigmoid_of_twice((threshold - scores) * (0.5 / self.tau))
+        steep = (np.square(leads) - 1) * (self.steepness / 2)
+        if self.score == "rank":
+            return self.differ.T @ ((self.differ @ by_score) * steep)
+        by_k, by_j = by_score[self.k], by_score[self.j]
+        by_mass = (self.is_j.T @ (leads * by_k) - self.is_k.T @ (leads * by_j)) / 2
+        return by_mass + self.differ.T @ ((by_j * p[self.k] - by_k * p[self.j]) * steep)
 
     def _threshold(self, true_scores: np.ndarray) -> tuple[float, np.ndarray, np.ndarray]:
         """The soft quantile, the nodes above and below it, and their shares in it."""
