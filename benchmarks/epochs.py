@@ -9,8 +9,9 @@ from benchmarks.peers import PygGcn, on_threads, pyg_at_its_best, pyg_data
 from benchmarks.shapes import ARXIV
 from benchmarks.timing import Contestant, race
 from rcp_core import Graph, cores, load_graph
+from rcp_core.learning.constant import DenseMatrix
 from rcp_core.learning.inputs import Structure
-from rcp_core.learning.sparse import SparseMatrix
+from rcp_core.learning.patterns import Patterns
 
 WIDTH = 64
 
@@ -20,9 +21,13 @@ def limits(graph: Graph) -> dict[str, Contestant]:
 
     They have so many multiplications, and read the features twice. A ratio of 1 is the limit.
     """
-    features = Structure(graph, ours.CPU).features("l2")
-    is_sparse = isinstance(features, SparseMatrix)
-    entries = graph.features.nnz if is_sparse else math.prod(features.shape)
+    structure = Structure(graph, ours.CPU)
+    features = structure.patterns("l2") or structure.features("l2")
+    entries, is_sparse = math.prod(features.shape), not isinstance(features, DenseMatrix)
+    if isinstance(features, Patterns):
+        entries = features.shown.nnz + features.columns.nnz
+    elif is_sparse:
+        entries = graph.features.nnz
     square = torch.rand(2 * [round((2 * entries * WIDTH) ** (1 / 3))])
     stored = torch.rand(2 * entries if is_sparse else entries)  # values, and their columns
     return {

@@ -52,6 +52,13 @@ def small():
 
 
 @pytest.fixture(scope="session")
+def worded(small):
+    """Well-filled features of 0 and 1, which are multiplied as patterns."""
+    words = np.random.default_rng(0).random((12, 40))[small.labels * 3 + np.arange(400) % 3] < 0.4
+    return Graph.from_edges(np.transpose(small.adjacency.nonzero()), small.labels, words)
+
+
+@pytest.fixture(scope="session")
 def six():
     """A triangle with a tail, a node with no edge and a node with no feature."""
     features = np.random.default_rng(0).random((6, 5))

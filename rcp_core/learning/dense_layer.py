@@ -7,7 +7,6 @@ from collections.abc import Callable
 from functools import partial, reduce
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
@@ -27,8 +26,8 @@ class DenseLayer:
         self.features, self.to_train, self.to_validation = features, to_train, to_validation
         self.hidden = features.new_empty(len(features), width)
         self.pieces = row_pieces(len(features), width, features.device, MOST_HIDDEN)
-        back, positions = to_train.transposed(), np.arange(len(features))
-        self.hops_back = [back.rows(positions[rows]) for rows in self.pieces]
+        back = to_train.source.T.tocsr()
+        self.hops_back = [SparseMatrix(back[rows], features.device) for rows in self.pieces]
 
     def __call__(self, layer: Layer, draw: Callable[[], Tensor]) -> tuple[Tensor, Tensor]:
         """Â ReLU(X W + b): at train nodes after dropout, and at validation nodes without."""

@@ -39,7 +39,7 @@ class Patterns(Constant):
         self.shape = shown.shape[0], columns.shape[1]
         self._bands = [
             Band(SparseMatrix(shown[:, band], device), SparseMatrix(columns[band], device))
-            for band in np.array_split(np.arange(shown.shape[1]), BANDS)
+            for band in np.array_split(np.arange(shown.shape[1]), min(BANDS, shown.shape[1]))
         ]
 
     def rows(self, positions: np.ndarray) -> "Patterns":

@@ -5,7 +5,7 @@ import itertools
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 from torch.nn.functional import normalize
@@ -155,21 +155,27 @@ def test_a_product_in_blocks_and_pieces_equals_the_plain_one(shape, is_dense):
 @pytest.mark.parametrize("columns", [3, 40])
 def test_a_tall_product_in_pieces_has_both_plain_gradients(columns):
     pair = shaken({"tall": torch.empty(9000, 32), "weight": torch.empty(32, columns)})
-    tall, weight = pair["tall"] / 30, pair["weight"]
-    assert_same_function(product(tall, weight), (pair["tall"] / 30) @ weight, pair)
+    ours, theirs = (times(*pair.values()) / 100 for times in (product, torch.mm))
+    assert_same_function(ours, theirs, pair)
 
 
+@example(np.ones((3, 8), bool))  # a single pattern
+@example(np.array([[False, False], [True, False]]))  # and none in the first row
 @given(arrays(bool, array_shapes(min_dims=2, max_dims=2, max_side=30)).filter(np.any))
 def test_patterns_multiply_back_to_the_features(binary):
     shown, columns = factors(sparse.csr_array(binary))
     assert np.array_equal((shown @ columns).toarray(), binary)
     assert np.diff(shown.indptr).max() <= -(-binary.shape[1] // 8)
+    ours, factor = Patterns(shown, columns, CPU), torch.randn(binary.shape[1], 5).requires_grad_()
+    for rows in (np.arange(len(binary)), np.array([0])):
+        theirs = torch.tensor(binary[rows]).float() @ factor
+        assert_same_function(ours.rows(rows) @ factor, theirs, {"factor": factor})
 
 
 @pytest.mark.parametrize("norm", ["none", "l1", "l2"])
-def test_patterns_are_the_scaled_features_also_with_empty_rows(norm):
-    binary = np.random.default_rng(0).random((6, 21))[np.arange(300) % 6] < 0.5
-    binary[::7] = False
-    structure = Structure(Graph.from_edges([(0, 1)], np.arange(300) % 3, binary), CPU)
-    plain, factor = structure.features(norm).values, torch.randn(21, 5, requires_grad=True)
+def test_patterns_are_the_scaled_features_also_with_empty_rows(worded, norm):
+    words = worded.features.toarray()
+    words[::7] = 0
+    structure = Structure(Graph.from_edges([(0, 1)], worded.labels, words), CPU)
+    plain, factor = structure.features(norm).values, torch.randn(40, 5, requires_grad=True)
     assert_same_function(structure.patterns(norm) @ factor, plain @ factor, {"factor": factor})

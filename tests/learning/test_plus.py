@@ -115,3 +115,22 @@ def test_tau_lambda_and_kappa_act_and_retrain_the_stacker_alone(small):
     for run in train_all(small, wanted, lambda activity, _: activities.append(activity)):
         assert np.abs(run.probabilities - plain.probabilities).max() > 1e-3
     assert not any("folds" in activity for activity in activities)
+
+
+def test_batches_of_labels_take_turns_and_teach_as_much(small, member, monkeypatch):
+    structure, seen, losses = Structure(small, CPU), [], folds.FoldNetwork._training_loss
+
+    def watched(network, nodes, places):
+        loss = losses(network, nodes, places)
+        return lambda weights: seen.append(nodes) or loss(weights)
+
+    def lowest_validation_loss():
+        network = folds.FoldNetwork(structure, member, folds.SHAPES[2], structure.features("l2"))
+        return network.train(silent)[1].measures["validation"].min()
+
+    whole = lowest_validation_loss()
+    monkeypatch.setattr(folds, "LEAST_BATCH", len(member.split.known) // 3)
+    monkeypatch.setattr(folds.FoldNetwork, "_training_loss", watched)
+    assert lowest_validation_loss() == pytest.approx(whole, rel=0.1)
+    assert sorted(np.concatenate(seen[:3])) == sorted(member.split.known)
+    np.testing.assert_equal(seen[3:6], seen[:3])

@@ -15,9 +15,12 @@ MORE = [replace(QUICK, goal=goal, listening=1) for goal in ("class", "confusion"
 
 
 @pytest.mark.parametrize(
-    "settings", EVERY_MODEL + MORE, ids=lambda s: f"{s.method}-{s.backbone}-{s.goal}"
+    ("name", "settings"),
+    [*(("small", one) for one in EVERY_MODEL + MORE), ("worded", QUICK)],
+    ids=lambda s: s if isinstance(s, str) else f"{s.method}-{s.backbone}-{s.goal}",
 )
-def test_an_epoch_stays_on_the_device(small, settings, monkeypatch):
+def test_an_epoch_stays_on_the_device(name, settings, request, monkeypatch):
+    graph = request.getfixturevalue(name)
     operations, advance = Operations(), Descent.advance
 
     def watched(descent, step, epoch):
@@ -30,12 +33,12 @@ def test_an_epoch_stays_on_the_device(small, settings, monkeypatch):
     monkeypatch.setattr("rcp_core.learning.fit.Schedule.__getattribute__", briefly)
     monkeypatch.setattr("rcp_core.learning.correct_smooth.HOPS", 2)
     earlier = {}
-    (on_cpu,) = stream_runs(small, [settings], store=earlier)
+    (on_cpu,) = stream_runs(graph, [settings], store=earlier)
     del earlier[on_cpu.settings]
     monkeypatch.setattr(Descent, "advance", watched)
     monkeypatch.setattr("rcp_core.learning.devices.choose_device", lambda _: DEVICE)
     with Uploads(), operations:
-        (run,) = stream_runs(small, [settings], store=earlier)
+        (run,) = stream_runs(graph, [settings], store=earlier)
     assert run.device == DEVICE.type
     np.testing.assert_allclose(run.probabilities, on_cpu.probabilities, atol=1e-3)
 

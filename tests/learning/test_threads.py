@@ -13,11 +13,12 @@ from tests.learning.test_networks import CPU
 
 
 @pytest.mark.parametrize(
-    ("name", "method"), [("cora", "rcp-gnn"), ("digits", "conftr"), ("digits", "rcp-plus")]
+    ("name", "method"),
+    [("cora", "rcp-gnn"), ("digits", "conftr"), ("digits", "rcp-plus"), ("worded", "rcp-gnn")],
 )
-def test_the_number_of_threads_changes_no_bit(name, method, monkeypatch):
+def test_the_number_of_threads_changes_no_bit(name, method, worded, monkeypatch):
     monkeypatch.setattr(parallel, "LEAST_PIECE", 2**12)  # so that a small graph has pieces
-    graph, logits = load_graph(name), []
+    graph, logits = worded if name == "worded" else load_graph(name), []
     for count in (1, 3):
         with cores.using(count):
             (run,) = stream_runs(graph, [replace(QUICK, method=method)], store={})
