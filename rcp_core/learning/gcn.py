@@ -11,7 +11,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from rcp_core.learning.constant import NARROWEST, SPARSE_COST, Constant, DenseMatrix, product
+from rcp_core.learning.constant import NARROWEST, Constant, DenseMatrix, product
 from rcp_core.learning.dense_layer import DenseLayer
 from rcp_core.learning.fit import Weights
 from rcp_core.learning.inputs import Structure
@@ -21,12 +21,13 @@ from rcp_core.randomness import stream
 from rcp_core.settings import Settings
 
 NEARLY_ALL = 0.9  # of the rows: to leave out fewer is not worth a copy of the matrices
+COLUMN_COST = 2  # a wider sparse product finds its entries no more often, so it adds little
 
 
 def convolve(hop: SparseMatrix, state: Tensor, weight: Tensor) -> Tensor:
     """Â H W, in the order that takes fewer operations."""
     (targets, sources), (inputs, outputs) = hop.shape, weight.shape
-    sparse, dense = SPARSE_COST * hop.source.nnz, inputs * max(outputs, NARROWEST)
+    sparse, dense = COLUMN_COST * hop.source.nnz, inputs * max(outputs, NARROWEST)
     if sparse * inputs + targets * dense < sparse * outputs + sources * dense:
         return product(hop @ state, weight)
     return hop @ product(state, weight)
