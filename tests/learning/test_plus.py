@@ -14,7 +14,7 @@ from rcp_core.learning.fit import Schedule
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.plus import folds
 from rcp_core.learning.plus.evidence import Evidence
-from rcp_core.learning.plus.likeness import similar_labels
+from rcp_core.learning.plus.likeness import largest, similar_labels
 from rcp_core.learning.sparse import PageRank
 from rcp_core.learning.trainer import apply_weights
 from rcp_core.progress import silent
@@ -49,7 +49,8 @@ def test_no_feature_of_a_known_node_reads_its_own_label_directly(small, member, 
     assert not torch.allclose(other[:3, :, node], other_changed[:3, :, node])  # as do other folds
 
 
-def test_similar_labels_are_those_of_the_ten_nearest_others(small, member):
+def test_similar_labels_are_those_of_the_ten_nearest_others(small, member, monkeypatch):
+    monkeypatch.setattr("rcp_core.learning.plus.likeness.VOTERS_AT_ONCE", 50)
     space = small.features.toarray()
     shares, best = similar_labels(Structure(small, CPU), member, torch.tensor(space))
     space /= np.linalg.norm(space, axis=1, keepdims=True)
@@ -61,6 +62,12 @@ def test_similar_labels_are_those_of_the_ten_nearest_others(small, member):
         np.testing.assert_allclose(shares[node], votes / votes.sum(), atol=1e-5)
         expected = [cosines[labels == label].max(initial=0) for label in range(4)]
         np.testing.assert_allclose(best[node], expected, atol=1e-5)
+
+
+@pytest.mark.parametrize("columns", [1, 11, 16, 17, 175, 176, 1003])
+def test_the_largest_by_groups_are_topks(columns):
+    values, count = torch.randperm(40 * columns).view(40, -1).float(), min(11, columns)
+    assert_close(largest(values, count), tuple(values.topk(count, dim=1)))
 
 
 def test_propagation_is_pygs_appnp(six):

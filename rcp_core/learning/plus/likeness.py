@@ -16,7 +16,8 @@ POWER_STEPS = 3
 NEAREST = 10
 SHARPNESS = 10  # how fast a vote fades with falling cosine
 MOST_VOTERS = 20_000
-ROWS_AT_ONCE = 256
+ROWS_AT_ONCE, VOTERS_AT_ONCE = 512, 1024  # so that a product's factors stay in the cache
+GROUP = 16
 
 
 def fit_compression(structure: Structure, features: Constant) -> Weights:
@@ -42,6 +43,18 @@ def compressed(structure: Structure, features: Constant, weights: Weights) -> tu
     return own.div_(weights["lengths"][0]), around.div_(weights["lengths"][1])
 
 
+def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
+    """Each row's `topk`, in half the time: it lies in the groups whose maxima are the largest."""
+    groups = values.shape[1] // GROUP
+    columns = torch.arange(values.shape[1], device=values.device)
+    maxima = values[:, : groups * GROUP].view(len(values), GROUP, groups).amax(dim=1)
+    best = maxima.topk(min(count, groups), dim=1).indices
+    members = (best.unsqueeze(2) + groups * columns[:GROUP]).flatten(1)
+    candidates = torch.cat([members, columns[groups * GROUP :].expand(len(values), -1)], dim=1)
+    kept, places = values.gather(1, candidates).topk(count, dim=1)
+    return kept, candidates.gather(1, places)
+
+
 def similar_labels(structure: Structure, member: Member, space: Tensor) -> Tensor:
     """(2, nodes, classes): each class's share of the nearest known nodes, and its best cosine.
 
@@ -51,12 +64,15 @@ def similar_labels(structure: Structure, member: Member, space: Tensor) -> Tenso
     voters = structure.tensor(random.permutation(member.split.known)[:MOST_VOTERS])
     labels = structure.tensor(member.labels)[voters]
     space, everyone = normalize(space), torch.arange(structure.nodes, device=structure.device)
-    references = space[voters].T.contiguous()
+    references = [space[some].T.contiguous() for some in torch.split(voters, VOTERS_AT_ONCE)]
     votes = space.new_zeros(2, structure.nodes, structure.classes)
 
     def count(start: int) -> None:
         rows = slice(start, start + ROWS_AT_ONCE)
-        cosines, nearest = (space[rows] @ references).topk(min(NEAREST + 1, len(voters)), dim=1)
+        cosines = space.new_empty(len(everyone[rows]), len(voters))
+        for some, out in zip(references, torch.split(cosines, VOTERS_AT_ONCE, 1), strict=True):
+            torch.mm(space[rows], some, out=out)
+        cosines, nearest = largest(cosines, min(NEAREST + 1, len(voters)))
         others = voters[nearest] != everyone[rows, None]
         counted = others & (others.cumsum(dim=1) <= NEAREST)
         cosines = cosines.masked_fill(~counted, -torch.inf)
