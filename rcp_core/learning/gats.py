@@ -23,6 +23,7 @@ from rcp_core.randomness import stream
 
 HEADS, WEIGHT_DECAY = 8, 5e-3  # its authors' choice for a GCN on Cora
 LEAST_TEMPERATURE = 1e-3
+LEAST_FACTOR = 1e-6  # weight decay can take g to 0, and attention divides by it
 NEGATIVE_SLOPE = 0.2
 
 
@@ -44,6 +45,7 @@ def gats(
     def rescale(weights: Weights) -> Tensor:
         theta, omega = weights["theta"], weights["omega"]
         factor = 1 + roles @ (weights["g"] - 1)
+        factor = factor.masked_fill(factor.abs() < LEAST_FACTOR, LEAST_FACTOR)
         theirs = factor.index_select(0, neighbour)
         closeness = agreement / (factor[own].index_select(0, row) * theirs)
         attention = softmax(leaky_relu(closeness, NEGATIVE_SLOPE), row, num_nodes=len(nodes))

@@ -104,3 +104,14 @@ def test_temperature_scaling_finds_the_validation_optimum(small):
         lambda t: -log_softmax(logits / t, axis=1)[nodes, small.labels].mean(), bounds=(0.1, 20)
     )
     np.testing.assert_allclose(fitted.output.logits, logits / best.x, rtol=0.02)
+
+
+@pytest.mark.parametrize("g", [(0, 1), (1, 0), (0, 0), (1e-9, -1e-9)])
+def test_gats_has_its_limit_and_a_gradient_where_a_factor_has_decayed_to_zero(six, member, g):
+    structure = Structure(six, CPU)
+    first, rescale = gats(structure, member, NODES)
+    weights, near = (structure.weights(first | {"g": np.add(g, gap)}) for gap in (0, 1e-5))
+    trained = [weight.requires_grad_() for weight in weights.values()]
+    logits = rescale(weights)
+    torch.testing.assert_close(logits, rescale(near), atol=1e-3, rtol=0)
+    assert all(slope.isfinite().all() for slope in torch.autograd.grad(logits.sum(), trained))
