@@ -41,7 +41,6 @@ class Network:
         self.train, self.known = len(split.train), len(split.train) + len(split.correction)
         self.labels, self.settings = member.labels[nodes].astype(np.intp), settings
         self.truth = self.labels * len(nodes) + np.arange(len(nodes))  # flat places
-        self.true_train = self.labels[: self.train] == np.arange(structure.classes)[:, None]
         self.size = Size(
             training_of(settings).score,
             settings.train_alpha,
@@ -84,8 +83,9 @@ class Network:
             losses[self.known :].sum() / validating + weight * self.size.penalty(held_out),
         ]
 
+        p.flat[self.truth] -= 1
         by_logit, drawn = np.zeros((self.known, len(p)), np.float32), taken[:, : len(order)]
-        by_logit[: self.train] = ((p[:, : self.train] - self.true_train) / self.train).T
+        by_logit[: self.train] = p[:, : self.train].T / self.train
         by_logit[shuffled] = (weight * drawn * (by_p - (by_p * drawn).sum(axis=0))).T
         by_first, by_second = self._backward(by_logit, hidden, second)
         return measures, [by_first[:-1], by_first[-1], by_second, by_logit.sum(axis=0)]

@@ -2,7 +2,8 @@
 
 With A[k, j] = sigmoid((p_j − p_k) / τ), class k scores Σ_j A[k, j] for "rank", Σ_j A[k, j] p_j for
 "aps", and 1 − p_k for "thr". The lead 2A − 1 = tanh((p_j − p_k) / 2τ) only changes sign when k and
-j swap, so each pair is computed once. A hard score has the sign of p_j − p_k as its lead.
+j swap, so each pair is computed once. A hard score has the sign of p_j − p_k as its lead, so
+classes that tie share their places.
 """
 
 import math
@@ -48,7 +49,7 @@ class Size:
             scores[:, nodes] = self._scores(np.tanh(gaps, out=gaps), own)
             return nodes, gaps
 
-        leads, truth = each(score, pieces, CPU), labels * count + np.arange(count)
+        scored, truth = each(score, pieces, CPU), labels * count + np.arange(count)
         cut = conformal_threshold(hard.take(truth[:half]), self.alpha)
         hard_size = np.count_nonzero(hard[:, half:drawn] <= cut) / (drawn - half)
 
@@ -65,10 +66,10 @@ class Size:
         np.add.at(by_score, (labels[pair], pair), -by_score.sum() * shares)
 
         def back(kept: tuple[slice, np.ndarray]) -> None:
-            nodes, own = kept
-            slope[:, nodes] = self._through_scores(by_score[:, nodes], own, p[:, nodes])
+            nodes, leads = kept
+            slope[:, nodes] = self._through_scores(by_score[:, nodes], leads, p[:, nodes])
 
-        each(back, [kept for kept in leads if kept[0].start < drawn], CPU)
+        each(back, [kept for kept in scored if kept[0].start < drawn], CPU)
         return Measured(sizes[half:drawn], hard_size, slope[:, :drawn], sizes[drawn:])
 
     def penalty(self, sizes: np.ndarray) -> float:
