@@ -46,7 +46,7 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
         traces.append(line(name, table[metric].tolist(), rows.tolist(), colour, **looks))
     if metric == "coverage":
         y, room = name_axis(first["group"].tolist(), [f" ({n:,})" for n in first["nodes"]])
-        x = axis("Coverage; dashed is asked for", tickformat=".0%", hoverformat=".1%")
+        x = axis("Coverage (dashed: asked)", tickformat=".0%", hoverformat=".1%")
     else:
         (y, room), x = name_axis(first["group"].tolist()), axis(SIZE_TITLE, hoverformat=".2f")
     return figure(
