@@ -4,11 +4,11 @@ from collections.abc import Callable, Mapping, Sequence
 
 import numpy as np
 import pandas as pd
-from scipy import sparse
 
 from rcp_core.columns import Column, folded, listing
 from rcp_core.errors import RcpError
 from rcp_core.graphs import measures
+from rcp_core.graphs.communities import communities
 from rcp_core.graphs.graph import Graph
 
 Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
@@ -34,15 +34,9 @@ def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
 
 def by_community(graph: Graph, _: np.ndarray) -> Groups:
     """Louvain's largest communities, and one group for all the rest."""
-    from sknetwork.clustering import Louvain
-
-    order = np.argsort(graph.node_ids, kind="stable")  # so that the rows' order decides nothing
-    found = np.arange(graph.num_nodes)
-    if graph.num_edges:
-        search = Louvain(random_state=0, return_probs=False, return_aggregate=False)
-        found[order] = search.fit_predict(sparse.csr_matrix(graph.adjacency[order][:, order]))
+    found = communities(graph)
     is_large = np.bincount(found) > max(LEAST_COMMUNITY * graph.num_nodes, 1)
-    kept = min(int(is_large.sum()), MOST_COMMUNITIES)  # Louvain numbers them by falling size
+    kept = min(int(is_large.sum()), MOST_COMMUNITIES)
     return np.minimum(found, kept), [*(f"community {n + 1}" for n in range(kept)), "the rest"]
 
 

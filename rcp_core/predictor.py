@@ -3,7 +3,7 @@
 import os
 import warnings
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -22,6 +22,7 @@ from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.model import Model
 from rcp_core.policy import PLAIN, Policy
 from rcp_core.prediction import Prediction
+from rcp_core.preparing import Prepared, prepare
 from rcp_core.progress import Progress, portion, silent
 from rcp_core.randomness import draws_by_id
 from rcp_core.remedies import promise_of
@@ -35,18 +36,6 @@ class Answer:
     table: pd.DataFrame
     facts: dict[str, Any]  # plain values, among them `caveat` and `warnings`
     findings: Findings
-
-
-@dataclass(frozen=True, eq=False)
-class Prepared:
-    """A graph as a predictor reads it. Only running the model on `ordered` needs torch."""
-
-    given: Graph
-    labelled: Graph  # with the classes and labels of the fit, whatever its own say
-    parts: np.ndarray
-    warnings: list[str]
-    ordered: Graph  # in the order of the ids, so that no sum is rounded by the order of the rows
-    back: np.ndarray | slice  # each node's row in `ordered`
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -157,7 +146,7 @@ class Predictor:
         is_new, fitted = plain.parts == Part.NEW, self.model.nodes
         stored = fitted.ids[fitted.parts == Part.CALIBRATION]
         if policy.calibrate_on == "new":
-            plain = on_new_labels(plain, self._labels_of(graph))
+            plain = on_new_labels(plain, prepared.labels_now)
         elif self.rule.calibrated and not len(plain.calibration_nodes):
             raise RcpError(
                 f"{graph.name} has none of the predictor's {len(stored):,} calibration nodes, such "
@@ -201,29 +190,9 @@ class Predictor:
             )
         return f"{said} {promise_of(policy)}".strip()
 
-    def _labels_of(self, graph: Graph) -> np.ndarray:
-        """The graph's own labels among the fit's classes. Another class counts as no label."""
-        position = pd.Index(self.class_names).get_indexer(graph.class_names)
-        return np.append(position, UNLABELLED)[graph.labels]
-
     def prepare(self, graph: Graph) -> Prepared:
         check_score(graph, self.rule.score)
-        nodes, current = self.model.nodes, self.model.adopt(graph, self.class_names)
-        rows = nodes.rows_in(graph)
-        parts, labels = np.full(graph.num_nodes, Part.NEW, np.uint8), current.labels.copy()
-        parts[rows[rows >= 0]] = nodes.parts[rows >= 0]
-        labels[rows[rows >= 0]] = nodes.labels[rows >= 0]
-        said = self._label_warnings(graph, labels)
-        if self.encoder:
-            features, on_features = self.encoder.encode(graph)
-            current, said = replace(current, features=features), on_features + said
-        # Short ids first, so that numbered nodes are in order as they come, and need no copy.
-        order = np.lexsort((graph.node_ids, np.strings.str_len(graph.node_ids)))
-        in_order = (np.diff(order) == 1).all()
-        ordered = (
-            (current, slice(None)) if in_order else (current.reordered(order), order.argsort())
-        )
-        return Prepared(graph, replace(current, labels=labels), parts, said, *ordered)
+        return prepare(graph, self.model, self.encoder, self.class_names)
 
     def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
         ordered, back = prepared.ordered, prepared.back
@@ -233,19 +202,3 @@ class Predictor:
         return Prediction(
             prepared.labelled, probabilities[back], scores[back], prepared.parts, self.rule
         )
-
-    def _label_warnings(self, graph: Graph, fitted: np.ndarray) -> list[str]:
-        given = graph.labels != UNLABELLED
-        now, said = self._labels_of(graph), []
-        if (unknown := given & (now < 0)).any():
-            names = [graph.class_names[label] for label in np.unique(graph.labels[unknown])]
-            said.append(
-                f"{unknown.sum():,} nodes have a class that the predictor does not know: "
-                f"{listing(names, 5)}. No set can hold it, so fit again."
-            )
-        if changed := np.count_nonzero(given & (fitted != UNLABELLED) & (now != fitted)):
-            said.append(
-                f"{changed:,} nodes have another label than at the fit, whose labels are used. If "
-                "these are other nodes under the same ids, there is no guarantee."
-            )
-        return said

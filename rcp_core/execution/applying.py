@@ -13,8 +13,9 @@ from rcp_core.execution.appetite import check_memory_to_predict
 from rcp_core.execution.store import read_shared_graph, share_graph
 from rcp_core.goals import by_position
 from rcp_core.model import Model
-from rcp_core.predictor import Predictor, Prepared
+from rcp_core.predictor import Predictor
 from rcp_core.predictor_file import from_file, to_bytes
+from rcp_core.preparing import Prepared
 from rcp_core.reading.files import File
 from rcp_core.reading.limits import COMMAND_LINE
 from rcp_core.settings import Settings
