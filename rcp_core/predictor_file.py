@@ -176,7 +176,7 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
 
 def _is_choice(choice: tuple[str, Any]) -> bool:
     role, value = choice
-    if role == "unknown" and isinstance(value, list):
+    if role in ("unknown", "class_columns", "class_names") and isinstance(value, list):
         return all(isinstance(mark, str) for mark in value)
     return isinstance(value, bool if role == "logits" else str | None)
 
