@@ -51,17 +51,22 @@ class Model:
         """From the first to this one."""
         return [*(self.start.stages if self.start else ()), self]
 
-    def predict(self, graph: Graph, progress: Progress = silent) -> np.ndarray:
-        """(nodes, classes) float64 probabilities. It reads none of the graph's own labels."""
-        logits, _ = self.output(graph, progress)
+    def predict(
+        self, graph: Graph, progress: Progress = silent, device: str = "auto"
+    ) -> np.ndarray:
+        """(nodes, classes) float64 probabilities. It reads none of the graph's own labels.
+
+        `device` is auto, cpu or cuda, whichever device the model was trained on.
+        """
+        logits, _ = self._moved_to(device).output(graph, progress)
         shape = graph.num_nodes, graph.num_classes
         if logits.shape != shape or not np.isfinite(logits.max(axis=1)).all():
             raise RcpError("The predictor's weights are damaged: they give no sets. Fit again.")
         return probabilities_of(logits)
 
     def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray | None]:
-        """The logits, and the evidence that a later stage may read."""
-        from rcp_core.learning.devices import choose_device
+        """The logits, and the evidence that a later stage may read, on its settings' device."""
+        from rcp_core.learning.devices import on_device
         from rcp_core.learning.inputs import Member, Structure
         from rcp_core.learning.trainer import apply_weights
 
@@ -71,8 +76,15 @@ class Model:
             logits, evidence = self.start.output(graph, portion(progress, 0, 0.5))
             member = replace(member, start=logits, evidence=evidence)
         progress(f"applying {self.settings.method}", 0.5 if self.start else 0)
-        output = apply_weights(Structure(graph, choose_device("auto")), member, self.weights)
+        (output,) = on_device(
+            self.settings.device,
+            lambda device: [apply_weights(Structure(graph, device), member, self.weights)],
+        )
         return output.logits, output.evidence
+
+    def _moved_to(self, device: str) -> "Model":
+        start = self.start and self.start._moved_to(device)
+        return replace(self, settings=replace(self.settings, device=device), start=start)
 
     def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
         """The graph with this model's classes, and no label."""

@@ -196,7 +196,7 @@ class Settings:
         "auto",
         ("auto", "cpu", "cuda"),
         "Device",
-        "Where to train; auto takes a GPU if one is there.",
+        "Where the model runs; auto takes a GPU if one works, and otherwise the CPU.",
     )
 
     def __post_init__(self) -> None:

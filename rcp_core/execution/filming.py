@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -35,18 +36,23 @@ def stream_films(
 
 
 def _film(graph: Graph, wider: Graph, settings: Settings, progress: Progress) -> Film:
-    from rcp_core.learning.devices import choose_device
+    from rcp_core.learning.devices import on_device
     from rcp_core.learning.inputs import Member, Structure
     from rcp_core.learning.watching import train_watched
 
     store, first = RunStore(graph, must_save=True), starting_point(graph, settings)
     assert first
     (start,) = stream_runs(graph, [first], portion(progress, 0, 0.2), store)
-    member, device = Member.after(start, graph, settings), choose_device(settings.device)
+    member = Member.after(start, graph, settings)
     epochs = [epoch for epoch in EPOCHS if epoch <= settings.corrector_epochs]
-    structures = Structure(graph, device), Structure(wider, device)
-    fitted, logits = train_watched(*structures, member, epochs, portion(progress, 0.2, 1))
-    run = store[settings] = run_of(graph, member, fitted, device.type)
+
+    def trained(device: Any) -> Iterator[tuple[Run, Sequence[np.ndarray]]]:
+        structures = Structure(graph, device), Structure(wider, device)
+        fitted, logits = train_watched(*structures, member, epochs, portion(progress, 0.2, 1))
+        yield run_of(graph, member, fitted, device.type), logits
+
+    ((run, logits),) = on_device(settings.device, trained)
+    store[settings] = run
     sets, figures = zip(*(_frame(graph, run, one) for one in logits), strict=True)
     table = pd.DataFrame(figures, columns=FIGURES)
     return Film(settings, np.array([*epochs, run.chosen_epoch]), np.stack(sets), table)

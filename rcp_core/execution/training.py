@@ -4,6 +4,7 @@ import itertools
 import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache, partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -92,17 +93,22 @@ def _train(graph: Graph, store: Store, todo: list[Settings], progress: Progress)
     if not todo:
         return
     progress("loading PyTorch", 0)
-    from rcp_core.learning.devices import choose_device
+    from rcp_core.learning.devices import on_device
     from rcp_core.learning.inputs import Structure
 
-    structures = {
-        name: Structure(graph, choose_device(name)) for name in {item.device for item in todo}
-    }
+    structure_on, finished = cache(partial(Structure, graph)), set[Settings]()
+
+    def unfinished(group: list[Settings], share: Progress, device: object) -> Iterator[Run]:
+        rest = [settings for settings in group if settings not in finished]
+        for run in _train_group(graph, store, structure_on(device), rest, share):
+            finished.add(run.settings)
+            yield run
+
     groups = batches(todo)
     ends = np.cumsum([0, *map(len, groups)]) / len(todo)
     for group, (start, stop) in zip(groups, itertools.pairwise(ends.tolist()), strict=True):
-        structure = structures[group[0].device]
-        yield from _train_group(graph, store, structure, group, portion(progress, start, stop))
+        share = portion(progress, start, stop)
+        yield from on_device(group[0].device, partial(unfinished, group, share))
 
 
 def _train_group(

@@ -7,7 +7,7 @@ all of a node's classes. τ is (members, 1, 1).
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import torch
@@ -16,6 +16,7 @@ from torch import Tensor
 from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.errors import RcpError
 from rcp_core.learning.rounding import sigmoid_
+from rcp_core.options import options_of
 from rcp_core.settings import Settings
 
 LEAST_PROBABILITY = 1e-12
@@ -159,7 +160,7 @@ def conformal_loss(
         tau: How softly ranks and set members are counted.
         kappa: How many classes a set may hold for free.
         score: "rank", "thr", "aps", or "log" for −log p.
-        generator: Draws the halves.
+        generator: Draws the halves. It may be on any device.
 
     Returns:
         A scalar that has a gradient.
@@ -170,16 +171,21 @@ def conformal_loss(
         >>> logits.grad.shape
         torch.Size([40, 3])
     """
-    Settings(train_alpha=alpha, tau=tau, kappa=kappa)  # checks their ranges
+    options = options_of(Settings)
+    alpha = replace(options["train_alpha"], field="alpha").check(alpha)
+    tau, kappa = options["tau"].check(tau), options["kappa"].check(kappa)
     if score not in SOFT:
         raise RcpError(f"score must be one of {', '.join(SOFT)}, not {score!r}.")
     if logits.ndim != 2 or labels.shape != logits.shape[:1] or len(labels) < 2:
         raise RcpError("Give (nodes, classes) logits and (nodes,) labels of two or more nodes.")
-    order = torch.randperm(len(labels), generator=generator).to(logits.device)
+    drawn_on = generator.device if generator else "cpu"  # torch draws only where a generator is
+    order = torch.randperm(len(labels), generator=generator, device=drawn_on).to(logits.device)
     first, second = order.tensor_split(2)
     probabilities = logits.softmax(dim=1).T.unsqueeze(0)
     loss = SizeLoss(score, alpha, logits.new_full((1, 1, 1), tau), logits.new_full((1, 1), kappa))
     sizes = loss.soft_sizes(
-        probabilities[..., first], labels[first].long()[None], probabilities[..., second]
+        probabilities[..., first],
+        labels.to(logits.device)[first].long()[None],
+        probabilities[..., second],
     )
     return loss.penalty(sizes, logits.shape[1]).squeeze()

@@ -7,7 +7,7 @@ import numpy as np
 import torch
 
 from rcp_core.errors import RcpError
-from rcp_core.learning.devices import repeatable_arithmetic
+from rcp_core.learning.devices import is_gpu_fault, repeatable_arithmetic
 from rcp_core.learning.inputs import Member, Structure
 from rcp_core.learning.learner import Fitted, Learner, Output
 from rcp_core.methods import METHODS
@@ -30,6 +30,8 @@ def apply_weights(structure: Structure, member: Member, arrays: Mapping[str, np.
         with repeatable_arithmetic(), torch.no_grad():
             return learner.predict(structure, member, structure.weights(arrays))
     except (RuntimeError, MemoryError, LookupError) as error:
+        if is_gpu_fault(error, structure.device):
+            raise  # `on_device` deals with it
         if not _is_out_of_memory(error):
             raise RcpError(f"The predictor's weights are damaged ({error}). Fit again.") from error
         raise RcpError(f"This graph does not fit in the memory of {structure.device}.") from None
@@ -74,6 +76,8 @@ def train_group(
             if not _is_out_of_memory(error):
                 raise
             if len(members) == 1:
+                if is_gpu_fault(error, structure.device):
+                    raise  # `on_device` deals with it
                 raise RcpError(
                     f"One model does not fit in the memory of the device {structure.device}. "
                     "Lower the width or the layers, or choose another device."
