@@ -1,12 +1,15 @@
-"""The cache folder. Everything in it but the downloads can be made again without a network."""
+"""The cache folder. Everything in it but the downloads can be made again without a network.
+
+It may be a folder that also holds the user's own files, so only names that we give are touched.
+"""
 
 import contextlib
 import os
+import re
+import stat
 import time
 import uuid
-import zipfile
-import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +17,23 @@ import numpy as np
 import platformdirs
 
 from rcp_core.errors import RcpError
+from rcp_core.npz import UNREADABLE, read_npz
 from rcp_core.options import Number, Option
 
+KEY = "[0-9a-f]{32}"
+# The names that we give in each folder, up to their endings. A new kind of file is added here.
+STEMS = {
+    "results": rf"{KEY}(\.film\d+)?",
+    "graphs": rf"{KEY}(-similar-\d+|-{KEY}-model|-{KEY}-probabilities)?",
+    "layouts": KEY,
+    "downloads": r"\w+",  # of these, only drafts are ever removed
+}
+WHOLE, DRAFT = r"\.npz", rf"\.{KEY}\.part"
+SECTIONS = tuple(STEMS)
 REGENERABLE = ("results", "graphs", "layouts")
-SECTIONS = (*REGENERABLE, "downloads")
 LIMIT = Option(5000, Number(1, 10**9), "Cache limit", "In megabytes.", "RCP_CACHE_MB")
 IN_USE_SECONDS = 3600
-# What numpy raises for a file that is missing, cut off, of another kind or pickled.
-UNREADABLE = (OSError, ValueError, EOFError, zipfile.BadZipFile, zlib.error)
+PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700  # the cache holds features and labels
 
 
 def cache_dir() -> Path:
@@ -29,12 +41,29 @@ def cache_dir() -> Path:
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("rcp-explorer")
 
 
-def cached_files(section: str, pattern: str = "*.npz") -> dict[Path, os.stat_result]:
-    files = {}
-    for path in (cache_dir() / section).glob(pattern):
+def cached_files(section: str, ending: str = WHOLE) -> dict[Path, os.stat_result]:
+    """Our files in one of the `SECTIONS`: the whole ones, or with `DRAFT` the unfinished ones."""
+    files, name = {}, re.compile(STEMS[section] + ending)
+    for path in (cache_dir() / section).glob("*"):
         with contextlib.suppress(FileNotFoundError):  # another process may have removed it
-            files[path] = path.stat()
+            if name.fullmatch(path.name) and stat.S_ISREG((about := path.lstat()).st_mode):
+                files[path] = about
     return files
+
+
+def _removable() -> dict[Path, os.stat_result]:
+    """Every file that clearing or trimming may remove."""
+    found = [*map(cached_files, REGENERABLE), *(cached_files(one, DRAFT) for one in SECTIONS)]
+    return {path: about for files in found for path, about in files.items()}
+
+
+def clear() -> None:
+    """Remove all that we wrote, but for the finished downloads."""
+    for path in _removable():
+        try:
+            path.unlink(missing_ok=True)
+        except OSError as error:
+            raise RcpError(f"Cannot remove {path}: {error.strerror}.") from error
 
 
 def limit_in_bytes() -> int:
@@ -53,18 +82,26 @@ def mark_used(path: Path) -> None:
 def trim() -> None:
     """Remove drafts that a killed writer left, then the longest unused files over the limit."""
     in_use_since = time.time() - IN_USE_SECONDS
-    files = [
-        (about.st_mtime, about.st_size, path)
-        for section in SECTIONS
-        for pattern in (("*.npz", "*.part") if section in REGENERABLE else ("*.part",))
-        for path, about in cached_files(section, pattern).items()
-    ]
+    files = [(about.st_mtime, about.st_size, path) for path, about in _removable().items()]
     excess = sum(size for _, size, _ in files) - limit_in_bytes()
     for used, size, path in sorted(files):
         if used < in_use_since and (excess > 0 or path.suffix == ".part"):
             with contextlib.suppress(OSError):
                 path.unlink()
                 excess -= size
+
+
+def _make_private() -> None:
+    """An earlier release left its files open to all. A folder with a user's file is theirs."""
+    for section in REGENERABLE:
+        folder, ours = cache_dir() / section, cached_files(section) | cached_files(section, DRAFT)
+        with contextlib.suppress(OSError):
+            if ours and ours.keys() == set(folder.iterdir()):
+                folder.chmod(PRIVATE_FOLDER)
+        for path, about in ours.items():
+            if about.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+                with contextlib.suppress(OSError):
+                    path.chmod(PRIVATE_FILE)
 
 
 class _Trimmer:
@@ -75,6 +112,8 @@ class _Trimmer:
 
     def before_writing(self, size: int) -> None:
         folder = cache_dir()
+        if folder not in self._allowance:
+            _make_private()
         self._allowance[folder] = self._allowance.get(folder, 0) - size
         if self._allowance[folder] <= 0:
             self._allowance[folder] = limit_in_bytes() / 100
@@ -86,16 +125,10 @@ _trimmer = _Trimmer()
 
 def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     """Write an npz file that readers see either whole or not at all."""
-    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
     try:
         _trimmer.before_writing(sum(np.asarray(array).nbytes for array in arrays.values()))
-        path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with draft.open("wb") as file:
-                np.savez(file, allow_pickle=False, **arrays)
-            _publish(draft, path)
-        finally:
-            draft.unlink(missing_ok=True)
+        with drafting(path) as draft, draft.open("wb") as file:
+            np.savez(file, allow_pickle=False, **arrays)
     except OSError as error:
         raise RcpError(
             f"Cannot write to the cache at {path.parent}: {error.strerror}. "
@@ -103,11 +136,27 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
         ) from error
 
 
+@contextlib.contextmanager
+def drafting(path: Path) -> Iterator[Path]:
+    """An empty file to write to, for its owner alone. It becomes `path` if nothing goes wrong."""
+    for folder in (path.parent.parent, path.parent):
+        folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
+    draft = path.with_suffix(f".{uuid.uuid4().hex}.part")
+    draft.touch(PRIVATE_FILE)
+    try:
+        yield draft
+        _publish(draft, path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
 def _publish(draft: Path, path: Path) -> None:
-    """Windows will not replace a file that is being read. Its name says that it holds the same."""
     try:
         draft.replace(path)
+    except FileNotFoundError:
+        pass  # the cache was cleared meanwhile, and this file with it
     except PermissionError:
+        # Windows will not replace a file that is being read. Its name says that it holds the same.
         if not path.exists():
             raise
 
@@ -116,7 +165,7 @@ def load_arrays(path: Path) -> dict[str, np.ndarray] | None:
     """The arrays of a cached file, or None where it is missing or damaged."""
     mark_used(path)
     try:
-        with path.open("rb") as file, np.load(file, allow_pickle=False) as arrays:
-            return dict(arrays)
+        with path.open("rb") as file:
+            return read_npz(file)
     except UNREADABLE:
         return None

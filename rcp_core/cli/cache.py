@@ -3,7 +3,7 @@
 import argparse
 
 from rcp_core import lessons
-from rcp_core.cache import REGENERABLE, SECTIONS, cache_dir, cached_files, limit_in_bytes
+from rcp_core.cache import SECTIONS, cache_dir, cached_files, clear, limit_in_bytes
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options
 from rcp_core.diagnosis import drift
@@ -27,8 +27,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
         choices=("info", "warm", "clear"),
         default="info",
         help="warm trains the lessons, the class in docs/teaching.md, every step of the tau, "
-        "lambda and kappa sliders, and the Tune and Shift pages; clear removes all but the "
-        "downloaded graphs, which may be hard to get again",
+        "lambda and kappa sliders, and the Tune and Shift pages; clear removes what rcp "
+        "wrote, except the downloaded graphs, which may be hard to get again",
     )
     add_options(parser, "what to warm", [DATASET])
 
@@ -39,7 +39,7 @@ def execute(arguments: argparse.Namespace) -> None:
     elif arguments.dataset:
         raise RcpError("--dataset goes with warm only.")
     elif arguments.action == "clear":
-        _clear()
+        clear()
     print(f"{cache_dir()} (limit {limit_in_bytes() / 1e6:,.0f} MB, downloads apart)")
     for section in SECTIONS:
         sizes = [about.st_size for about in cached_files(section).values()]
@@ -64,12 +64,3 @@ def _warm(name: str) -> None:
                 cached_layout(of.adjacency)
         for layout, takes in lessons.TAKES.items():
             list(stream_films(load_graph("plane", layout=layout), [*takes, take()], progress))
-
-
-def _clear() -> None:
-    for section in REGENERABLE:
-        for path in cached_files(section):
-            try:
-                path.unlink(missing_ok=True)
-            except OSError as error:
-                raise RcpError(f"Cannot remove {path}: {error.strerror}.") from error
