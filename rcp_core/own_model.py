@@ -16,6 +16,7 @@ from rcp_core.columns import listing
 from rcp_core.errors import RcpError
 from rcp_core.graphs.dealing import Dealer, lacks_correction
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.sealing import seal
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.methods import METHODS, NETWORK, SPLIT
 from rcp_core.model import Model
@@ -33,13 +34,14 @@ class ModelOutput(Graph):
     probabilities: np.ndarray  # (nodes, classes) float64
     trained: np.ndarray  # (nodes,) bool: its label went into the model, so it never calibrates
     as_base: bool  # whether some labels are kept back for conformal training
+    _ARRAYS: ClassVar[tuple[str, ...]] = (*Graph._ARRAYS, "probabilities", "trained")
 
     @property
     def nbytes(self) -> int:
         return super().nbytes + self.probabilities.nbytes
 
     def reordered(self, order: np.ndarray) -> "ModelOutput":
-        own = {"probabilities": self.probabilities[order], "trained": self.trained[order]}
+        own = {"probabilities": seal(self.probabilities[order]), "trained": self.trained[order]}
         return with_output(super().reordered(order), own | {"as_base": self.as_base})
 
     def _further_content(self) -> Iterator[bytes]:
@@ -96,7 +98,7 @@ class GivenModel(Model):
             )
         columns = [own.index(name.casefold()) for name in class_names]
         columns = list(range(len(own))) if graph.class_names == class_names else columns
-        aligned = replace(graph, probabilities=graph.probabilities[:, columns])
+        aligned = replace(graph, probabilities=seal(graph.probabilities[:, columns]))
         return super().adopt(aligned, class_names)
 
 

@@ -8,6 +8,7 @@ import pandas as pd
 from rcp_core.columns import listing
 from rcp_core.graphs.encoding import Encoder
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.sealing import seal
 from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.model import Model
 
@@ -39,7 +40,7 @@ def prepare(
     said = _label_warnings(graph, now, labels)
     if encoder:
         features, on_features = encoder.encode(graph)
-        current, said = replace(current, features=features), on_features + said
+        current, said = replace(current, features=seal(features)), on_features + said
     # Short ids first, so that numbered nodes are in order as they come, and need no copy.
     order = np.lexsort((graph.node_ids, np.strings.str_len(graph.node_ids)))
     in_order = (np.diff(order) == 1).all()

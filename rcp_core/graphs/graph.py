@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
 import pandas as pd
@@ -16,6 +16,7 @@ from rcp_core.columns import Column, likely_marks, listing, unknown_numbers
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
 from rcp_core.graphs.matrices import blocks_of, to_csr
+from rcp_core.graphs.sealing import is_sealed, seal, sealed_copy
 from rcp_core.graphs.split import UNLABELLED, Part
 
 if TYPE_CHECKING:
@@ -28,7 +29,8 @@ MASKS = {"train": Part.TRAIN, "val": Part.VALIDATION, "calib": Part.CALIBRATION,
 class Graph:
     """An undirected graph with a feature row for each node and a class for some or all.
 
-    Make one with `load_graph`, `read_graph` or one of the `from_` methods.
+    Make one with `load_graph`, `read_graph` or one of the `from_` methods. Its arrays are
+    read-only, and are not shared with those that it was made from.
 
     Example:
         >>> Graph.from_edges([(0, 1), (1, 2)], ["oak", None, "pine"])
@@ -48,6 +50,18 @@ class Graph:
     encoder: Encoder | None = None  # how the features were made
     raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
     read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
+    _ARRAYS: ClassVar[tuple[str, ...]] = (
+        "adjacency",
+        "features",
+        "labels",
+        "node_ids",
+        "given_parts",
+        "times",
+    )
+
+    def __post_init__(self) -> None:
+        for name in self._ARRAYS:
+            vars(self)[name] = sealed_copy(getattr(self, name))
 
     @property
     def num_nodes(self) -> int:
@@ -71,18 +85,32 @@ class Graph:
 
     def reordered(self, order: np.ndarray) -> "Graph":
         """The data that a model reads, with the nodes in another order."""
-        adjacency = self.adjacency[order][:, order]
-        adjacency.sort_indices()
-        features, labels, ids = self.features[order], self.labels[order], self.node_ids[order]
+        adjacency, features = seal(self.adjacency[order][:, order]), seal(self.features[order])
+        labels, ids = seal(self.labels[order]), seal(self.node_ids[order])
         return Graph(self.name, adjacency, features, labels, self.class_names, ids)
 
-    @cached_property
+    @property
     def fingerprint(self) -> str:
         """A hash of all that training reads. Names and ids are left out: they change no result."""
+        self._check_unchanged()
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
         return self.fingerprint_with(self.labels)
+
+    def _check_unchanged(self) -> None:
+        """A sparse matrix's arrays can be swapped for others, as in `features.data = …`."""
+        for name in self._ARRAYS:
+            if not is_sealed(getattr(self, name)):
+                raise RcpError(
+                    f"The graph's `{name}` was changed after the graph was made, so stored results "
+                    "could be mistaken for its own. Make a new graph with Graph.from_edges."
+                )
 
     def fingerprint_with(self, labels: np.ndarray) -> str:
         """The fingerprint that it would have with these labels."""
+        self._check_unchanged()
         digest = self._structure.copy()
         for content in (labels.astype("<i8").tobytes(), *self._further_content()):
             digest.update(content)
@@ -106,7 +134,14 @@ class Graph:
 
     def __getstate__(self) -> dict[str, Any]:
         """Dask and `copy` cannot carry a hash that is under way."""
+        self._check_unchanged()
         return {name: value for name, value in vars(self).items() if name != "_structure"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """NumPy hands back copies as writable, and the fingerprint has come along."""
+        vars(self).update(state)
+        for name in self._ARRAYS:
+            seal(state[name])
 
     def __repr__(self) -> str:
         return (
@@ -146,7 +181,7 @@ class Graph:
         codes, names = _encode(labels, class_names)
         adjacency, notes = _undirected(np.asarray(edges), len(codes))
         notes += () if class_names else _label_notes(codes, names)
-        ids = np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str)
+        ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
             raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
         if features is None:
@@ -155,7 +190,9 @@ class Graph:
         else:
             rows = _feature_rows(features, len(codes))
             encoder = MatrixEncoder(rows.shape[1])
-        return cls(name, adjacency, rows, codes, names, ids, notes, encoder=encoder)
+        return cls(
+            name, seal(adjacency), seal(rows), seal(codes), names, ids, notes, encoder=encoder
+        )
 
     @classmethod
     def from_pyg(cls, data: Any, *, name: str = "graph", masks: bool = False) -> "Graph":

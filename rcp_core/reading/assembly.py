@@ -12,6 +12,7 @@ from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.encoding import Encoder
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.measures import degrees
+from rcp_core.graphs.sealing import seal
 from rcp_core.graphs.split import Part
 from rcp_core.own_model import with_output
 from rcp_core.reading import classes, linking, splits
@@ -153,7 +154,7 @@ def _model(
     notes.insert(0, f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}")
     if others := nodes.columns.keys() - {*columns, *plan.taken(source)}:
         notes.append(f"Columns ignored: {listing(sorted(others))}")
-    output = {"probabilities": rows, "trained": trained, "as_base": as_base}
+    output = {"probabilities": seal(rows), "trained": trained, "as_base": as_base}
     if plan.like:
         return labels, names, output, notes
     if (rows[free, labels[free]] == rows[free].max(axis=1)).all():
