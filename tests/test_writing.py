@@ -1,9 +1,11 @@
 """Files are whole, in the format that their name says, and never over an input."""
 
+import csv
 import gzip
 import io
 import os
 import signal
+import stat
 import subprocess
 import sys
 
@@ -14,9 +16,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from rcp_core import Graph
 from rcp_core.cli import main
 from rcp_core.errors import RcpError
 from rcp_core.export import check_outputs, write_table, write_whole
+from rcp_core.export.graphml import to_graphml
 from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
 from rcp_core.export.writing import write_folder, write_together
 from tests.samples import model_table, save
@@ -197,3 +201,39 @@ def test_a_folder_is_replaced_whole_and_only_if_all_of_it_is_ours(tmp_path, monk
         assert main(["site", "--out", str(out)]) == 2
         assert reason in capsys.readouterr().err
     assert held() == {"a": b"2", "nodes.csv": b"mine"}
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="Windows has no modes")
+@pytest.mark.parametrize("mode", [0o700, 0o2750])
+def test_a_replaced_folder_keeps_its_mode_and_its_group(tmp_path, mode):
+    group = 4321 if os.geteuid() == 0 else max(os.getegid(), *os.getgroups(), 0)
+    (folder := tmp_path / "site").mkdir()
+    os.chown(folder, -1, group)
+    folder.chmod(mode)
+    for content in (b"1", b"2"):
+        write_folder(folder, {"a": content})
+        assert (stat.S_IMODE(folder.stat().st_mode), folder.stat().st_gid) == (mode, group)
+        assert (folder / "a").read_bytes() == content
+
+
+@pytest.mark.parametrize("separator", ",\t")
+@pytest.mark.parametrize("breaking", ["\r", "\n", "\r\n", '"\r', '\r\n"\r\n', "\r\r"], ids=repr)
+def test_a_line_break_before_a_formula_stays_inside_its_cell(breaking, separator):
+    text = f"a{breaking}=1+1"
+    written = to_csv(pd.DataFrame({text: [text, "b"], "size": [1, 2]}), separator)
+    rows = csv.reader(io.StringIO(written, newline=""), delimiter=separator)
+    assert list(rows) == [[text, "size"], [text, "1"], ["b", "2"]]
+    assert written.endswith(f"{separator}1\nb{separator}2\n")
+
+
+@pytest.mark.parametrize("ending", READERS)
+def test_a_carriage_return_is_kept_in_every_format(tmp_path, ending):
+    write_table(path := tmp_path / f"sets.{ending}", pd.DataFrame({"node": ["a\r=1+1", "b"]}))
+    assert READERS[ending](path)["node"].tolist() == ["a\r=1+1", "b"]
+
+
+def test_a_carriage_return_is_kept_in_graphml():
+    names = ["a\r=1+1", "b"]
+    graph = Graph.from_edges([(0, 1)], [0, 1], node_ids=names)
+    read = nx.parse_graphml(to_graphml(graph, pd.DataFrame({"node": names, "label": names})))
+    assert dict(read.nodes(data="true_class")) == dict(zip(names, names, strict=True))

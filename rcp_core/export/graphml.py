@@ -7,7 +7,7 @@ import pandas as pd
 from scipy import sparse
 
 from rcp_core.errors import RcpError
-from rcp_core.export.spreadsheet import NOT_IN_XML
+from rcp_core.export.spreadsheet import NOT_IN_XML, keeping_carriage_returns
 from rcp_core.graphs.graph import Graph
 
 MOST_EDGES = 2_000_000  # the whole document is built in memory
@@ -30,4 +30,4 @@ def to_graphml(graph: Graph, node_table: pd.DataFrame) -> str:
     )
     file = io.BytesIO()
     nx.write_graphml(drawn, file, named_key_ids=True)
-    return NOT_IN_XML.sub("\ufffd", file.getvalue().decode())
+    return NOT_IN_XML.sub("\ufffd", keeping_carriage_returns(file.getvalue()).decode())

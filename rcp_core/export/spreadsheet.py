@@ -3,6 +3,7 @@
 import io
 import re
 import warnings
+import zipfile
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
@@ -48,7 +49,16 @@ def _csv_pieces(table: pd.DataFrame, separator: str, progress: Progress) -> Iter
             progress(f"writing row {rows.start:,} of {len(table):,}", rows.start / len(table))
         inert = table.iloc[rows].replace(FORMULA, "'", regex=True)
         header = False if rows.start else names
-        yield inert.to_csv(index=False, header=header, sep=separator, lineterminator="\n")
+        # Before Python 3.13, a carriage return is quoted only if rows end in one too.
+        text = inert.to_csv(index=False, header=header, sep=separator, lineterminator="\r\n")
+        yield _ending_in_line_feeds(text)
+
+
+def _ending_in_line_feeds(text: str) -> str:
+    """A quote opens or closes a cell's text, so every second piece lies outside all of them."""
+    pieces = text.split('"')
+    pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
+    return '"'.join(pieces)
 
 
 def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str | None:
@@ -76,7 +86,7 @@ def check_sheet(rows: int, texts: Iterable[str]) -> None:
 
 
 def _to_xlsx(table: pd.DataFrame) -> bytes:
-    check_sheet(len(table), _texts(table))
+    check_sheet(len(table), texts := _texts(table))
     file = io.BytesIO()
     with pd.ExcelWriter(file, engine="openpyxl") as writer:
         _typed(table).to_excel(writer, index=False)
@@ -84,7 +94,20 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
             for cell in row:
                 if cell.data_type in ("f", "e"):  # text that was taken for a formula or an error
                     cell.data_type = "s"
-    return file.getvalue()
+    if not any("\r" in text for text in texts):
+        return file.getvalue()
+    kept = io.BytesIO()
+    with zipfile.ZipFile(file) as written, zipfile.ZipFile(kept, "w") as copy:
+        for member in written.infolist():
+            content = written.read(member)
+            holds_cells = member.filename.startswith(("xl/worksheets/", "xl/sharedStrings"))
+            copy.writestr(member, keeping_carriage_returns(content) if holds_cells else content)
+    return kept.getvalue()
+
+
+def keeping_carriage_returns(xml: bytes) -> bytes:
+    """A reader of XML takes a bare carriage return for a line feed, which would change an id."""
+    return xml.replace(b"\r", b"&#13;")
 
 
 def _texts(table: pd.DataFrame) -> list[str]:

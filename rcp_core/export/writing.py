@@ -9,7 +9,7 @@ import tempfile
 import threading
 import zlib
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from rcp_core.errors import RcpError
@@ -91,6 +91,8 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
         with tempfile.TemporaryDirectory(".part", ".rcp-", target.parent) as scratch:
             new, old = Path(scratch, "new"), Path(scratch, "old")
             new.mkdir()
+            if target.exists():
+                _copy_access(target, new)
             for name, content in {**files, MANIFEST: "\n".join(files).encode()}.items():
                 _draft(new / name, target / name, [content])
             check_folder(folder)
@@ -112,10 +114,20 @@ def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
 def _draft(draft: Path, old: Path, pieces: Iterable[bytes]) -> None:
     with draft.open("xb") as file:
         if old.exists():
-            shutil.copymode(old, draft)
+            _copy_access(old, draft)
         file.writelines(pieces)
         file.flush()
         os.fsync(file.fileno())
+
+
+def _copy_access(old: Path, new: Path) -> None:
+    """A mode means the same only with the same owner and group, which not everyone may give."""
+    if hasattr(os, "chown"):
+        status = old.stat()
+        for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
+            with suppress(OSError):
+                os.chown(new, owner, group)
+    shutil.copymode(old, new)
 
 
 def _pour(path: Path, pieces: Iterable[bytes]) -> None:
