@@ -1,14 +1,18 @@
 """Open the app in a browser."""
 
 import argparse
+import ipaddress
 import socket
 from pathlib import Path
+
+import psutil
 
 from rcp_core.cli.flags import add_options
 from rcp_core.errors import RcpError
 from rcp_core.options import Number, Option
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
+EVERY_ADDRESS = ("0.0.0.0", "::")
 PORT = Option(8501, Number(1, 65535), "Port", "The port to listen on.", "port")
 
 
@@ -31,7 +35,12 @@ def app_script() -> Path:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    from streamlit.web import cli  # the other commands run without Streamlit
+    from streamlit import net_util  # the other commands run without Streamlit
+    from streamlit.web import cli
+
+    # Streamlit would ask an outside service for this machine's address: to print its welcome, and
+    # whenever a page of another site connects. It has no option to turn that off.
+    vars(net_util).update(get_external_ip=lambda: None, get_internal_ip=lambda: None)
 
     host, port = arguments.host, arguments.port
     try:
@@ -47,4 +56,18 @@ def execute(arguments: argparse.Namespace) -> None:
         flags += [f"--server.allowedHosts={name}" for name in LOOPBACK]
     if arguments.no_browser:
         flags.append("--server.headless=true")
+    if host in EVERY_ADDRESS:
+        for address in _network_addresses():
+            print(f"Other machines can try http://{address}:{port}", flush=True)
     cli.main(["run", str(app_script()), *flags], prog_name="streamlit", standalone_mode=False)
+
+
+def _network_addresses() -> list[str]:
+    """This machine's own IPv4 addresses, by which others may reach it."""
+    found = (
+        ipaddress.ip_address(one.address)
+        for of_interface in psutil.net_if_addrs().values()
+        for one in of_interface
+        if one.family == socket.AF_INET
+    )
+    return [str(one) for one in found if not (one.is_loopback or one.is_link_local)]
