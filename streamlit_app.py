@@ -3,6 +3,7 @@
 import streamlit as st
 
 from ui import ASSETS, link, places, sidebar
+from ui.live import visits
 from ui.live.routes import routes
 from ui.server import starting
 
@@ -12,13 +13,14 @@ def main() -> None:
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")
     place, page = places.menu()
-    link.read(place.name)
-    if place.controls is not None:
-        sidebar.show(place.controls)
-    link.keep()
-    with st.container():  # always there, so that a message moves no element's identity
-        link.show_problems()
-    page.run()
+    with visits.showing(place.name):
+        link.read(place.name)
+        if place.controls is not None:
+            sidebar.show(place.controls)
+        link.keep()
+        with st.container():  # always there, so that a message moves no element's identity
+            link.show_problems()
+        page.run()
 
 
 if __name__ == "__main__":  # a rerun

@@ -9,6 +9,7 @@ import numpy as np
 
 from rcp_core.cache import cache_dir, load_arrays, save_arrays
 from rcp_core.errors import RcpError
+from rcp_core.execution import loans
 from rcp_core.execution.appetite import check_memory_to_predict
 from rcp_core.execution.store import read_shared_graph, share_graph
 from rcp_core.goals import by_position
@@ -34,6 +35,7 @@ class Applying:
         """Put the graph and the model where the worker finds them: the arguments of `apply`."""
         graph, model = self.prepared.ordered, self._path("model")
         check_memory_to_predict(graph, self.predictor.model)
+        loans.note(model)
         if not model.exists():
             save_arrays(model, {"predictor": np.frombuffer(self._nameless, np.uint8)})
         paths = {"graph": share_graph(graph), "model": model, "out": self._path("probabilities")}

@@ -14,6 +14,7 @@ import pandas as pd
 
 from rcp_core.cache import cache_dir, load_arrays, mark_used, save_arrays
 from rcp_core.errors import RcpError
+from rcp_core.execution import loans
 from rcp_core.goals import by_position
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays, to_arrays
@@ -152,6 +153,7 @@ class RunStore:
 def share_graph(graph: Graph) -> Path:
     """Put what training reads of a graph where the worker process can find it. No name goes."""
     path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
+    loans.note(path)
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
         splits = {"given_parts": graph.given_parts, "times": graph.times}

@@ -8,6 +8,7 @@ from typing import Any
 import streamlit as st
 
 from ui import widgets
+from ui.live import visits
 from ui.live.routes import SCRIPTS
 
 Hear = Callable[[Mapping[str, Any]], None]
@@ -34,6 +35,7 @@ def listen(key: str, hear: Hear) -> None:
 
 
 def mount(part: str, key: str, data: Mapping[str, Any], **size: int) -> None:
-    message = {"part": part, "heard": st.session_state.get(f"{key}-heard"), **data}
+    heard = st.session_state.get(f"{key}-heard")
+    message = {"part": part, "heard": heard, "secret": visits.current().secret, **data}
     # As bytes, because Streamlit would sort and write anything else several times.
     _component()(key=key, data=json.dumps(message).encode(), on_said_change=widgets.listen, **size)

@@ -19,6 +19,7 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ui import PLOTLY, WEB
+from ui.live import visits
 from ui.memory import remembered
 
 # A version in each address, so that no browser keeps an old script.
@@ -26,6 +27,7 @@ _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEB.iter
 SCRIPTS = f"rcp/web-{_VERSION.hexdigest()[:12]}"
 PLOTLY_ADDRESS = f"rcp/plotly-{plotly.__version__}/{PLOTLY.name}"
 PARCELS = "rcp/parcels"
+VISIT_HEADER = "RCP-Visit"  # as in store.js
 GIVING_WAY = 6  # seconds of rest after a turn, for each that the rest of the server used during it
 
 _makers: weakref.WeakValueDictionary[str, Callable[[], bytes]] = weakref.WeakValueDictionary()
@@ -33,11 +35,13 @@ _turns = anyio.CapacityLimiter(1)  # long work takes turns, and leaves room for 
 
 
 def offer(make: Callable[..., bytes], *inputs: Hashable) -> str:
-    """The address of a parcel, which is made when it is first fetched. Nobody can guess it.
+    """The address of a parcel, which is made when it is first fetched, for this visit alone.
 
     `make` may give nothing, to be called again.
     """
-    return f"{PARCELS}/{_offered(make, *inputs)[0]}"
+    name, _ = _offered(make, *inputs)
+    visits.current().offered.add(name)
+    return f"{PARCELS}/{name}"
 
 
 @remembered
@@ -57,7 +61,8 @@ def _turn(make: Callable[[], bytes]) -> bytes:
 
 
 async def _parcel(request: Request) -> Response:
-    if not (make := _makers.get(request.path_params["name"])):
+    name, secret = request.path_params["name"], request.headers.get(VISIT_HEADER, "")
+    if not (visits.may_fetch(secret, name) and (make := _makers.get(name))):
         return Response(status_code=404)
     made = await anyio.to_thread.run_sync(make)
     while not made and not await request.is_disconnected():

@@ -1,7 +1,7 @@
 // The parts of a page inside Streamlit. Each is made once, and updated by every rerun.
 import { Control } from "./control.js";
 import { Stage } from "./stage.js";
-import { changed, element, hasMoved, watch } from "./store.js";
+import { changed, element, hasMoved, headers, watch } from "./store.js";
 
 const styled = new Promise((onload, onerror) => {
   const href = new URL("live.css", import.meta.url);
@@ -86,6 +86,7 @@ export async function mount({ data: message, parentElement, setStateValue }) {
   await styled;
   if (!parentElement.isConnected) return undefined;
   const data = JSON.parse(new TextDecoder().decode(message));
+  headers["RCP-Visit"] = data.secret;
   if (!mounted.has(parentElement)) {
     const line = new Line();
     mounted.set(parentElement, { line, part: PARTS[data.part](parentElement, line, data) });

@@ -6,6 +6,7 @@ const wanted = new Map(); // whether each is needed at once
 const watchers = new Set();
 let scheduled = null;
 
+export const headers = {}; // of every fetch: the app serves a parcel only to its own visit
 export const controls = new Map(); // by field
 export const unpainted = new Set(); // a patient fetch waits until every chart has been drawn
 
@@ -50,7 +51,7 @@ export function parcel(address, { patient = false } = {}) {
 async function load(address) {
   const { signal } = fetches.set(address, new AbortController()).get(address);
   try {
-    const { body } = await fetch(address, { signal });
+    const { body } = await fetch(address, { signal, headers });
     parcels.set(address, await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json());
     if (parcels.size > MOST_PARCELS) parcels.delete(parcels.keys().next().value);
     fetches.delete(address);

@@ -1,0 +1,74 @@
+"""A visit is one open tab. What it is offered is served to it alone, and only while it is open."""
+
+import contextlib
+import secrets
+import weakref
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+import streamlit as st
+from streamlit import runtime
+from streamlit.runtime.scriptrunner import get_script_run_ctx
+
+from rcp_core.execution import loans
+
+UPLOAD_PAGE = "data"
+
+
+@dataclass(eq=False)
+class Visit:
+    session: str  # Streamlit's id for it
+    # It travels in a header, because addresses are kept in histories and in proxies' logs.
+    secret: str = field(default_factory=lambda: secrets.token_hex(16))
+    offered: set[str] = field(default_factory=set)  # the names of its parcels
+    may_have_uploads: bool = False
+
+    @property
+    def is_open(self) -> bool:
+        return runtime.get_instance().is_active_session(self.session)
+
+
+_by_secret: weakref.WeakValueDictionary[str, Visit] = weakref.WeakValueDictionary()
+
+
+def current() -> Visit:
+    """The visit that this rerun belongs to."""
+    if "visit" not in st.session_state:
+        context = get_script_run_ctx()
+        assert context, "only a rerun belongs to a visit"
+        visit = st.session_state["visit"] = Visit(context.session_id)
+        _by_secret[visit.secret] = visit
+    return st.session_state["visit"]
+
+
+def may_fetch(secret: str, parcel: str) -> bool:
+    """Whether an open visit has this secret, and was offered this parcel."""
+    visit = _by_secret.get(secret)
+    return visit is not None and parcel in visit.offered and visit.is_open
+
+
+@contextlib.contextmanager
+def showing(page: str) -> Iterator[None]:
+    """Goes around every rerun, so that the visit's end can remove what the reruns left."""
+    visit = _until_disconnected(current())
+    visit.may_have_uploads |= page == UPLOAD_PAGE
+    try:
+        with loans.made_by(visit.secret):
+            yield
+    finally:
+        if not visit.is_open:  # its tab was closed during this rerun
+            _end(visit)
+
+
+def _end(visit: Visit) -> None:
+    """If the same tab connects again, its next rerun makes anew whatever it needs."""
+    loans.end(visit.secret, remove=visit.may_have_uploads)
+    if visit.may_have_uploads:
+        # Streamlit goes on serving a downloaded file until it has twice found it unused.
+        for _ in range(2):
+            runtime.get_instance().media_file_mgr.remove_orphaned_files()
+
+
+@st.cache_resource(scope="session", on_release=_end, show_spinner=False)
+def _until_disconnected(_visit: Visit) -> Visit:
+    return _visit
