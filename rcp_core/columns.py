@@ -12,13 +12,14 @@ import numpy as np
 import pandas as pd
 
 BLANK = -1
-# Among numbers these mean "unknown". As an id or a class they are names like any other.
-NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."})
+# Among numbers these mean "unknown". As an id they are names like any other.
+NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?", ".", "<na>", "\\n"})
 NO_NUMBER |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}  # a spreadsheet's errors
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?")
 NUMBER = re.compile(r"[+-]?[.,]*\d[\d.,]*([eE][+-]?\d+)?")
 FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
+PLAIN_FRACTION = re.compile(r"[+-]?\d+([.,])(\d\d?|\d{4,})")  # whose sign cannot group thousands
 UNPADDED = re.compile(r"-?(0|[1-9]\d*)(\.\d*)?([eE][+-]?\d+)?")
 LIST = re.compile(r"(?:[a-z]*\()?[\[({]\s*(.*?)\s*[\])}]\)?", re.DOTALL)  # also tensor([…]), c(…)
 NO_VECTOR = re.compile(r"[1-9]\d{0,2}( \d{3})+([.,]\d+)?|(.*[ ,;|])?0\d.*")  # 1 200 300; 020 7946
@@ -26,7 +27,6 @@ LEDGER = re.compile(r"\((\d*\.\d+)\)|(\d*\.\d+)-")  # how accountants write a ne
 SIGNS = str.maketrans("−－＋．", "--+.")
 JOINERS = str.maketrans(",;|", "   ", "'\"")
 EXACT = 2**53  # floats hold every whole number below this
-MARKS = NO_NUMBER - {"."} | {"-1", "-99", "-100", "-999", "unknown", "unlabelled", "unlabeled"}
 
 
 def folded(texts: Iterable[str]) -> np.ndarray:
@@ -47,22 +47,6 @@ def whole(text: str) -> str:
     return text
 
 
-def as_mark(text: str) -> str:
-    return whole(text.strip().replace("−", "-")).casefold()
-
-
-def likely_marks(class_names: Iterable[str]) -> list[str]:
-    """The names that people also write for "no label"."""
-    return [name for name in class_names if as_mark(name) in MARKS]
-
-
-def unknown_numbers(labels: np.ndarray) -> np.ndarray:
-    """In an array of numbers, NaN and negatives are no labels, unless the classes are −1 and 1."""
-    known = ~np.isnan(labels)
-    signs = np.array_equal(np.unique(labels[known]), (-1, 1))
-    return ~known if signs else ~(labels >= 0)
-
-
 def listing(names: Iterable[str], most: int = 12) -> str:
     every = list(names)
     more = f" and {len(every) - most:,} more" if len(every) > most else ""
@@ -78,6 +62,7 @@ class Column:
     values: np.ndarray  # the distinct texts, without the spaces around them
     semicolons: bool = False  # its file's separator, which tells what a comma in a number means
     matrix: Any = None  # (rows, width), dense or sparse, where a typed source holds vectors
+    decimal: str = ""  # "." or ",", where other columns or a fit have shown the decimal sign
 
     @classmethod
     def of(cls, name: str, cells: Any, *, semicolons: bool = False) -> "Column":
@@ -108,7 +93,7 @@ class Column:
     def renamed(self, values: Iterable[str]) -> "Column":
         """With other texts for its distinct values. Those that are now equal are merged."""
         new = Column.of(self.name, np.array(list(values), object), semicolons=self.semicolons)
-        return new.take(self.codes)
+        return replace(new, decimal=self.decimal).take(self.codes)
 
     @property
     def nbytes(self) -> int:
@@ -153,7 +138,7 @@ class Column:
     @cached_property
     def _readings(self) -> list[np.ndarray]:
         """The values as numbers, NaN for other text. Two where a comma can mean either thing."""
-        if "," not in "".join(self.values):
+        if self.decimal != "," and "," not in "".join(self.values):
             return [_floats(self.values)]
         grouped = _floats(
             [t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in self.values]
@@ -166,9 +151,10 @@ class Column:
         )
         decimal = np.where(np.isinf(grouped), grouped, decimal)
         lead = np.isnan(grouped).sum() - np.isnan(decimal).sum()
-        if lead > 0 or (lead == 0 and self.semicolons):
-            return [decimal]
-        return [grouped] if lead else [grouped, decimal]
+        if lead:
+            return [decimal if lead > 0 else grouped]
+        sign = self.decimal or ("," if self.semicolons else "")
+        return {".": [grouped], ",": [decimal], "": [grouped, decimal]}[sign]
 
     @property
     def numbers(self) -> np.ndarray:
@@ -222,6 +208,18 @@ class Column:
                 cell = int(self.spread(flags, False).argmax())
                 return cell, f"{self.values[self.codes[cell]][:60]!r} {why}"
         return None
+
+
+def with_decimal_sign(columns: list[Column]) -> list[Column]:
+    """The columns of one file. Those that can be read one way only tell what `4.027` is."""
+    signs = set()
+    for column in columns:
+        first = [text for text in column.values[:20] if NUMBER.fullmatch(text)]
+        if len(first) > 10:
+            signs |= {found[1] for found in map(PLAIN_FRACTION.fullmatch, first) if found}
+    if len(signs) != 1:
+        return columns
+    return [replace(column, decimal=min(signs)) for column in columns]
 
 
 def _list(text: str) -> np.ndarray | None:

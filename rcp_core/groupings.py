@@ -6,14 +6,16 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.columns import Column, folded, listing
+from rcp_core.dates import looks_like_dates, unread_date, years_of
 from rcp_core.errors import RcpError
 from rcp_core.graphs import measures
 from rcp_core.graphs.communities import communities
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.spelling import by_value
 
 Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
 MOST_COMMUNITIES, LEAST_COMMUNITY = 12, 0.02  # the second is a share of the nodes
-MOST_NUMBERS, NUMBER_BINS = 20, 5  # a column with more different numbers is cut into bins
+MOST_NUMBERS, NUMBER_BINS = 20, 5  # a column with more numbers or dates is cut into bins
 MOST_OFFERED = 100
 
 
@@ -40,14 +42,28 @@ def by_community(graph: Graph, _: np.ndarray) -> Groups:
     return np.minimum(found, kept), [*(f"community {n + 1}" for n in range(kept)), "the rest"]
 
 
+def _lows(numbers: np.ndarray) -> np.ndarray:
+    return np.nanquantile(numbers, np.arange(NUMBER_BINS) / NUMBER_BINS, method="lower")
+
+
+def _by_date(column: Column) -> Groups:
+    if unread := unread_date(column):
+        raise RcpError(f"Cannot group by {column.name!r}: {unread[1]}")
+    times, texts = years_of(column), column.texts()
+    bins = {f"from {by_value(texts[(times == low).argmax()])}": low for low in _lows(times)}
+    return binned(times, bins | {"blank": np.inf})
+
+
 def by_column(column: Column) -> Groups:
     if column.is_numeric and len(column.values) > MOST_NUMBERS:
         numbers = column.spread(column.numbers, np.nan)
-        lows = np.nanquantile(numbers, np.arange(NUMBER_BINS) / NUMBER_BINS, method="lower")
+        lows = _lows(numbers)
         # Two bins under one name would become one, and leave the lower numbers in none.
         namings = ({f"from {low:.{digits}g}": low for low in lows} for digits in range(8, 18))
         bins = next(one for one in namings if len(one) == len(set(lows)))
         return binned(numbers, bins | {"blank": np.inf})
+    if len(column.values) > MOST_NUMBERS and looks_like_dates(column):
+        return _by_date(column)
     spellings = np.sort(column.values)
     codes, _ = pd.factorize(folded(spellings), sort=True)
     names = spellings[np.unique(codes, return_index=True)[1]].tolist()
@@ -66,13 +82,18 @@ BUILT_IN: dict[str, Callable[[Graph, np.ndarray], Groups]] = {
 def own_columns(graph: Graph) -> dict[str, Column]:
     """The user's columns that may group nodes: neither the ids nor the labels."""
     columns = graph.raw if isinstance(graph.raw, Mapping) else {}
-    return {name: one for name, one in columns.items() if name not in graph.read_with.values()}
+    taken = [graph.read_with.get(role) for role in ("id_column", "label_column")]
+    return {name: one for name, one in columns.items() if name not in taken}
 
 
 def offered_columns(graph: Graph) -> list[str]:
     """Those of the user's columns that make few enough groups to be worth a place in a menu."""
     columns = own_columns(graph).items()
-    return [name for name, one in columns if len(one.values) <= MOST_OFFERED or one.is_numeric]
+    return [
+        name
+        for name, one in columns
+        if len(one.values) <= MOST_OFFERED or one.is_numeric or looks_like_dates(one)
+    ]
 
 
 def groups_of(graph: Graph, predicted: np.ndarray, by: str) -> Groups:

@@ -17,6 +17,7 @@ from rcp_core.errors import RcpError
 from rcp_core.graphs.dealing import Dealer, lacks_correction
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.sealing import seal
+from rcp_core.graphs.spelling import positions
 from rcp_core.graphs.split import split_of_parts
 from rcp_core.methods import METHODS, NETWORK, SPLIT
 from rcp_core.model import Model
@@ -77,7 +78,9 @@ class GivenModel(Model):
 
     KIND: ClassVar[str] = "given"
 
-    def predict(self, graph: Graph, progress: Progress = silent) -> np.ndarray:
+    def predict(
+        self, graph: Graph, progress: Progress = silent, device: str = "auto"
+    ) -> np.ndarray:
         assert isinstance(graph, ModelOutput)  # `adopt` has seen to it
         return graph.probabilities
 
@@ -90,15 +93,13 @@ class GivenModel(Model):
                 "This predictor was fitted on your own model's output. Give that model's "
                 "probabilities for the current nodes."
             )
-        own = [name.casefold() for name in graph.class_names]
-        if sorted(own) != sorted(name.casefold() for name in class_names):
+        classes = positions(graph.class_names, class_names)
+        if sorted(classes) != list(range(len(class_names))):
             raise RcpError(
                 f"The predictor's classes are {listing(class_names)}, and {graph.name} has columns "
                 f"for {listing(graph.class_names)}."
             )
-        columns = [own.index(name.casefold()) for name in class_names]
-        columns = list(range(len(own))) if graph.class_names == class_names else columns
-        aligned = replace(graph, probabilities=seal(graph.probabilities[:, columns]))
+        aligned = replace(graph, probabilities=seal(graph.probabilities[:, classes.argsort()]))
         return super().adopt(aligned, class_names)
 
 

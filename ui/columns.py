@@ -1,17 +1,20 @@
 """The choosers that say what each column of an upload is for. `choices` owns what they show."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 import streamlit as st
 
-from rcp_core.reading.features import COPIES
+from rcp_core.graphs.labels import ONLY_THESE, TO_KEEP, sort_marks
+from rcp_core.questions import Question
+from rcp_core.reading.features import UNLESS_NAMED
 from rcp_core.reading.limits import APP
-from rcp_core.reading.plan import ENDS, UNLISTED, Plan
+from rcp_core.reading.plan import ENDS, OF_EDGES, UNLISTED, Plan
 from rcp_core.reading.sources import ROW_NUMBERS, Source
-from rcp_core.reading.splits import names_parts
+from rcp_core.reading.splits import hints_at_parts, names_parts
 from ui import widgets
+from ui.text import literal
 
 MOST_LISTED = 40  # of more columns, those that are left out are listed instead
 NARROW = 190  # pixels
@@ -31,6 +34,7 @@ LABELS = {
     "time_column": "Time",
     "feature_columns": "Features",
     "class_columns": "Class columns",
+    "class_names": "Their classes",
     "logits": "These are logits",
     "unknown": "Means no label",
     "unlisted_nodes": "Unlisted nodes",
@@ -46,7 +50,7 @@ def choose(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
     with st.container(horizontal=True):
         for field, among in _singles(source, plan).items():
             _single(source, field, among, getattr(plan.chosen, field), choices)
-    if plan.questions.keys() - {"class_columns"}:
+    if plan.labels is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if source.is_model or not plan.like:  # a predictor picks its own features
@@ -56,18 +60,48 @@ def choose(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
             _unlisted(source, plan, choices)
 
 
+def ask(question: Question, answer: Callable[[Mapping[str, Any]], None]) -> None:
+    """A doubt, with a button for each thing that the file may mean."""
+    st.warning(literal(in_page_terms(question.doubt)))
+    with st.container(horizontal=True):
+        for meaning, choices in question.answers.items():
+            st.button(literal(meaning[0].upper() + meaning[1:]), on_click=answer, args=(choices,))
+
+
 def _unknown(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
-    if labels := source.nodes.columns.get(str(plan.chosen.label_column)):
-        marks = tuple(plan.chosen.unknown or ())
-        st.multiselect(
-            LABELS["unknown"],
-            sorted({*labels.values[: APP.classes + 1], *marks}),
-            marks,
-            placeholder="Only a blank",
-            help="Nodes with these values, such as -1 or NA, are predicted.",
-            width=NARROW,
-            **_bound("unknown", marks, choices, lambda new: list(new) or None),
-        )
+    labels = source.nodes.columns.get(str(plan.chosen.label_column))
+    if labels is None or labels.matrix is not None or plan.labels is None:
+        return
+    values, classes = labels.values[: APP.classes + 1], set(plan.labels.values)
+    marks = tuple(value for value in values if value not in classes)
+
+    def chosen(new: Sequence[str]) -> list[str] | None:
+        """If a value that looks like a mark is not among them, the reader is told so."""
+        found, doubtful = sort_marks(labels, new)
+        return [ONLY_THESE, *new] if {*found, *doubtful} - {*new} else list(new) or None
+
+    st.multiselect(
+        LABELS["unknown"],
+        sorted(values),
+        marks,
+        placeholder="Only a blank",
+        help="Nodes with these values, such as -1 or NA, are predicted.",
+        width=NARROW,
+        **_bound("unknown", marks, choices, chosen),
+    )
+
+
+def _class_names(plan: Plan, choices: dict[str, Any]) -> None:
+    shown = tuple(plan.chosen.class_names or ())
+    st.multiselect(
+        LABELS["class_names"],
+        sorted({*shown, *(plan.labels.values[: APP.classes] if plan.labels else ())}),
+        shown,
+        placeholder="As their headers say",
+        help="The class of each class column, in the order of the columns.",
+        accept_new_options=True,
+        **_bound("class_names", shown, choices, lambda new: list(new) or None),
+    )
 
 
 def _unlisted(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
@@ -102,11 +136,12 @@ def _inputs(source: Source, plan: Plan, choices: dict[str, Any]) -> None:
     free = [
         name
         for name in source.nodes.columns
-        if name not in taken and plan.left_out.get(name, COPIES) == COPIES
+        if name not in taken and plan.left_out.get(name) in (None, *UNLESS_NAMED)
     ]
     field = "class_columns" if source.is_model else "feature_columns"
     _several(field, free, getattr(plan.chosen, field), choices)
     if source.is_model:
+        _class_names(plan, choices)
         logits = bool(plan.chosen.logits)
         st.toggle(LABELS["logits"], logits, **_bound("logits", logits, choices))
 
@@ -132,7 +167,9 @@ def _single(
         return name or NO_COLUMN.get(field, "none")
 
     if field in SPLITS:
-        proposed = field == "split_column" and any(map(names_parts, source.nodes.columns.values()))
+        proposed = field == "split_column" and any(
+            names_parts(one) or hints_at_parts(one, False) for one in source.nodes.columns.values()
+        )
         shown, none = shown or "", "" if proposed else None
         bound = _bound(field, shown, choices, lambda name: name or none)
     else:
@@ -173,7 +210,7 @@ def _bound(
 def forget_missing(source: Source, choices: dict[str, Any]) -> None:
     """With another file, every choice stays unless its column is gone."""
     for field, chosen in list(choices.items()):
-        table = source.edges if field in ENDS else source.nodes
+        table = source.edges if field in OF_EDGES else source.nodes
         present = {"", *ROW_NUMBERS, *table.columns} if table else set()
         if "column" in field and not present.issuperset(chosen if field in LISTS else [chosen]):
             del choices[field]
@@ -184,6 +221,7 @@ def in_page_terms(message: str) -> str:
     labels = {
         "--" + field.replace("_", "-"): f"“{label}”" for field, label in (LABELS | UPLOADS).items()
     }
+    message = message.replace(TO_KEEP, "If that is a class, take it out of --unknown")
     return re.sub(r"(?<=[ (])--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), message)
 
 

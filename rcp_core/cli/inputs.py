@@ -16,7 +16,7 @@ from rcp_core.graphs.catalogue import DATASET, load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.options import options_of
 from rcp_core.reading import read_graph, read_model
-from rcp_core.reading.plan import UNLISTED, Fitted
+from rcp_core.reading.plan import SIMILAR, UNLISTED, Fitted
 
 READERS: dict[str, Callable[..., Graph]] = {"read_graph": read_graph, "read_model": read_model}
 FILES = {
@@ -31,6 +31,7 @@ COLUMNS = {
     "id_column": "Holds the nodes' ids.",
     "source_column": "Holds one end of each edge.",
     "target_column": "Holds the other end.",
+    "weight_column": "A row of the edges with 0 or a blank here is no edge. With '', every row is.",
     "feature_columns": "The features. With no name after it, none is used.",
     "class_columns": "Hold your model's probabilities, each named by its class.",
     "trained_column": "Marks the rows that trained your model. They never calibrate.",
@@ -38,6 +39,12 @@ COLUMNS = {
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
 }
 OTHERS: dict[str, dict[str, Any]] = {
+    "class_names": {
+        "nargs": "+",
+        "action": "extend",
+        "metavar": "CLASS",
+        "help": "The class of each of your model's columns, where their headers do not tell.",
+    },
     "logits": {
         "action": "store_true",
         "default": None,
@@ -46,11 +53,16 @@ OTHERS: dict[str, dict[str, Any]] = {
     "unknown": {
         "action": "append",
         "metavar": "MARK",
-        "help": "A label that means no label, such as -1 or NA. It may be given again.",
+        "help": "A further value that means no label. It may be given again. With '', values such "
+        "as NA that are not named are classes.",
     },
     "unlisted_nodes": {
         "choices": UNLISTED,
         "help": "Predict the nodes that only the edges name, or leave them out.",
+    },
+    "similar_ids": {
+        "choices": SIMILAR,
+        "help": "Whether an id such as 7 is the same node as the predictor's 007.",
     },
     "encoding": {
         "metavar": "NAME",

@@ -1,7 +1,7 @@
 """The command, and the Python lines, that give a result again."""
 
 import shlex
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal
 
@@ -10,6 +10,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.options import options_of
 from rcp_core.own_model import settings_read
 from rcp_core.policy import PLAIN, Policy
+from rcp_core.questions import flag_words, keywords
 from rcp_core.settings import LARGEST_SEED, Settings, effective, with_method
 
 # A predictor keeps what these chose, and `rcp fit` and `rcp predict` settle `as_base` themselves.
@@ -55,17 +56,17 @@ class Recipe:
         """It prints the method's figures, then the base model's."""
         function = self.origin.function
         seeds = [(self.settings.seed + run) % (LARGEST_SEED + 1) for run in range(self.runs)]
-        sets = _keywords({"alpha": self.alpha} | changes(self.rule))
+        sets = keywords({"alpha": self.alpha} | changes(self.rule))
         lines = [
             f"from rcp_core import Settings, evaluate, {function}, train\n",
-            f"graph = {function}({_keywords(self.origin.arguments)})",
+            f"graph = {function}({keywords(self.origin.arguments)})",
         ]
         sides = {"runs": effective(self.settings)}
         if self.settings.method != "base":
             sides["base"] = with_method(self.settings, "base")
         for name, settings in sides.items():
             values = {field: value for field, value in changes(settings).items() if field != "seed"}
-            chosen = ", ".join(filter(None, [_keywords(values), "seed=seed"]))
+            chosen = ", ".join(filter(None, [keywords(values), "seed=seed"]))
             lines.append(f"{name} = [train(graph, Settings({chosen})) for seed in {seeds}]")
             lines.append(f"print(evaluate(graph, {name}, {sets}))")
         return "\n".join(lines)
@@ -90,23 +91,9 @@ def changes(chosen: Settings | Rule) -> dict[str, Any]:
     return {field: value for field, (value, default) in values.items() if value != default}
 
 
-def _keywords(values: Mapping[str, Any]) -> str:
-    return ", ".join(f"{name}={value!r}" for name, value in values.items())
-
-
 def _line(words: list[str], flags: Mapping[str, Any]) -> str:
-    return shlex.join(words + [word for flag in flags.items() for word in _words(*flag)])
+    return shlex.join([*words, *flag_words(flags)])
 
 
 def _positional(file: str) -> str:
     return f"./{file}" if file.startswith("-") else file
-
-
-def _words(field: str, value: Any) -> Iterator[str]:
-    """A value that starts with a dash would be taken for a flag, unless = joins it to its own."""
-    flag = "--" + field.rstrip("_").replace("_", "-")
-    texts = [] if value is True else value if isinstance(value, list) else [str(value)]
-    if field == "unknown" or any(text.startswith("-") for text in texts):  # one flag for each mark
-        yield from (f"{flag}={text}" for text in texts)
-    else:
-        yield from (flag, *texts)

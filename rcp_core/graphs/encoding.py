@@ -1,5 +1,6 @@
 """How a graph's own data became its features, kept so that a newer graph gets the same ones."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -11,11 +12,14 @@ from scipy import sparse
 from rcp_core.columns import BLANK, Column, folded, listing
 from rcp_core.errors import RcpError
 from rcp_core.graphs.matrices import to_csr, with_self_loops
+from rcp_core.graphs.spelling import positions
 
 if TYPE_CHECKING:
     from rcp_core.graphs.graph import Graph
 
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
+GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+NEAR = 10  # times; the two readings of such a number are 1,000 times apart
 ROWS_AT_ONCE = 2**14  # a block of a large matrix stays in the processor's cache
 Encoded = tuple[sparse.csr_array, list[str]]  # the features, and what a user should know of them
 
@@ -41,6 +45,18 @@ class Scale:
         values = (numbers.astype(np.float64) - (self.centre or 0)) / self.spread
         values = values if self.centre is None else np.arcsinh(values)
         return np.nan_to_num(values).astype(np.float32)
+
+    def reading_of(self, column: Column) -> Column:
+        """`4.027` and `4,027` are about 4 or about 4,000, whichever is of the fitted size."""
+        if not any(map(GROUPED.fullmatch, column.values[:3000])):
+            return column
+        readings = [replace(column, decimal=sign) for sign in ".,"]
+        differ = np.abs(readings[0].numbers - readings[1].numbers) > 0
+        size, quantile = abs(self.centre or 0) + self.spread, 1 if self.centre is None else 0.84
+        for reading in readings if differ.any() else ():
+            if size / NEAR < np.quantile(np.abs(reading.numbers[differ]), quantile) < size * NEAR:
+                return reading
+        return column
 
 
 def numbers_of(column: Column) -> np.ndarray | None:
@@ -69,16 +85,28 @@ class ColumnEncoder:
     anchor: bool
 
     def encode(self, graph: "Graph") -> Encoded:
+        return self.encode_columns(self.columns_in(graph))
+
+    def columns_in(self, graph: "Graph") -> dict[str, Column]:
+        """A later graph's columns, under the fit's names and with its reading of numbers."""
         own = graph.raw or {}
         spelled = dict(zip(folded(own), own.values(), strict=True))
         names = zip(self.columns, folded(self.columns), strict=True)
-        found = {name: own.get(name) or spelled.get(alike) for name, alike in names}
-        if missing := [name for name, column in found.items() if column is None]:
+        found = {name: one for name, alike in names if (one := own.get(name) or spelled.get(alike))}
+        if missing := [name for name in self.columns if name not in found]:
             raise RcpError(
                 f"The predictor needs the column{'s' * (len(missing) > 1)} {listing(missing)}, "
-                f"which {graph.name} lacks." + f" It has {listing(own, 30)}." * bool(own)
+                f"which {graph.name} lacks." + (f" It has {listing(own, 30)}." if own else "")
             )
-        return self.encode_columns({name: one for name, one in found.items() if one})
+        for name, how in self.columns.items():
+            if why := _emptiness(found[name], how):
+                raise RcpError(
+                    f"The predictor needs the column {name!r}, which in {graph.name} {why}. Give "
+                    "it as it was at the fit, or fit again without it."
+                )
+            if isinstance(how, Scale):
+                found[name] = how.reading_of(found[name])
+        return found
 
     def encode_columns(self, columns: Mapping[str, Column]) -> Encoded:
         blocks, warnings = [], []
@@ -90,7 +118,7 @@ class ColumnEncoder:
             if isinstance(how, MatrixEncoder):
                 blocks.append(sparse.csc_array(how.encode_column(column)))
                 continue
-            kinds = pd.Index(how, dtype=object).get_indexer(folded(column.values))
+            kinds = _categories(column, how)
             of_row = column.spread(kinds, BLANK)
             rows = np.flatnonzero(of_row != BLANK)
             entries = np.ones(len(rows), np.float32), (rows, of_row[rows])
@@ -103,6 +131,23 @@ class ColumnEncoder:
                 )
         features = sparse.hstack(blocks, format="csc").tocsr()
         return anchored(features) if self.anchor else features, warnings
+
+
+def _categories(column: Column, known: tuple[str, ...]) -> np.ndarray:
+    return positions(folded(column.values), known)
+
+
+def _emptiness(column: Column, how: "Scale | MatrixEncoder | tuple[str, ...]") -> str | None:
+    """Why a later column is as good as missing."""
+    if isinstance(how, tuple) and column.filled:
+        if (_categories(column, how) >= 0).any():
+            return None
+        return (
+            f"has none of the fit's categories, such as {listing(how[:3])}, but "
+            f"{listing(column.values, 3)}"
+        )
+    is_blank = not column.words.any() and np.isnan(column.numbers).all()
+    return "is blank in every row" if is_blank else None
 
 
 def _finite_numbers(column: Column) -> np.ndarray:

@@ -12,12 +12,23 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rcp_core.columns import Column, likely_marks, listing, unknown_numbers
+from rcp_core.columns import Column, listing
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
+from rcp_core.graphs.labels import (
+    MOST_CLASSES,
+    ONLY_THESE,
+    TO_KEEP,
+    as_texts,
+    check_classes,
+    label_notes,
+    unknown_numbers,
+    without_marks,
+)
 from rcp_core.graphs.matrices import blocks_of, to_csr
 from rcp_core.graphs.sealing import is_sealed, seal, sealed_copy
 from rcp_core.graphs.split import UNLABELLED, Part
+from rcp_core.questions import Question
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -158,17 +169,20 @@ class Graph:
         *,
         class_names: Sequence[str] | None = None,
         node_ids: ArrayLike | None = None,
+        unknown: str | Sequence[str] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """Build a graph from arrays.
 
         Args:
             edges: (edges, 2) node positions. Direction, repeats and self-loops are dropped.
-            labels: One for each node: any values. None or a negative number means "unknown",
-                unless the classes are -1 and 1. With `class_names` they are positions in it.
+            labels: One for each node: any values. None, a mark such as "NA", or a negative whole
+                number means "no label", unless the classes are -1 and 1. With `class_names` they
+                are positions in it.
             features: (nodes, features), dense or sparse. Without, a node's row of A + I stands in.
             class_names: The classes, in order.
             node_ids: An id for each node. A predictor finds its nodes again by these.
+            unknown: Further labels that mean "no label". With "" among them, no other does.
             name: What results call the graph.
 
         Returns:
@@ -178,9 +192,8 @@ class Graph:
             >>> Graph.from_edges([(0, 1), (1, 0)], [1, 0], class_names=["no", "yes"]).num_edges
             1
         """
-        codes, names = _encode(labels, class_names)
-        adjacency, notes = _undirected(np.asarray(edges), len(codes))
-        notes += () if class_names else _label_notes(codes, names)
+        codes, names, on_labels = _encode(labels, class_names, as_texts(unknown))
+        adjacency, on_edges = _undirected(np.asarray(edges), len(codes))
         ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
             raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
@@ -190,9 +203,8 @@ class Graph:
         else:
             rows = _feature_rows(features, len(codes))
             encoder = MatrixEncoder(rows.shape[1])
-        return cls(
-            name, seal(adjacency), seal(rows), seal(codes), names, ids, notes, encoder=encoder
-        )
+        arrays = seal(adjacency), seal(rows), seal(codes.astype(np.int64))
+        return cls(name, *arrays, tuple(names), ids, (*on_edges, *on_labels), encoder=encoder)
 
     @classmethod
     def from_pyg(cls, data: Any, *, name: str = "graph", masks: bool = False) -> "Graph":
@@ -239,6 +251,7 @@ class Graph:
         label: str,
         *,
         features: Sequence[str] = (),
+        unknown: str | Sequence[str] | None = None,
         name: str = "graph",
     ) -> "Graph":
         """Read a networkx graph.
@@ -247,6 +260,7 @@ class Graph:
             graph: Its nodes become the ids, as text.
             label: The node attribute that holds the class.
             features: Node attributes that hold numbers or vectors.
+            unknown: As for `from_edges`.
             name: What results call the graph.
 
         Returns:
@@ -272,6 +286,7 @@ class Graph:
             [values.get(label) for values in attributes],
             matrix,
             node_ids=[str(node) for node in graph],
+            unknown=unknown,
             name=name,
         )
 
@@ -279,13 +294,6 @@ class Graph:
 def _plain(tensor: Any) -> np.ndarray:
     tensor = tensor.detach().cpu().to_dense()
     return (tensor.float() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat
-
-
-def _label_notes(codes: np.ndarray, names: Sequence[str]) -> tuple[str, ...]:
-    unknown, marks = np.count_nonzero(codes == UNLABELLED), likely_marks(names)
-    return (f"Unlabelled nodes: {unknown:,}",) * bool(unknown) + (
-        f"Warning: {listing(marks)} is taken as a class. For no label, give None",
-    ) * bool(marks)
 
 
 def _masked_parts(data: Any, nodes: int) -> np.ndarray:
@@ -304,22 +312,46 @@ def _masked_parts(data: Any, nodes: int) -> np.ndarray:
     return parts
 
 
-def _encode(labels: Any, names: Sequence[str] | None) -> tuple[np.ndarray, tuple[str, ...]]:
+def _encode(
+    labels: Any, names: Sequence[str] | None, unknown: list[str]
+) -> tuple[np.ndarray, Sequence[str], list[str]]:
+    """Each node's position among the class names, the names, and notes."""
     if np.ndim(labels) != 1:
         raise RcpError(f"Give one class for each node, not an array of shape {np.shape(labels)}.")
     if names is None:
-        labels = np.array(labels, dtype=object)
-        if pd.api.types.infer_dtype(labels) in ("integer", "floating", "mixed-integer-float"):
-            labels[unknown_numbers(pd.to_numeric(labels).astype(float))] = None
-        codes, values = pd.factorize(labels, sort=True)
-        names = [str(value) for value in values]
+        codes, names, notes = _classes(labels, unknown)
     else:
-        codes = np.asarray(labels)
+        codes, notes = np.asarray(labels), []
         if not np.isin(codes, np.arange(UNLABELLED, len(names))).all():
             raise RcpError(f"With {len(names)} class names, labels run from 0 to {len(names) - 1}.")
-    if len(names) < 2:
-        raise RcpError(f"Classification needs at least two classes; this graph has {len(names)}.")
-    return codes.astype(np.int64), tuple(names)
+    if not 2 <= len(names) <= MOST_CLASSES:
+        raise RcpError(
+            f"Classification needs at least two classes, and takes at most {MOST_CLASSES}. "
+            f"This graph has {len(names):,}."
+        )
+    return codes, names, notes
+
+
+def _classes(labels: Any, unknown: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """The labels are checked as a file's column of classes is."""
+    cells = np.array(labels, dtype=object)
+    codes, values = pd.factorize(cells, sort=True)
+    column = Column("", codes, values).renamed(map(str, values))
+    is_number = pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float")
+    negatives = []
+    if is_number and ONLY_THESE not in unknown:
+        negatives = [str(one) for one in values[unknown_numbers(values.astype(float))]]
+    where = "The list of labels"
+    try:
+        column, notes = without_marks(column, [*unknown, *negatives], where)
+    except Question as question:
+        raise RcpError(question.in_python()) from None
+    check_classes(column, where)
+    if negatives:
+        notes.append(f"Taken to mean no label: {listing(negatives)}. {TO_KEEP}")
+    notes = [note.replace("--unknown ''", "unknown=''") for note in notes]
+    names = column.values.tolist()
+    return column.codes, names, notes + label_notes(column.codes, names)
 
 
 def _undirected(edges: np.ndarray, nodes: int) -> tuple[sparse.csr_array, tuple[str, ...]]:

@@ -3,17 +3,17 @@
 import dataclasses
 import http.client
 import os
-import uuid
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import urlsplit
 
 import numpy as np
 
-from rcp_core.cache import UNREADABLE, cache_dir
+from rcp_core.cache import cache_dir, drafting
 from rcp_core.errors import RcpError
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays
+from rcp_core.npz import UNREADABLE
 from rcp_core.progress import Progress
 
 TIMEOUT_SECONDS = 20
@@ -81,16 +81,11 @@ class PublishedFile:
         bar = _Bar(f"Downloading {self.filename}", progress)
         fetch = pooch.HTTPDownloader(progressbar=bar, timeout=TIMEOUT_SECONDS)
         folder = self.download_path.parent
-        draft = self.download_path.with_suffix(f".{uuid.uuid4().hex}.part")
         progress(f"{bar.activity}, waiting for {urlsplit(self.url).hostname}", 0)
         try:
-            folder.mkdir(parents=True, exist_ok=True)
-            try:
+            with drafting(self.download_path) as draft:
                 fetch(self.url, str(draft), None)
                 graph = self._read(draft)
-                draft.replace(self.download_path)
-            finally:
-                draft.unlink(missing_ok=True)
         except (OSError, RcpError) as error:  # requests' errors are OSErrors
             raise RcpError(
                 f"Could not download {self.url}: {_cause(error)} Get {self.filename} another way "

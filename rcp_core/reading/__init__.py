@@ -26,11 +26,13 @@ def read_graph(
     id_column: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
+    weight_column: str | None = None,
     feature_columns: Sequence[str] | None = None,
     split_column: str | None = None,
     time_column: str | None = None,
     unknown: str | Sequence[str] | None = None,
     unlisted_nodes: str | None = None,
+    similar_ids: str | None = None,
     encoding: str | None = None,
     like: Fitted | None = None,
 ) -> Graph:
@@ -46,12 +48,15 @@ def read_graph(
         id_column: Holds the nodes' ids.
         source_column: Holds one end of each edge.
         target_column: Holds the other end.
+        weight_column: A row of the edges with 0 or a blank here is no edge. With "", every row is.
         feature_columns: The features. An empty list uses none.
         split_column: Names each node's part: train, validation, correction, calibration or test.
             With "", the split is random although the file has one.
         time_column: Numbers or dates. The earliest nodes train, and the latest are tested.
-        unknown: One or more labels that mean "no label", such as "-1".
+        unknown: Further labels that mean "no label". With "" among them, no other does, not even
+            "NA".
         unlisted_nodes: "keep" predicts the nodes that only the edges name; "drop" leaves them out.
+        similar_ids: Whether "7" is the "same" node as a predictor's "007", or a "different" one.
         encoding: Of text that is not UTF-8. Two, as in "utf-16,utf-8", are for nodes and edges.
         like: A predictor that is to predict on this graph. The file then needs no labels.
 
@@ -73,11 +78,13 @@ def read_graph(
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
+        weight_column=weight_column,
         split_column=split_column,
         time_column=time_column,
         feature_columns=feature_columns,
         unknown=unknown,
         unlisted_nodes=unlisted_nodes,
+        similar_ids=similar_ids,
     )
     return assemble(source, make_plan(source, given, like))
 
@@ -90,7 +97,9 @@ def read_model(
     id_column: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
+    weight_column: str | None = None,
     class_columns: Sequence[str] | None = None,
+    class_names: Sequence[str] | None = None,
     trained_column: str | None = None,
     logits: bool = False,
     as_base: bool = False,
@@ -99,6 +108,7 @@ def read_model(
     labels: FilePath | None = None,
     unknown: str | Sequence[str] | None = None,
     unlisted_nodes: str | None = None,
+    similar_ids: str | None = None,
     encoding: str | None = None,
     like: Fitted | None = None,
 ) -> Graph:
@@ -111,8 +121,10 @@ def read_model(
         model: A table with a column for each class, named by the class, or an array.
         edges: A table with a row for each edge.
         label_column: As for `read_graph`; so too `id_column`, `source_column`, `target_column`,
-            `split_column`, `time_column`, `unknown`, `unlisted_nodes`, `encoding` and `like`.
+            `weight_column`, `split_column`, `time_column`, `unknown`, `unlisted_nodes`,
+            `similar_ids`, `encoding` and `like`.
         class_columns: Hold the probabilities.
+        class_names: The class of each of those columns, where their headers do not tell.
         trained_column: Marks the rows that trained the model. They never calibrate.
         logits: Whether the columns hold logits.
         as_base: Keep some labelled rows back for conformal training.
@@ -136,13 +148,16 @@ def read_model(
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
+        weight_column=weight_column,
         split_column=split_column,
         time_column=time_column,
         class_columns=class_columns,
+        class_names=class_names,
         trained_column=trained_column,
         logits=logits,
         unknown=unknown,
         unlisted_nodes=unlisted_nodes,
+        similar_ids=similar_ids,
     )
     return assemble(source, make_plan(source, given, like), as_base=as_base)
 

@@ -11,8 +11,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rcp_core.columns import Column, listing, unknown_numbers
+from rcp_core.columns import Column, listing
 from rcp_core.errors import RcpError
+from rcp_core.graphs.labels import unknown_numbers
 from rcp_core.graphs.matrices import from_arrays
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.header import CLASS_NAMES

@@ -11,12 +11,13 @@ from rcp_core.errors import RcpError
 from rcp_core.graphs.catalogue import DATASETS
 from rcp_core.graphs.encoding import Encoder
 from rcp_core.graphs.graph import Graph
+from rcp_core.graphs.labels import label_notes
 from rcp_core.graphs.measures import degrees
 from rcp_core.graphs.sealing import seal
 from rcp_core.graphs.split import Part
 from rcp_core.own_model import with_output
 from rcp_core.reading import classes, linking, splits
-from rcp_core.reading.features import COPIES, feature_matrix
+from rcp_core.reading.features import feature_matrix
 from rcp_core.reading.plan import REMEMBERED, Columns, Plan
 from rcp_core.reading.probabilities import read_output
 from rcp_core.reading.sources import ROW_NUMBERS, Source, id_column
@@ -27,9 +28,14 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     """`as_base` lets a user's model stand in for the base model."""
     for name, question in plan.questions.items():
         raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
+    for doubt in plan.doubts:
+        raise doubt
+    assert plan.labels is not None  # it is settled once nothing is left to ask
     chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
     nodes, ids, links, edge_notes = _linked(source, chosen)
-    column, notes = classes.label_column(nodes, chosen.label_column, chosen.unknown or ())
+    column = classes.label_column(nodes, chosen.label_column)
+    kept = set(plan.labels.values)
+    column = column.renamed(value if value in kept else "" for value in column.values)
     output, encoder = None, None
     if source.is_model:
         labels, names, output, more = _model(source, nodes, column, plan, as_base)
@@ -41,11 +47,11 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     graph = Graph.from_edges(links, labels, features, class_names=names, node_ids=ids, name=name)
     read = f"Ids from {chosen.id_column!r}"
     read += f", and classes from {chosen.label_column!r}" * bool(chosen.label_column)
-    notes = [read, *source.notes, *notes, *more]
+    notes = [read, *source.notes, *plan.label_notes, *more]
     if chosen.split_column:
         notes.append(f"Split as {chosen.split_column!r} says, and not at random")
     if not known:
-        notes += classes.mark_warnings(names) + classes.label_notes(labels, names)
+        notes += label_notes(labels, names)
     notes += edge_notes
     if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
         notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
@@ -53,6 +59,9 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
     if times is not None and len(undated := graph.node_ids[np.isnan(times)]):
         first = listing(undated[:3].tolist())
         notes.append(f"Nodes without a time, whose labels are not used: {len(undated):,} ({first})")
+    read_with = {role: getattr(chosen, role) for role in REMEMBERED}
+    if not chosen.class_names:  # the headers tell the classes, and a later file has its own
+        read_with["class_columns"] = None
     graph = replace(
         graph,
         notes=(*notes, *graph.notes),
@@ -60,7 +69,7 @@ def assemble(source: Source, plan: Plan, *, as_base: bool = False) -> Graph:
         times=times,
         encoder=encoder or graph.encoder,
         raw=nodes.columns,
-        read_with={role: getattr(chosen, role) for role in REMEMBERED},
+        read_with=read_with,
     )
     return with_output(graph, output) if output else graph
 
@@ -83,6 +92,9 @@ def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndar
         )
         return nodes, ids, np.empty(0) if source.links is None else source.links, notes
     ends = str(chosen.source_column), str(chosen.target_column)
+    if chosen.weight_column:
+        edges, dropped = linking.with_ties_only(edges, chosen.weight_column)
+        notes += dropped
     keys, shown = id_column(nodes, key), id_column(nodes, name).texts()
     if chosen.unlisted_nodes == "keep":
         new = np.array(linking.unlisted_ids(keys, [edges.columns[end] for end in ends]), object)
@@ -103,11 +115,10 @@ def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndar
 def _labels(
     source: Source, nodes: Table, column: Column, known: tuple[str, ...]
 ) -> tuple[np.ndarray, list[str]]:
-    titles = {value: source.class_names.get(value, "") for value in column.values}
-    if len(set(titles.values()) - {""}) < len(titles):
-        titles = {value: value for value in titles}
+    titles = classes.titles_of(column.values, source.class_names)
     if known:
-        return classes.later_labels(column.renamed(titles.values()), known)
+        fitted = (value if value in known else title for value, title in titles.items())
+        return classes.later_labels(column.renamed(fitted), known)
     labels, names = classes.read_labels(nodes, column, source.file.limits)
     return labels, [titles[name] for name in names]
 
@@ -119,11 +130,13 @@ def _features(source: Source, nodes: Table, plan: Plan) -> tuple[Any, Encoder | 
     by_reason = defaultdict(list)
     for name, reason in plan.left_out.items():
         if name not in (source.key, chosen.id_column, chosen.label_column):
-            by_reason["kept" if name in used else reason].append(name)
-    kept = by_reason.pop("kept", None)
-    notes = [f"Not a feature, as {why}: {listing(names)}" for why, names in by_reason.items()]
-    if kept:
-        notes.append(f"Used as a feature although {COPIES}, which flatters: {listing(kept)}")
+            by_reason[name in used, reason].append(name)
+    notes = [
+        f"Used as a feature although {why}, which flatters the results: {listing(names)}"
+        if is_used
+        else f"Not a feature, as {why}: {listing(names)}"
+        for (is_used, why), names in by_reason.items()
+    ]
     if not used:
         stand_in = "No features: each node's row of the adjacency matrix stands in"
         return None, None, [stand_in, *notes]
@@ -141,7 +154,9 @@ def _model(
     source.file.limits.check_classes(
         len(nodes.rows), max(len(columns), len(column.values)), nodes.name
     )
-    labels, names, rows, notes = read_output(nodes, column, columns, known, chosen.logits)
+    labels, names, rows, notes = read_output(
+        nodes, column, columns, known, chosen.class_names or (), chosen.logits
+    )
     trained = splits.read_trained(nodes, chosen.trained_column)
     if chosen.split_column:
         trained |= splits.read_parts(nodes, chosen.split_column) <= Part.VALIDATION

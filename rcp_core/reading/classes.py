@@ -1,20 +1,22 @@
 """Which column holds the class, and its values as labels."""
 
 import re
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping
 
 import numpy as np
 
-from rcp_core.columns import Column, as_mark, folded, likely_marks, listing, plain
+from rcp_core.columns import Column, listing, plain
+from rcp_core.dates import looks_like_dates
 from rcp_core.errors import RcpError
+from rcp_core.graphs.labels import check_classes, is_measure
+from rcp_core.graphs.spelling import positions
 from rcp_core.graphs.split import UNLABELLED
-from rcp_core.reading.header import CLASS_NAMES
+from rcp_core.reading.header import CLASS_NAMES, words_of
 from rcp_core.reading.limits import Limits
 from rcp_core.reading.tables import Table
 
-RARE_BELOW = 5
-MANY = 20  # a number with more values is a measure, unless they count up as codes do
-PREDICTION = re.compile(r"(^|[_.])y?_?(pred|preds|predicted|predictions?|hat|argmax)([_.]|$)")
+PREDICTION = re.compile(r"(^|_)y?(pred|preds|predicted|predictions?|hat|argmax)(_|$)")
+TIME_NAMES = ("start", "end", "year", "date", "time", "timestamp")
 COORDINATES = ("x", "y", "z", "lat", "lon", "lng", "latitude", "longitude")
 
 
@@ -40,7 +42,7 @@ def is_named_class(nodes: Table, column: Column) -> bool:
     of_database = column.name[0] in ":_" or all(text[0] in ":[" for text in column.values[:1])
     if column.name[0] == "~" or (of_database and len(column.values) == 1 and not column.width):
         return False
-    name = plain(re.sub(r" \(\d+\)$", "", column.name))  # the second column of one name, too
+    name = plain(re.sub(r" \((\d+|first|last)\)$", "", column.name))  # two columns of one name
     return name in CLASS_NAMES and not _is_coordinate(nodes, column)
 
 
@@ -51,13 +53,15 @@ def doubt_as_class(nodes: Table, name: str) -> str | None:
         return "is named like a prediction"
     if _is_coordinate(nodes, column):
         return "seems to be a coordinate"
-    if _is_measure(column):
+    if plain(name) in TIME_NAMES or looks_like_dates(column):
+        return "seems to be a time"
+    if is_measure(column):
         return f"is a number with {len(column.values):,} values"
     return None
 
 
 def is_prediction(name: str) -> bool:
-    return bool(PREDICTION.search(plain(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name))))
+    return bool(PREDICTION.search("_".join(words_of(name))))
 
 
 def _is_target(column: Column) -> bool:
@@ -74,36 +78,20 @@ def _is_coordinate(nodes: Table, column: Column) -> bool:
     )
 
 
-def _is_measure(column: Column) -> bool:
-    count = len(column.values)
-    if not column.is_numeric or column.has_fractions:
-        return column.is_numeric and count > 2
-    return count > MANY and not (
-        np.nanmin(column.numbers) <= 1 and np.nanmax(column.numbers) < 2 * count
-    )
-
-
-def label_column(
-    nodes: Table, name: str | None, unknown: Sequence[str]
-) -> tuple[Column, list[str]]:
-    """With the user's marks as blanks, and one-hot rows as their positions."""
+def label_column(nodes: Table, name: str | None) -> Column:
+    """With one-hot rows as their positions."""
     column = nodes.columns.get(str(name)) or nodes.blank()
-    if column.matrix is not None:
-        marked = np.nan_to_num(column.matrix) != 0
-        if (several := marked.sum(axis=1) > 1).any():
-            raise RcpError(
-                f"{nodes.at(int(several.argmax()), name)} marks several classes. Each node can "
-                "have only one."
-            )
-        column = Column.of(
-            column.name, np.where(marked.any(axis=1), marked.argmax(axis=1).astype(str), "")
+    if column.matrix is None:
+        return column
+    marked = np.nan_to_num(column.matrix) != 0
+    if (several := marked.sum(axis=1) > 1).any():
+        raise RcpError(
+            f"{nodes.at(int(several.argmax()), name)} marks several classes. Each node can "
+            "have only one."
         )
-    if not unknown:
-        return column, []
-    marks, spelled = set(map(as_mark, unknown)), list(map(as_mark, column.values))
-    absent = [mark for mark in unknown if as_mark(mark) not in spelled]
-    values = np.where([one in marks for one in spelled], "", column.values)
-    return column.renamed(values), [f"No label is {listing(absent)}"] * bool(absent)
+    return Column.of(
+        column.name, np.where(marked.any(axis=1), marked.argmax(axis=1).astype(str), "")
+    )
 
 
 def read_labels(nodes: Table, column: Column, limits: Limits) -> tuple[np.ndarray, list[str]]:
@@ -116,15 +104,8 @@ def read_labels(nodes: Table, column: Column, limits: Limits) -> tuple[np.ndarra
         )
     if count == 1:
         raise RcpError(f"{where} has one class only, {column.values[0]!r}. Give two, or {another}")
-    rarely_repeats = column.has_fractions or count > min(column.filled / 2, limits.classes)
-    if count > MANY and _is_measure(column) and rarely_repeats:
-        raise RcpError(
-            f"{where} is a number with {count:,} values, not a class. Bin it into a few classes, "
-            f"as with pandas.qcut(values, 4), or {another}"
-        )
+    check_classes(column, where, f" If it is the wrong column, {another}")
     limits.check_classes(len(column.codes), count, where)
-    if count == column.filled > 10:
-        raise RcpError(f"{where} is different for every node, so it holds no classes: {another}")
     order = np.argsort(
         column.values if np.isnan(column.numbers).any() else column.numbers, kind="stable"
     )
@@ -133,30 +114,16 @@ def read_labels(nodes: Table, column: Column, limits: Limits) -> tuple[np.ndarra
 
 def later_labels(column: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
     """For a graph that a predictor reads: its classes, then any others. There may be no label."""
-    names = list(dict.fromkeys([*known, *column.values]))
-    position = {name: at for at, name in enumerate(names)}
-    return column.spread([position[name] for name in column.values], UNLABELLED).astype(int), names
+    found = positions(column.values, known)
+    others = column.values[found < 0].tolist()
+    found[found < 0] = len(known) + np.arange(len(others))
+    return column.spread(found, UNLABELLED).astype(int), [*known, *others]
 
 
-def label_notes(labels: np.ndarray, names: list[str]) -> list[str]:
-    counts, notes = np.bincount(labels + 1, minlength=len(names) + 1), []
-    if counts[0]:
-        notes.append(
-            f"Unlabelled nodes: {counts[0]:,}. They get sets too, but the guarantee holds for them "
-            "only if the labelled nodes are a random sample of all nodes"
-        )
-    spellings = Column.of("", folded(names))
-    for title, flags in (
-        (f"Rare classes, with under {RARE_BELOW} labelled nodes", counts[1:] < RARE_BELOW),
-        ("Classes kept apart although spelled alike", spellings.counts[spellings.codes] > 1),
-    ):
-        if found := [name for name, flag in zip(names, flags, strict=True) if flag]:
-            notes.append(f"{title}: {len(found):,} ({listing(found, 5)})")
-    return notes
-
-
-def mark_warnings(names: Sequence[str]) -> list[str]:
-    return [
-        f"Warning: {mark!r} is taken as a class. If it means no label, name it with --unknown"
-        for mark in likely_marks(names)
-    ]
+def titles_of(values: Collection[str], titles: Mapping[str, str]) -> dict[str, str]:
+    """What a format calls each class. One with no title, or with another's, keeps its number."""
+    given = [titles.get(value, "") for value in values]
+    return {
+        value: f"{title} ({value})" if title and given.count(title) > 1 else title or value
+        for value, title in zip(values, given, strict=True)
+    }

@@ -5,7 +5,8 @@ from typing import Any
 
 import numpy as np
 
-from rcp_core.columns import BLANK, Column, folded
+from rcp_core.columns import BLANK, Column, folded, plain
+from rcp_core.dates import looks_like_dates
 from rcp_core.errors import RcpError
 from rcp_core.graphs.encoding import (
     ColumnEncoder,
@@ -16,12 +17,21 @@ from rcp_core.graphs.encoding import (
     needs_anchor,
     numbers_of,
 )
+from rcp_core.graphs.spelling import positions
+from rcp_core.reading.classes import is_prediction
+from rcp_core.reading.header import CLASS_NAMES, words_of
 from rcp_core.reading.limits import Limits
 from rcp_core.reading.linking import looks_like_id
+from rcp_core.reading.splits import hints_at_parts
 from rcp_core.reading.tables import Table
 
 MOST_CATEGORIES = 1000
+# Columns that are left out for these reasons are still used if the user names them.
 COPIES = "it copies the class"
+PREDICTS = "it is an earlier prediction of the class"
+MAY_SPLIT = "it seems to split the rows"
+UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT)
+FEWEST_BLANKS = 5
 
 
 def unusable(table: Table, name: str) -> str | None:
@@ -40,6 +50,8 @@ def unusable(table: Table, name: str) -> str | None:
         return "its vectors were cut short with '...' when they were saved"
     lengths = sorted(set(map(len, column.lists)))
     if len(column.values) > min(column.filled / 3, MOST_CATEGORIES):
+        if looks_like_dates(column):
+            return "it is a date, which can split the nodes by time (--time-column)"
         return (
             f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
             if lengths
@@ -48,7 +60,50 @@ def unusable(table: Table, name: str) -> str | None:
     return None
 
 
-def copies_class(column: Column, classes: Column) -> bool:
+def unwise(column: Column, classes: Column) -> str | None:
+    """Why a column is no feature unless the user names it."""
+    if hints_at_parts(column, is_model=False):
+        return MAY_SPLIT
+    if classes.filled and (_copies_class(column, classes) or _numbers_by_class(column, classes)):
+        return COPIES
+    return PREDICTS if _predicts_class(column, classes) else None
+
+
+def blank_with_class(table: Table, names: Sequence[str], classes: Column) -> list[str]:
+    """The features that only the labelled nodes have, or only the others."""
+    unlabelled, found = classes.codes == BLANK, []
+    if min(unlabelled.sum(), classes.filled) < FEWEST_BLANKS:
+        return []
+    for name in names:
+        column = table.columns[name]
+        blank = column.spread(np.isnan(column.numbers) & ~column.words, True)
+        if abs(blank[unlabelled].mean() - blank[~unlabelled].mean()) >= 0.9:
+            found.append(name)
+    return found
+
+
+def _predicts_class(column: Column, classes: Column) -> bool:
+    """It is named like a prediction, and its name or its values speak of the class."""
+    if not is_prediction(column.name):
+        return False
+    spoken_of = {*CLASS_NAMES, plain(classes.name), *map(plain, classes.values)}
+    holds_classes = (positions(column.values, classes.values) >= 0).all()
+    return bool(holds_classes) or not spoken_of.isdisjoint(words_of(column.name))
+
+
+def _numbers_by_class(column: Column, classes: Column) -> bool:
+    """Whether it is a serial number in which each class has a range of its own."""
+    if len(column.values) < column.filled or not all(map(str.isdecimal, column.values)):
+        return False
+    rows = np.flatnonzero((classes.codes != BLANK) & (column.codes != BLANK))
+    in_order = classes.codes[rows[np.argsort(column.numbers[column.codes[rows]])]]
+    needed = len(np.unique(in_order)) - 1
+    by_chance = len(rows) - (np.bincount(in_order) ** 2).sum() / max(len(rows), 1)
+    changes = np.count_nonzero(np.diff(in_order))
+    return bool(0 < 5 * needed <= by_chance and changes <= needed + 0.02 * by_chance)
+
+
+def _copies_class(column: Column, classes: Column) -> bool:
     """Whether it all but gives the class away, or marks one class exactly."""
     labelled = classes.codes != BLANK
     if column.width > len(classes.values) or len(column.values) > min(

@@ -1,6 +1,7 @@
 """Which reader takes a file. A new format is a reader, and a row in one of the tables here."""
 
 import itertools
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
@@ -59,6 +60,9 @@ def table_source(
     edges = (
         (layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")) if edge_file else None
     )
+    if edge_file and node_file.data == edge_file.data:
+        both = nodes if isinstance(nodes, Table) else nodes.table("nodes")
+        nodes, edges = layouts.nodes_and_edges(both) or (nodes, edges)
     source = _paired(node_file, nodes, edges, is_model)
     if labels is None:
         return source
@@ -119,6 +123,11 @@ def _header_is_data(table: Table, other: Table) -> bool:
     )
 
 
+def _title_fit(title: str, usual: str) -> int:
+    """`Edges` fits better than `Dated Edges`, and that better than `Sheet2`."""
+    return sum(bool(find(usual, plain(title))) for find in (re.search, re.fullmatch))
+
+
 def _workbook(file: File, is_model: bool = False) -> Source:
     """The two sheets whose values fit each other best. Their titles settle a tie."""
     sheets = read_sheets(file)
@@ -130,7 +139,7 @@ def _workbook(file: File, is_model: bool = False) -> Source:
         except RcpError as error:  # a sheet of remarks is no table
             errors.append(error)
             continue
-        titled = ("node" in plain(nodes)) + any(one in plain(edges) for one in ("edge", "link"))
+        titled = _title_fit(nodes, "nodes?|vertex|vertices") + _title_fit(edges, "edges?|links?")
         share = linking.fit(source.nodes, source.edges) if source.edges else 1
         pairs[nodes, edges] = (share > 0, titled, share), source
     best = max((rank for rank, _ in pairs.values()), default=None)

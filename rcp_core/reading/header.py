@@ -1,8 +1,10 @@
 """Where a table starts, and whether its first row names its columns."""
 
+import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from string import digits
 
 from rcp_core.columns import NO_NUMBER, NUMBER, plain
 
@@ -29,6 +31,17 @@ class Start:
     short: bool = False  # the header leaves out the first column, as R does for its row names
 
 
+def words_of(name: str) -> list[str]:
+    """`isTrain`, `is.train` and `IS_TRAIN` all have the words `is` and `train`."""
+    return re.split(r"[_.]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
+
+
+def is_one_of_a_series(text: str, others: Iterable[str]) -> bool:
+    """Whether it is a name such as `node2` beside `node3` and `node4`, and so an id."""
+    stem = text.rstrip(digits)
+    return stem != text and len({one for one in others if one.rstrip(digits) == stem} - {text}) > 1
+
+
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
     """The commonest number of cells, and how many rows have it. Wider wins a tie."""
     widths = Counter(len(row) for row in rows if any(row))
@@ -53,6 +66,8 @@ def find_start(rows: Sequence[Row]) -> Start:
         at: _header_signs(rows[at], body[n + 1 :], first=n == 0)
         for n, at in enumerate(whole[:TITLE_ROWS])
     }
+    if signs[whole[0]]:  # beneath a header, a row with a number is data, whatever its id is called
+        signs |= {at: 0 for at in list(signs)[1:] if any(map(NUMBER.fullmatch, rows[at]))}
     best = max(signs, key=lambda at: (signs[at], at))  # a title stands above the header
     if signs[best]:
         return Start(best, max(width, len(rows[best])), True)
@@ -99,5 +114,5 @@ def _header_signs(row: Row, below: Sequence[Row], first: bool) -> int:
                 continue
             numbers = sum(bool(NUMBER.fullmatch(text)) for text in under)
             signs += (numbers > 0.6 * len(under)) + (first and numbers == len(under) > TITLE_ROWS)
-            signs += 2 * (plain(cell) in USUAL_NAMES)
+            signs += 2 * (plain(cell) in USUAL_NAMES and not is_one_of_a_series(cell, under))
     return 0 if recurring and not (first and signs > recurring) else signs

@@ -3,15 +3,15 @@
 import io
 import re
 import shlex
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import sparse
 
-from rcp_core.columns import Column, folded, plain
+from rcp_core.columns import BLANK, Column, folded, plain
 from rcp_core.errors import RcpError
 from rcp_core.reading.files import File, parsing
-from rcp_core.reading.header import ENDPOINT_NAMES
+from rcp_core.reading.header import ENDPOINT_NAMES, is_one_of_a_series
 from rcp_core.reading.linking import counts_rows, looks_like_id
 from rcp_core.reading.tables import Table
 
@@ -102,7 +102,7 @@ def _pajek(file: File) -> Table | Links:
 
 def as_edge_list(table: Table) -> Table | Links:
     """Cytoscape's table, PyG's two rows or an adjacency matrix as edges. Any other as it is."""
-    if sum(plain(name) in ENDPOINT_NAMES and len(name) > 1 for name in table.columns) > 1:
+    if len(named_ends(table)) > 1:
         return table
     rows, columns = len(table.rows), len(table.columns)
     if (found := _cytoscape(table)) or columns < max(NARROWEST, rows - 2):
@@ -115,6 +115,25 @@ def as_edge_list(table: Table) -> Table | Links:
             "An adjacency matrix must be square, and hold only numbers."
         )
     return table
+
+
+def named_ends(table: Table) -> list[str]:
+    """The columns that are called what an edge's ends are called."""
+    names = [name for name in table.columns if plain(name) in ENDPOINT_NAMES and len(name) > 1]
+    return [name for name in names if not is_one_of_a_series(name, table.columns)]
+
+
+def nodes_and_edges(table: Table) -> tuple[Table, Table] | None:
+    """The two parts of a table in which each row is a node or an edge, as Neo4j exports it."""
+    ends = [table.columns[name].codes != BLANK for name in named_ends(table)]
+    if len(ends) != 2 or (ends[0] != ends[1]).any() or ends[0].all() or not ends[0].any():
+        return None
+    nodes, edges = (table.take(np.flatnonzero(ends[0] == is_edge)) for is_edge in (False, True))
+    return _without_blank_columns(nodes), _without_blank_columns(edges)
+
+
+def _without_blank_columns(table: Table) -> Table:
+    return replace(table, columns={name: one for name, one in table.columns.items() if one.filled})
 
 
 def _cytoscape(table: Table) -> Table | None:

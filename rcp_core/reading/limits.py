@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from rcp_core.errors import RcpError
+from rcp_core.graphs.labels import MOST_CLASSES
 
 MEGABYTE = 10**6
 UNITS = {
@@ -25,7 +26,7 @@ UNITS = {
 class Limits:
     nodes: int = 3_000_000
     edges: int = 130_000_000  # as listed, before repeats are merged
-    classes: int = 300
+    classes: int = MOST_CLASSES
     scores: int = 150_000_000
     cells: int = 100_000_000
     columns: int = 200_000

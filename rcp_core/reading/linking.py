@@ -7,10 +7,14 @@ import numpy as np
 
 from rcp_core.columns import BLANK, EXACT, NO_NUMBER, Column, folded, listing, plain
 from rcp_core.errors import RcpError
+from rcp_core.graphs.encoding import numbers_of
 from rcp_core.reading.header import ENDPOINT_NAMES, ID_NAMES
 from rcp_core.reading.tables import Table
 
 MEASURE_NAMES = ("weight", "time", "timestamp", "year", "count", "dist", "distance", "type")
+WEIGHT_NAMES = ("weight", "strength", "tie", "edge", "link", "linked", "connected", "exists")
+KIND_NAMES = ("key", "type", "kind", "relation", "layer")  # in these, 0 is one kind of edge
+FEWEST_PAIRS = 10
 FEW = 0.5  # if a smaller share of the edges find their nodes, the files may not belong together
 CLOSE = 0.02  # shares of matching edges that are nearer than this do not tell columns apart
 
@@ -130,6 +134,48 @@ def unlisted_ids(ids: Column, ends: Sequence[Column]) -> list[str]:
     """Those that only the edges name."""
     lost = (value for one in ends for value in one.by_value[ids.find(one) < 0])
     return [value for value in dict.fromkeys(lost) if value.casefold() not in NO_NUMBER]
+
+
+def ties(column: Column) -> np.ndarray | None:
+    """(rows,) whether a weight is neither 0, false nor blank. None if it holds no weights."""
+    numbers = numbers_of(column)
+    return None if numbers is None else np.nan_to_num(numbers) != 0
+
+
+def doubtful_weights(edges: Table, ends: Sequence[str]) -> list[str]:
+    """The columns whose zeros may say that a row is no edge.
+
+    They are called a weight, or are a lone flag, or stand in a table that lists every pair.
+    """
+    others = [
+        one for name, one in edges.columns.items() if name not in ends and not looks_like_id(one)
+    ]
+    sources, targets = (len(edges.columns[end].values) for end in ends)
+    every_pair = len(edges.rows) >= max(0.45 * sources * targets, FEWEST_PAIRS)
+    found = []
+    for column in others:
+        name, is_flag = plain(column.name), len(others) == 1 and len(column.values) == 2
+        if name in WEIGHT_NAMES or ((every_pair or is_flag) and name not in KIND_NAMES):
+            tied = ties(column)
+            if (
+                tied is not None
+                and tied.any()
+                and (~tied & (every_pair | (column.codes != BLANK))).any()
+            ):
+                found.append(column.name)
+    return found
+
+
+def with_ties_only(edges: Table, name: str) -> tuple[Table, list[str]]:
+    """Without the rows whose weight says that they are no edge."""
+    if (tied := ties(edges.columns[name])) is None or not tied.any():
+        raise RcpError(
+            f"Column {name!r} of {edges.name} marks no edge. It must hold numbers, or true and "
+            "false, and not only zeros."
+        )
+    kept = edges.take(np.flatnonzero(tied))
+    note = f"Rows that are no edge, as {name!r} is 0 or blank there: {np.count_nonzero(~tied):,}"
+    return kept, [note]
 
 
 def edge_positions(

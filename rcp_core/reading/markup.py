@@ -7,6 +7,7 @@ igraph is under the GPL. So the XML and JSON parsers' output is walked here.
 
 import html
 import json
+import math
 import re
 from collections.abc import Callable, Mapping
 from contextlib import suppress
@@ -22,6 +23,8 @@ from rcp_core.reading.sources import Source
 from rcp_core.reading.tables import Table, of_records
 
 Record = dict[str, Any]
+ENDS = ("source", "target")
+NESTS = ("attributes", "properties", "metadata")  # where JSON may keep a node's values
 GEPHI_DRAWING = ("r", "g", "b", "size", "x", "y", "z")
 GML_TOKEN = re.compile(r'"[^"]*"|#.*|[\[\]"]|[^\s\[\]"]+')
 TYPES: dict[str | None, Callable[[str], Any]] = {
@@ -63,20 +66,30 @@ def read_graphml(file: File) -> Source:
 def read_gexf(file: File) -> Source:
     root = _xml(file, "gexf")
     keys = {key.get("id"): key for key in root.iterfind(".//{*}attributes[@class='node']/*")}
+    by_position = {str(at): key for at, key in enumerate(keys.values())}
+    firsts, changing = list[Record](), set[str]()
 
     def entry(key: Element, text: str | None) -> Record:
         return {key.get("title") or key.get("id", ""): _typed(text, key.get("type"))}
 
+    def key_of(value: Element) -> Element:
+        """Some programs give an attribute's position in place of its id."""
+        name = value.get("for") or value.get("id", "")
+        return keys.get(name, by_position.get(name, Element("", id=name)))
+
     def values(node: Element) -> Record:
-        found: Record = {}
-        for one in node.iterfind("{*}attvalues/{*}attvalue"):
-            if not one.attrib.keys() & {"start", "end", "timestamp"}:  # it changes with time
-                name = one.get("for") or one.get("id", "")
-                found |= entry(keys.get(name, Element("", id=name)), one.get("value"))
-        return found | {
+        """An attribute that changes with time gives two: its first value, and its last."""
+        first: Record = {}
+        last: Record = {}
+        for one in sorted(node.iterfind("{*}attvalues/{*}attvalue"), key=_start):
+            last |= (found := entry(key_of(one), one.get("value")))
+            first = found | first
+        changing.update(name for name in last if str(first[name]) != str(last[name]))
+        firsts.append(first)
+        return last | {
             key: node.get(key)
             for key in ("start", "end", "label", "pid")
-            if node.get(key) and key not in found
+            if node.get(key) and key not in last
         }
 
     defaults: Record = {}
@@ -84,8 +97,19 @@ def read_gexf(file: File) -> Source:
         if text := key.findtext("{*}default"):
             defaults |= entry(key, text)
     nodes = [(one.get("id"), defaults | values(one)) for one in root.iterfind(".//{*}node")]
+    for (_, record), first in zip(nodes, firsts, strict=True):
+        for name in sorted(changing & record.keys()):
+            record[f"{name} (first)"] = first.get(name, record[name])
+            record[f"{name} (last)"] = record.pop(name)
     edges = [_ends(one, "weight") for one in root.iterfind(".//{*}edge")]
     return _source(file, nodes, edges)
+
+
+def _start(value: Element) -> tuple[float, str]:
+    """When a GEXF value starts to hold, as a number or as a date that sorts as text."""
+    text = value.get("start") or value.get("startopen") or value.get("timestamp") or ""
+    number = _typed(text, "float")
+    return (number, "") if isinstance(number, float) else (-math.inf, text)
 
 
 def _xml(file: File, tag: str) -> Element:
@@ -97,7 +121,7 @@ def _xml(file: File, tag: str) -> Element:
 
 
 def _ends(edge: Element, *others: str) -> Record:
-    return {key: edge.get(key) for key in ("source", "target", *(edge.attrib.keys() & others))}
+    return {key: edge.get(key) for key in (*ENDS, *(edge.attrib.keys() & others))}
 
 
 def _typed(text: str | None, kind: str | None) -> Any:
@@ -146,7 +170,7 @@ def _gml_record(block: Mapping[str, list[Any]]) -> Record:
 
 
 def read_node_link(file: File) -> Source:
-    """As networkx, D3 and Cytoscape write it."""
+    """As networkx, D3, Cytoscape and Graphology write it."""
     file.check("markup", len(file.data))
     graph = json.load(file.text())
     graph = graph.get("elements", graph) if isinstance(graph, dict) else {}
@@ -154,21 +178,40 @@ def read_node_link(file: File) -> Source:
         raise RcpError(
             f"{file.name} is not node-link JSON: it needs 'nodes', and 'links' or 'edges'."
         )
-    nodes, edges = (
-        [dict(one["data"] if isinstance(one.get("data"), dict) else one) for one in listed]
-        for listed in (graph["nodes"], graph.get("links") or graph.get("edges", []))
-    )
-    key = next((key for key in ("id", "name") if all(key in node for node in nodes)), None)
-    ids = [node.pop(key) for node in nodes] if key else list(range(len(nodes)))
+    listed = graph["nodes"]
+    nodes = [
+        _json_record(one, "id") for one in (listed.items() if isinstance(listed, dict) else listed)
+    ]
+    edges = [_json_record(one, *ENDS) for one in graph.get("links") or graph.get("edges", [])]
+    keys = [key for key in ("id", "name", "key") if all(key in node for node in nodes)]
     for edge in edges:
-        for end, other in (("source", "from"), ("target", "to")):
+        for end, other in zip(ENDS, ("from", "to"), strict=True):
             node = edge.pop(end if end in edge else other, None)
-            edge[end] = node.get(key) if isinstance(node, dict) else node  # after D3's layout
-    ends = {str(edge[end]): edge[end] for edge in edges for end in ("source", "target")}
+            is_whole = isinstance(node, dict) and keys  # after D3's layout
+            edge[end] = node.get(keys[0]) if is_whole else node
+    ends = {str(edge[end]): edge[end] for edge in edges for end in ENDS}
+    used = (key for key in keys if ends.keys() <= {str(node[key]) for node in nodes})
+    key = next(used, keys[0] if keys else None)
+    ids = [node.pop(key) for node in nodes] if key else list(range(len(nodes)))
     positions = all(type(end) is int and 0 <= end < len(ids) for end in ends.values())
     if positions and not ends.keys() <= set(map(str, ids)):
-        edges = [edge | {end: ids[edge[end]] for end in ("source", "target")} for edge in edges]
+        edges = [edge | {end: ids[edge[end]] for end in ENDS} for edge in edges]
     return _source(file, list(zip(ids, nodes, strict=True)), edges)
+
+
+def _json_record(item: Any, *first: str) -> Record:
+    """A node or an edge as one flat object. A list starts with the values of `first`."""
+    if not isinstance(item, dict):
+        cells = item if isinstance(item, list | tuple) else [item]
+        rest = cells[len(first)] if len(cells) > len(first) else {}
+        further = _json_record(rest) if isinstance(rest, dict) else {"weight": rest}
+        return further | dict(zip(first, cells, strict=False))
+    if isinstance(item.get("data"), dict):  # the rest is Cytoscape's drawing
+        return {name: item[name] for name in item.keys() & {"id", *ENDS}} | item["data"]
+    inner = [item[name] for name in NESTS if isinstance(item.get(name), dict)]
+    return {
+        name: value for one in (*inner, item) for name, value in one.items() if value not in inner
+    }
 
 
 def _check_size(file: File, node: bytes, edge: bytes) -> None:
@@ -191,8 +234,7 @@ def _source(file: File, nodes: list[tuple[Any, Record]], edges: list[Record]) ->
         if one.name not in drawn and not (plain(one.name) == "pos" and one.width)
     ]
     records = [
-        dict.fromkeys(("source", "target")) | {k: _text(v) for k, v in one.items() if k != "id"}
-        for one in edges
+        dict.fromkeys(ENDS) | {k: _text(v) for k, v in one.items() if k != "id"} for one in edges
     ]
     return Source(
         file,

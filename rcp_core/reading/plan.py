@@ -7,17 +7,23 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields
 from typing import Any, Protocol
 
-from rcp_core.columns import listing, plain
+from rcp_core.columns import Column, listing, plain
 from rcp_core.errors import RcpError
-from rcp_core.reading import classes, features, linking, probabilities, splits
+from rcp_core.graphs.labels import as_texts, without_marks
+from rcp_core.questions import Question
+from rcp_core.reading import class_columns, classes, features, linking, splits
 from rcp_core.reading.header import CLASS_NAMES
 from rcp_core.reading.sources import ROW_NUMBER, ROW_NUMBERS, Source, id_column
 from rcp_core.reading.tables import Table
 
 ENDS = ("source_column", "target_column")
-TRAINED_NAMES = ("trained", "train", "is_train", "split")
 UNLISTED = ("keep", "drop")
-REMEMBERED = ("id_column", "label_column", "logits", "unknown", "unlisted_nodes")  # by a predictor
+SIMILAR = ("same", "different")
+OF_EDGES = (*ENDS, "weight_column")
+REMEMBERED = (  # by a predictor
+    *("id_column", "label_column", "weight_column", "class_columns", "class_names"),
+    *("logits", "unknown", "unlisted_nodes", "similar_ids"),
+)
 
 
 @dataclass(kw_only=True)
@@ -28,14 +34,17 @@ class Columns:
     id_column: str | None = None
     source_column: str | None = None
     target_column: str | None = None
+    weight_column: str | None = None  # "" says that every row is an edge
     feature_columns: Sequence[str] | None = None
     class_columns: Sequence[str] | None = None
+    class_names: Sequence[str] | None = None  # the class of each of the class columns
     trained_column: str | None = None  # "" says that no row trained the model
     split_column: str | None = None  # "" asks for a random split
     time_column: str | None = None
     logits: bool = False
     unknown: Sequence[str] | None = None  # the marks that mean "no label"
     unlisted_nodes: str | None = None  # one of UNLISTED
+    similar_ids: str | None = None  # one of SIMILAR
 
 
 class Fitted(Protocol):
@@ -54,6 +63,9 @@ class Plan:
     like: Fitted | None = None
     questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
     left_out: dict[str, str] = field(default_factory=dict)  # why a column is no feature
+    doubts: list[Question] = field(default_factory=list)  # to ask once every column is chosen
+    labels: Column | None = None  # the class column, with a blank for every mark of no label
+    label_notes: list[str] = field(default_factory=list)
 
     def settle(
         self,
@@ -100,9 +112,14 @@ def make_plan(source: Source, given: Columns, like: Fitted | None = None) -> Pla
             "Set --unlisted-nodes to keep or drop. A node that your model's table lacks has no "
             "probabilities, and cannot be kept."
         )
+    if given.similar_ids not in (None, *SIMILAR):
+        raise RcpError("Set --similar-ids to same or different.")
     plan = Plan(_spelled(source, given), like)
     for rule in RULES:
-        rule(plan, source)
+        try:
+            rule(plan, source)
+        except Question as doubt:
+            plan.doubts.append(doubt)
     return plan
 
 
@@ -110,13 +127,15 @@ def _spelled(source: Source, given: Columns) -> Columns:
     """The user's choices in the files' own spelling."""
     values: dict[str, Any] = {}
     for name in (one.name for one in fields(Columns)):
-        value, table = getattr(given, name), source.edges if name in ENDS else source.nodes
-        if name == "unknown" and value is not None:
-            values[name] = [*map(str, value if isinstance(value, list | tuple) else [value])]
+        value, table = getattr(given, name), source.edges if name in OF_EDGES else source.nodes
+        if name in ("unknown", "class_names") and value is not None:
+            values[name] = as_texts(value)
         elif not value or "column" not in name or (name == "id_column" and value in ROW_NUMBERS):
             values[name] = value
         elif table is None:
-            raise RcpError("Source and target columns belong to an edge table, and there is none.")
+            raise RcpError(
+                f"The {name.replace('_', ' ')} belongs to an edge table, and there is none."
+            )
         elif name.endswith("columns"):
             names = [value] if isinstance(value, str) else value
             split = [part for n in names for part in ([n] if n in table.columns else n.split(","))]
@@ -133,10 +152,17 @@ def _as_at_the_fit(plan: Plan, source: Source) -> None:
         return
     chosen, earlier = plan.chosen, plan.like.read_with
     present = {plain(name): name for name in source.nodes.columns}
+    of_edges = {plain(name): name for name in (source.edges.columns if source.edges else ())}
     for role, value in earlier.items():
-        if not getattr(chosen, role):
-            is_column = role.endswith("column") and value
-            setattr(chosen, role, present.get(plain(value)) if is_column else value)
+        if role.endswith("column") and value:
+            value = (of_edges if role in OF_EDGES else present).get(plain(value))
+        is_open = getattr(chosen, role) is None or (role == "logits" and not chosen.logits)
+        if is_open and not role.startswith("class"):
+            setattr(chosen, role, value)
+    # What the user said of their model's columns holds for the columns of those names only.
+    columns = [present.get(plain(name), "") for name in earlier.get("class_columns") or ()]
+    if columns and all(columns) and not (chosen.class_columns or chosen.class_names):
+        chosen.class_columns, chosen.class_names = columns, earlier.get("class_names")
     named = (name for key, name in present.items() if key in CLASS_NAMES)
     label = source.stated.get("label_column") or ("" if earlier else next(named, ""))
     chosen.label_column = chosen.label_column or label
@@ -188,6 +214,21 @@ def _ids_that_the_edges_use(plan: Plan, source: Source) -> None:
         )
 
 
+def _rows_that_are_no_edges(plan: Plan, source: Source) -> None:
+    chosen, edges = plan.chosen, source.edges
+    if edges is None or chosen.weight_column is not None or plan.questions:
+        return
+    ends = str(chosen.source_column), str(chosen.target_column)
+    if found := linking.doubtful_weights(edges, ends)[:3]:
+        answers = {
+            f"a 0 or a blank in {name!r} means no edge": {"weight_column": name} for name in found
+        }
+        raise Question(
+            f"Is every row of {edges.name} an edge? Some have a 0 or a blank in {listing(found)}.",
+            answers | {"every row is an edge": {"weight_column": ""}},
+        )
+
+
 def _ids_by_their_looks(plan: Plan, source: Source) -> None:
     if plan.chosen.id_column is None and source.edges is None:
         plan.chosen.id_column = _own_ids(plan, source.nodes)
@@ -209,36 +250,42 @@ def _own_ids(plan: Plan, nodes: Table) -> str:
 
 def _split(plan: Plan, source: Source) -> None:
     """Masks, or a column of train and test. For a user's model it says which rows trained it."""
-    chosen, nodes = plan.chosen, source.nodes
-    masks = splits.masks_of(nodes)
-    found = [
-        name
-        for name, column in nodes.columns.items()
-        if name not in (*masks, chosen.label_column, chosen.split_column)
-        and (
-            splits.names_parts(column)
-            or (source.is_model and plain(name) in TRAINED_NAMES and not column.has_fractions)
-        )
-    ]
-    if not source.is_model:
-        if chosen.split_column is None and not chosen.time_column and found:
-            plan.settle("split_column", found, "the split", nodes)
-    elif chosen.trained_column is None:
-        plan.settle("trained_column", found or [""], "which rows trained the model", nodes)
-    elif chosen.trained_column in masks:
+    chosen, nodes, is_model = plan.chosen, source.nodes, source.is_model
+    masks, role = splits.masks_of(nodes), "trained_column" if is_model else "split_column"
+    if chosen.trained_column in masks:
         chosen.trained_column = splits.MASKS  # the validation rows went into the model too
+    if getattr(chosen, role) is not None or (chosen.time_column and not is_model):
+        return
+    taken = {*masks, chosen.label_column, chosen.split_column}
+    free = [column for name, column in nodes.columns.items() if name not in taken]
+    found = [
+        one.name
+        for one in free
+        if splits.names_parts(one) or (is_model and splits.says_trained(one))
+    ]
+    if found:
+        plan.settle(role, found, "which rows trained the model" if is_model else "the split", nodes)
+        return
+    for column in () if chosen.split_column else free:
+        is_feature = column.name in (chosen.feature_columns or ())
+        if not is_feature and splits.hints_at_parts(column, is_model):
+            raise splits.question_on(nodes, column.name, is_model)
+    if is_model:
+        chosen.trained_column = ""
 
 
 def _class(plan: Plan, source: Source) -> None:
-    nodes, taken = source.nodes, plan.taken(source)
     if plan.chosen.label_column is not None:
         return
+    nodes = source.nodes
+    hints = (name for name, one in nodes.columns.items() if splits.hints_at_parts(one, False))
+    taken = {*plan.taken(source), *hints}
     if source.is_model:
         columns = [one for name, one in nodes.columns.items() if name not in taken]
         found = [one.name for one in columns if classes.is_named_class(nodes, one)]
         if not found:  # its values name other columns
             few = [one for one in columns if 1 < len(one.values) <= source.file.limits.classes]
-            found = [one.name for one in few if probabilities.names_columns(nodes, one)]
+            found = [one.name for one in few if class_columns.names_columns(nodes, one)]
             found = [name for name in found if not classes.is_prediction(name)] or found
     else:
         found = classes.class_candidates(nodes, taken, source.file.limits)
@@ -250,46 +297,77 @@ def _class(plan: Plan, source: Source) -> None:
     )
 
 
-def _class_columns(plan: Plan, source: Source) -> None:
+def _marks_of_no_label(plan: Plan, source: Source) -> None:
+    """A value is a class if the fit had it, or if the user's model has a column for it."""
     chosen, nodes = plan.chosen, source.nodes
-    if not source.is_model or chosen.class_columns is not None or plan.questions:
+    if plan.questions:
         return
-    labels, _ = classes.label_column(nodes, chosen.label_column, chosen.unknown or ())
+    column = classes.label_column(nodes, chosen.label_column)
+    where, known = (
+        f"Column {column.name!r} of {nodes.name}",
+        plan.like.class_names if plan.like else (),
+    )
+    if source.is_model and not known:
+        source.file.limits.check("classes", len(column.values) - 1, where)  # one may be a mark
+        known = class_columns.classes_with_columns(nodes, column, chosen.class_names or ())
+    plan.labels, plan.label_notes = without_marks(column, chosen.unknown or (), where, known)
+
+
+def _class_columns(plan: Plan, source: Source) -> None:
+    chosen, nodes, labels = plan.chosen, source.nodes, plan.labels
+    if not source.is_model or chosen.class_columns is not None or labels is None:
+        return
     names = plan.like.class_names if plan.like else labels.values.tolist()
     source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
-    found, unsure = probabilities.class_columns(nodes, names, plan.taken(source), chosen.logits)
-    chosen.class_columns = found + unsure
-    if unsure:
-        plan.questions["class_columns"] = (
-            f"Which columns of {nodes.name} hold the logits? The labels name {listing(found)}, "
-            f"but not {listing(unsure)}."
-        )
+    found, doubt = class_columns.find(
+        nodes, names, plan.taken(source), chosen.logits, len(chosen.class_names or ())
+    )
+    chosen.class_columns = found
+    if doubt:
+        plan.questions["class_columns"] = doubt
 
 
 def _features(plan: Plan, source: Source) -> None:
     """The rest, but for what cannot be one or gives the class away."""
     chosen, nodes, given = plan.chosen, source.nodes, plan.chosen.feature_columns
-    if source.is_model or plan.questions or plan.like:  # a predictor picks its own
+    if source.is_model or plan.labels is None or plan.like:  # a predictor picks its own
         return
-    labels, taken = nodes.columns[str(chosen.label_column)], plan.taken(source)
+    taken = plan.taken(source)
     for name, column in nodes.columns.items():
         if reason := f"it is {taken[name]}" if name in taken else features.unusable(nodes, name):
             if given and name in given:
                 raise RcpError(f"Column {name!r} cannot be a feature: {reason}.")
             plan.left_out[name] = reason
-        elif labels.filled and features.copies_class(column, labels):
-            plan.left_out[name] = features.COPIES
-    if given is None:
-        chosen.feature_columns = [name for name in nodes.columns if name not in plan.left_out]
+        elif reason := features.unwise(column, plan.labels):
+            plan.left_out[name] = reason
+    if given is not None:
+        return
+    chosen.feature_columns = used = [name for name in nodes.columns if name not in plan.left_out]
+    if not (blank := features.blank_with_class(nodes, used, plan.labels)):
+        return
+    doubt = f"Whether a node has a value in {listing(blank)} goes with whether it has a label"
+    if len(blank) > max(2, len(used) / 2):  # no stray column, but nodes of another kind
+        plan.label_notes.append(f"Warning: {doubt}, so the guarantee may not hold for the rest")
+        return
+    raise Question(
+        f"{doubt}. A model that relies on such a column of {nodes.name} does worse on the nodes to "
+        "predict than on the calibration nodes, and their sets cover too little.",
+        {
+            "it should be left out": {"feature_columns": [one for one in used if one not in blank]},
+            "it should be used all the same": {"feature_columns": used},
+        },
+    )
 
 
 RULES = (
     _as_at_the_fit,
     _as_the_format_says,
     _ids_that_the_edges_use,
+    _rows_that_are_no_edges,
     _ids_by_their_looks,
     _split,
     _class,
+    _marks_of_no_label,
     _class_columns,
     _features,
 )

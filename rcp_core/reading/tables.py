@@ -3,6 +3,7 @@
 import csv
 import io
 import itertools
+import threading
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,7 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcp_core.columns import BLANK, Column, listing, plain, whole
+from rcp_core.columns import BLANK, Column, listing, plain, whole, with_decimal_sign
 from rcp_core.errors import RcpError
 from rcp_core.reading.files import File, parsing
 from rcp_core.reading.header import Start, find_start, usual_width
@@ -18,7 +19,7 @@ from rcp_core.reading.header import Start, find_start, usual_width
 SEPARATORS = "\t;|, "  # the earlier wins a tie: a comma may be a decimal sign
 SAMPLE_ROWS = 100
 ROWS_AT_ONCE = 10_000  # their Python strings fit the processor's cache until they are packed
-csv.field_size_limit(2**31 - 1)  # a cell may hold a long vector
+CSV_LIMIT = threading.Lock()  # the longest cell that `csv` takes is a setting of the whole process
 
 
 @dataclass(frozen=True, eq=False)
@@ -222,13 +223,18 @@ def read_text(file: File, rows_are: str) -> Grid:
         )
         cells = pd.concat(parts).items()
         columns = [Column.of("", one, semicolons=separator == ";") for _, one in cells]
-    return Grid(file.name, columns, start)
+    return Grid(file.name, with_decimal_sign(columns), start)
 
 
 def _cells(lines: Sequence[str], separator: str) -> list[list[str]]:
     lines = [line.strip() for line in lines] if separator == " " else lines
     rows = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    return [[cell.strip() for cell in row] for row in rows]
+    with CSV_LIMIT:
+        limit = csv.field_size_limit(2**31 - 1)  # a cell may hold a long vector
+        try:
+            return [[cell.strip() for cell in row] for row in rows]
+        finally:
+            csv.field_size_limit(limit)
 
 
 def _regularity(rows: list[list[str]], separator: str) -> float:

@@ -66,6 +66,20 @@ def test_a_workbook_alone_goes_from_upload_to_downloaded_sets(page, tmp_path):
     assert sets["node"].tolist() == nodes["id"].tolist()
 
 
+def test_a_question_is_answered_by_a_button_in_sight(page, tmp_path):
+    nodes, edges = tables()
+    page.goto("data")
+    paths = save(tmp_path, nodes=nodes.replace({"class": {"": "missing"}}), edges=edges)
+    upload(page, "tables", paths)
+    answer = page.get_by_role("button", name="It is a class")
+    expect(answer).to_be_in_viewport(ratio=1)
+    answer.click()
+    expect(page.get_by_text(re.compile(r"90 nodes, \d+ edges, 4 classes"))).to_be_visible()
+    page.get_by_role("button", name="Ask me again").click()
+    page.get_by_role("button", name="It means no label").click()
+    expect(page.get_by_text(re.compile(r"90 nodes, \d+ edges, 3 classes"))).to_be_visible()
+
+
 def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
     first, late = [], []  # the ids of the widget that showed Cora, and the polls that still do
 

@@ -115,20 +115,6 @@ def test_nodes_that_only_the_edges_name_are_kept_or_dropped_as_asked(tmp_path):
     assert "set --unlisted-nodes to keep" in said(read(tmp_path, NODES[1:]))
 
 
-@pytest.mark.parametrize("mark", ["-1", "unknown", "NA", "-"])
-def test_a_likely_mark_gets_a_warning_and_a_flag(tmp_path, capsys, mark):
-    paths = save(tmp_path, nodes=NODES.replace({"class": {"": mark}}), edges=EDGES)
-    assert f"{mark!r} is taken as a class. If it means no label, name it with --unknown" in said(
-        read_graph(**paths)
-    )
-    assert read_graph(**paths, unknown=mark).fingerprint == read(tmp_path).fingerprint
-    model = save(tmp_path, model=MODEL.replace({"label": {"": mark}}))["model"]
-    assert main(["sets", str(model)]) == 2
-    assert "--unknown" in capsys.readouterr().err
-    assert main(["sets", "--unknown", mark, str(model)]) == 0
-    assert "Unlabelled nodes: 30." in capsys.readouterr().err
-
-
 @pytest.mark.parametrize("encoding", ["latin-1", "utf-16"])
 def test_an_encoding_is_asked_for_and_then_used(tmp_path, capsys, encoding):
     paths = {
@@ -158,7 +144,7 @@ def test_from_pyg_says_what_it_leaves_and_what_it_cannot_take():
     x, ends, y = torch.eye(3), torch.tensor([[0], [2]]), torch.tensor([0, 1, 1])
     graph = Graph.from_pyg(Data(x.bfloat16(), ends, y=y, train_mask=y > 0, edge_weight=x[0, :1]))
     np.testing.assert_array_equal(graph.features.toarray(), x)
-    assert [note.split()[0] for note in graph.notes] == ["Masks", "Edge"]
+    assert [note.split()[0] for note in graph.notes] == ["Rare", "Masks", "Edge"]
     with pytest.raises(RcpError, match="`y` has 2 classes for the 3 nodes"):
         Graph.from_pyg(Data(x, ends, y=y[:2]))
     with pytest.raises(RcpError, match="several kinds of nodes"):

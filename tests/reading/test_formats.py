@@ -69,7 +69,7 @@ def test_tables_round_trip(ending, data):
         paths = {name: Path(folder, f"{name}.{ending}") for name in frames}
         for name, frame in frames.items():
             TABLE_WRITERS[ending](frame, paths[name])
-        assert_same(read_graph(**paths, id_column="id", label_column="class"), graph)
+        assert_same(read_graph(**paths, id_column="id", label_column="class", unknown=""), graph)
 
 
 @pytest.mark.parametrize("ending", GRAPH_WRITERS)
@@ -78,7 +78,7 @@ def test_tables_round_trip(ending, data):
 def test_graph_files_round_trip(ending, graph):
     with tempfile.TemporaryDirectory() as folder:
         GRAPH_WRITERS[ending](graph, path := f"{folder}/graph.{ending}")
-        assert_same(read_graph(path, label_column="kind"), graph)
+        assert_same(read_graph(path, label_column="kind", unknown=""), graph)
 
 
 @pytest.mark.parametrize("listed", [True, False], ids=["edge list", "sparse matrices"])
@@ -95,7 +95,7 @@ def test_npz_round_trips(listed, graph):
         arrays = {"edges": list(graph.edges), "node_labels": labels, "node_features": features}
     with tempfile.TemporaryDirectory() as folder:
         np.savez(f"{folder}/graph.npz", **arrays)
-        read = read_graph(f"{folder}/graph.npz")
+        read = read_graph(f"{folder}/graph.npz", unknown="")
     assert_same(read, nx.relabel_nodes(graph, str))
     np.testing.assert_array_equal(read.features.toarray(), features)
 

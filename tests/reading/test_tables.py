@@ -52,7 +52,7 @@ def test_a_table_as_people_save_it_gives_the_clean_graph(tmp_path, form):
 def test_a_worked_example_with_every_clean_up_counted(tmp_path):
     nodes = "name,age,class\n007,30,NA\n7,,None\nx,50,\ny,40,NA\n"
     edges = "from,to,weight\n007,7,1\n7,007,2\n007,7,1\nx,x,1\nx,ghost,1\ny,x,5\n"
-    graph = read(tmp_path, nodes, edges)
+    graph = read(tmp_path, nodes, edges, unknown="")
     assert graph.node_ids.tolist() == ["007", "7", "x", "y"]
     assert (graph.class_names, graph.labels.tolist()) == (("NA", "None"), [0, 1, -1, 0])
     assert np.argwhere(np.triu(graph.adjacency.toarray())).tolist() == [[0, 1], [2, 3]]

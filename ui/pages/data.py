@@ -1,6 +1,6 @@
 """Your data: upload files, check what each column is for, and measure or predict on them."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -18,6 +18,7 @@ from rcp_core.graphs.split import PARTS, Part
 from rcp_core.own_model import dealer, default_settings
 from rcp_core.predictor import Predictor
 from rcp_core.predictor_file import check_size, from_file
+from rcp_core.questions import Question
 from rcp_core.reading.assembly import assemble
 from rcp_core.reading.files import encoding_for, received
 from rcp_core.reading.formats import EXCEL, graph_source, table_source
@@ -77,6 +78,17 @@ class Draft:
     choices: dict[str, Any] = field(default_factory=dict)
     parsed: Any = None  # what the files hold, once they are read
     encoding: str | None = None
+    answered: set[str] = field(default_factory=set)  # the choices that answer a question
+
+    def answer(self, choices: Mapping[str, Any]) -> None:
+        self.choices |= choices
+        self.answered |= choices.keys()
+
+    def forget_answers(self) -> None:
+        """They were about these files, and would be a guess about any others."""
+        for name in (*self.answered, "class_names"):
+            self.choices.pop(name, None)
+        self.answered.clear()
 
 
 def page() -> None:
@@ -120,6 +132,9 @@ def page() -> None:
             saved.parsed = from_file(received(file, data, APP))
         if complete:
             _review(draft, saved, verdict)
+    except Question as question:
+        with verdict:
+            columns.ask(question, draft.answer)
     except RcpError as error:
         verdict.error(literal(columns.in_page_terms(str(error))))
         asked |= "--encoding" in str(error)
@@ -148,6 +163,7 @@ def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
     def forget() -> None:
         draft.files.pop(role, None)
         draft.parsed = None
+        draft.forget_answers()
 
     def keep() -> None:
         forget()
@@ -177,6 +193,13 @@ def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
             raise
         columns.choose(source, plan, draft.choices)
         as_base = not predictor and columns.offer_training(source)
+        if draft.answered:
+            st.button(
+                "Ask me again",
+                on_click=draft.forget_answers,
+                type="tertiary",
+                icon=":material/undo:",
+            )
     for question in plan.questions.values():
         verdict.warning(f"{literal(question)} Choose it below.")
         return
