@@ -25,6 +25,7 @@ OTHERS = (
     "new_nodes",
     "safeguards",
     "withheld",
+    "promises",
     "playground",
     "when_it_helps",
 )

@@ -98,7 +98,8 @@ def over_the_years() -> None:
         trial = Trial(graph, graph.times <= 1990, seed)
         rows += [{"repair": k, **trial.outcome(one, trial.withheld)} for k, one in policies.items()]
         sample = sample_to_label(trial.answer().findings.plain, seed)
-        trial.given.labels[sample], trial.withheld[sample] = graph.labels[sample], False
+        trial.withheld[sample] = False
+        trial.given = replace(trial.given, labels=np.where(trial.withheld, -1, graph.labels))
         outcome = trial.outcome(Policy(calibrate_on="new"), trial.withheld)
         rows.append({"repair": f"{len(sample)} new labels", **outcome})
     show("pubmed-years, labelled up to 1990, on all later papers", rows)

@@ -1,5 +1,6 @@
 """What must be said beside a set of predictions."""
 
+import math
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -23,8 +24,8 @@ def caveat(
 ) -> str | None:
     """Why the sets have no guarantee, or rule too little out.
 
-    `labels_needed` says how many labels give a number of calibration nodes. Without it, every
-    further label calibrates.
+    `labels_needed` says exactly how many labels give a number of calibration nodes, if that is
+    known.
     """
     if not prediction.rule.calibrated:
         return "No guarantee: these sets are not calibrated, and may cover less than asked."
@@ -32,16 +33,37 @@ def caveat(
     if too_few := shortage(have, alpha):
         if needed > BEYOND_ANY_GRAPH:
             return f"{too_few} Raise α."
-        if not labels_needed:
-            return f"{too_few} Raise α, or give {needed - have:,} more labels to calibrate on."
-        labelled, enough = (prediction.graph.labels != UNLABELLED).sum(), labels_needed(needed)
-        return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
+        labelled = np.count_nonzero(prediction.graph.labels != UNLABELLED)
+        if labels_needed and (enough := labels_needed(needed)) <= prediction.graph.num_nodes:
+            return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
+        return f"{too_few} {way_out('Raise α', prediction, needed - have)}"
     if rare := np.isinf(prediction.thresholds(alpha)).sum():
         return (
             f"Classes with fewer than {needed:,} calibration nodes are in every set: "
             f"{rare} of {prediction.graph.num_classes} here."
         )
     return None
+
+
+def way_out(
+    ask_less: str, prediction: Prediction, lacking: int, among: np.ndarray | None = None
+) -> str:
+    """Advice when `lacking` more calibration nodes are needed: to ask less, or to label nodes.
+
+    Only a share of the labels calibrates, so more nodes must be labelled than are lacking. `among`
+    marks the nodes that would help, if not all do.
+    """
+    unlabelled = prediction.graph.labels == UNLABELLED
+    left = np.count_nonzero(unlabelled if among is None else unlabelled & among)
+    more = math.ceil(lacking / prediction.calibrating_share)
+    if more > left:
+        return f"{ask_less}: there are not enough nodes left to label."
+    if prediction.calibrating_share == 1:
+        return f"{ask_less}, or label at least {more:,} more of the nodes."
+    return (
+        f"{ask_less}, or label more nodes. Only {prediction.calibrating_share:.0%} of the labels "
+        f"calibrate, so it takes about {more:,} more, at the least."
+    )
 
 
 def warnings_of(prediction: Prediction, alpha: float) -> list[str]:

@@ -21,7 +21,7 @@ from rcp_core.graphs.catalogue import load_graph
 from rcp_core.graphs.graph import Graph
 from rcp_core.playground import take
 from rcp_core.settings import Settings, over_seeds
-from rcp_core.shift import covariates
+from rcp_core.shift.traits import covariates
 
 # What the lessons train.
 BASE = Settings(method="base")

@@ -21,8 +21,8 @@ class Policy:
     max_error: float | None = option(
         None,
         SHARE,
-        "Most error E",
-        "Decide as many nodes as can be decided with at most this share of errors among them.",
+        "Maximum error E",
+        "Decide as many nodes as can be decided with an error rate of at most this.",
         like=0.05,
     )
     confidence: float = option(
@@ -53,6 +53,13 @@ class Policy:
         ("fit", "new"),
         "Calibrate on",
         "The labels that the fit held out, or only those that it never saw.",
+    )
+    despite_shift: bool = option(
+        False,
+        YES_OR_NO,
+        "Decide despite shift",
+        "Make decisions although the nodes to predict are unlike the calibration nodes. Nothing "
+        "then limits their errors.",
     )
 
     def __post_init__(self) -> None:

@@ -16,7 +16,8 @@ from rcp_core.columns import listing
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.errors import RcpError
-from rcp_core.graphs.encoding import AdjacencyEncoder, Encoder
+from rcp_core.graphs.dealing import SPLIT_BY_TIME
+from rcp_core.graphs.encoding import Encoder
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.model import Model
@@ -24,9 +25,10 @@ from rcp_core.policy import PLAIN, Policy
 from rcp_core.prediction import Prediction
 from rcp_core.preparing import Prepared, prepare
 from rcp_core.progress import Progress, portion, silent
+from rcp_core.promises import on_sets
 from rcp_core.randomness import draws_by_id
-from rcp_core.remedies import promise_of
 from rcp_core.scoring import check_score, scores_of
+from rcp_core.shift.baseline import Baseline, are_other_nodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +56,7 @@ class Predictor:
     rule: Rule
     read_with: Mapping[str, Any]
     split_caveat: str | None = None
+    baseline: Baseline | None = None  # a saved predictor may have none
 
     def __repr__(self) -> str:
         return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
@@ -69,28 +72,34 @@ class Predictor:
         group_by: str | None = None,
         reweight: str | None = None,
         calibrate_on: str = Policy.calibrate_on,
+        despite_shift: bool = False,
+        device: str = "auto",
     ) -> pd.DataFrame:
         """Make every node's set on the graph as it is now.
 
         New nodes and edges change the old nodes' scores too, so the calibration nodes are found by
-        their ids and scored again. The graph's own labels reach no model.
+        their ids and scored again. The graph's own labels reach no model. Every set keeps its top
+        class, and each class with 20 or more calibration nodes is covered at least 1 − 2α.
 
         Args:
             graph: The whole current graph, with the calibration nodes in it, in any order.
             alpha: The share of nodes whose set may miss the true class.
-            max_error: Decide as many nodes as can be with at most this share of errors among them.
+            max_error: Decide as many nodes as can be with an error rate of at most this.
             confidence: The chance that this bound holds, or that PAC sets do.
             pac: Make sets that cover 1 − α with that confidence on this one calibration set.
             group_by: Keep the promise and the bound within each "class", "cluster" of classes,
                 "degree", "community", "agreement" with the neighbours, or value of a column.
             reweight: "covariates", "labels" or "neighbourhood": approximate repairs of a shift.
             calibrate_on: "fit", or "new" for only those labels of `graph` that the fit never saw.
+            despite_shift: Decide although the test for shift raised its alarm, with no guarantee.
+            device: Where the model runs: "auto", "cpu" or "cuda".
 
         Returns:
             A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set`, and each
-            class's `probability:` and `p_value:`. Where asked for, `decision` (blank for "review")
-            and `group` follow. Its `attrs` hold `calibration_nodes`, `shift_p_value`, `caveat`
-            (what the guarantee assumes) and `warnings`, which are also raised as warnings.
+            class's `probability:` and `p_value:`. Where asked for, `decision` (blank for "review"),
+            `group` and `shortlist` (the classes to review) follow. Its `attrs` hold
+            `calibration_nodes`, `shift_p_value`, `shift_alarm`, `caveat` (what the guarantee
+            assumes) and `warnings`, which are also raised as warnings.
 
         Example:
             >>> from rcp_core import fit, load_graph
@@ -105,8 +114,9 @@ class Predictor:
             group_by=group_by or Policy.group_by,
             reweight=reweight or Policy.reweight,
             calibrate_on=calibrate_on,
+            despite_shift=despite_shift,
         )
-        answer = self.answer(graph, alpha, policy)
+        answer = self.answer(graph, alpha, policy, device=device)
         for warning in answer.facts["warnings"]:
             warnings.warn(warning, stacklevel=2)
         answer.table.attrs.update(answer.facts)
@@ -130,7 +140,12 @@ class Predictor:
         write_whole(Path(path), to_bytes(self))
 
     def answer(
-        self, graph: Graph, alpha: float, policy: Policy = PLAIN, progress: Progress = silent
+        self,
+        graph: Graph,
+        alpha: float,
+        policy: Policy = PLAIN,
+        progress: Progress = silent,
+        device: str = "auto",
     ) -> Answer:
         progress("encoding the features", 0)
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
@@ -143,8 +158,19 @@ class Predictor:
     ) -> Answer:
         """`probabilities` are the model's for `prepared.ordered`."""
         graph, plain = prepared.given, self._prediction(prepared, probabilities)
-        is_new, fitted = plain.parts == Part.NEW, self.model.nodes
+        new_nodes, fitted = np.count_nonzero(plain.parts == Part.NEW), self.model.nodes
         stored = fitted.ids[fitted.parts == Part.CALIBRATION]
+        on_columns = (
+            self.baseline.column_warnings(plain.graph, self.encoder) if self.baseline else []
+        )
+        if are_other_nodes(plain, fitted, self.baseline):
+            raise RcpError(
+                f"The calibration nodes in {graph.name} no longer look like themselves: the model "
+                "says quite other things of them than at the fit. They seem to be other nodes "
+                "under the same ids, as when the rows have no id column or were numbered again. "
+                "Give the nodes of the fit with the ids that they had, or fit again. "
+                f"{' '.join(on_columns)}".strip()
+            )
         if policy.calibrate_on == "new":
             plain = on_new_labels(plain, prepared.labels_now)
         elif self.rule.calibrated and not len(plain.calibration_nodes):
@@ -152,43 +178,27 @@ class Predictor:
                 f"{graph.name} has none of the predictor's {len(stored):,} calibration nodes, such "
                 f"as {listing(stored[:3].tolist())}. Give the whole graph, with the same ids."
             )
-        # Without features, only the nodes of the fit have weights of their own.
-        by_model = not (isinstance(self.encoder, AdjacencyEncoder) and is_new.any())
-        findings = Findings(plain, alpha, policy, self.model.settings.seed, by_model)
-        table, found = findings.table(), len(plain.calibration_nodes)
-        names = np.array([*graph.class_names, ""], dtype=object)
-        table["label"] = np.where(graph.labels == UNLABELLED, table["label"], names[graph.labels])
+        is_labelled = graph.labels != UNLABELLED
+        is_strange = is_labelled & (prepared.labels_now == UNLABELLED)
+        findings = Findings(
+            plain,
+            alpha,
+            policy,
+            self.model.settings.seed,
+            self.encoder,
+            labels_now=np.where(is_strange, len(self.class_names), prepared.labels_now),
+            is_later=self.split_caveat == SPLIT_BY_TIME and policy.calibrate_on != "new",
+        )
         facts = {
             "nodes": graph.num_nodes,
-            "new_nodes": int(is_new.sum()),
+            "new_nodes": int(new_nodes),
             "method": self.model.settings.method,
             **findings.facts(),
-            "caveat": self._assumption(policy, found, len(stored)),
-            "warnings": prepared.warnings + findings.warnings,
+            "caveat": on_sets(findings, len(stored), self.split_caveat),
+            "warnings": on_columns + prepared.warnings + findings.warnings,
         }
-        return Answer(table, facts, findings)
-
-    def _assumption(self, policy: Policy, found: int, stored: int) -> str:
-        if not self.rule.calibrated:
-            return "No guarantee: these sets are not calibrated."
-        opening = f"Found {found:,} of the {stored:,} calibration nodes."
-        if policy.calibrate_on == "new":
-            said = (
-                f"Calibrated on {found:,} labels that the fit never saw. The guarantee is exact if "
-                "they are a random sample of the nodes to predict."
-            )
-        elif self.split_caveat:
-            said = f"{opening} {self.split_caveat}"
-        else:
-            said = (
-                f"{opening} The guarantee assumes that they and the nodes to predict are random "
-                "samples of the same nodes"
-                + ", and that chance alone decided which are gone"
-                * (found < stored)
-                + ". For new nodes it is then approximate: training saw the calibration nodes' "
-                "features and edges, and not theirs."
-            )
-        return f"{said} {promise_of(policy)}".strip()
+        known = np.where(is_labelled, _label_names(graph), _label_names(plain.graph))
+        return Answer(findings.table(known), facts, findings)
 
     def prepare(self, graph: Graph) -> Prepared:
         check_score(graph, self.rule.score)
@@ -200,5 +210,22 @@ class Predictor:
         weighed = goals.scored(probabilities, self.model.settings, self.model.weights)
         scores = scores_of(weighed, self.rule.score, draws, ordered)
         return Prediction(
-            prepared.labelled, probabilities[back], scores[back], prepared.parts, self.rule
+            prepared.labelled,
+            probabilities[back],
+            scores[back],
+            prepared.parts,
+            self.rule,
+            safe=True,
+            calibrating_share=self._calibrating_share,
         )
+
+    @property
+    def _calibrating_share(self) -> float:
+        """Rows that trained a user's own model were not dealt, and no later label will be."""
+        counts = np.bincount(self.model.nodes.parts, minlength=Part.TEST)[: Part.TEST]
+        dealt = counts.sum() - (0 if self.encoder else counts[Part.TRAIN])
+        return float(counts[Part.CALIBRATION] / dealt) if self.model.weights else 1
+
+
+def _label_names(graph: Graph) -> np.ndarray:
+    return np.array([*graph.class_names, ""], dtype=object)[graph.labels]

@@ -24,6 +24,7 @@ from rcp_core.reading.files import File, open_file
 from rcp_core.reading.limits import COMMAND_LINE, Limits
 from rcp_core.reading.plan import REMEMBERED
 from rcp_core.settings import Settings, used_values
+from rcp_core.shift.baseline import Baseline
 
 FORMAT = 1
 KIND = "RCP Explorer predictor"
@@ -67,6 +68,8 @@ def to_bytes(predictor: Predictor) -> bytes:
         "parts": nodes.parts.astype(np.uint8),
         "labels": nodes.labels.astype(np.int32),
     }
+    if predictor.baseline:
+        arrays |= {f"baseline.{name}": one for name, one in vars(predictor.baseline).items()}
     for number, stage in enumerate(stages):
         arrays |= {f"stage{number}.{name}": weight for name, weight in stage.weights.items()}
     file = io.BytesIO()
@@ -136,18 +139,22 @@ def _predictor(
         settings, prefix = Settings(**stage["settings"]), f"stage{number}."
         if METHODS[settings.method].starts_from != (model and model.settings.method):
             raise ValueError("its stages do not follow each other")
-        weights = {
-            key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)
-        }
+        weights = _under(prefix, arrays)
         if (goal := goal_in(weights)) and not set(goal.classes) <= set(range(len(names))):
             raise ValueError("its goal is none of its classes")
         model = MODEL_KINDS[stage["kind"]](settings, nodes, weights, model)
     if model is None:
         raise ValueError("it has no model")
     encoder, rule = _encoder(description["encoder"], ids), Rule(**description["rule"])
-    return Predictor(
-        names, model, encoder, rule, description["read_with"], description["split_caveat"]
-    )
+    baseline = Baseline(**stored) if (stored := _under("baseline.", arrays)) else None
+    if baseline and not baseline.fits(len(ids), len(names), encoder):
+        raise ValueError("its baseline is of another predictor")
+    read_with, caveat = description["read_with"], description["split_caveat"]
+    return Predictor(names, model, encoder, rule, read_with, caveat, baseline)
+
+
+def _under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
+    return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
 
 def _described(encoder: Encoder | None) -> dict[str, Any] | None:

@@ -4,18 +4,21 @@ from dataclasses import replace
 
 import numpy as np
 
+from rcp_core.caveats import way_out
 from rcp_core.columns import listing
 from rcp_core.conformal import clusters, weights
-from rcp_core.conformal.calibration import Calibration, local_p_values
+from rcp_core.conformal.calibration import Calibration
+from rcp_core.conformal.neighbourhood import local_p_values
 from rcp_core.conformal.risk import nodes_needed
-from rcp_core.conformal.threshold import fewest_calibration_nodes
+from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage, spelled
 from rcp_core.errors import RcpError
 from rcp_core.graphs.matrices import with_self_loops
+from rcp_core.graphs.split import Part
 from rcp_core.groupings import Groups, groups_of
 from rcp_core.policy import Policy
 from rcp_core.prediction import Prediction
 from rcp_core.randomness import draws_by_id
-from rcp_core.shift import covariates
+from rcp_core.shift.traits import covariates
 
 UNEVEN = 0.2  # weights are extreme if they leave this share of the calibration nodes' worth
 APPROXIMATE = {
@@ -29,19 +32,44 @@ APPROXIMATE = {
 
 
 def node_groups(prediction: Prediction, policy: Policy) -> Groups | None:
+    """The groups of nodes that the policy names, if it does not group the classes."""
     if not policy.group_by or policy.by_classes:
         return None
     return groups_of(prediction.graph, prediction.top, policy.group_by)
+
+
+def apart_if_new(prediction: Prediction, groups: Groups | None) -> Groups | None:
+    """Each group cut in two, where the new nodes have calibration nodes of their own."""
+    if prediction.is_new is None:
+        return groups
+    kinds = ("the nodes of the fit", "the new nodes")
+    if groups is None:
+        return prediction.is_new.astype(int), kinds
+    names = [f"{name} among {kind}" for name in groups[1] for kind in kinds]
+    return 2 * groups[0] + prediction.is_new, names
+
+
+def clustered(plain: Prediction, alpha: float) -> tuple[np.ndarray, Prediction]:
+    """Each class's cluster, and the prediction without the calibration nodes that chose them."""
+    graph, nodes, parts = plain.graph, plain.calibration_nodes, plain.parts.copy()
+    draws = draws_by_id(graph.node_ids[nodes], 0, "clusters")
+    of_class, calibrates = clusters.cluster_classes(
+        plain.calibration_scores, graph.labels[nodes], graph.num_classes, alpha, draws
+    )
+    parts[nodes[~calibrates]] = Part.UNUSED
+    return of_class, replace(plain, parts=parts)
 
 
 def remedied(
     plain: Prediction, policy: Policy, alpha: float, groups: Groups | None = None
 ) -> tuple[Prediction, list[str]]:
     """The prediction under the policy, and warnings. `groups` are those of `node_groups`."""
-    if not (policy.group_by or policy.pac or policy.reweight != "none"):
-        return plain, []
-    if not plain.rule.calibrated:
+    is_asked = policy.group_by or policy.pac or policy.reweight != "none"
+    if is_asked and not plain.rule.calibrated:
         raise RcpError("Uncalibrated sets have no threshold to repair. Choose another score.")
+    groups = apart_if_new(plain, groups)
+    if not ((is_asked or groups) and plain.rule.calibrated):
+        return plain, []
     if policy.by_classes:
         plain = replace(
             plain, rule=replace(plain.rule, class_conditional=policy.by_classes == "class")
@@ -49,6 +77,38 @@ def remedied(
     remedy = _locally if policy.reweight == "neighbourhood" else _by_groups
     p_values, said = remedy(plain, policy, alpha, groups)
     return replace(plain, remedied=p_values), said
+
+
+def shortlisted(
+    sets: Prediction, for_review: np.ndarray, policy: Policy, alpha: float, groups: Groups | None
+) -> tuple[Prediction, list[str]]:
+    """The sets, grown until they cover 1 − α of the nodes for review; and warnings.
+
+    Those are the hard nodes, which ordinary sets miss. So only the calibration nodes that would go
+    to review too calibrate them. `for_review` is (nodes,) bool, and `sets` is from `remedied`.
+    """
+    if not sets.rule.calibrated or for_review.all():
+        return sets, []
+    hard = replace(
+        sets,
+        parts=np.where(for_review, sets.parts, Part.UNUSED),
+        rule=replace(sets.rule, class_conditional=False),
+        remedied=None,
+        safe=False,
+    )
+    if len(hard.calibration_nodes):
+        within = replace(policy, group_by="") if policy.by_classes else policy
+        values = remedied(hard, within, alpha, groups)[0].p_values
+    else:
+        values = np.ones(sets.scores.shape)
+    said = []
+    if len(hard.to_predict) and shortage(few := len(hard.calibration_nodes), alpha):
+        said.append(
+            f"The shortlists hold every class. Only {few:,} of the calibration nodes would go to "
+            f"review, and α = {alpha:g} needs {spelled(fewest_calibration_nodes(alpha))}."
+        )
+    values = np.where(for_review[:, None], np.maximum(values, sets.p_values), sets.p_values)
+    return replace(sets, remedied=values, safe=False), said
 
 
 def _locally(
@@ -70,39 +130,33 @@ def _locally(
 def _by_groups(
     plain: Prediction, policy: Policy, alpha: float, groups: Groups | None
 ) -> tuple[np.ndarray, list[str]]:
-    graph, nodes = plain.graph, plain.calibration_nodes
-    labels, said = graph.labels[nodes], list[str]()
-    of_class = np.arange(graph.num_classes) * plain.rule.by_class
-    calibrates = np.ones(len(nodes), bool)
-    if policy.by_classes == "cluster":
-        draws = draws_by_id(graph.node_ids[nodes], 0, "clusters")
-        of_class, calibrates = clusters.cluster_classes(
-            plain.calibration_scores, labels, graph.num_classes, alpha, draws
-        )
-        said += _on_rare_classes(plain, of_class)
-    cells = of_class if groups is None else groups[0][:, None] * graph.num_classes + of_class
+    classes, said = plain.graph.num_classes, list[str]()
+    of_class = np.arange(classes) * plain.rule.by_class
     weight, on_weights = _weights(plain, policy, alpha)
+    if policy.by_classes == "cluster":
+        of_class, plain = clustered(plain, alpha)
+        said += _on_rare_classes(plain, of_class)
+    cells = of_class if groups is None else groups[0][:, None] * (classes + 1) + of_class
+    nodes = plain.calibration_nodes
     own_cells, own_weights = (
-        np.broadcast_to(one, plain.scores.shape)[nodes, labels][calibrates]
+        np.broadcast_to(one, plain.scores.shape)[nodes, plain.graph.labels[nodes]]
         for one in (cells, weight)
     )
-    confidence = policy.confidence if policy.pac else None
-    calibration = Calibration(
-        plain.calibration_scores[calibrates], own_cells, own_weights, confidence
-    )
-    values = calibration.p_values(plain.scores, cells, weight)
-    if (rare := of_class == clusters.RARE).any():
-        common = replace(calibration, groups=None).p_values(plain.scores, 0, weight)
-        values[:, rare] = common[:, rare]
-    needed = fewest_calibration_nodes(alpha)
+    confidence, needed = None, fewest_calibration_nodes(alpha)
     if policy.pac:
-        needed = max(nodes_needed(0, alpha, 1 - policy.confidence), needed)
+        # The thresholds share the chance of failing, so that they all hold at once.
+        level = (1 - policy.confidence) / len(np.unique(own_cells))
+        confidence, needed = 1 - level, max(nodes_needed(0, alpha, level), needed)
         if len(nodes) < needed:
             said.append(
-                f"Sets that are {policy.confidence:.0%} sure need {needed:,} calibration nodes, "
-                f"which is {needed - len(nodes):,} more, so every set holds every class."
+                f"Sets that are {policy.confidence:.0%} sure need at least {spelled(needed)} "
+                f"calibration nodes and there are {len(nodes):,}, so every set holds every class. "
+                + way_out("Raise α", plain, needed - len(nodes))
             )
-    return values, said + on_weights + (_on_small_groups(groups, nodes, needed) if groups else [])
+    calibration = Calibration(plain.calibration_scores, own_cells, own_weights, confidence)
+    if groups:
+        said += _on_small_groups(groups, nodes, needed)
+    return calibration.p_values(plain.scores, cells, weight), said + on_weights
 
 
 def _weights(plain: Prediction, policy: Policy, alpha: float) -> tuple[np.ndarray, list[str]]:
@@ -142,19 +196,11 @@ def _on_small_groups(groups: Groups, calibrating: np.ndarray, needed: int) -> li
 
 def _on_rare_classes(plain: Prediction, of_class: np.ndarray) -> list[str]:
     rare = [plain.graph.class_names[at] for at in np.flatnonzero(of_class == clusters.RARE)]
-    return [
-        f"Classes with too few calibration nodes to be clustered take the common threshold, and "
-        f"have no guarantee of their own: {listing(rare, 5)}."
-    ] * bool(rare)
-
-
-def promise_of(policy: Policy) -> str:
-    """What the policy changes in the guarantee."""
-    scope = {"": "each group", "class": "each class", "cluster": "each cluster of classes"}
-    said = [
-        f"It is made for {scope[policy.by_classes]} apart." * bool(policy.group_by),
-        f"It holds on this very calibration set with probability {policy.confidence:g}."
-        * policy.pac,
-        APPROXIMATE.get(policy.reweight, ""),
-    ]
-    return " ".join(filter(None, said))
+    if len(rare) == len(of_class):
+        return ["The calibration nodes are too few for two clusters, so all classes share one."]
+    if rare:
+        return [
+            "Classes with too few calibration nodes to be placed in a cluster share a threshold "
+            f"of their own: {listing(rare, 5)}."
+        ]
+    return []

@@ -9,17 +9,19 @@ from rcp_core.graphs import similarity
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import blocks_of
 from rcp_core.randomness import stream
+from rcp_core.result import Run
 
 SUM_TOLERANCE = 1e-3
 
 
 def score_matrix(
-    probabilities: ArrayLike, score: str, *, seed: int = 0, graph: Graph | None = None
+    probabilities: ArrayLike | Run, score: str, *, seed: int = 0, graph: Graph | None = None
 ) -> np.ndarray:
     """Score every class of every node. Low means plausible.
 
     Args:
-        probabilities: (nodes, classes), with rows that sum to 1.
+        probabilities: (nodes, classes), with rows that sum to 1. Or a `Run`, which gives the
+            scores of its method: `cost-weighted` divides the probabilities by its costs first.
         score: The score's name, such as "thr", "aps" or "rank".
         seed: Fixes the draws of randomised scores. Score calibration and test nodes in one call,
             or with different seeds, so that their draws are independent.
@@ -32,6 +34,8 @@ def score_matrix(
         >>> score_matrix([[0.75, 0.25]], "rank")
         array([[0.25, 1.75]])
     """
+    if isinstance(probabilities, Run):
+        return seeded_scores(probabilities.scored, score, seed, graph)
     return seeded_scores(checked_probabilities(probabilities), score, seed, graph)
 
 

@@ -11,6 +11,7 @@ import streamlit as st
 
 from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
+from rcp_core.evaluation.statements import PLAIN_SETS
 from rcp_core.export.spreadsheet import to_csv
 from ui import controls, pin, status
 from ui.live.parts import drawn_at
@@ -25,13 +26,15 @@ def show_result(
     body: Callable[[Result, Rule, float], None],
     *,
     caveat: bool = True,
+    measures: bool = True,
     live: tuple[str, ...] = (),
     pins: bool = False,
 ) -> None:
     """Draw the status line, then the page's body on whichever result is at hand.
 
     A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
-    than α, that its frames follow. One that `pins` draws the pinned result too.
+    than α, that its frames follow. One that `pins` draws the pinned result too. One that
+    `measures` shows the plain sets of the test nodes, and is told if the unlabelled nodes differ.
     """
     with st.container(horizontal=True, vertical_alignment="center"):
         shown = status.current()
@@ -47,10 +50,14 @@ def show_result(
                 warning = shown.evaluate(rule)["base"].caveat(alpha)
                 if warning and caveat:
                     st.warning(warning)
+                if measures and (alarm := shown.chosen(rule).alarm(literal)):
+                    st.warning(alarm)
             with st.container():
                 pinned = pin.shown(shown, rule, alpha) if pins else None
             with _downloads_waiting(shown.stale):
                 body(replace(shown, pinned=pinned), rule, alpha)
+            if measures:
+                st.caption(PLAIN_SETS)
         except RcpError as error:
             st.error(literal(str(error)))
         drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})

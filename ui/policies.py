@@ -38,6 +38,7 @@ def draw(graph: Graph) -> Policy:
     with deciding:
         decides = controls.draw("decide")
         controls.draw("max_error", disabled=not decides)
+        controls.draw("despite_shift", disabled=not decides)
     with grouping:
         pac = controls.draw("pac")
         controls.draw("confidence", disabled=not (decides or pac))

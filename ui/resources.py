@@ -121,8 +121,8 @@ def grouped(of: Evaluation, by: str, column: str) -> groups.Grouped:
 
 
 @remembered
-def shortlisted(of: Triage, alpha: float, pac: bool) -> Prediction:
-    return of.sets(of.used, alpha, pac)[0]
+def shortlisted(of: Triage, max_error: float, alpha: float, pac: bool) -> Prediction:
+    return of.shortlists(of.used, max_error, alpha, pac)[0]
 
 
 def position(of: Graph, node_id: str) -> int | None:

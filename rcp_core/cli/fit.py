@@ -55,3 +55,5 @@ def execute(arguments: argparse.Namespace) -> None:
         return
     listed = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
     print(f"Saved {settings.method} to {arguments.save}. Nodes: {listed}.")
+    if arguments.out or policy.max_error:
+        print(*predict.findings_in_words(answer), sep="\n")

@@ -20,7 +20,7 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.evaluation.aims import Pursuit
 from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.statements import Side, fairness, goal_outcome, ignored
+from rcp_core.evaluation.statements import PLAIN_SETS, Side, fairness, goal_outcome, ignored
 from rcp_core.execution.plan import beside_base
 from rcp_core.execution.training import train_all
 from rcp_core.export.formats import REPORTS, SETS
@@ -66,7 +66,7 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     files: dict[Path, Content] = {}
     if arguments.out:
         written = chosen.exported
-        if chosen.caveat(alpha) and rule.calibrated and written is not chosen.example:
+        if chosen.caveat(alpha) and rule.calibrated and written.safe and not chosen.split_caveat:
             verdict = caveat(written, alpha) or "They are enough."
             say([f"{arguments.out} calibrates on all the labels. {verdict}"])
         files[arguments.out] = encode_sets(arguments.out, graph, written.table(alpha))
@@ -76,9 +76,13 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
         recipe = Recipe.of(origin, chosen, base, alpha)
         files[arguments.report] = render(chosen, base, recipe).encode()
     write_together(files)
-    print(
-        as_json(chosen, base, alpha, warnings) if arguments.json else as_text(chosen, base, alpha)
-    )
+    if arguments.json:
+        print(as_json(chosen, base, alpha, warnings))
+        return
+    print(as_text(chosen, base, alpha))
+    if arguments.out and chosen.exported.safe:
+        size = chosen.exported.sets(alpha).sum(axis=1).mean()
+        print(f"{arguments.out} holds the sets of a prediction, with {size:.3f} classes per node.")
 
 
 def unread_settings(
@@ -109,7 +113,9 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequen
             "score": chosen.rule.score,
             "never_empty": chosen.rule.never_empty,
             "class_conditional": chosen.rule.class_conditional,
-            "caveat": chosen.caveat(alpha),
+            "caveat": " ".join(filter(None, [chosen.caveat(alpha), chosen.alarm()])) or None,
+            "shift_p_value": chosen.shift and chosen.shift.p_value,
+            "shift_alarm": bool(chosen.alarm()),
             "warnings": warnings,
             "notes": graph.notes,
             "alpha": alpha,
@@ -150,4 +156,4 @@ def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
         lines.append(fairness(Side.of(chosen, alpha), Side.of(base, alpha)))
     if pursuit := Pursuit.of(chosen, base):
         lines.append(goal_outcome(pursuit, alpha))
-    return "\n".join(lines)
+    return "\n".join([*lines, f"\n{PLAIN_SETS}"])

@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from rcp_core import promises
 from rcp_core.answers import SAMPLE
 from rcp_core.cli import inputs
 from rcp_core.cli.display import progress_bar
@@ -24,7 +25,7 @@ from rcp_core.policy import Policy
 from rcp_core.predictor import Answer, Predictor
 from rcp_core.predictor_file import load_predictor
 from rcp_core.progress import silent
-from rcp_core.shift import ALARM, BLIND_SPOT
+from rcp_core.settings import Settings
 
 PROGRESS_PAST_NODES = 20_000  # a smaller graph is done before a bar could be read
 
@@ -33,6 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("predictor", metavar="FILE", help="What rcp fit saved.")
     add_answer_flags(parser)
     inputs.add_graph_flags(parser)
+    add_options(parser, "the model", [options_of(Settings)["device"]])
     parser.set_defaults(as_base=False)
 
 
@@ -73,18 +75,18 @@ def execute(arguments: argparse.Namespace) -> None:
         f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. "
         f"At alpha {facts['alpha']:g} a set holds {facts['size']:.3f} classes on average."
     )
-    print(facts["caveat"], *findings_in_words(facts), sep="\n")
+    print(*findings_in_words(answer), sep="\n")
 
 
-def findings_in_words(facts: dict[str, Any]) -> Iterator[str]:
-    if (p_value := facts["shift_p_value"]) and p_value > ALARM:
-        yield f"No shift is found in the nodes to predict (p = {p_value:.2f}). {BLIND_SPOT}"
-    if share := facts["decided_share"]:
-        yield (
-            f"{share:.1%} of the nodes to predict are decided. On the same assumption, at most "
-            f"{100 * facts['max_error']:.6g}% of such nodes are wrong, with probability "
-            f"{facts['confidence']:g}."
-        )
+def findings_in_words(answer: Answer) -> Iterator[str]:
+    """What holds for the sets and the decisions. An alarm is among the warnings."""
+    findings = answer.findings
+    yield answer.facts["caveat"]
+    if findings.is_promised and findings.plain.rule.calibrated:
+        yield promises.on_floor(findings.alpha)
+    if findings.shift and not findings.is_alarming:
+        yield findings.shift.finding()
+    yield from promises.on_decisions(findings)
 
 
 def answer_and_write(
@@ -95,9 +97,10 @@ def answer_and_write(
     files: dict[Path, Content],
 ) -> Answer:
     """`files` are written together with those that the flags ask for."""
-    is_large = graph.num_nodes > PROGRESS_PAST_NODES
+    is_large, device = graph.num_nodes > PROGRESS_PAST_NODES, arguments.device or Settings.device
     with progress_bar() as progress:
-        answer = predictor.answer(graph, arguments.alpha, policy, progress if is_large else silent)
+        shown = progress if is_large else silent
+        answer = predictor.answer(graph, arguments.alpha, policy, shown, device)
     say(answer.facts["warnings"])
     with progress_bar() as progress:
         if arguments.out:

@@ -1,17 +1,13 @@
 """Scores to p-values. A class is in a node's set when its p-value exceeds α."""
 
-import itertools
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from scipy import sparse
 from scipy.special import betaincinv
 
 from rcp_core.conformal.threshold import conformal_threshold
-
-PAIRS_AT_ONCE = 2**22  # of a node and a calibration node near it
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,28 +63,6 @@ def _confident(below: np.ndarray, count: np.ndarray, confidence: float) -> np.nd
     n, j = np.divmod(pairs, stride)
     covered = np.where(j > 0, betaincinv(j, n + 1 - j, 1 - confidence), 0)
     return np.asarray(1 - covered[which])
-
-
-def local_p_values(
-    scores: np.ndarray, own: np.ndarray, step: sparse.csr_array, calibration_nodes: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """NAPS (Clarkson 2023): a node meets only the calibration nodes within two steps of it.
-
-    `step` is A + I, and `own` holds the calibration scores. Also gives how many each node met.
-    """
-    order = np.argsort(own)
-    second = step[:, calibration_nodes[order]]
-    ranks = np.searchsorted(own[order], scores)
-    pairs = np.cumsum(step @ np.diff(second.indptr).astype(float)) // PAIRS_AT_ONCE
-    bounds = [*np.flatnonzero(np.diff(pairs, prepend=-1)), len(scores)]
-    at_least, met = np.empty(scores.shape), np.empty(len(scores), int)
-    for start, stop in itertools.pairwise(bounds):
-        near = (step[start:stop] @ second).sorted_indices()
-        met[start:stop], firsts = np.diff(near.indptr), np.arange(stop - start) * (len(own) + 1)
-        keys = firsts.repeat(met[start:stop]) + near.indices
-        reached = np.searchsorted(keys, firsts[:, None] + ranks[start:stop])
-        at_least[start:stop] = near.indptr[1:, None] - reached
-    return (1 + at_least) / (1 + met[:, None]), met
 
 
 class NoCalibration:

@@ -6,7 +6,7 @@ from rcp_core.conformal.threshold import fewest_calibration_nodes
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9)
 NODES_A_CLUSTER = 150
-RARE = -1  # the cluster of classes with too few nodes to tell; they take the common threshold
+RARE = -1  # the cluster of classes with too few nodes to tell; they too share a threshold
 
 
 def cluster_classes(
@@ -14,7 +14,8 @@ def cluster_classes(
 ) -> tuple[np.ndarray, np.ndarray]:
     """Each class's cluster, and which nodes are left to calibrate: the rest chose the clusters.
 
-    The share that chooses and the number of clusters follow the authors' rule.
+    The share that chooses and the number of clusters follow the authors' rule. As in their code,
+    fewer than two clusters are not worth the nodes that chose them: all classes are then RARE.
     """
     from sklearn.cluster import KMeans  # a slow import
 
@@ -25,11 +26,11 @@ def cluster_classes(
     chooses, clusters = draws < share, np.full(classes, RARE)
     seen = np.bincount(labels[chooses], minlength=classes)
     told = np.flatnonzero(seen >= max(fewest, 1))
-    if not len(told):
-        return clusters, np.ones(len(labels), bool)
     levels = sorted({*LEVELS, 1 - alpha})
     shapes = np.array([np.quantile(scores[chooses & (labels == one)], levels) for one in told])
-    count = min(max(int(share * smallest / 2), 1), len(np.unique(shapes, axis=0)))
+    count = min(int(share * smallest / 2), len({*map(tuple, shapes)}))
+    if count < 2:
+        return clusters, np.ones(len(labels), bool)
     means = KMeans(count, n_init=10, random_state=0)
     clusters[told] = means.fit_predict(shapes, sample_weight=np.sqrt(seen[told]))
     return clusters, ~chooses

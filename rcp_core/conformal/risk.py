@@ -3,12 +3,13 @@
 Cuts are tried in a falling order that no label decides, and the first that fails ends the search.
 """
 
+import bisect
 import math
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 import numpy as np
-from scipy.special import bdtr, gammainccinv
+from scipy.special import bdtr, betaincc
 
 CUTS = 200
 FORGIVEN = 10  # errors that the first test can bear; at 0, one unlucky node would end the search
@@ -17,8 +18,11 @@ FORGIVEN = 10  # errors that the first test can bear; at 0, one unlucky node wou
 @lru_cache(maxsize=1024)
 def nodes_needed(errors: int, max_error: float, level: float) -> int:
     """The fewest nodes among which this many errors show an error rate of at most `max_error`."""
-    counts = np.arange(errors + 1, errors + 3 + gammainccinv(errors + 1, level) / max_error)
-    return int(counts[np.argmax(bdtr(errors, counts.astype(int), max_error) <= level)])
+
+    def passes(correct: int) -> bool:  # `bdtr` takes no count beyond 32 bits
+        return bool(betaincc(errors + 1, correct, max_error) <= level)
+
+    return errors + 1 + bisect.bisect_left(range(1, 2**62), True, key=passes)
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,24 +56,26 @@ class RiskControl:
         start = min(enough, max(len(self.wrong) / 3, 1.2 * fewest))
         return min(int(np.searchsorted(expected, start)), CUTS - 1)
 
-    def cut(self, max_error: float, level: float) -> float:
-        """Its error exceeds `max_error` with probability at most `level`. It may be infinite."""
+    def passing(self, max_error: float, level: float) -> np.ndarray:
+        """The cuts that pass, in falling order.
+
+        With probability 1 − `level`, the error rate is at most `max_error` above every one of them.
+        """
         first, (nodes, errors) = self.first_cut(max_error, level), self.tallies
         passes = (nodes > 0) & (bdtr(errors, nodes, max_error) <= level)
-        passed = int(np.cumprod(passes[first:]).sum())
-        return float(self.cuts[first + passed - 1]) if passed else math.inf
+        return self.cuts[first : first + np.cumprod(passes[first:]).sum()]
 
-    def labels_lacking(self, max_error: float, level: float) -> int | None:
-        """About how many more labels would let some cut pass, at the error rates seen so far.
+    def cut(self, max_error: float, level: float) -> float:
+        """The lowest cut that passes. It is infinite if none does."""
+        return float(self.passing(max_error, level).min(initial=math.inf))
 
-        None if no cut's rate is below the bound, so that more labels would not help.
-        """
-        have, (nodes, errors) = len(self.wrong), self.tallies
-        if (fewest := nodes_needed(0, max_error, level)) > have:
-            return fewest - have
-        for factor in 1.1 ** np.arange(1, 75):
-            grown = np.floor(factor * nodes).astype(int)
-            passes = bdtr(np.minimum(np.ceil(factor * errors), grown), grown, max_error) <= level
-            if (passes & (nodes >= fewest / 2)).any():
-                return math.ceil((factor - 1) * have)
-        return None
+
+def errors_to_expect(decisions: int, error_rate: float) -> tuple[int, int]:
+    """The range that holds the number of errors in nine batches out of ten, or more."""
+
+    def quantile(share: float) -> int:
+        return bisect.bisect_left(
+            range(decisions), share, key=lambda errors: bdtr(errors, decisions, error_rate)
+        )
+
+    return quantile(0.05), quantile(0.95)

@@ -146,7 +146,8 @@ class Drift:
             given = np.full(self.graph.num_nodes, UNLABELLED)
             given[self.sample] = self.graph.labels[self.sample]
             plain = on_new_labels(plain, given)
-        return Findings(plain, alpha, policy, self.evaluation.lead.settings.seed)
+        seed, encoder = self.evaluation.lead.settings.seed, self.evaluation.encoder
+        return Findings(plain, alpha, policy, seed, encoder)
 
     @cached_property
     def shift(self) -> Shift | None:

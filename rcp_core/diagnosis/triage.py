@@ -11,10 +11,13 @@ from rcp_core.caveats import caveat
 from rcp_core.conformal.intervals import wilson
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.graphs.dealing import SPLIT_BY_TIME
 from rcp_core.graphs.split import Part
 from rcp_core.policy import PLAIN, Policy
-from rcp_core.prediction import Prediction
-from rcp_core.remedies import remedied
+from rcp_core.prediction import Prediction, spelled_sets
+from rcp_core.remedies import remedied, shortlisted
+from rcp_core.shift import Shift, shift_of
+from rcp_core.shift.fresh_labels import check_labels
 
 MAX_ERRORS = (0.005, *(step / 100 for step in (*range(1, 11), 12, 14, 16, 18, 20, 25, 30)))
 
@@ -47,11 +50,11 @@ class Triage:
     """The unlabelled nodes are the ones to decide. Where there are none, the test nodes are."""
 
     evaluation: Evaluation
-    policy: Policy  # its confidence and its groups
+    policy: Policy  # its confidence, its groups, and whether to decide despite a shift
 
     @property
     def nbytes(self) -> int:
-        return 2 * self.evaluation.example.scores.nbytes + 100 * self.evaluation.graph.num_nodes
+        return 4 * self.evaluation.example.scores.nbytes + 100 * self.evaluation.graph.num_nodes
 
     @cached_property
     def checked(self) -> Findings:
@@ -62,11 +65,39 @@ class Triage:
     def used(self) -> Findings:
         """With the calibration nodes that files get."""
         exported = self.evaluation.exported
-        is_other = exported is not self.evaluation.example and len(exported.to_predict)
-        return self._findings(exported) if is_other else self.checked
+        has_more = len(exported.calibration_nodes) > len(self.checked.plain.calibration_nodes)
+        return self._findings(exported) if has_more and len(exported.to_predict) else self.checked
 
     def _findings(self, plain: Prediction) -> Findings:
-        return Findings(plain, ALPHA.default, self.policy, self.evaluation.lead.settings.seed)
+        return Findings(replace(plain, safe=True), ALPHA.default, self.policy)
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        """Test nodes are tested too if the user chose them. Random ones cannot have shifted."""
+        evaluation, plain = self.evaluation, self.checked.plain
+        if not evaluation.split_caveat:
+            return evaluation.shift
+        checks = check_labels(plain, plain.graph.labels, ALPHA.default)
+        return shift_of(plain, evaluation.lead.settings.seed, evaluation.encoder, checks)
+
+    @property
+    def is_shifted(self) -> bool:
+        """Whether the alarm sounds, or the nodes to decide are later than the calibration nodes."""
+        is_later = self.evaluation.split_caveat == SPLIT_BY_TIME
+        return is_later or bool(self.shift and self.shift.is_alarming)
+
+    @property
+    def is_promised(self) -> bool:
+        return not (self.is_shifted or self.evaluation.split_caveat)
+
+    @property
+    def is_withheld(self) -> bool:
+        """If so, an `Outcome` says what would be decided, and the files hold no decision."""
+        return self.is_shifted and not self.policy.despite_shift
+
+    def decided(self, of: Findings, max_error: float) -> np.ndarray:
+        """(nodes,) bool, by the calibration nodes of `checked` or of `used`."""
+        return of.decider.decided(max_error) & (not self.is_withheld)
 
     @cached_property
     def has_unlabelled(self) -> bool:
@@ -112,27 +143,42 @@ class Triage:
         return pd.DataFrame(rows, MAX_ERRORS, ["share", "error", "low", "high"])
 
     def sets(self, of: Findings, alpha: float, pac: bool) -> tuple[Prediction, list[str]]:
-        """Of `checked` or `used`, with warnings. Uncalibrated sets stay as they are."""
-        policy = replace(self.policy, pac=pac) if of.plain.rule.calibrated else PLAIN
-        return remedied(of.plain, policy, alpha, of.groups)
+        """The sets of `checked` or of `used`, and their warnings."""
+        return remedied(of.plain, self._policy_of_sets(pac), alpha, of.groups)
 
-    def shortcomings(self, alpha: float, pac: bool) -> list[str]:
-        """Of the sets that files get."""
-        prediction, said = self.sets(self.used, alpha, pac)
-        return [*filter(None, [caveat(prediction, alpha)]), *said]
+    def shortlists(
+        self, of: Findings, max_error: float, alpha: float, pac: bool
+    ) -> tuple[Prediction, list[str]]:
+        """As `sets`, but with its shortlist in the place of the set of each node for review."""
+        sets, said = self.sets(of, alpha, pac)
+        for_review, policy = ~self.decided(of, max_error), self._policy_of_sets(pac)
+        lists, on_lists = shortlisted(sets, for_review, policy, alpha, of.groups)
+        return lists, [*filter(None, [caveat(sets, alpha)]), *said, *on_lists]
 
-    def tested_sets(self, alpha: float, pac: bool) -> tuple[float, float]:
-        """Their coverage and mean size."""
+    def _policy_of_sets(self, pac: bool) -> Policy:
+        """Uncalibrated sets stay as they are."""
+        return replace(self.policy, pac=pac) if self.evaluation.rule.calibrated else PLAIN
+
+    def tested_shortlists(
+        self, max_error: float, alpha: float, pac: bool
+    ) -> tuple[int, float, float] | None:
+        """The test nodes for review, the share whose shortlist holds their class, and its size."""
         plain = self.checked.plain
-        sets = self.sets(self.checked, alpha, pac)[0].sets(alpha)[plain.is_test]
-        covered = sets[np.arange(len(sets)), plain.graph.labels[plain.is_test]]
-        return float(covered.mean()), float(sets.sum(axis=1).mean())
+        nodes = np.flatnonzero(plain.is_test & ~self.decided(self.checked, max_error))
+        if not len(nodes):
+            return None
+        lists = self.shortlists(self.checked, max_error, alpha, pac)[0].sets(alpha)[nodes]
+        held = lists[np.arange(len(nodes)), plain.graph.labels[nodes]]
+        return len(nodes), float(held.mean()), float(lists.sum(axis=1).mean())
 
     def table(self, max_error: float, alpha: float, pac: bool) -> pd.DataFrame:
         """The nodes to decide, the least sure first. `decision` is blank for "review"."""
-        decider, rows = self.used.decider, self.sets(self.used, alpha, pac)[0].table(alpha)
+        used, decided = self.used, self.decided(self.used, max_error)
+        rows = self.sets(used, alpha, pac)[0].table(alpha)
+        lists = self.shortlists(used, max_error, alpha, pac)[0].sets(alpha)
         rows = rows.drop(columns=["part", "label"]).assign(
-            top_probability=decider.certainty,
-            decision=rows["prediction"].where(decider.decided(max_error), ""),
+            top_probability=used.decider.certainty,
+            decision=rows["prediction"].where(decided, ""),
+            shortlist=np.where(decided, "", spelled_sets(lists, used.plain.graph.class_names)),
         )
         return rows[self.is_target].sort_values("top_probability", kind="stable")

@@ -21,7 +21,8 @@ def hidden_failures(
 
 
 def all_warnings(evaluation: Evaluation, alpha: float) -> list[str]:
-    return [*filter(None, [evaluation.caveat(alpha)]), *hidden_failures(evaluation, alpha)]
+    said = [evaluation.caveat(alpha), evaluation.alarm(), *hidden_failures(evaluation, alpha)]
+    return list(filter(None, said))
 
 
 def _tally(trials: Trials, alpha: float) -> np.ndarray:

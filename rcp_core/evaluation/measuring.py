@@ -1,7 +1,7 @@
 """From runs to the tables that the command line and the app show."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -16,12 +16,15 @@ from rcp_core.evaluation.curves import Curves, curves
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
 from rcp_core.evaluation.trials import Trials
 from rcp_core.graphs.dealing import split_caveat
+from rcp_core.graphs.encoding import Encoder
 from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import Part
-from rcp_core.own_model import dealer, is_trained_on
+from rcp_core.graphs.split import UNLABELLED, Part
+from rcp_core.own_model import dealer, is_trained_on, needs_training, trained_nodes
 from rcp_core.prediction import Prediction
 from rcp_core.result import Run, training_mark
 from rcp_core.scoring import seeded_scores
+from rcp_core.settings import with_method
+from rcp_core.shift import Shift, shift_of
 
 ALPHAS = tuple(step / 100 for step in range(1, 51))
 METRICS = ("coverage", "size", "empty_share")
@@ -86,14 +89,55 @@ class Evaluation:
 
     @cached_property
     def exported(self) -> Prediction:
-        """The sets that files get. Where nothing was trained, every held-out label calibrates."""
-        if is_trained_on(self.graph) or self.split_caveat:
+        """The sets that files get.
+
+        A user's own model is exported for use: its sets are safe, as a predictor's are, and every
+        held-out label calibrates them. A trained run is exported as it was measured.
+        """
+        return self.example if is_trained_on(self.graph) else replace(self._on_all, safe=True)
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        """The test of the unlabelled nodes against the held-out ones, if there are any."""
+        if UNLABELLED not in self.graph.labels:
+            return None
+        return shift_of(self._on_all, self.lead.settings.seed, self.encoder)
+
+    def alarm(self, quote: Callable[[str], str] = str) -> str | None:
+        """What must be said if the unlabelled nodes are unlike those that were measured."""
+        if not (self.shift and self.shift.is_alarming):
+            return None
+        return (
+            f"{self.shift.finding(quote)} The figures hold for labelled nodes only, and no "
+            "guarantee applies to the others' sets. For one, label a random sample of them, and "
+            "calibrate a predictor on those new labels."
+        )
+
+    @property
+    def is_promised(self) -> bool:
+        """Whether neither the user's own split nor an alarm speaks against the guarantee."""
+        return not (self.split_caveat or self.alarm())
+
+    @property
+    def encoder(self) -> Encoder | None:
+        """What made the model's features. A user's own model has none that we know."""
+        base = with_method(self.lead.settings, "base")
+        return self.graph.encoder if needs_training(self.graph, base) else None
+
+    @cached_property
+    def _on_all(self) -> Prediction:
+        """Calibrated on every held-out label, unless the user's own split fixes the test nodes."""
+        if self.split_caveat:
             return self.example
         return self._calibrated_on(np.ones(len(self.lead.split.pool), bool))
 
     def _calibrated_on(self, calibrates: np.ndarray) -> Prediction:
         run, parts = self.lead, self.lead.split.parts(self.graph.labels, calibrates)
-        return Prediction(self.graph, run.probabilities, self.lead_trials.scores, parts, self.rule)
+        dealt = np.count_nonzero((parts <= Part.TEST) & ~trained_nodes(self.graph))
+        scores, share = self.lead_trials.scores, float(calibrates.sum() / dealt)
+        return Prediction(
+            self.graph, run.probabilities, scores, parts, self.rule, calibrating_share=share
+        )
 
     @cached_property
     def accuracies(self) -> list[float]:

@@ -15,6 +15,10 @@ from rcp_core.own_model import base_name, labels_used, settings_read
 from rcp_core.settings import Settings, with_method
 
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
+PLAIN_SETS = (
+    "These figures measure the paper's plain sets, which can neglect a rare class. The sets of a "
+    "prediction always keep the top class, and put a floor under each class's coverage."
+)
 
 
 @dataclass(frozen=True)
@@ -105,11 +109,11 @@ def goal_outcome(pursuit: Pursuit, alpha: float, quote: Callable[[str], str] = r
 
 
 def promise(rule: Rule, voided: bool = False) -> str:
-    """What the guarantee is about, under this rule. A user's own split may have `voided` it."""
+    """What the guarantee is about, under this rule. A split or a shift may have `voided` it."""
     if not rule.calibrated:
         return "These sets are not calibrated, so nothing is promised."
     if voided:
-        return "The promise needs a random split into calibration and test nodes."
+        return "Nothing is promised unless the calibration nodes are a random sample of the others."
     scope = (
         "The promise holds for each class, as an average over its nodes and over calibration "
         "sets: one node can fare worse."

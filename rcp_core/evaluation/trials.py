@@ -9,7 +9,6 @@ from functools import cached_property
 
 import numpy as np
 
-from rcp_core.conformal.clusters import RARE
 from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.evaluation.resplits import Resplits
 
@@ -58,7 +57,7 @@ class Trials:
             return [allowed]
         labels = self.labels[self.resplits.pool[allowed]]
         of_class = np.arange(self.scores.shape[1]) if self.clusters is None else self.clusters
-        return [allowed if one == RARE else allowed[of_class[labels] == one] for one in of_class]
+        return [allowed[of_class[labels] == one] for one in of_class]
 
     def own_cuts(self, alpha: float) -> np.ndarray:
         """The threshold that each pool node's true class meets, for (re-splits, pool)."""

@@ -21,6 +21,7 @@ from rcp_core.progress import Progress, silent
 from rcp_core.result import Run
 from rcp_core.scoring import check_score
 from rcp_core.settings import Settings, changed
+from rcp_core.shift.baseline import Baseline
 
 
 def fit(
@@ -40,7 +41,7 @@ def fit(
         graph: The graph as it is today.
         settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
         score: The score's name.
-        never_empty: Always keep the top class.
+        never_empty: It changes nothing here, since a predictor always keeps the top class.
         class_conditional: One threshold for each class.
         progress: Called now and then with what is being done, and the finished share.
 
@@ -92,11 +93,13 @@ class Fitting:
             model = model_kind(graph, run.settings)(run.settings, nodes, run.weights, model)
         assert isinstance(model, Model)
         encoder = graph.encoder or MatrixEncoder(graph.features.shape[1])
+        read = encoder if needs_training(graph, self.stages[0]) else None
         return Predictor(
             graph.class_names,
             model,
-            encoder if needs_training(graph, self.stages[0]) else None,
+            read,
             rule,
             graph.read_with,
             split_caveat(graph, tested=True),
+            Baseline.of(graph, read, parts, runs[-1].probabilities),
         )

@@ -29,7 +29,8 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
         f"{statements.headline(alpha, chosen.summary(alpha))}: {SCORES[rule.score].title} sets on "
         f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges and {graph.num_classes} classes. "
         f"{statements.sampling(rule, resplits, recipe.runs)} "
-        + statements.promise(rule, voided=bool(chosen.split_caveat)),
+        + statements.promise(rule, voided=not chosen.is_promised),
+        statements.PLAIN_SETS,
         *all_warnings(chosen, alpha),
     ]
     if method != "base":

@@ -24,6 +24,11 @@ ENDS = (Fraction(0), Fraction(1, 8), Fraction(11, 32))
 # What a part that the user's column lacks takes of its train rows.
 CUTS = {Part.CALIBRATION: 0.25, Part.VALIDATION: 0.1, Part.CORRECTION: 0.2}
 DEALT = (Part.TRAIN, Part.VALIDATION, Part.CORRECTION, Part.CALIBRATION)
+# A saved predictor holds these very words, and nothing else says that its split was by time.
+SPLIT_BY_TIME = (
+    "No guarantee: the calibration nodes are earlier than the nodes that get sets, so they are no "
+    "random sample of them."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -189,8 +194,5 @@ def split_caveat(graph: Graph, tested: bool) -> str | None:
             "at random from the same nodes."
         )
     if graph.given_parts is None and graph.times is not None:
-        return (
-            "No guarantee: the calibration nodes are earlier than the nodes that get sets, so they "
-            "are no random sample of them."
-        )
+        return SPLIT_BY_TIME
     return None

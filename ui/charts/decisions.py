@@ -9,7 +9,7 @@ SHARES: Spec = {"tickformat": ".0%", "hoverformat": ".1%"}
 
 
 def _against_bound(title: str, traces: list[Spec], y: Spec, bound: float, now: Spec) -> Figure:
-    x = axis("Most error E", rangemode="tozero", **SHARES)
+    x = axis("Maximum error E", rangemode="tozero", **SHARES)
     return figure(title, traces, x, y, marks={"data": [now], "shapes": [upright(bound)]})
 
 

@@ -19,7 +19,7 @@ from ui.text import count, literal
 from ui.views import decide as views
 
 PREVIEW_ROWS = 500
-COLUMNS = {"node": "Node", "set": "Shortlist", "top_probability": "Top probability"}
+COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Top probability"}
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -30,8 +30,15 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with sure:
         confidence = controls.draw("confidence")
     with each:
-        by = policies.draw_groups(result.graph, label="A bound for each", without=["cluster"])
-    triage = resources.triage(result.chosen(rule), Policy(confidence=confidence, group_by=by))
+        by = policies.draw_groups(
+            result.graph, label="Keep the limit within each", without=["cluster"]
+        )
+    despite = controls.value("despite_shift")
+    policy = Policy(confidence=confidence, group_by=by, despite_shift=despite)
+    triage = resources.triage(result.chosen(rule), policy)
+    with st.container():
+        if triage.is_shifted or despite:
+            controls.draw("despite_shift")
     view = View(views.decisions, (triage, alpha, digit.is_digits(result)), (views.MAX_ERROR,))
     show = parts.following(view, max_error=max_error)
     with finding:
@@ -42,7 +49,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with picture:
         st.subheader("On the graph", anchor=False)
         if placing.laid_out(result.graph):
-            sets = resources.shortlisted(triage, alpha, pac)
+            sets = resources.shortlisted(triage, max_error, alpha, pac)
             placing.place_sets(
                 show, triage.evaluation, sets, alpha, digit.hidden(result, node), node
             )
@@ -68,13 +75,17 @@ def _queue(triage: Triage, max_error: float, alpha: float, pac: bool, node: int 
         download("Review queue", partial(to_csv, waiting), "review.csv", type="primary")
         download("All decisions", partial(to_csv, rows), "decisions.csv")
         controls.draw("pac", disabled=not triage.evaluation.rule.calibrated)
-    parts.following(View(views.shortlists, (triage, pac), (ALPHA,)), alpha=alpha)("shortlists")
+    view = View(views.shortlists, (triage, max_error, pac), (ALPHA,))
+    parts.following(view, alpha=alpha)("shortlists")
     if node in rows.index:
         row = rows.loc[node]
-        fate = f"decided as {literal(row['decision'])}" if row["decision"] else "for review"
-        st.markdown(f"Node {literal(row['node'])} is {fate}. Its set is {literal(row['set'])}.")
+        if row["decision"]:
+            fate = f"decided as {literal(row['decision'])}. Its set is {literal(row['set'])}"
+        else:
+            fate = f"for review. Its shortlist is {literal(row['shortlist'])}"
+        st.markdown(f"Node {literal(row['node'])} is {fate}.")
     if note := guard_note([*graph.class_names, *rows["node"].tolist()], literal):
         st.warning(f"In the CSV: {note}")
 
 
-show_result(page, caveat=False, live=("max_error",))
+show_result(page, caveat=False, measures=False, live=("max_error",))

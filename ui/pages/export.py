@@ -55,16 +55,25 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
         return
     if note := guard_note([*result.graph.class_names, *result.graph.node_ids.tolist()], literal):
         st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
-    st.caption(
-        "The files' sets are calibrated on all labelled rows that did not train your model. The "
-        "other pages calibrate on half of them, to measure coverage on the rest."
-        if written is not chosen.example and rule.calibrated
-        else "The sets are those of the Graph page"
-        + (": the first run's first re-split." if chosen.lead_trials.resplits.count > 1 else ".")
-    )
+    st.caption(_which_sets(chosen))
     _reproduce(result, recipe, chosen, base)
     st.subheader("A predictor, for nodes that come later", anchor=False)
     handover.show(result, rule, alpha)
+
+
+def _which_sets(chosen: Evaluation) -> str:
+    if not chosen.exported.safe:
+        first = ": the first run's first re-split" if chosen.lead_trials.resplits.count > 1 else ""
+        return f"The files hold the plain sets of the Graph page{first}."
+    if not chosen.rule.calibrated:
+        return "The files hold the sets of the Graph page."
+    said = "The files hold a prediction's sets, with the top class and a floor for each class."
+    if chosen.split_caveat:
+        return said
+    return (
+        f"{said} They are calibrated on all labelled rows that did not train your model. The other "
+        "pages calibrate on half of them, to measure coverage on the rest."
+    )
 
 
 def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluation) -> None:

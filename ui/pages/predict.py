@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from rcp_core import promises
 from rcp_core.answers import Findings
 from rcp_core.conformal.scores import SCORES
 from rcp_core.errors import RcpError
@@ -77,6 +78,10 @@ def _show(task: ToPredict, answer: Answer) -> None:
         st.info(literal(facts["caveat"]))
         for warning in facts["warnings"]:
             st.warning(literal(warning))
+        if findings.is_promised and findings.plain.rule.calibrated:
+            st.markdown(promises.on_floor(findings.alpha))
+        if decisions := promises.on_decisions(findings, literal):
+            st.markdown(" ".join(decisions))
     is_new = table["part"] == PARTS[Part.NEW]
     with st.container(horizontal=True):
         st.metric("Calibration nodes found", f"{facts['calibration_nodes']:,}", border=True)
@@ -84,7 +89,7 @@ def _show(task: ToPredict, answer: Answer) -> None:
         if is_new.any():
             st.metric("Mean size on new nodes", f"{table['size'][is_new].mean():.3f}", border=True)
         if (share := facts["decided_share"]) is not None:
-            st.metric("Decided, of the nodes to predict", f"{share:.1%}", border=True)
+            st.metric("Decided, of the unlabelled nodes", f"{share:.1%}", border=True)
     with st.container(horizontal=True):
         download("Sets as CSV", lambda: to_csv(table), "sets.csv", type="primary")
         download("Sets as Parquet", lambda: to_parquet(table), "sets.parquet")
@@ -99,13 +104,15 @@ def _show(task: ToPredict, answer: Answer) -> None:
     if note := guard_note([*sorted(names), *table["node"].tolist()], literal):
         st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
     first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
-    columns = [*table.loc[:, :"set"], *table.columns.intersection(["decision", "group"])]
+    columns = [
+        *table.loc[:, :"set"],
+        *table.columns.intersection(["decision", "group", "shortlist"]),
+    ]
     st.dataframe(table.loc[first, columns], key="predicted", hide_index=True, height=280)
     st.caption(
         f"{len(first):,} of {count(len(table), 'node')}{', new ones first' * bool(is_new.any())}. "
         "The files add each class's probability and p-value."
-        + " A blank decision means review."
-        * ("decision" in table)
+        + (" A blank decision means review." if "decision" in table else "")
     )
     _shift(findings)
     command = predict_command(task.file, task.origin, facts["alpha"], findings.policy)

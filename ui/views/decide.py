@@ -33,33 +33,32 @@ LOOKS = (
 
 def decisions(triage: Triage, alpha: float, secret: bool, max_error: float) -> Slots:
     """α only picks the sets in the canvas's tips. If `secret`, no colour tells a true class."""
-    used, now, caveat = triage.used, triage.outcome(max_error), triage.evaluation.split_caveat
-    alarm = used.shift.warning(used.policy) if used.shift and used.shift.is_alarming else None
-    headline, words = wording.finding(triage, max_error, promised=not (caveat or alarm))
-    lacking = used.decider.warnings(max_error)
+    used, now = triage.used, triage.outcome(max_error)
+    headline, words = wording.finding(triage, max_error)
+    lacking = [] if triage.is_withheld else used.decider.warnings(max_error)
     curves: list[list[Block]] = [
         [Chart(charts.share_decided(triage.curve, max_error, now.share), "decided")],
         [Chart(charts.error_seen(triage.curve, max_error, now.error[0]), "error")],
     ]
     evidence: list[Block] = [Row(curves), caption(wording.small_print(triage))]
-    if used.decider.groups:
+    if used.decider.groups and not triage.is_withheld:
         evidence.append(table(wording.groups(triage, max_error)))
-    decided = used.decider.decided(max_error)
+    decided = triage.decided(used, max_error)
     codes = np.where(decided, 1 + 2 * (triage.is_wrong & (not secret)), 2) * triage.is_target
     lit = np.ones(len(codes), bool)
     return {
         "finding": [heading(headline)],
         "evidence": [
-            text(words),
+            *(notice(escaped(one)) for one in wording.doubts(triage)),
+            *map(text, words),
             *(notice(escaped(one), "info") for one in lacking),
-            *(notice(escaped(one)) for one in (caveat, alarm) if one),
             *evidence,
         ],
         "canvas": [Dots(alpha, codes, lit, Colouring(codes, LOOKS).legend(lit))],
     }
 
 
-def shortlists(triage: Triage, pac: bool, alpha: float) -> Slots:
-    said = triage.shortcomings(alpha, pac)
-    words = text(wording.shortlists(triage, alpha, pac))
+def shortlists(triage: Triage, max_error: float, pac: bool, alpha: float) -> Slots:
+    _, said = triage.shortlists(triage.used, max_error, alpha, pac)
+    words = text(wording.shortlists(triage, max_error, alpha, pac))
     return {"shortlists": [words, *(notice(escaped(one)) for one in said)]}

@@ -53,9 +53,10 @@ def groups(
     small_print = (
         "Test nodes only, on your one split, with 95% intervals."
         if base.split_caveat
-        else "Test nodes only, averaged over the re-splits, with 95% intervals. "
-        + wording.promise(rule, by)
+        else "Test nodes only, averaged over the re-splits, with 95% intervals."
     )
+    if grouped.evaluation.is_promised:
+        small_print += f" {wording.promise(rule, by)}"
     small_print += (
         " Agreement is the share of a node's neighbours that have its predicted class."
         * (by == "agreement")

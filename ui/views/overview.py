@@ -39,7 +39,7 @@ def overview(
         )
         for metric, (label, style, explanation) in FIGURES.items()
     ]
-    resplits, voided = chosen.lead_trials.resplits, bool(chosen.split_caveat)
+    resplits, voided = chosen.lead_trials.resplits, not chosen.is_promised
     blocks: list[Block] = [
         notice(base.caveat(alpha)),
         heading(statements.headline(alpha, now)),

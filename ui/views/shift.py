@@ -3,6 +3,7 @@
 from rcp_core import palette
 from rcp_core.caveats import caveat
 from rcp_core.diagnosis.drift import REPAIRS, Drift
+from rcp_core.evaluation.statements import PLAIN_SETS
 from rcp_core.shift import Shift
 from ui.charts import shift as charts
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
@@ -25,7 +26,8 @@ def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
     small_print = (
         f"One run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. It saw "
         "every node's features and edges, and no later label. Each point is a period, with a 95% "
-        "interval that leaves out the luck of calibration. Dates count as years with a fraction."
+        "interval that leaves out the luck of calibration. Dates count as years with a fraction. "
+        + PLAIN_SETS
     )
     return {
         "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],

@@ -3,7 +3,8 @@
 import pandas as pd
 
 from rcp_core.diagnosis.triage import Outcome, Triage
-from ui.text import count, percent
+from rcp_core.promises import on_class_losses, on_error_rate
+from ui.text import count, literal, percent
 
 MOST_GROUPS = 20
 
@@ -18,32 +19,50 @@ def _share(part: int, whole: int) -> str:
     return f"{min(max(share, 0.01), 0.99) if 0 < part < whole else share:.0%}"
 
 
-def finding(triage: Triage, max_error: float, promised: bool) -> tuple[str, str]:
-    """A headline and the words beneath it. `promised`: whether the guarantee applies."""
+def doubts(triage: Triage) -> list[str]:
+    """What speaks against the guarantee. It may quote the user's text."""
+    said = list(filter(None, [triage.evaluation.split_caveat]))
+    if triage.shift and triage.shift.is_alarming:
+        said.append(f"{triage.shift.finding()} No guarantee applies.")
+    if triage.is_shifted:
+        said[-1] += (
+            " To calibrate again, take a predictor from Export, label the sample that Predict "
+            "offers, and calibrate on the new labels."
+        )
+    return said
+
+
+def finding(triage: Triage, max_error: float) -> tuple[str, list[str]]:
+    """A headline and the paragraphs beneath it."""
     now, bound, noun = triage.outcome(max_error), percent(max_error), _noun(triage)
     blind = f"Deciding every test node would get {triage.is_wrong.sum() / now.tested:.1%} wrong."
+    if triage.is_withheld:
+        return "No node is decided, because nothing would limit the errors", [
+            f"That leaves {count(now.targets, noun)} for review. The charts show what deciding "
+            f"despite the shift would do: it would decide {now.decided:,} of them. "
+            + _seen(triage, now, max_error)
+        ]
     if not now.decided:
-        return (
-            f"No node can be decided with at most {bound} wrong",
-            f"That leaves {count(now.targets, noun)} for review. {blind}",
-        )
-    each = " in every group at once," * bool(triage.used.decider.groups)
-    promise = (
-        f"With probability {percent(triage.policy.confidence)} over calibration sets,{each} at "
-        f"most {bound} of such decisions are wrong"
-        + ", if the labelled nodes are a random sample." * triage.has_unlabelled
-        + "." * (not triage.has_unlabelled)
-    )
-    ending = f"with at most {bound} wrong" if promised else f"but {bound} is not guaranteed"
-    return (
-        f"{_share(now.decided, now.targets)} can be decided, {ending}",
+        return f"No node can be decided at an error rate of {bound}", [
+            f"That leaves {count(now.targets, noun)} for review. {blind}"
+        ]
+    decider, share = triage.used.decider, _share(now.decided, now.targets)
+    opening = (
         f"Of {count(now.targets, noun)}, **{now.decided:,}** can take the likeliest class, leaving "
-        f"**{now.targets - now.decided:,}** for review. {promise * promised} "
-        f"{_seen(now, max_error, promised)} {blind}",
+        f"**{now.targets - now.decided:,}** for review."
     )
+    losses = on_class_losses(decider.class_losses(max_error), literal)
+    measured = f"{_seen(triage, now, max_error)} {blind} {losses}"
+    if not triage.is_promised:
+        return f"{share} are decided, with no guarantee on their errors", [opening, measured]
+    promise = on_error_rate(now.decided, max_error, decider.confidence, bool(decider.groups))
+    if triage.has_unlabelled:
+        promise += " It assumes that the labelled nodes are a random sample."
+    headline = f"{share} can be decided, at an error rate of at most {bound}"
+    return headline, [f"{opening} {promise}", measured]
 
 
-def _seen(now: Outcome, max_error: float, promised: bool) -> str:
+def _seen(triage: Triage, now: Outcome, max_error: float) -> str:
     if not now.tested_decided:
         return "No test node is decided, so no error can be measured."
     error, low, high = now.error
@@ -51,12 +70,14 @@ def _seen(now: Outcome, max_error: float, promised: bool) -> str:
         f"Really wrong: {now.wrong:,} of {count(now.tested_decided, 'decided test node')}, or "
         f"**{error:.1%}** ({low:.1%} to {high:.1%})."
     )
+    if triage.has_unlabelled and not triage.is_promised:
+        return f"{said} The unlabelled nodes may fare much worse."
     if error <= max_error:
         return said
     if low <= max_error:
         return f"{said} That is over the bound, but within the luck of the test nodes."
     return f"{said} That is clearly over the bound" + (
-        ": this calibration set was one of the unlucky ones." if promised else "."
+        ": this calibration set was one of the unlucky ones." if triage.is_promised else "."
     )
 
 
@@ -87,15 +108,18 @@ def groups(triage: Triage, max_error: float) -> pd.DataFrame:
     )
 
 
-def shortlists(triage: Triage, alpha: float, pac: bool) -> str:
-    coverage, size = triage.tested_sets(alpha, False)
-    usual = f"cover **{coverage:.1%}** of all test nodes with **{size:.2f}** classes"
-    if not triage.evaluation.rule.calibrated:
-        return f"A node's shortlist is its set. Uncalibrated sets {usual}."
-    coverage, size = triage.tested_sets(alpha, True)
-    return (
-        f"A node's shortlist is its {'sure ' * pac}set. The usual sets aim at {percent(1 - alpha)} "
-        f"on average over calibration sets, and {usual}. Sure sets aim to reach it on this very "
-        f"one, with confidence {percent(triage.policy.confidence)}: they cover **{coverage:.1%}** "
-        f"with **{size:.2f}**. The nodes for review are the hard ones, and may be covered less."
-    )
+def shortlists(triage: Triage, max_error: float, alpha: float, pac: bool) -> str:
+    said = ["A shortlist holds the classes that a reviewer should consider."]
+    if triage.is_promised and triage.evaluation.rule.calibrated:
+        sure = f", with probability {percent(triage.policy.confidence)}" if pac else " on average"
+        said.append(
+            "Nodes for review are the hard ones, so their shortlists are calibrated on equally "
+            f"hard nodes, to hold the true class of {percent(1 - alpha)} of them{sure}."
+        )
+    if tested := triage.tested_shortlists(max_error, alpha, pac):
+        nodes, held, size = tested
+        said.append(
+            f"On {count(nodes, 'test node')} for review, **{held:.1%}** of the shortlists hold the "
+            f"true class, with **{size:.2f}** classes per node."
+        )
+    return " ".join(said)

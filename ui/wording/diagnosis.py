@@ -76,7 +76,7 @@ def too_small(number: int, repair: str, alpha: float) -> str:
     if not number:
         return ""
     if repair == "cluster":
-        return f"Too rare to cluster, so left with the common threshold: {count(number, 'class')}."
+        return f"Too rare to cluster, so sharing one threshold: {count(number, 'class')}."
     fate = "are in every set" if repair == "class" else "get every class"
     return (
         f"Those with fewer than {fewest_calibration_nodes(alpha):,} calibration nodes {fate}: "

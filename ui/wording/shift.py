@@ -3,8 +3,8 @@
 import pandas as pd
 
 from rcp_core.diagnosis.drift import REPAIRS, Drift
-from rcp_core.shift import ALARM, BLIND_SPOT, PERMUTATIONS, Shift
-from ui.text import count, percent
+from rcp_core.shift import ALARM, Shift
+from ui.text import count, literal, percent
 
 MOST_TRAITS = 5
 
@@ -60,26 +60,20 @@ def repairs(drift: Drift, overall: pd.DataFrame) -> pd.DataFrame:
 
 
 def alarm(shift: Shift) -> str:
-    least = ", the least that the test can give" * (shift.p_value <= 1 / (1 + PERMUTATIONS))
-    p_value = f"p = {shift.p_value:.3f}{least}"
     if shift.is_alarming:
-        found = (
-            f"**The alarm sounds** ({p_value}): the nodes to predict differ from the "
-            "calibration nodes."
-        )
-    else:
-        found = f"**No shift is found** ({p_value}). The alarm sounds at {ALARM:g} or below."
-    return f"{found} {BLIND_SPOT}"
+        return f"**The alarm sounds.** {shift.finding(literal)}"
+    return f"{shift.finding()} The alarm sounds at p = {ALARM:g} or below."
 
 
 def traits(shift: Shift) -> pd.DataFrame:
-    """Those that differ most."""
-    rows = shift.traits.head(MOST_TRAITS)
+    """Those that differ most, for the kind of nodes that differs most."""
+    comparison = shift.most_shifted
+    rows = comparison.traits.head(MOST_TRAITS)
     return pd.DataFrame(
         {
             "Mean of": rows.index,
-            "Calibration nodes": rows["calibration"].map("{:.2f}".format),
-            "Nodes to predict": rows["to_predict"].map("{:.2f}".format),
+            "Calibration nodes": rows["calibration"].map("{:.3g}".format),
+            comparison.nodes: rows["to_predict"].map("{:.3g}".format),
             "p": rows["p_value"].map("{:.3f}".format),
         }
     )
