@@ -6,8 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
-from rcp_core.conformal import calibration
-from rcp_core.conformal.calibration import Calibration, local_p_values
+from rcp_core.conformal import neighbourhood
+from rcp_core.conformal.calibration import Calibration
+from rcp_core.conformal.neighbourhood import local_p_values
 from rcp_core.conformal.clusters import RARE, cluster_classes
 from rcp_core.conformal.risk import RiskControl, nodes_needed
 from rcp_core.conformal.weights import covariate_weights, label_weights
@@ -46,7 +47,8 @@ def test_neighbourhood_weights_are_one_within_two_hops(seed):
     nodes, scores = np.sort(random.permutation(25)[:12]), random.integers(6, size=(25, 3)) / 5
     near, own = (step @ step)[:, nodes] > 0, scores[nodes, 0]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(calibration, "PAIRS_AT_ONCE", 20)
+        patch.setattr(neighbourhood, "PAIRS_AT_ONCE", 20)
+        patch.setattr(neighbourhood, "HUB", seed % 4)
         found, met = local_p_values(scores, own, sparse.csr_array(step), nodes)
     at_least = (near[:, None] & (own >= scores[..., None])).sum(axis=2)
     np.testing.assert_allclose(found, (1 + at_least) / (1 + near.sum(axis=1, keepdims=True)))
