@@ -9,7 +9,6 @@ from typing import Any
 
 import numpy as np
 
-from rcp_core.cache import UNREADABLE
 from rcp_core.conformal.rule import Rule
 from rcp_core.errors import RcpError
 from rcp_core.goals import goal_in
@@ -18,6 +17,7 @@ from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.split import UNLABELLED, Part
 from rcp_core.methods import METHODS
 from rcp_core.model import FittedNodes
+from rcp_core.npz import UNREADABLE, read_npz
 from rcp_core.own_model import MODEL_KINDS
 from rcp_core.predictor import Predictor
 from rcp_core.reading.files import File, open_file
@@ -80,17 +80,17 @@ def to_bytes(predictor: Predictor) -> bytes:
 def from_file(file: File) -> Predictor:
     try:
         file.check_archive("unpacked")
-        with np.load(io.BytesIO(file.data), allow_pickle=False) as stored:
-            file.check("description", stored["description"].nbytes)
-            description = json.loads(stored["description"].tobytes())
-            if description["kind"] != KIND:
-                raise ValueError(description["kind"])
-            if description["format"] > FORMAT:
-                raise RcpError(
-                    f"{file.name} was saved by a newer RCP Explorer, in format "
-                    f"{description['format']}. Upgrade to open it."
-                )
-            return _predictor(file, description, dict(stored))
+        stored = read_npz(io.BytesIO(file.data))
+        file.check("description", stored["description"].nbytes)
+        description = json.loads(stored["description"].tobytes())
+        if description["kind"] != KIND:
+            raise ValueError(description["kind"])
+        if description["format"] > FORMAT:
+            raise RcpError(
+                f"{file.name} was saved by a newer RCP Explorer, in format "
+                f"{description['format']}. Upgrade to open it."
+            )
+        return _predictor(file, description, stored)
     except RcpError as error:
         if str(error).startswith(file.name):
             raise

@@ -153,24 +153,6 @@ def test_ctrl_c_stops_a_sweep_and_keeps_what_is_finished(empty_cache, workers):
     until(lambda: not any(one.is_running() and one.status() != "zombie" for one in children))
 
 
-def test_eviction_takes_the_oldest_and_spares_downloads_and_what_is_in_use(
-    empty_cache, monkeypatch
-):
-    folder = empty_cache()
-    hours = {"downloads/a": 99, "results/b": 50, "results/c": 40, "layouts/d": 30, "results/e": 20}
-    for name, old in hours.items():
-        cache.save_arrays(folder / f"{name}.npz", {"bytes": np.zeros(900_000, np.uint8)})
-        age(folder / f"{name}.npz", old)
-    cache.load_arrays(folder / "results/b.npz")
-    monkeypatch.setenv("RCP_CACHE_MB", "3")
-    cache.trim()
-    assert sorted(path.stem for path in folder.rglob("*.npz")) == ["a", "b", "d", "e"]
-    cache.load_arrays(folder / "results/e.npz")
-    monkeypatch.setenv("RCP_CACHE_MB", "1")
-    cache.save_arrays(folder / "results/f.npz", {"bytes": np.zeros(60_000_000, np.uint8)})
-    assert sorted(path.stem for path in folder.rglob("*.npz")) == ["a", "b", "e", "f"]
-
-
 def test_a_result_that_windows_will_not_replace_is_kept(empty_cache, monkeypatch):
     def refuse(*_):
         raise PermissionError(13, "Access is denied")

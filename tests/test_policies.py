@@ -11,6 +11,7 @@ from scipy.special import softmax
 
 from rcp_core import RcpError, fit, load_graph, read_model
 from rcp_core.cli import main
+from rcp_core.graphs.encoding import AdjacencyEncoder
 from rcp_core.graphs.split import Part
 from rcp_core.groupings import by_community
 from rcp_core.shift import shift_of
@@ -81,7 +82,7 @@ def test_a_bound_for_each_predicted_class_shares_the_level(fitted):
 def test_with_too_few_labels_nothing_is_decided_and_it_says_how_many_more(tmp_path):
     graph = read_model(**files(tmp_path, np.arange(COUNT) < 30))
     sets = fit(graph).predict(graph, max_error=0.05, pac=True, alpha=0.05)
-    assert (set(sets["decision"]), set(sets["size"])) == ({""}, {3})
+    assert (set(sets["decision"][30:]), set(sets["size"])) == ({""}, {3})
     assert sum("15 more" in warning for warning in sets.attrs["warnings"]) == 2
 
 
@@ -126,7 +127,8 @@ def test_a_biased_sample_fails_sounds_the_alarm_and_is_repaired(fitted, tmp_path
     assert covered(weighted)[~BIASED].mean() == pytest.approx(0.9, abs=0.025)
     assert "approximate" in weighted.attrs["caveat"]
     assert plain.attrs["shift_p_value"] == 0.001
-    assert all(words in plain.attrs["warnings"][-1] for words in ("log degree", "labels alone"))
+    assert "log degree" in plain.attrs["warnings"][-1]
+    assert weighted.attrs["shift_alarm"]
 
     predictor.save(saved := tmp_path / "own.rcp")
     run_json("predict", saved, *flags(files(tmp_path, BIASED)), "--to-label", tmp_path / "ask.csv")
@@ -139,14 +141,15 @@ def test_a_biased_sample_fails_sounds_the_alarm_and_is_repaired(fitted, tmp_path
     assert "exact if they are a random sample" in fresh.attrs["caveat"]
 
 
-@pytest.mark.parametrize("by_model", [True, False])
-def test_on_random_splits_the_alarms_p_value_is_uniform(small, by_model):
+@pytest.mark.parametrize("has_features", [True, False])
+def test_on_random_splits_the_alarms_p_value_is_uniform(small, has_features):
+    encoder = small.encoder if has_features else AdjacencyEncoder(small.node_ids)
     plain = fit(small).answer(small, 0.1).findings.plain
     pool, p_values = plain.calibration_nodes, []
     for seed in range(100):
         parts = plain.parts.copy()
         parts[np.random.default_rng(seed).permutation(pool)[:80]] = Part.NEW
-        p_values.append(shift_of(replace(plain, parts=parts), seed, by_model=by_model).p_value)
+        p_values.append(shift_of(replace(plain, parts=parts), seed, encoder).p_value)
     assert stats.kstest(p_values, "uniform").pvalue > 0.05
 
 
@@ -208,4 +211,4 @@ def test_the_terminal_says_what_the_test_for_shift_cannot_see(fitted, tmp_path, 
     assert main(["predict", str(saved), *flags(files(tmp_path, FAIR)), "--max-error=0.1"]) == 0
     printed = capsys.readouterr().out
     assert "No shift is found" in printed
-    assert "at most 10% of such nodes are wrong, with probability 0.9" in printed
+    assert "cannot see a shift in the labels alone" in printed

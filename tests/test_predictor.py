@@ -88,6 +88,11 @@ def test_sets_are_calibrated_on_the_current_graphs_scores(small):
     scores = 1 - table.filter(like="probability:").to_numpy()
     rows = np.flatnonzero(table["part"] == "calibration")
     sets = scores <= conformal_threshold(scores[rows, small.labels[rows]], 0.2)
+    for label in range(4):  # the floor
+        sets[:, label] |= scores[:, label] <= conformal_threshold(
+            scores[rows[small.labels[rows] == label], label], 0.4
+        )
+    sets[np.arange(400), scores.argmin(axis=1)] = True
     np.testing.assert_array_equal(table.filter(like="p_value:") > 0.2, sets)
     names = np.array(small.class_names)
     assert table["set"].map(json.loads).tolist() == [names[row].tolist() for row in sets]
@@ -139,7 +144,10 @@ def changed(column, value):
     [
         (changed("colour", "mauve"), "'colour' has categories that the fit never saw, in 1 rows"),
         (changed("class", "cow"), "a class that the predictor does not know: 'cow'"),
-        (NODES.assign(**{"class": "cat"}), "another label than at the fit"),
+        (
+            NODES.assign(**{"class": NODES["class"].mask(NODES.index < 200, "cat")}),
+            "another label than at the fit",
+        ),
     ],
     ids=["category", "class", "labels"],
 )

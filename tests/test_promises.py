@@ -22,7 +22,7 @@ TINY = ["--dataset=synthetic", "--size=100"]
 INTERNAL = """
     fingerprint fingerprint_with given_parts times encoder raw read_with nbytes reordered
     evidence scored weights trained_on known shuffled_known without_pool parts
-    model rule split_caveat answer answer_from prepare
+    model rule split_caveat baseline answer answer_from prepare
 """
 
 
@@ -101,5 +101,9 @@ def test_a_saved_predictor_of_format_1_opens_whole(method):
     predictor = load_predictor(folder / f"{method}.rcp")
     graph = read_graph(nodes=folder / "nodes.csv", edges=folder / "edges.csv", like=predictor)
     expected = pd.read_csv(folder / f"{method}.csv", keep_default_na=False)
-    table = predictor.predict(graph)[expected.columns]
-    pd.testing.assert_frame_equal(table, expected, check_dtype=False, atol=1e-3)
+    answer = predictor.answer(graph, 0.1)
+    # The file has the plain sets. A prediction adds the top class and the floor to them.
+    plain = dataclasses.replace(answer.findings.plain, safe=False)
+    table = dataclasses.replace(answer.findings, plain=plain).table(answer.table["label"])
+    pd.testing.assert_frame_equal(table[expected.columns], expected, check_dtype=False, atol=1e-3)
+    assert (answer.table["size"] >= expected["size"].clip(lower=1)).all()

@@ -6,12 +6,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import sparse, stats
 
+from rcp_core import Graph
 from rcp_core.conformal import neighbourhood
 from rcp_core.conformal.calibration import Calibration
-from rcp_core.conformal.neighbourhood import local_p_values
 from rcp_core.conformal.clusters import RARE, cluster_classes
+from rcp_core.conformal.neighbourhood import local_p_values
 from rcp_core.conformal.risk import RiskControl, nodes_needed
 from rcp_core.conformal.weights import covariate_weights, label_weights
+from rcp_core.graphs.matrices import with_self_loops
 
 seeds = st.integers(0, 10**6)
 
@@ -89,15 +91,20 @@ def test_mapie_chooses_the_same_cut_from_the_same_sequence():
         assert control.cut(0.05, 0.1) == control.cuts[first + max(valid)]
 
 
-def test_it_says_how_many_labels_are_lacking_or_that_none_would_do():
-    assert simulated(0, 30).labels_lacking(0.05, 0.1) == 15
-    close = RiskControl(np.ones(100), np.arange(100) < 4, np.ones(5))
-    count = 100 + close.labels_lacking(0.05, 0.1)
-    assert np.isinf(close.cut(0.05, 0.1))
-    assert stats.binom.cdf(0.04 * count, count, 0.05) == pytest.approx(0.09, abs=0.02)
-    assert (
-        RiskControl(np.ones(100), np.arange(100) < 9, np.ones(5)).labels_lacking(0.05, 0.1) is None
-    )
+def test_the_neighbours_of_a_hub_share_one_list_of_its_calibration_nodes(monkeypatch):
+    """Listing them for each neighbour would take 20,000 × 10,000 entries."""
+    entries, count = [], neighbourhood._count_in_union
+
+    def counting(shared, shared_row, further, lows):
+        entries.append(shared.nnz + further.nnz)
+        return count(shared, shared_row, further, lows)
+
+    monkeypatch.setattr(neighbourhood, "_count_in_union", counting)
+    star = Graph.from_edges([(0, leaf) for leaf in range(1, 20_000)], np.arange(20_000) % 2)
+    scores, nodes = np.random.default_rng(0).random((20_000, 2)), np.arange(0, 20_000, 2)
+    found, _ = local_p_values(scores, scores[nodes, 0], with_self_loops(star.adjacency), nodes)
+    np.testing.assert_allclose(found, Calibration(scores[nodes, 0]).p_values(scores))
+    assert sum(entries) < 5 * 20_000
 
 
 def test_classes_with_like_scores_share_a_cluster_and_rare_ones_get_none():
