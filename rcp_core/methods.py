@@ -59,7 +59,8 @@ class Method:
     stopped_on: str = "validation"  # the part whose loss chooses its epoch
     warms_up: bool = False
     reproduced: bool = True  # whether it is among the experiments on the paper's graphs
-    version: int = 1  # raise it when a setting trains to something else: it retires stored results
+    # Raise it when results change by more than rounding, so that cached ones are trained again.
+    version: int = 1
 
     def warm_up(self, settings: "Settings") -> int:
         """The first epoch that may be kept."""
@@ -113,6 +114,7 @@ METHODS = {
         batched=True,
         fitted_on=KNOWN,
         warms_up=True,
+        version=2,
     ),
     "same-labels": Method(
         "Same labels",
@@ -161,6 +163,7 @@ METHODS = {
         starts_from=None,
         uses=EVERY,
         fitted_on=KNOWN,
+        version=2,
     ),
     "ts": Method(
         "Temperature scaling",

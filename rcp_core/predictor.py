@@ -149,7 +149,7 @@ class Predictor:
     ) -> Answer:
         progress("encoding the features", 0)
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
-        probabilities = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5))
+        probabilities = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5), device)
         progress("making the sets", 0.5)
         return self.answer_from(prepared, probabilities, alpha, policy)
 
@@ -202,7 +202,7 @@ class Predictor:
 
     def prepare(self, graph: Graph) -> Prepared:
         check_score(graph, self.rule.score)
-        return prepare(graph, self.model, self.encoder, self.class_names)
+        return prepare(graph, self.model, self.encoder, self.class_names, self.read_with)
 
     def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
         ordered, back = prepared.ordered, prepared.back

@@ -37,13 +37,13 @@ def prepare(
     model: Model,
     encoder: Encoder | None,
     class_names: tuple[str, ...],
-    read_with: Mapping[str, Any] | None = None,
+    read_with: Mapping[str, Any],
 ) -> Prepared:
     """Find the fitted nodes in `graph`, and make its features as the fit made them.
 
     Every graph in the result spells its ids and classes as the fit did.
     """
-    nodes, unknown = model.nodes, as_texts((read_with or {}).get("unknown"))
+    nodes, unknown = model.nodes, as_texts(read_with.get("unknown"))
     graph = _with_fitted_classes(_with_fitted_ids(graph, nodes.ids), class_names, unknown)
     if isinstance(encoder, ColumnEncoder):
         columns = {one.name: one for one in encoder.columns_in(graph).values()}

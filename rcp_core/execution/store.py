@@ -18,6 +18,7 @@ from rcp_core.execution import loans
 from rcp_core.goals import by_position
 from rcp_core.graphs.graph import Graph
 from rcp_core.graphs.matrices import from_arrays, to_arrays
+from rcp_core.graphs.sealing import seal
 from rcp_core.graphs.split import Split
 from rcp_core.methods import GOAL, METHODS, SPLIT
 from rcp_core.own_model import given_run, needs_training, output_arrays, restored
@@ -171,8 +172,8 @@ def read_shared_graph(path: Path) -> Graph:
         raise RcpError("The cached copy of the graph was lost or damaged. Try again.")
     graph = Graph(
         path.stem,
-        from_arrays(arrays, "adjacency"),
-        from_arrays(arrays, "features"),
+        seal(from_arrays(arrays, "adjacency")),
+        seal(from_arrays(arrays, "features")),
         arrays["labels"],
         tuple(map(str, range(arrays["classes"]))),
         np.arange(len(arrays["labels"])).astype(str),

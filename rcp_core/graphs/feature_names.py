@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rcp_core.columns import BLANK, folded
+from rcp_core.columns import BLANK
 from rcp_core.graphs.encoding import ColumnEncoder, Encoder, MatrixEncoder, Scale, numbers_of
 from rcp_core.graphs.graph import Graph
 
@@ -49,11 +49,10 @@ def _vector(encoder: MatrixEncoder) -> Iterator[Feature]:
 
 def blank_cells(graph: Graph, encoder: Encoder | None) -> Iterator[tuple[str, np.ndarray]]:
     """Each column that the encoder reads and that has a blank, with (nodes,) bool for those."""
-    own = graph.raw or {}
-    spelled = dict(zip(folded(own), own.values(), strict=True))
-    for name, how in encoder.columns.items() if isinstance(encoder, ColumnEncoder) else ():
-        if column := own.get(name) or spelled.get(folded([name])[0]):
-            numbers = numbers_of(column) if isinstance(how, Scale) else None
-            is_blank = column.codes == BLANK if numbers is None else np.isnan(numbers)
-            if is_blank.any():
-                yield name, is_blank
+    if not isinstance(encoder, ColumnEncoder):
+        return
+    for name, column in encoder.columns_in(graph).items():
+        numbers = numbers_of(column) if isinstance(encoder.columns[name], Scale) else None
+        is_blank = column.codes == BLANK if numbers is None else np.isnan(numbers)
+        if is_blank.any():
+            yield name, is_blank

@@ -5,6 +5,7 @@ torch's own, and free of atomic additions on a GPU. The gradient is a product wi
 """
 
 import itertools
+import warnings
 from functools import cached_property
 
 import numpy as np
@@ -106,10 +107,12 @@ class _Piece:
         entries = slice(offsets[0], offsets[-1])
         arrays = (matrix.data[entries], matrix.indices[entries], offsets - offsets[0])
         self._blocks, arrays = _in_blocks(arrays, matrix.shape[1])
-        self._values, self._columns, self._offsets = (
-            torch.as_tensor(array.astype(kind, copy=False), device=device)
-            for array, kind in zip(arrays, (np.float32, np.int32, np.int32), strict=True)
-        )
+        with warnings.catch_warnings():  # a graph's arrays are read-only, and are only read here
+            warnings.filterwarnings("ignore", "The given NumPy array is not writable")
+            self._values, self._columns, self._offsets = (
+                torch.as_tensor(array.astype(kind, copy=False), device=device)
+                for array, kind in zip(arrays, (np.float32, np.int32, np.int32), strict=True)
+            )
 
     def times(self, dense: Tensor) -> Tensor:
         sums = functional.embedding_bag(

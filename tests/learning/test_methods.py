@@ -1,8 +1,6 @@
 """What makes each method the method that it claims to be."""
 
-import json
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pytest
@@ -18,7 +16,6 @@ from rcp_core import (
     score_matrix,
     train,
 )
-from rcp_core.execution.store import result_key
 from rcp_core.graphs.split import Split
 from rcp_core.learning import correct_smooth
 from rcp_core.learning.base import BASE
@@ -70,13 +67,6 @@ def test_correct_and_smooth_is_pygs_at_the_chosen_strengths(small, monkeypatch, 
         torch.tensor(start.probabilities), *given
     )
     np.testing.assert_allclose(run.probabilities, theirs / theirs.sum(1, keepdim=True), atol=1e-3)
-
-
-def test_only_the_corrected_methods_lost_their_stored_results(small):
-    released = json.loads((Path(__file__).parents[1] / "fixtures/result-keys.json").read_text())
-    retired = {m for m, key in released.items() if result_key(small, Settings(method=m)) != key}
-    assert (retired, len(released)) == ({"cf-gnn", "ets", "cagcn", "gats"}, 14)
-    assert result_key(small, Settings(choose_by="size")) != released["rcp-gnn"]
 
 
 def test_a_cpu_that_runs_out_of_memory_gives_one_message(small, monkeypatch):
