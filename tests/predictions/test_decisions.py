@@ -91,23 +91,23 @@ def test_a_node_with_a_label_keeps_it_and_is_never_for_review():
 
 
 def test_each_cluster_has_a_bound_of_its_own():
-    """Nodes that are predicted as an odd class are as sure as the rest, but err far more."""
+    """Nodes that are predicted as every fourth class are as sure as the rest, but err more."""
     random = np.random.default_rng(0)
     top, certainty = random.integers(20, size=20_000), random.uniform(0.6, 1, 20_000)
     probabilities = np.where(
         np.eye(20, dtype=bool)[top], certainty[:, None], (1 - certainty[:, None]) / 19
     )
-    errs = random.random(20_000) < np.where(top % 2, 0.15, 0.005)
-    truth = np.where(errs, (top + 2 * random.integers(1, 10, 20_000)) % 20, top)
+    errs = random.random(20_000) < np.where(top % 4, 0.005, 0.15)
+    truth = np.where(errs, (top + 4 * random.integers(1, 5, 20_000)) % 20, top)
     graph = model(probabilities, truth, 16_000)
     predictor = fit(graph, score="thr")
     overall, each = (
         (predictor.predict(graph, max_error=0.1, group_by=by)["decision"] != "")[16_000:]
         for by in (None, "cluster")
     )
-    is_odd = top[16_000:] % 2 == 1
-    assert overall[is_odd].mean() > 0.9
-    assert each[is_odd].mean() < 0.1 < 0.5 < each[~is_odd].mean()
+    is_hard = top[16_000:] % 4 == 0
+    assert overall[is_hard].mean() > 0.9
+    assert each[is_hard].mean() < 0.1 < 0.5 < each[~is_hard].mean()
 
 
 @given(st.integers(1, 10**6), st.sampled_from([0.001, 0.05, 0.3]))

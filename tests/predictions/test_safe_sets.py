@@ -87,16 +87,16 @@ def test_clusters_keep_the_overall_promise_on_a_long_tail():
 
 
 def test_rare_classes_are_calibrated_on_their_own_nodes():
-    """Twenty easy classes, and 260 rare ones that the model never predicts."""
+    """Eighty easy classes, and 200 rare ones that the model never predicts."""
     random = np.random.default_rng(0)
     truth = np.where(
-        random.random(9000) < 0.1, random.integers(20, 280, 9000), np.arange(9000) % 20
+        random.random(9000) < 0.1, random.integers(80, 280, 9000), np.arange(9000) % 80
     )
     logits = random.normal(size=(9000, 280))
-    logits[np.arange(9000), truth] += np.where(truth < 20, 6 + truth % 2, 0)
+    logits[np.arange(9000), truth] += np.where(truth < 80, 6 + truth % 2, 0)
     graph = model(softmax(logits, axis=1), truth, 6000)
     table = fit(graph, score="thr").predict(graph, group_by="cluster")[6000:]
-    assert holds(table["set"], truth)[truth[6000:] >= 20].mean() > 0.84
+    assert holds(table["set"], truth)[truth[6000:] >= 80].mean() > 0.84
 
 
 def test_fewer_than_two_clusters_give_the_plain_threshold():
