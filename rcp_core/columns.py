@@ -17,6 +17,7 @@ NO_NUMBER = frozenset({"na", "n/a", "#n/a", "nan", "null", "none", "-", "?", "."
 NO_NUMBER |= {"#div/0!", "#value!", "#ref!", "#num!", "#name?", "#null!"}  # a spreadsheet's errors
 THOUSANDS = re.compile(r"[+-]?[1-9]\d{0,2}(,\d{3})+(\.\d+)?")
 DECIMAL_COMMA = re.compile(r"[+-]?(\d*|[1-9]\d{0,2}(\.\d{3})+)(,\d+)?([eE][+-]?\d+)?")
+THOUSANDS_SPACE = re.compile(r"(?<=\d)[\xa0\u2009\u202f](?=\d{3}(?!\d))")  # no list uses these
 NUMBER = re.compile(r"[+-]?[.,]*\d[\d.,]*([eE][+-]?\d+)?")
 FRACTION = re.compile(r"[+-]?\d*[.,]\d*[1-9]\d*([eE][+-]?\d+)?")
 PLAIN_FRACTION = re.compile(r"[+-]?\d+([.,])(\d\d?|\d{4,})")  # whose sign cannot group thousands
@@ -138,15 +139,17 @@ class Column:
     @cached_property
     def _readings(self) -> list[np.ndarray]:
         """The values as numbers, NaN for other text. Two where a comma can mean either thing."""
-        if self.decimal != "," and "," not in "".join(self.values):
-            return [_floats(self.values)]
-        grouped = _floats(
-            [t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in self.values]
+        joined = "".join(self.values)
+        texts = (
+            self.values if joined.isascii() else [THOUSANDS_SPACE.sub("", t) for t in self.values]
         )
+        if self.decimal != "," and "," not in joined:
+            return [_floats(texts)]
+        grouped = _floats([t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in texts])
         decimal = _floats(
             [
                 t.replace(".", "").replace(",", ".") if DECIMAL_COMMA.fullmatch(t) else ""
-                for t in self.values
+                for t in texts
             ]
         )
         decimal = np.where(np.isinf(grouped), grouped, decimal)

@@ -184,6 +184,16 @@ def test_other_columns_tell_what_a_separator_in_a_number_means(
     assert graph.fingerprint == read(tmp_path, NODES.assign(girth=girths)).fingerprint
 
 
+@pytest.mark.parametrize("space", ["\xa0", "\u2009", "\u202f"], ids=ascii)
+@pytest.mark.parametrize("fraction", ["", ",5"])
+def test_a_no_break_space_groups_thousands_and_makes_no_vector(tmp_path, space, fraction):
+    girths = 1100 + 37 * ROWS % 899
+    nodes = NODES.assign(girth=[f"{one:_}{fraction}".replace("_", space) for one in girths])
+    graph = read(tmp_path, nodes.to_csv(index=False, sep=";", decimal=","))
+    right = read(tmp_path, NODES.assign(girth=girths + 0.5 * bool(fraction)))
+    assert graph.fingerprint == right.fingerprint
+
+
 def test_a_long_cell_is_read_and_the_limit_of_the_process_stays(tmp_path):
     nodes = NODES.assign(text=["word " * 40_000, *map("text {}".format, ROWS[1:])])
     files = {name: str(path) for name, path in save(tmp_path, nodes=nodes, edges=EDGES).items()}
