@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 from rcp_core import Graph, RcpError, Settings, fit, load_predictor, read_graph, read_model
+from rcp_core.cli import main
 from rcp_core.graphs.split import Part
 from tests.reading.asking import answers
 from tests.reading.writers import Garden, ogb, workbook
@@ -105,6 +106,29 @@ def test_a_class_in_another_spelling_is_the_fits(tmp_path, later, then, now):
     assert_as_fitted(later(predictor, classed(now)), predictor, graph)
 
 
+def test_fresh_labels_in_another_spelling_calibrate(tmp_path):
+    floats = classed(("0.0", "1.0", "2.0"))
+    predictor = saved(tmp_path, read(tmp_path, floats.assign(**{"class": floats["class"][:90]})))
+    sets, right = (
+        predictor.predict(read(tmp_path, nodes, like=predictor), calibrate_on="new")
+        for nodes in (NODES, floats)
+    )
+    pd.testing.assert_frame_equal(sets, right)
+    assert "Calibrated on 54 labels that the fit never saw" in sets.attrs["caveat"]
+
+
+def test_a_column_that_is_newly_blank_in_the_nodes_to_predict_is_an_alarm(tmp_path):
+    nodes = NODES.assign(**{"class": NODES["class"][:110]}).fillna("")
+    predictor, is_labelled = saved(tmp_path, read(tmp_path, nodes)), nodes["class"] != ""
+    blanked = nodes.assign(weight=nodes["weight"].where(is_labelled))
+    with pytest.warns(UserWarning, match="'weight'"):
+        facts = predictor.predict(read(tmp_path, blanked, like=predictor)).attrs
+    assert facts["shift_alarm"]
+    assert facts["caveat"].count("No guarantee") == 1
+    said = "Column 'weight' is blank in 51 of the rows, and was in none at the fit."
+    assert facts["warnings"][0] == said
+
+
 def test_a_mark_that_was_a_class_at_the_fit_is_one_later(tmp_path, later):
     nodes = classed(("NA", "oak", "pine"))
     predictor = saved(tmp_path, graph := read(tmp_path, nodes, unknown=""))
@@ -197,3 +221,12 @@ def test_a_predictor_remembers_the_answers_of_its_fit(tmp_path):
     np.testing.assert_allclose(
         predictor.prepare(now).labelled.probabilities, table[["0", "1", "2"]]
     )
+
+
+def test_predict_runs_on_the_device_that_it_is_given(tmp_path, monkeypatch, capsys):
+    saved(tmp_path, read(tmp_path))
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("torch.cuda.is_available", lambda: False)
+    command = ["predict", "p.rcp", "--nodes", "nodes.csv", "--edges", "edges.csv", "--device"]
+    assert [main([*command, device]) for device in ("cpu", "cuda")] == [0, 2]
+    assert "finds no GPU here" in capsys.readouterr().err
