@@ -42,6 +42,7 @@ LABELS = {
 }
 UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
 ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
+QUOTED = re.compile(r"['\"].*['\"]")  # the part of an answer that comes from the user's file
 NO_COLUMN = {"trained_column": "no row did"}
 
 
@@ -65,7 +66,8 @@ def ask(question: Question, answer: Callable[[Mapping[str, Any]], None]) -> None
     st.warning(literal(in_page_terms(question.doubt)))
     with st.container(horizontal=True):
         for meaning, choices in question.answers.items():
-            st.button(literal(meaning[0].upper() + meaning[1:]), on_click=answer, args=(choices,))
+            label = QUOTED.sub(lambda name: literal(name[0]), meaning[0].upper() + meaning[1:])
+            st.button(label, on_click=answer, args=(choices,))
 
 
 def _unknown(source: Source, plan: Plan, choices: dict[str, Any]) -> None:

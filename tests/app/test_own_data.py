@@ -10,7 +10,6 @@ from tests.samples import model_table, save, tables
 from ui import memory
 from ui.columns import SPLITS
 from ui.options import VIEWS
-from ui.text import literal
 
 NODES, EDGES = tables()
 
@@ -31,14 +30,14 @@ def test_an_unclear_class_is_asked_for_and_the_choice_enters_the_recipe(visit):
 def test_marks_unlisted_nodes_and_a_found_split_have_controls_that_enter_the_recipe(visit):
     nodes = NODES.replace({"class": {"": "missing"}}).assign(part=["train", "train", "test"] * 30)
     app = visit("data").upload("tables", nodes=nodes[:40], edges=EDGES)
-    assert "set “Unlisted nodes” to keep" in app.error[0].value
-    app.selectbox("column-unlisted_nodes").set_value("keep").run()
     assert "holds 'missing' for 4 of its nodes" in app.warning[0].value
     app.press("It means no label")
+    assert "set “Unlisted nodes” to keep" in app.error[0].value
+    app.selectbox("column-unlisted_nodes").set_value("keep").run()
     app.widget("column-split_column").set_value("").run()
     assert "Unlabelled nodes: 54." in app.text()
     app.press("Use this data").open("export")
-    assert "--unlisted-nodes keep --unknown=missing --split-column ''" in app.code[0].value
+    assert "--unknown=missing --unlisted-nodes keep --split-column ''" in app.code[0].value
 
 
 def test_a_mark_that_is_plain_is_shown_and_can_be_made_a_class(visit):
@@ -56,12 +55,12 @@ def test_each_question_has_buttons_whose_answers_enter_the_recipe(visit):
     edges = EDGES.assign(knows=(np.arange(270) % 3 > 0).astype(int))
     app = visit("data").upload("tables", nodes=nodes, edges=edges)
     for question, answer in (
-        ("Is every row of edges.csv an edge?", "A 0 or a blank in 'knows' means no edge"),
+        ("Is every row of edges.csv an edge?", "A 0 or a blank in ` 'knows' ` means no edge"),
         ("seems to split the rows", "The split should be random"),
         ("goes with whether it has a label", "It should be left out"),
     ):
         assert question in app.warning[0].value
-        app.press(literal(answer))
+        app.press(answer)
     assert app.press("Use this data").open("export").code[0].value == (
         "rcp run --nodes nodes.csv --edges edges.csv --weight-column knows --split-column '' "
         "--feature-columns weight colour --alpha 0.1"
@@ -72,7 +71,7 @@ def test_an_answer_can_be_taken_back_and_is_not_carried_to_another_file(visit):
     table = model_table(("0", "1"))[0].drop(columns="1").rename(columns={"0": "healthy"})
     app = visit("data").upload("model", model=table)
     for undo in (lambda: app.press("Ask me again"), lambda: app.upload("model", model=table[::-1])):
-        assert "speak for the class '0'." in app.press(literal("It speaks for '0'")).text()
+        assert "speak for the class '0'." in app.press("It speaks for ` '0' `").text()
         assert "seems to speak for the other class" in undo().warning[0].value
 
 
