@@ -97,8 +97,8 @@ def test_a_link_keeps_its_target_and_a_file_its_permissions(old, tmp_path):
 def test_stdout_gets_the_sets_and_then_the_figures(model, capfd):
     assert main(["sets", str(model), "--out", "/dev/stdout"]) == 0
     lines = capfd.readouterr().out.splitlines()
-    assert (lines[0], lines[-1][:4]) == ("node,part,label,prediction,size,set", "base")
-    assert len(lines) > 301
+    assert lines[0] == "node,part,label,prediction,size,set"
+    assert [line[:4] for line in lines[301:]].count("base") == 1
 
 
 @pytest.mark.parametrize("packed", ["", ".gz"])
