@@ -326,7 +326,7 @@ def _encode(
             raise RcpError(f"With {len(names)} class names, labels run from 0 to {len(names) - 1}.")
     if not 2 <= len(names) <= MOST_CLASSES:
         raise RcpError(
-            f"Classification needs at least two classes, and takes at most {MOST_CLASSES}. "
+            f"Classification needs at least two classes, and no more than {MOST_CLASSES} classes. "
             f"This graph has {len(names):,}."
         )
     return codes, names, notes

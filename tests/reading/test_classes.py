@@ -105,7 +105,7 @@ def pyg(labels):
 def test_graphs_in_memory_get_the_readers_checks(route):
     with pytest.raises(RcpError, match="a number with 500 values, not a class"):
         route(np.random.default_rng(0).normal(size=500))
-    with pytest.raises(RcpError, match="at most 300"):
+    with pytest.raises(RcpError, match="no more than 300 classes"):
         route(np.arange(1000) % 301)
     assert route([-0.5, 0.5, 1.5]).labels.tolist() == [0, 1, 2]
     graph = route([0.0] * 5 + [1.0, -3.0, np.nan])
