@@ -20,7 +20,7 @@ from rcp_core.result import Run
 from rcp_core.scoring import score_matrix
 from rcp_core.settings import Settings
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 __all__ = [
     "Graph",

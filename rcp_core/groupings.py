@@ -35,7 +35,7 @@ def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
 
 
 def by_community(graph: Graph, _: np.ndarray) -> Groups:
-    """Louvain's largest communities, and one group for all the rest."""
+    """Leiden's largest communities, and one group for all the rest."""
     found = communities(graph)
     is_large = np.bincount(found) > max(LEAST_COMMUNITY * graph.num_nodes, 1)
     kept = min(int(is_large.sum()), MOST_COMMUNITIES)

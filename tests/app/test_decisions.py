@@ -13,7 +13,9 @@ from rcp_core.predictor_file import to_bytes
 from tests.samples import AWKWARD, model_table, save
 from ui import page
 
-TABLE, EDGES = model_table(AWKWARD, 900)
+SHIFTED, EDGES = model_table(AWKWARD, 900)  # only two of its classes have unlabelled nodes
+IS_HIDDEN = np.random.default_rng(0).permutation(900) % 8 == 0
+TABLE = SHIFTED.assign(label=np.where(IS_HIDDEN & ~SHIFTED["trained"], "", np.resize(AWKWARD, 900)))
 TABLE = TABLE.assign(year=2000 + np.arange(900) // 100, site=np.resize(["*a*", "b", ""], 900))
 UNLABELLED = TABLE["label"] == ""
 
@@ -35,8 +37,8 @@ def files(monkeypatch):
     return read
 
 
-def uploaded(visit, **columns):
-    app = visit("data", score="thr").upload("model", model=TABLE, edges=EDGES)
+def uploaded(visit, table=TABLE, **columns):
+    app = visit("data", score="thr").upload("model", model=table, edges=EDGES)
     for field, name in columns.items():
         app.widget(f"column-{field}").set_value(name).run()
     app.press("Use this data").query_params.clear()
@@ -47,21 +49,32 @@ def test_decide_sorts_the_unlabelled_nodes_as_a_predictor_does(visit, files, tmp
     monkeypatch.setattr("ui.canvas.placing.laid_out", lambda _: False)  # a layout is slow
     app = uploaded(visit).open("decide").set(max_error=0.25)
     graph = read_model(**save(tmp_path, model=TABLE, edges=EDGES))
-    predictor = fit(graph, score="thr")
+    predictor, columns = fit(graph, score="thr"), ["node", "set", "shortlist"]
     for by, pac in (("", False), ("class", True), ("site", False)):
         app.set(group_by=by, pac=pac).settle()
         answer = predictor.predict(graph, max_error=0.25, group_by=by, pac=pac)[UNLABELLED]
         expected, queue = answer[answer["decision"] == ""], files("review.csv")
-        assert dict(queue[["node", "set"]].values) == dict(expected[["node", "set"]].values)
+        assert sorted(queue[columns].values.tolist()) == sorted(expected[columns].values.tolist())
         assert queue["top_probability"].is_monotonic_increasing
-        assert len(files("decisions.csv")) == 90 > len(queue) > 0
-        assert (
-            f"Of 90 unlabelled nodes, **{90 - len(queue)}** can"
-            in app.framed("<p>(.*?)</p>")[0].value
-        )
+        assert len(files("decisions.csv")) == len(answer) > len(queue) > 0
+        opening = f"Of {len(answer)} unlabelled nodes, **{len(answer) - len(queue)}** can"
+        assert opening in app.framed("<p>(.*?)</p>")[0].value
     assert "No node can be decided" in app.set(max_error=0.001, group_by="").settle().text()
-    assert "That takes at least 1,6" in app.text()
+    assert "at least 2,302 calibration nodes" in app.text()
     assert "Cannot group by 'nope'" in app.set(group_by="nope").settle().error[0].value
+
+
+def test_after_an_alarm_no_page_promises_and_decide_waits_to_be_told(visit, files, monkeypatch):
+    monkeypatch.setattr("ui.canvas.placing.laid_out", lambda _: False)
+    app = uploaded(visit, SHIFTED)
+    for name in ("overview", "export", "decide"):
+        text = app.open(name).text()
+        assert "the 90 unlabelled nodes differ" in text
+        assert [words for words in ("The promise", "at most") if words in text] == []
+    app.set(max_error=0.25).settle()
+    assert set(files("decisions.csv")["decision"]) == {""}
+    assert "with no guarantee on their errors" in app.set(despite_shift=True).settle().text()
+    assert set(files("decisions.csv")["decision"]) > {""}
 
 
 def test_diagnose_repairs_what_it_shows_or_says_why_not(visit):

@@ -110,10 +110,11 @@ def test_the_control_divides_by_costs_in_runs_and_in_predictors(small, goal):
     run, base = (train(small, one) for one in (settings, replace(QUICK, method="base")))
     trials = trials_of(small, run, Rule(score="thr"))
     np.testing.assert_allclose(trials.scores, scores(base.probabilities))
-    table = fit(small, settings, score="thr").answer(small, 0.1).table
+    answer = fit(small, settings, score="thr").answer(small, 0.1)
+    table, plain = answer.table, replace(answer.findings.plain, safe=False)
     own, rows = scores(table.filter(like="probability:").to_numpy()), table["part"] == "calibration"
     cut = conformal_threshold(own[rows, small.labels[rows]], 0.1)
-    np.testing.assert_array_equal(table.filter(like="p_value:") > 0.1, own <= cut)
+    np.testing.assert_array_equal(plain.sets(0.1), own <= cut)
 
 
 def test_a_goals_value_is_counted_on_test_nodes_of_its_class(small):

@@ -62,7 +62,7 @@ def test_decisions_do_not_give_a_rare_class_away(by):
 @settings(max_examples=25)
 @given(st.integers(0, 10**6), st.sampled_from([0.1, 0.2, 0.4]), st.sampled_from(["", "class"]))
 def test_no_class_loses_more_calibration_nodes_than_its_share(seed, max_error, by):
-    probabilities = softmax(np.log(rows(900, 4, 1.5, seed)) + [3, 1, 0, -1], axis=1)
+    probabilities = softmax(np.log(rows(900, 4, 1.5, seed)) + np.array([3, 1, 0, -1]), axis=1)
     truth = drawn(probabilities, seed)
     graph = model(probabilities, truth, 800)
     findings = fit(graph).answer(graph, 0.1, Policy(max_error=max_error, group_by=by)).findings
