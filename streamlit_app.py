@@ -2,21 +2,22 @@
 
 import streamlit as st
 
-from ui import ASSETS, link, places, sidebar
+from ui import ASSETS
 from ui.live import visits
 from ui.live.routes import routes
-from ui.server import starting
+from ui.shell import link, menu, sidebar
+from ui.shell.server import starting
 
 
 def main() -> None:
     st.set_page_config("RCP Explorer", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")
-    place, page = places.menu()
-    with visits.showing(place.name):
-        link.read(place.name)
-        if place.controls is not None:
-            sidebar.show(place.controls)
+    entry, page = menu.draw()
+    with visits.showing(entry.name):
+        link.read(entry.name)
+        if entry.controls is not None:
+            sidebar.show(entry.controls)
         link.keep()
         with st.container():  # always there, so that a message moves no element's identity
             link.show_problems()

@@ -13,7 +13,6 @@ from rcp_core import RcpError
 DEFAULT = ("epochs", "conformal_epoch", "calibration", "batching", "memory", "latency")
 OTHERS = (
     "quality",
-    "plus",
     "arxiv",
     "products",
     "first_visit",

@@ -11,8 +11,8 @@ from benchmarks.peers import find_torchcp, on_threads
 from benchmarks.timing import race
 from rcp_core import Settings, load_graph, score_matrix, train
 from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
-from rcp_core.evaluation.trials import Trials
 
 ALPHAS = [step / 100 for step in range(1, 31)]
 
@@ -34,9 +34,9 @@ class GivenProbabilities(ClassifierMixin, BaseEstimator):
 def ours(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndarray:
     """Like the peers, it returns THR's thresholds as (re-splits, alphas)."""
     for score in ("aps", "thr"):
-        trials = Trials(score_matrix(rows, score), labels, resplits)
-        curves(trials, ALPHAS)
-    return trials.thresholds(ALPHAS)[:, :, 0]
+        scored = ResplitScores(score_matrix(rows, score), labels, resplits)
+        curves(scored, ALPHAS)
+    return scored.thresholds(ALPHAS)[:, :, 0]
 
 
 def mapie(rows: np.ndarray, labels: np.ndarray, resplits: Resplits) -> np.ndarray:

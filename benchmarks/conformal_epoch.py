@@ -5,7 +5,8 @@ from torch import Tensor, nn
 from benchmarks import ours
 from benchmarks.peers import PygGcn, fastest, find_torchcp, on_threads, pyg_data
 from benchmarks.timing import Contestant, race
-from rcp_core import Settings, cores, load_graph
+from rcp_core import Settings, load_graph
+from rcp_core.base import cores
 
 FIRST_EPOCH_WITH_SIZE_LOSS = 1000  # TorchCP trains on cross-entropy alone until then
 

@@ -8,10 +8,11 @@ from benchmarks import ours
 from benchmarks.peers import PygGcn, on_threads, pyg_at_its_best, pyg_data
 from benchmarks.shapes import ARXIV
 from benchmarks.timing import Contestant, race
-from rcp_core import Graph, cores, load_graph
-from rcp_core.learning.constant import DenseMatrix
-from rcp_core.learning.inputs import Structure
-from rcp_core.learning.patterns import Patterns
+from rcp_core import Graph, load_graph
+from rcp_core.base import cores
+from rcp_core.models.learning.constant import DenseMatrix
+from rcp_core.models.learning.inputs import GraphTensors
+from rcp_core.models.learning.patterns import Patterns
 
 WIDTH = 64
 
@@ -21,8 +22,8 @@ def limits(graph: Graph) -> dict[str, Contestant]:
 
     They have so many multiplications, and read the features twice. A ratio of 1 is the limit.
     """
-    structure = Structure(graph, ours.CPU)
-    features = structure.patterns("l2") or structure.features("l2")
+    tensors = GraphTensors(graph, ours.CPU)
+    features = tensors.patterns("l2") or tensors.features("l2")
     entries, is_sparse = math.prod(features.shape), not isinstance(features, DenseMatrix)
     if isinstance(features, Patterns):
         entries = features.shown.nnz + features.columns.nnz

@@ -7,7 +7,7 @@ from unittest import mock
 
 from playwright.sync_api import Browser
 
-from benchmarks.latency import CHARTS, FIRST_PAINT, released_app, report
+from benchmarks.latency import CHARTS, FIRST_PAINT, report
 from tests.browser import driving
 
 ROUNDS = 3
@@ -20,12 +20,12 @@ def filled(browser: Browser, server: driving.Server) -> float:
         return float(page.evaluate(FIRST_PAINT, CHARTS[""]))
 
 
-def visits(browser: Browser, is_released: bool) -> list[float]:
+def visits(browser: Browser) -> list[float]:
     """The second visitor waits for nothing but the browser, so no first one can be faster."""
     with (
         tempfile.TemporaryDirectory() as cache,
         mock.patch.dict(os.environ, RCP_CACHE_DIR=cache),
-        (released_app if is_released else driving.running_app)() as server,
+        driving.running_app() as server,
     ):
         first = filled(browser, server)
         time.sleep(SECONDS_TO_SETTLE)
@@ -34,6 +34,6 @@ def visits(browser: Browser, is_released: bool) -> list[float]:
 
 def main() -> None:
     with driving.chromium() as browser:
-        rounds = [[visits(browser, one) for one in (False, True)] for _ in range(ROUNDS)]
+        rounds = [visits(browser) for _ in range(ROUNDS)]
     for at, title in enumerate(("the first visitor", "the second")):
-        report(title, *([pair[who][at] for pair in rounds] for who in (0, 1)))
+        report(title, [times[at] for times in rounds])

@@ -7,7 +7,7 @@ import torch
 from benchmarks import batching, ours
 from benchmarks.timing import race
 from rcp_core import Graph, RcpError, load_graph
-from rcp_core.learning.devices import choose_device
+from rcp_core.models.learning.devices import choose_device
 
 
 def compare_epochs(graph: Graph, device: torch.device) -> None:

@@ -8,9 +8,9 @@ import psutil
 
 from benchmarks.classroom import Visitor, visit, watch_memory
 from rcp_core import Settings, load_graph
-from rcp_core.execution.appetite import MOST_BYTES, peak_bytes
-from rcp_core.execution.jobs import FIRST_TURN_SECONDS
-from rcp_core.settings import BACKBONES
+from rcp_core.models.setting_groups import BACKBONES
+from rcp_core.training.jobs.queue import FIRST_TURN_SECONDS
+from rcp_core.training.memory_estimate import MOST_BYTES, peak_bytes
 from tests.browser import driving
 
 DIALS = {"size": 50_000, "classes": 26}

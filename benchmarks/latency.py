@@ -1,23 +1,18 @@
-"""From a key press, a click or a visit to the paint, in Chromium, beside the first release."""
+"""From a key press, a click or a visit to the paint, in Chromium."""
 
-import contextlib
-import os
-from collections.abc import Iterator, Sequence
-from unittest import mock
+from collections.abc import Sequence
 
 import numpy as np
 import psutil
 from playwright.sync_api import Browser, Page
 
-from benchmarks.released import RELEASE, released_environment
 from rcp_core import load_graph
 from tests.browser import driving
 
 LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "lambda_", "homophily")
 CHARTS = {"": 4, "scores": 5, "graph": 1, "diagnose": 2, "learn": 1}  # a canvas counts as one
 STEPS, VISITS = 15, 5
-Servers = Sequence[driving.Server]  # ours, and the release
-# What every chart and canvas shows, in either version, and a wait for the paint that changes it.
+# What every chart and canvas shows, and a wait for the paint that changes it.
 WATCHING = """
   const canvases = () => [document, document.querySelector(".st-key-canvas [data-testid$=Isolated]")?.shadowRoot]
     .flatMap((root) => [...(root?.querySelectorAll("canvas[data-drawn]") ?? [])]);
@@ -44,14 +39,6 @@ STOPWATCH = f"""([input, sets]) => {{ {WATCHING}
 FIRST_PAINT = f"""(count) => {{ {WATCHING}
   return painted(() => canvases().length + charts().length >= count);
 }}"""
-
-
-@contextlib.contextmanager
-def released_app() -> Iterator[driving.Server]:
-    with released_environment() as environment, contextlib.ExitStack() as stack:
-        with mock.patch.dict(os.environ, environment):
-            server = stack.enter_context(driving.running_app())
-        yield server
 
 
 def press(page: Page, field: str, key: str) -> float:
@@ -94,27 +81,22 @@ def first_paint(browser: Browser, server: driving.Server, path: str) -> float:
         return float(page.evaluate(FIRST_PAINT, CHARTS[path]))
 
 
-def report(title: str, ours: Sequence[float], released: Sequence[float] = ()) -> None:
-    line = f"  {title}: {np.median(ours):,.0f} ms ({min(ours):,.0f} to {max(ours):,.0f})"
-    if released:
-        ratio = np.median(np.divide(released, ours))
-        line += f"; {RELEASE} {np.median(released):,.0f} ms, {ratio:.2f} times ours"
-    print(line, flush=True)
+def report(title: str, times: Sequence[float]) -> None:
+    spread = f"{min(times):,.0f} to {max(times):,.0f}"
+    print(f"  {title}: {np.median(times):,.0f} ms ({spread})", flush=True)
 
 
-def steps_of_alpha(browser: Browser, servers: Servers) -> None:
+def steps_of_alpha(browser: Browser, server: driving.Server) -> None:
     for name in ("cora", "physics"):
         load_graph(name)
         for path in ("", "graph"):
-            pages = [open_at_rest(browser, one, f"{path}?dataset={name}") for one in servers]
-            rounds = [[step_at_rest(page) for page in pages] for _ in range(STEPS)]
-            report(f"{name}, α on {path or 'overview'}", *zip(*rounds, strict=True))
-            for page in pages:
-                page.close()
+            with open_at_rest(browser, server, f"{path}?dataset={name}") as page:
+                steps = [step_at_rest(page) for _ in range(STEPS)]
+            report(f"{name}, α on {path or 'overview'}", steps)
 
 
 def step_at_rest(page: Page) -> float:
-    """Its rerun is over before the other version's turn."""
+    """Its rerun is over before the next step."""
     before, milliseconds = page.url, press(page, "alpha", "ArrowRight")
     page.wait_for_url(lambda url: url != before)
     driving.idle(page)
@@ -122,12 +104,11 @@ def step_at_rest(page: Page) -> float:
     return milliseconds
 
 
-def first_paints(browser: Browser, servers: Servers) -> None:
+def first_paints(browser: Browser, server: driving.Server) -> None:
     for path in CHARTS:
-        for server in servers:
-            open_at_rest(browser, server, path).close()
-        rounds = [[first_paint(browser, one, path) for one in servers] for _ in range(VISITS)]
-        report(f"first paint of {path or 'overview'}", *zip(*rounds, strict=True))
+        open_at_rest(browser, server, path).close()
+        visits = [first_paint(browser, server, path) for _ in range(VISITS)]
+        report(f"first paint of {path or 'overview'}", visits)
 
 
 def other_inputs(browser: Browser, server: driving.Server) -> None:
@@ -150,7 +131,7 @@ def other_inputs(browser: Browser, server: driving.Server) -> None:
 
 
 def main() -> None:
-    with driving.running_app() as ours, released_app() as released, driving.chromium() as browser:
-        steps_of_alpha(browser, [ours, released])
-        first_paints(browser, [ours, released])
+    with driving.running_app() as ours, driving.chromium() as browser:
+        steps_of_alpha(browser, ours)
+        first_paints(browser, ours)
         other_inputs(browser, ours)

@@ -17,8 +17,8 @@ from torch_geometric.utils import to_torch_csr_tensor
 
 from benchmarks.timing import Within, seconds_each
 from rcp_core import Graph, Settings
-from rcp_core.graphs.split import split_of_parts
-from rcp_core.own_model import dealer
+from rcp_core.data.split import split_of_parts
+from rcp_core.data.splitter import Splitter
 
 warnings.filterwarnings("ignore", message="Sparse")
 
@@ -31,7 +31,7 @@ def find_torchcp() -> None:
 
 
 def pyg_data(graph: Graph, seed: int = 0) -> Data:
-    split = split_of_parts(dealer(graph, Settings(seed=seed)).deal())
+    split = split_of_parts(Splitter(graph, Settings(seed=seed)).split())
     return Data(
         x=functional.normalize(torch.tensor(graph.features.toarray())),
         edge_index=torch.tensor(np.stack(graph.adjacency.nonzero())).long(),

@@ -14,12 +14,11 @@ from scipy.special import expit, softmax
 
 from rcp_core import Graph, Predictor, Settings, fit, load_graph, read_graph
 from rcp_core.conformal.rule import Rule
-from rcp_core.graphs.split import Part
-from rcp_core.own_model import with_output
-from rcp_core.policy import PLAIN, Policy
-from rcp_core.prediction import Prediction
-from rcp_core.predictor import Answer
-from rcp_core.remedies import remedied
+from rcp_core.data.split import Part
+from rcp_core.predict.adjustments import adjusted
+from rcp_core.predict.policy import PLAIN, Policy
+from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.predictor import PredictorOutput
 
 SEEDS, TRIALS, ALPHA, WITHHELD = 20, 500, 0.1, 0.3
 SCORES = ("rank", "thr")
@@ -38,7 +37,7 @@ class Trial:
         self.prepared = self.predictor.prepare(given)
         self.probabilities = self.predictor.model.predict(self.prepared.ordered)
 
-    def answer(self, score: str, policy: Policy = PLAIN) -> Answer:
+    def answer(self, score: str, policy: Policy = PLAIN) -> PredictorOutput:
         scored = replace(self.predictor, rule=replace(self.predictor.rule, score=score))
         return scored.answer_from(self.prepared, self.probabilities, ALPHA, policy)
 
@@ -57,7 +56,7 @@ def simulated(probabilities: np.ndarray, seed: int) -> Graph:
     names = [str(number) for number in range(probabilities.shape[1])]
     graph = Graph.from_edges([], labels, probabilities, class_names=names, name="simulated")
     output = {"probabilities": probabilities, "trained": np.zeros(nodes, bool), "as_base": False}
-    return with_output(graph, output)
+    return replace(graph, **output)
 
 
 def rare_positives(seed: int) -> Graph:
@@ -86,7 +85,7 @@ def shortlists_and_cost(name: str, max_errors: tuple[float, ...]) -> None:
     graph, lists, sizes = load_graph(name), [], []
     for trial in (Trial(graph, seed) for seed in range(SEEDS)):
         for score in SCORES:
-            safe = trial.answer(score).findings.prediction
+            safe = trial.answer(score).report.prediction
             plain = replace(safe, safe=False)
             topped = replace(plain, rule=replace(plain.rule, never_empty=True))
             kinds = {"plain": plain, "top class": topped, "and floor": safe}
@@ -115,14 +114,14 @@ def each_class(title: str, graphs: Iterable[Graph], max_errors: tuple[float, ...
     rows = []
     for trial in (Trial(graph, seed) for seed, graph in enumerate(graphs)):
         for score in SCORES:
-            safe = trial.answer(score).findings.prediction
+            safe = trial.answer(score).report.prediction
             for kind, one in (("plain", replace(safe, safe=False)), ("safe", safe)):
                 covered = trial.by_class(trial.covered(one.sets(ALPHA)))
                 rows.append({"what": f"covered by {kind} {score} sets", **covered})
         for max_error in max_errors:
-            findings = trial.answer("thr", Policy(max_error=max_error, despite_shift=True)).findings
-            lost = trial.by_class(findings.decided & (findings.plain.top != trial.truth))
-            decided = findings.decided[trial.nodes].mean()
+            report = trial.answer("thr", Policy(max_error=max_error, despite_shift=True)).report
+            lost = trial.by_class(report.decided & (report.plain.top != trial.truth))
+            decided = report.decided[trial.nodes].mean()
             rows.append({"what": f"lost at E = {max_error}", **lost, "decided": decided})
     show(f"{title}, by class", rows, ["what"])
 
@@ -131,7 +130,7 @@ def clusters(title: str, graphs: Iterable[Graph]) -> None:
     rows = []
     for trial in (Trial(graph, seed) for seed, graph in enumerate(graphs)):
         for score in SCORES:
-            sets = trial.answer(score, Policy(group_by="cluster")).findings.prediction
+            sets = trial.answer(score, Policy(group_by="cluster")).report.prediction
             covered = trial.covered(replace(sets, safe=False).sets(ALPHA))
             rows.append({"score": score, "coverage": covered[trial.nodes].mean()})
     show(f"{title}, by cluster, before the top class and the floor", rows, ["score"])
@@ -147,7 +146,7 @@ def sure_for_all_classes() -> None:
         parts[labelled] = Part.CALIBRATION
         rows = truth.probabilities
         plain = Prediction(truth, rows, 1 - rows, parts, Rule(score="thr"))
-        sets = remedied(plain, Policy(pac=True, group_by="class"), ALPHA)[0].sets(ALPHA)
+        sets = adjusted(plain, Policy(pac=True, group_by="class"), ALPHA)[0].sets(ALPHA)
         covered = pd.Series(sets[np.arange(len(sets)), truth.labels])[plain.is_test]
         held.append(covered.groupby(truth.labels[plain.is_test]).mean().min() >= 1 - ALPHA)
     print(f"  --pac for 7 classes, at 0.9: all held at once in {np.mean(held):.1%}", flush=True)
@@ -195,7 +194,7 @@ def forty_new_nodes() -> None:
         predictor, later, _ = arriving(cora, alike, seed)
         answers["all of one class"] = alike, predictor.answer(later, ALPHA)
         for name, (nodes, answer) in answers.items():
-            covered = answer.findings.prediction.sets(ALPHA)[nodes, cora.labels[nodes]].mean()
+            covered = answer.report.prediction.sets(ALPHA)[nodes, cora.labels[nodes]].mean()
             rows.append({"case": name, "coverage": covered, "alarms": answer.facts["shift_alarm"]})
     show("cora, 40 new nodes beside about 800 unlabelled ones", rows, ["case"])
 

@@ -13,8 +13,8 @@ from torch_geometric.utils import from_scipy_sparse_matrix
 from rcp_core import Settings
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.evaluation.measuring import accuracy
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 
 RUNS = 10
 

@@ -9,8 +9,8 @@ from benchmarks.peers import PygGcn, pyg_data
 from rcp_core import Graph, Run, Settings, load_graph
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 
 RUNS = 5
 

@@ -18,7 +18,7 @@ import pandas as pd
 
 from benchmarks.timing import race, seconds_each
 from rcp_core import read_graph
-from rcp_core.reading.limits import COMMAND_LINE as LIMITS
+from rcp_core.io.reading.limits import COMMAND_LINE as LIMITS
 
 CAP = 4 * 10**9
 

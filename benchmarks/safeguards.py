@@ -6,22 +6,22 @@ from dataclasses import replace
 import numpy as np
 
 from rcp_core import Graph, Settings, fit, load_graph
-from rcp_core.answers import Findings
-from rcp_core.policy import Policy
+from rcp_core.predict.policy import Policy
+from rcp_core.predict.report import PredictionReport
 
 
 def seconds_added(graph: Graph) -> dict[str, float]:
     """Half of the labels are withheld. How long the model trained does not matter here."""
     labels = np.where(np.arange(graph.num_nodes) % 2, graph.labels, -1)
     given = replace(graph, labels=labels)
-    plain = fit(given, Settings(method="base", epochs=5)).answer(given, 0.1).findings.plain
+    plain = fit(given, Settings(method="base", epochs=5)).answer(given, 0.1).report.plain
     seconds = {}
     for by in ("degree", "community"):
-        findings, start = (
-            Findings(plain, 0.1, Policy(max_error=0.05, group_by=by)),
+        report, start = (
+            PredictionReport(plain, 0.1, Policy(max_error=0.05, group_by=by)),
             time.perf_counter(),
         )
-        findings.facts()
+        report.facts()
         seconds[by] = time.perf_counter() - start
     print(
         f"  {graph.name}, {graph.num_nodes:,} nodes: "

@@ -3,10 +3,10 @@
 from rcp_core import Graph, Settings, load_graph
 from rcp_core.conformal.intervals import Interval, over_runs
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.aims import Pursuit
+from rcp_core.evaluation.goal_evaluation import GoalEvaluation
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 
 RUNS, ALPHA = 10, 0.05
 # A layout, and how its model differs from the preset's linear one.
@@ -67,13 +67,15 @@ def with_goals() -> None:
     ):
         graph = load_graph(name)
         aimed = Settings(method="rcp-thr", train_alpha=ALPHA, goal=goal, lambda_=10)
-        pursuit = Pursuit(measured(graph, aimed), measured(graph, Settings(method="base")))
-        for method, side in pursuit.sides.items():
+        goal_result = GoalEvaluation(
+            measured(graph, aimed), measured(graph, Settings(method="base"))
+        )
+        for method, side in goal_result.sides.items():
             figures = side.summary(ALPHA)
             print(
-                f"  {name}, {goal}, {method}: {pursuit.values(side, ALPHA).mean():.3f}, "
-                f"{spelled(pursuit.change(side, ALPHA))}; size {figures['size']:.3f}, "
-                f"{spelled(side.size_difference(pursuit.base, ALPHA))}; coverage "
+                f"  {name}, {goal}, {method}: {goal_result.values(side, ALPHA).mean():.3f}, "
+                f"{spelled(goal_result.change(side, ALPHA))}; size {figures['size']:.3f}, "
+                f"{spelled(side.size_difference(goal_result.base, ALPHA))}; coverage "
                 f"{figures['coverage']:.3f}",
                 flush=True,
             )

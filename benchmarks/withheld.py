@@ -8,10 +8,10 @@ from scipy import stats
 
 from benchmarks.new_nodes import featureless
 from rcp_core import Graph, Settings, fit, load_graph
-from rcp_core.answers import sample_to_label
-from rcp_core.graphs.measures import degrees
-from rcp_core.policy import PLAIN, Policy
-from rcp_core.predictor import Answer
+from rcp_core.data.measures import degrees
+from rcp_core.predict.policy import PLAIN, Policy
+from rcp_core.predict.predictor import PredictorOutput
+from rcp_core.predict.report import sample_to_label
 
 SEEDS, ALPHA, MAX_ERROR, LABELLED = 20, 0.1, 0.05, 0.8
 LARGE_GROUP = 100
@@ -28,12 +28,12 @@ class Trial:
         self.predictor = fit(fitted, Settings(method="same-labels", seed=seed), score="thr")
         self.ordered = self.predictor.model.predict(self.predictor.prepare(self.given).ordered)
 
-    def answer(self, policy: Policy = PLAIN) -> Answer:
+    def answer(self, policy: Policy = PLAIN) -> PredictorOutput:
         prepared = self.predictor.prepare(self.given)
         return self.predictor.answer_from(prepared, self.ordered, ALPHA, policy)
 
-    def covered(self, answer: Answer) -> np.ndarray:
-        return answer.findings.prediction.sets(ALPHA)[np.arange(len(self.truth)), self.truth]
+    def covered(self, answer: PredictorOutput) -> np.ndarray:
+        return answer.report.prediction.sets(ALPHA)[np.arange(len(self.truth)), self.truth]
 
     def outcome(self, policy: Policy, nodes: np.ndarray) -> dict[str, float]:
         answer = self.answer(policy)
@@ -49,8 +49,8 @@ def at_random(graph: Graph, seed: int, new: bool = False) -> Trial:
 def decisions_and_groups(graph: Graph) -> None:
     decisions, groups = [], []
     for trial in (at_random(graph, seed) for seed in range(SEEDS)):
-        findings = trial.answer(Policy(max_error=MAX_ERROR)).findings
-        wrong = (findings.plain.top != trial.truth)[findings.decided & trial.withheld]
+        report = trial.answer(Policy(max_error=MAX_ERROR)).report
+        wrong = (report.plain.top != trial.truth)[report.decided & trial.withheld]
         surely_over = stats.binom.sf(wrong.sum() - 1, len(wrong), MAX_ERROR) < 0.05
         error = wrong.sum() / max(len(wrong), 1)
         decisions.append([len(wrong) / trial.withheld.sum(), error, error > MAX_ERROR, surely_over])
@@ -97,7 +97,7 @@ def over_the_years() -> None:
     for seed in range(SEEDS):
         trial = Trial(graph, graph.times <= 1990, seed)
         rows += [{"repair": k, **trial.outcome(one, trial.withheld)} for k, one in policies.items()]
-        sample = sample_to_label(trial.answer().findings.plain, seed)
+        sample = sample_to_label(trial.answer().report.plain, seed)
         trial.withheld[sample] = False
         trial.given = replace(trial.given, labels=np.where(trial.withheld, -1, graph.labels))
         outcome = trial.outcome(Policy(calibrate_on="new"), trial.withheld)
@@ -109,8 +109,8 @@ def false_alarms() -> None:
     cora = load_graph("cora")
     for graph in (cora, replace(featureless(cora), name="featureless")):
         for new, case in enumerate(("unlabelled nodes", "new nodes")):
-            trials = (at_random(graph, seed, bool(new)) for seed in range(2 * SEEDS))
-            p_values = np.array([trial.answer().facts["shift_p_value"] for trial in trials])
+            scored = (at_random(graph, seed, bool(new)) for seed in range(2 * SEEDS))
+            p_values = np.array([trial.answer().facts["shift_p_value"] for trial in scored])
             print(
                 f"  {graph.name}, random {case}: mean p {p_values.mean():.2f}, "
                 f"{(p_values <= 0.05).sum()} of {len(p_values)} at most 0.05; against a uniform "

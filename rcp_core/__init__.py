@@ -5,22 +5,20 @@ The names below are the whole public interface. Only `conformal_loss` imports to
 
 from typing import TYPE_CHECKING
 
+from rcp_core.base.errors import RcpError
+from rcp_core.base.version import __version__ as __version__
 from rcp_core.conformal.threshold import conformal_threshold
-from rcp_core.errors import RcpError
+from rcp_core.data.datasets.catalogue import load_graph
+from rcp_core.data.graph import Graph
 from rcp_core.evaluation.bench import compare
 from rcp_core.evaluation.measuring import evaluate
-from rcp_core.execution.fitting import fit
-from rcp_core.execution.training import train
-from rcp_core.graphs.catalogue import load_graph
-from rcp_core.graphs.graph import Graph
-from rcp_core.predictor import Predictor
-from rcp_core.predictor_file import load_predictor
-from rcp_core.reading import read_graph, read_model
-from rcp_core.result import Run
-from rcp_core.scoring import score_matrix
-from rcp_core.settings import Settings
-
-__version__ = "0.2.0"
+from rcp_core.io.reading import read_graph, read_model
+from rcp_core.models.run import Run
+from rcp_core.models.settings import Settings
+from rcp_core.predict.predictor import Predictor, load_predictor
+from rcp_core.predict.scoring import score_matrix
+from rcp_core.training.fitting import fit
+from rcp_core.training.runs import train
 
 __all__ = [
     "Graph",
@@ -42,12 +40,12 @@ __all__ = [
 ]
 
 if TYPE_CHECKING:
-    from rcp_core.learning.losses import conformal_loss
+    from rcp_core.models.learning.conformal_loss import conformal_loss
 else:
 
     def __getattr__(name: str) -> object:
         if name != "conformal_loss":
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        from rcp_core.learning.losses import conformal_loss
+        from rcp_core.models.learning.conformal_loss import conformal_loss
 
         return conformal_loss

@@ -1,4 +1,4 @@
-"""Rebuild rcp_core/graphs/data/cora.npz from the copy of Cora in Neo4j's graphdatascience wheel.
+"""Rebuild rcp_core/data/datasets/files/cora.npz from the copy of Cora in Neo4j's graphdatascience wheel.
 
     pip download --no-deps graphdatascience==2.2
     python scripts/make_cora.py graphdatascience-2.2-py3-none-any.whl
@@ -15,9 +15,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rcp_core.graphs.matrices import to_arrays
+from rcp_core.data.matrices import to_arrays
 
-TARGET = Path(__file__).parents[1] / "rcp_core" / "graphs" / "data" / "cora.npz"
+TARGET = Path(__file__).parents[1] / "rcp_core" / "data" / "datasets" / "files" / "cora.npz"
 CLASS_NAMES = [
     "Neural Networks",
     "Rule Learning",

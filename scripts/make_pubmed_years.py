@@ -1,10 +1,10 @@
-"""Rebuild rcp_core/graphs/data/pubmed-years.npz.
+"""Rebuild rcp_core/data/datasets/files/pubmed-years.npz.
 
     python scripts/make_pubmed_years.py pubmed.npz years.csv
 
 pubmed.npz holds the Planetoid files (Yang et al. 2016) as compressed rows, in Planetoid's order of
 nodes. years.csv has the columns `node` and `year`, in that order of nodes, from PubMed-Temporal.
-rcp_core/graphs/data/README.md has their credits and terms.
+rcp_core/data/datasets/files/README.md has their credits and terms.
 """
 
 import argparse
@@ -14,9 +14,9 @@ import numpy as np
 import pandas as pd
 from scipy import sparse
 
-from rcp_core.graphs.matrices import from_arrays
+from rcp_core.data.matrices import from_arrays
 
-TARGET = Path(__file__).parents[1] / "rcp_core" / "graphs" / "data" / "pubmed-years.npz"
+TARGET = Path(__file__).parents[1] / "rcp_core" / "data" / "datasets" / "files" / "pubmed-years.npz"
 CLASS_OF_SIZE = {4103: "Experimental", 7875: "Type 1", 7739: "Type 2"}
 
 

@@ -6,10 +6,10 @@ python -m scripts.make_shipped
 import numpy as np
 
 from rcp_core import Graph, Run, Settings, load_graph
-from rcp_core.execution.store import SHIPPED, arrays_of, result_path
-from rcp_core.execution.training import stream_runs
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.published import PublishedFile
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.datasets.published import PublishedFile
+from rcp_core.training.runs import stream_runs
+from rcp_core.training.store import SHIPPED, arrays_of, result_path
 
 BUILT_IN = [name for name, one in DATASETS.items() if not isinstance(one.source, PublishedFile)]
 

@@ -18,10 +18,10 @@ from unittest import mock
 import numpy as np
 
 from rcp_core import Graph, Settings, load_graph
-from rcp_core.execution.training import stream_runs
-from rcp_core.learning.fit import Schedule
-from rcp_core.methods import METHODS
-from rcp_core.settings import BACKBONES
+from rcp_core.models.learning.loop import Schedule
+from rcp_core.models.methods import METHODS
+from rcp_core.models.setting_groups import BACKBONES
+from rcp_core.training.runs import stream_runs
 
 RECORD = Path(__file__).parents[1] / "tests" / "fixtures" / "method-results.json"
 EPOCHS = 8

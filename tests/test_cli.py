@@ -4,11 +4,12 @@ import socket
 import pandas as pd
 import pytest
 
-from rcp_core import Settings, lessons, load_graph
+from rcp_core import Settings, load_graph
 from rcp_core.cli import main
-from rcp_core.execution.store import all_stored
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.playground import load_film
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.training.store import all_stored
+from ui.pages.learn import experiments as lessons
+from ui.traces.trace import load_trace
 
 
 def test_json_and_the_node_table_describe_the_same_run(capsys, tmp_path, cora):
@@ -92,13 +93,13 @@ def test_clearing_the_cache_spares_downloads(empty_cache):
 
 
 def test_a_warm_cache_holds_the_sliders_the_tune_page_and_the_lessons(monkeypatch, cora, small):
-    monkeypatch.setattr("rcp_core.cli.cache.SLIDER_GRID", {"tau": (0.03,)})
-    monkeypatch.setattr("rcp_core.cli.cache.PAPER_GRID", {"kappa": (2.0,)})
-    monkeypatch.setattr("rcp_core.lessons.COMPARED_RUNS", 1)
-    monkeypatch.setattr("rcp_core.diagnosis.drift.opening", lambda: small)
+    monkeypatch.setattr("ui.warming.SLIDER_GRID", {"tau": (0.03,)})
+    monkeypatch.setattr("ui.warming.PAPER_GRID", {"kappa": (2.0,)})
+    monkeypatch.setattr("ui.pages.learn.experiments.COMPARED_RUNS", 1)
+    monkeypatch.setattr("rcp_core.evaluation.diagnosis.drift.opening", lambda: small)
     assert main(["cache", "warm"]) == 0
     assert all_stored(small, [Settings()])
     assert all_stored(cora, [Settings(tau=0.03), Settings(kappa=2, seed=2)])
     assert all(all_stored(*models) for models in lessons.models())
-    for layout, takes in lessons.TAKES.items():
-        assert all(load_film(load_graph("plane", layout=layout), one) for one in takes)
+    for layout, configs in lessons.CONFIGS.items():
+        assert all(load_trace(load_graph("plane", layout=layout), one) for one in configs)

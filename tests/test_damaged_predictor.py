@@ -1,8 +1,9 @@
 from rcp_core import RcpError, Settings, fit
-from rcp_core.predictor_file import from_file, to_bytes
-from rcp_core.reading.files import File
-from rcp_core.reading.limits import COMMAND_LINE
-from tests.execution.test_cache import contents, directory_of, with_each_bit_changed
+from rcp_core.io.reading.files import File
+from rcp_core.io.reading.limits import COMMAND_LINE
+from rcp_core.predict.file_format import to_bytes
+from rcp_core.predict.predictor import from_file
+from tests.training.test_cache import contents, directory_of, with_each_bit_changed
 
 
 def test_a_predictor_with_any_bit_of_its_directory_changed_is_whole_or_refused(small):

@@ -9,8 +9,8 @@ import pytest
 
 from rcp_core.cli import build_parser, main
 from rcp_core.conformal.scores import SCORES
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import METHODS
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.models.methods import METHODS
 
 ROOT = Path(__file__).parents[1]
 PAGES = {

@@ -10,8 +10,8 @@ import pytest
 
 from rcp_core import Settings, evaluate, read_graph, read_model, train
 from rcp_core.conformal.rule import Rule
-from rcp_core.export.recipe import Origin, Recipe
-from rcp_core.export.spreadsheet import to_csv
+from rcp_core.evaluation.reports.recipe import Origin, Recipe
+from rcp_core.io.export.spreadsheet import to_csv
 from tests.samples import AWKWARD, flags, model_table, save, tables
 
 EXAMPLES = Path(__file__).parents[1] / "examples"

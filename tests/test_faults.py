@@ -1,6 +1,6 @@
 """Each ends in recovery or in one clear message.
 
-A killed worker is in execution/test_jobs.py, a killed server's worker in browser/test_explore.py,
+A killed worker is in training/test_jobs.py, a killed server's worker in browser/test_explore.py,
 and a taken port in test_cli.py.
 """
 
@@ -15,13 +15,14 @@ import numpy as np
 import psutil
 import pytest
 
-from rcp_core import RcpError, Settings, cache, load_graph, train
+from rcp_core import RcpError, Settings, load_graph, train
+from rcp_core.base import cache
 from rcp_core.cli import main
-from rcp_core.execution import store
-from rcp_core.execution.jobs import JobQueue
-from rcp_core.graphs.layout import cached_layout
-from rcp_core.learning.by_hand.size import Size
-from rcp_core.learning.losses import SizeLoss
+from rcp_core.data.layout import cached_layout
+from rcp_core.tasks.classification.losses import SizeLoss
+from rcp_core.training import store
+from rcp_core.training.jobs import specs
+from rcp_core.training.jobs.queue import JobQueue
 from tests.waiting import until
 
 QUICK = Settings(epochs=20, corrector_epochs=20)
@@ -96,10 +97,14 @@ def test_the_apps_worker_reports_a_cache_that_takes_nothing(small, empty_cache):
     empty_cache().mkdir()
     (cache.cache_dir() / "results").write_text("a file where the folder should be")
     queue = JobQueue()
-    job = queue.request("ann", small, [QUICK])
+    job = queue.submit("ann", specs.training(small, [QUICK]))
     until(lambda: job.over)
     queue.close()
     assert (job.state, "RCP_CACHE_DIR" in job.error) == ("failed", True)
+
+
+def stored_run(path, dataset="synthetic", **params):
+    return store.read_run(load_graph(dataset, **params), path)
 
 
 def test_two_processes_share_one_cache(empty_cache, capsys):
@@ -109,19 +114,16 @@ def test_two_processes_share_one_cache(empty_cache, capsys):
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.DEVNULL, "text": True}
     both = [subprocess.Popen([*RCP, *sweep], **pipes) for _ in range(2)]
     assert [process.communicate()[0] for process in both] == [expected] * 2
-    assert len([store.read_run(path).logits for path in (folder / "results").iterdir()]) == 12
+    assert len([stored_run(path, size=200).logits for path in (folder / "results").iterdir()]) == 12
 
 
-@pytest.mark.parametrize(("loss", "layers"), [(Size, 2), (SizeLoss, 3)], ids=["hand", "autograd"])
-def test_a_loss_that_turns_nan_is_one_message_and_no_result(
-    loss, layers, empty_cache, monkeypatch, capsys
-):
+def test_a_loss_that_turns_nan_is_one_message_and_no_result(empty_cache, monkeypatch, capsys):
     empty_cache()
-    monkeypatch.setattr(loss, "penalty", lambda self, sizes, *_: sizes.mean(-1) * np.nan)
-    assert main(["run", *TINY, f"--corrector-layers={layers}"]) == 2
+    monkeypatch.setattr(SizeLoss, "penalty", lambda self, sizes, *_: sizes.mean(-1) * np.nan)
+    assert main(["run", *TINY]) == 2
     output = capsys.readouterr()
     assert (output.out, output.err.count("rcp: Training diverged")) == ("", 1)
-    kept = [store.read_run(path).settings.method for path in cache.cached_files("results")]
+    kept = [stored_run(path, size=200).settings.method for path in cache.cached_files("results")]
     assert kept == ["base"]
 
 
@@ -149,7 +151,7 @@ def test_ctrl_c_stops_a_sweep_and_keeps_what_is_finished(empty_cache, workers):
     errors = sweep.communicate()[1]
     assert (sweep.returncode, "Traceback" in errors) == (130, False), errors
     assert errors.endswith("the same command resumes.\n")
-    assert all(map(store.read_run, finished))
+    assert all(stored_run(path, "cora") for path in finished)
     until(lambda: not any(one.is_running() and one.status() != "zombie" for one in children))
 
 

@@ -13,18 +13,19 @@ import pytest
 
 from rcp_core import Settings, score_matrix, train
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.measuring import ALPHAS, Evaluation
+from rcp_core.conformal.threshold import ALPHAS
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import draw_resplits
 from ui.canvas import geometry
 from ui.live import blocks
-from ui.live.frames import ALPHA, Control, Reel, View
+from ui.live.frames import ALPHA, Control, FrameCache, View
+from ui.pages.graph.view import Focus, graph
+from ui.pages.overview.view import overview
 from ui.text import literal
-from ui.views.graph import Focus, graph
-from ui.views.overview import overview
 
 
-def opened(parcel):
-    source = gzip.decompress(parcel)
+def opened(payload):
+    source = gzip.decompress(payload)
     texts = json.loads(source).get("texts")
     return json.loads(source, object_hook=lambda one: texts[one["$"]] if "$" in one else one)
 
@@ -49,12 +50,12 @@ def compared(small):
 
 
 def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
-    frames = opened(Reel(View(overview, (*compared, ()), (ALPHA,))).advance())["frames"]
+    frames = opened(FrameCache(View(overview, (*compared, ()), (ALPHA,))).advance())["frames"]
     for step, alpha in enumerate(ALPHAS):
         (words,), (row, _) = map(frames[str(step)].get, ("overview", "overview-charts"))
         tested = [
             (sets[nodes, small.labels[nodes]], sets[nodes].sum(axis=1))
-            for sets, nodes in naive_sets(small, compared[1].lead, alpha)
+            for sets, nodes in naive_sets(small, compared[1].first_run, alpha)
         ]
         covered, sizes = np.concatenate(tested, axis=1)
         headline = re.search(r"Asked for (\d+)%, got (.+?)%, with (.+?) classes", words["html"])
@@ -72,10 +73,10 @@ def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
 def test_every_frame_of_the_canvas_has_the_sets_of_its_alpha(small, compared):
     alphas = tuple(sorted((*ALPHAS, 0.125)))  # as from a link
     view = View(graph, (*compared, Focus(), "size"), (Control.of("alpha", alphas),))
-    frames = opened(Reel(view).advance())["frames"]
+    frames = opened(FrameCache(view).advance())["frames"]
     stays = unpacked(opened(geometry.members(compared[1], alphas))["stays"], "u1")
     for step, alpha in enumerate(alphas):
-        sets, _ = next(naive_sets(small, compared[1].lead, alpha))
+        sets, _ = next(naive_sets(small, compared[1].first_run, alpha))
         (dots,) = frames[str(step)]["canvas"]
         assert dots["alpha"] == alpha
         np.testing.assert_array_equal(unpacked(dots["codes"], "<u2"), sets.sum(axis=1))
@@ -90,14 +91,14 @@ SUMS = View(sums, (), (ALPHA, Control("more", "More", (0, 10, 20), 10)))
 
 
 def test_a_reel_is_made_in_turns_and_holds_every_combination():
-    reel = Reel(SUMS)
-    assert reel.advance(0) == b""
-    frames = opened(reel.advance())["frames"]
+    frame_cache = FrameCache(SUMS)
+    assert frame_cache.advance(0) == b""
+    frames = opened(frame_cache.advance())["frames"]
     assert (len(frames), frames["49,2"]["sum"][0]["html"]) == (150, "<p>20.50</p>")
 
 
 def test_a_view_that_costs_too_much_keeps_the_frames_nearest_its_defaults():
-    assert list(opened(Reel(SUMS, most_seconds=0).advance())["frames"]) == ["9,1"]
+    assert list(opened(FrameCache(SUMS, most_seconds=0).advance())["frames"]) == ["9,1"]
 
 
 def test_a_users_text_stays_text_in_every_block():

@@ -12,10 +12,10 @@ from hypothesis.extra.numpy import array_shapes, arrays
 from scipy import sparse
 
 from rcp_core import Graph, Settings, fit, load_graph
+from rcp_core.base.progress import silent
 from rcp_core.cli import main
-from rcp_core.export.spreadsheet import write_table
-from rcp_core.graphs import matrices, similarity
-from rcp_core.progress import silent
+from rcp_core.data import matrices, similarity
+from rcp_core.io.export.spreadsheet import write_table
 
 
 @given(arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.sampled_from([0, 1, -2.5])))

@@ -11,10 +11,10 @@ from scipy.special import softmax
 
 from rcp_core import RcpError, fit, load_graph, read_model
 from rcp_core.cli import main
-from rcp_core.graphs.encoding import AdjacencyEncoder
-from rcp_core.graphs.split import Part
-from rcp_core.groupings import by_community
-from rcp_core.shift import shift_of
+from rcp_core.data.encoding import AdjacencyEncoder
+from rcp_core.data.split import Part
+from rcp_core.predict.groupings import by_community
+from rcp_core.predict.shift import shift_of
 from tests.samples import flags, save
 
 CLASSES, COUNT = ["a", "b", "c"], 9000
@@ -144,7 +144,7 @@ def test_a_biased_sample_fails_sounds_the_alarm_and_is_repaired(fitted, tmp_path
 @pytest.mark.parametrize("has_features", [True, False])
 def test_on_random_splits_the_alarms_p_value_is_uniform(small, has_features):
     encoder = small.encoder if has_features else AdjacencyEncoder(small.node_ids)
-    plain = fit(small).answer(small, 0.1).findings.plain
+    plain = fit(small).answer(small, 0.1).report.plain
     pool, p_values = plain.calibration_nodes, []
     for seed in range(100):
         parts = plain.parts.copy()

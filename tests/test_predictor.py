@@ -26,9 +26,9 @@ from rcp_core import (
     train,
 )
 from rcp_core.cli import main
-from rcp_core.execution.fitting import Fitting
-from tests.execution.test_training import QUICK, every_model
+from rcp_core.training.fitting import Fitting
 from tests.samples import flags, model_table, save, tables
+from tests.training.test_training import QUICK, every_model
 
 FIXTURES = Path(__file__).parent / "fixtures"
 NODES, EDGES = tables(count=300)

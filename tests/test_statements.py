@@ -12,21 +12,21 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from rcp_core import Graph, Settings, evaluate, load_graph, read_model, score_matrix, train
-from rcp_core.caveats import warnings_of
 from rcp_core.cli import main
 from rcp_core.conformal.intervals import over_runs
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.diagnosis.groups import group_table
+from rcp_core.data.split import Part
 from rcp_core.evaluation import statements
+from rcp_core.evaluation.diagnosis.groups import group_table
 from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.evaluation.statements import Side
-from rcp_core.graphs.split import Part
-from rcp_core.prediction import Prediction
+from rcp_core.predict.caveats import warnings_of
+from rcp_core.predict.prediction import Prediction
 from tests.samples import flags, model_table, save
-from ui.wording import overview as sentences
+from ui.pages.overview import wording as sentences
 
 TINY = ("--dataset", "synthetic", "--size", "100")
 RULES = [
@@ -118,7 +118,7 @@ def test_the_command_names_ties_and_full_sets(tmp_path, run_json):
 def test_cora_raises_no_false_alarm(cora, score):
     evaluation = Evaluation(cora, [train(cora)], Rule(score=score))
     for alpha in (0.01, 0.05, 0.1, 0.2, 0.35, 0.5):
-        assert all_warnings(evaluation, alpha) == warnings_of(evaluation.example, alpha) == []
+        assert all_warnings(evaluation, alpha) == warnings_of(evaluation.first_split, alpha) == []
 
 
 def test_the_base_row_is_the_users_base_model_and_the_recipe_gives_it_again(
@@ -157,7 +157,7 @@ def test_a_users_model_lists_what_was_used_and_each_sides_labels(tmp_path, run_j
 
 
 def test_a_score_that_the_graph_is_too_large_for_is_refused_before_training(monkeypatch, capsys):
-    monkeypatch.setattr("rcp_core.graphs.similarity.MOST_NODES", 50)
+    monkeypatch.setattr("rcp_core.data.similarity.MOST_NODES", 50)
     monkeypatch.setattr("rcp_core.cli.outputs.train_all", lambda *_: pytest.fail("it trained"))
     assert main(["run", *TINY, "--score", "snaps"]) == 2
     assert "50" in capsys.readouterr().err

@@ -17,12 +17,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rcp_core import Graph
+from rcp_core.base.errors import RcpError
+from rcp_core.base.writing import write_folder, write_together
 from rcp_core.cli import main
-from rcp_core.errors import RcpError
-from rcp_core.export import check_outputs, write_table, write_whole
-from rcp_core.export.graphml import to_graphml
-from rcp_core.export.spreadsheet import guard_note, to_csv, to_parquet
-from rcp_core.export.writing import write_folder, write_together
+from rcp_core.io.export import check_outputs, write_table, write_whole
+from rcp_core.io.export.graphml import to_graphml
+from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet
 from tests.samples import model_table, save
 
 AS_TEXT = {"dtype": str, "keep_default_na": False}

@@ -4,7 +4,9 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from rcp_core import __version__, cores
+from rcp_core.base import cores
+from rcp_core.base.errors import RcpError
+from rcp_core.base.version import __version__
 from rcp_core.cli import (
     app,
     cache,
@@ -19,7 +21,6 @@ from rcp_core.cli import (
     sweep,
 )
 from rcp_core.cli.flags import Parser, add_options
-from rcp_core.errors import RcpError
 
 COMMANDS = {
     "app": app,

@@ -1,15 +1,18 @@
 """Open the app in a browser."""
 
 import argparse
+import importlib
 import ipaddress
 import socket
+import sys
 from pathlib import Path
+from types import ModuleType
 
 import psutil
 
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Number, Option
 from rcp_core.cli.flags import add_options
-from rcp_core.errors import RcpError
-from rcp_core.options import Number, Option
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -32,6 +35,12 @@ def app_script() -> Path:
     package = Path(__file__).parents[1]
     bundled = package / "_app" / "streamlit_app.py"
     return bundled if bundled.exists() else package.parent / "streamlit_app.py"
+
+
+def app_module(name: str) -> ModuleType:
+    """Import a module of the app, which lies outside this package, as Streamlit would."""
+    sys.path.insert(0, str(app_script().parent))
+    return importlib.import_module(name)
 
 
 def execute(arguments: argparse.Namespace) -> None:

@@ -2,22 +2,12 @@
 
 import argparse
 
-from rcp_core import lessons
-from rcp_core.cache import SECTIONS, cache_dir, cached_files, clear, limit_in_bytes
+from rcp_core.base.cache import SECTIONS, cache_dir, cached_files, clear, limit_in_bytes
+from rcp_core.base.errors import RcpError
+from rcp_core.cli.app import app_module
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options
-from rcp_core.diagnosis import drift
-from rcp_core.errors import RcpError
-from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, SLIDER_GRID, grid
-from rcp_core.execution.filming import stream_films
-from rcp_core.execution.store import RunStore
-from rcp_core.execution.training import stream_runs
-from rcp_core.graphs.catalogue import DATASET, load_graph
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.layout import cached_layout
-from rcp_core.playground import take
-from rcp_core.progress import portion
-from rcp_core.settings import Settings, over_seeds
+from rcp_core.data.datasets.catalogue import DATASET
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -35,7 +25,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     if arguments.action == "warm":
-        _warm(arguments.dataset or DATASET.default)
+        with progress_bar() as progress:
+            app_module("ui.warming").warm(arguments.dataset or DATASET.default, progress)
     elif arguments.dataset:
         raise RcpError("--dataset goes with warm only.")
     elif arguments.action == "clear":
@@ -44,23 +35,3 @@ def execute(arguments: argparse.Namespace) -> None:
     for section in SECTIONS:
         sizes = [about.st_size for about in cached_files(section).values()]
         print(f"{section:<10} {len(sizes):>6,} files {sum(sizes) / 1e6:>9,.1f} MB")
-
-
-def _warm(name: str) -> None:
-    tuned = [run for one in grid(Settings(), PAPER_GRID) for run in over_seeds(one, FEWEST_SEEDS)]
-    with progress_bar() as progress:
-        graph = load_graph(name, progress=progress)
-        work: list[tuple[Graph, list[Settings]]] = [
-            (graph, grid(Settings(), SLIDER_GRID) + tuned),
-            *lessons.models(),
-        ]
-        shown = [of for of, _ in work]
-        work.append((drift.opening(), [lessons.BASE, Settings()]))
-        for done, (of, wanted) in enumerate(work):
-            step = portion(progress, done / len(work), (done + 1) / len(work), f"{of.name}: ")
-            for _ in stream_runs(of, wanted, step, RunStore(of, must_save=True)):
-                pass
-            if of in shown:  # Shift draws no graph
-                cached_layout(of.adjacency)
-        for layout, takes in lessons.TAKES.items():
-            list(stream_films(load_graph("plane", layout=layout), [*takes, take()], progress))

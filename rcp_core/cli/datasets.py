@@ -2,8 +2,8 @@
 
 import argparse
 
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.published import PublishedFile
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.datasets.published import PublishedFile
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

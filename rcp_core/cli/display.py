@@ -6,7 +6,7 @@ from contextlib import ExitStack, contextmanager
 
 from tqdm import tqdm
 
-from rcp_core.progress import Progress
+from rcp_core.base.progress import Progress
 
 BAR = "{percentage:3.0f}% |{bar:24}| {elapsed} {desc}"
 SECONDS_BETWEEN_LOG_LINES = 5

@@ -6,20 +6,20 @@ from pathlib import Path
 
 import numpy as np
 
+from rcp_core.base.options import options_of
+from rcp_core.base.writing import Content
 from rcp_core.cli import inputs, predict
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.outputs import say, unread_settings
 from rcp_core.conformal.rule import Rule
-from rcp_core.execution.fitting import fit
-from rcp_core.export.sets import check_fit
-from rcp_core.export.writing import Content
-from rcp_core.graphs.split import PARTS, Part
-from rcp_core.options import options_of
-from rcp_core.own_model import default_settings
-from rcp_core.policy import Policy
-from rcp_core.predictor_file import to_bytes
-from rcp_core.settings import PRESET, Settings
+from rcp_core.data.split import PARTS, Part
+from rcp_core.io.export.sets import check_fit
+from rcp_core.models.applicable import default_settings
+from rcp_core.models.settings import PRESET, Settings
+from rcp_core.predict.file_format import to_bytes
+from rcp_core.predict.policy import Policy
+from rcp_core.training.fitting import fit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 from typing import Any, NoReturn
 
-from rcp_core.errors import RcpError
-from rcp_core.export.formats import TABLES, format_of
-from rcp_core.options import Option, options_of
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Option, options_of
+from rcp_core.io.export.formats import TABLES, format_of
 
 
 class Parser(argparse.ArgumentParser):

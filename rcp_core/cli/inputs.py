@@ -6,17 +6,17 @@ import sys
 from collections.abc import Callable
 from typing import Any
 
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import options_of
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
-from rcp_core.errors import RcpError
-from rcp_core.export import check_outputs
-from rcp_core.export.recipe import Origin
-from rcp_core.graphs.built_in import Dials
-from rcp_core.graphs.catalogue import DATASET, load_graph
-from rcp_core.graphs.graph import Graph
-from rcp_core.options import options_of
-from rcp_core.reading import read_graph, read_model
-from rcp_core.reading.plan import SIMILAR, UNLISTED, Fitted
+from rcp_core.data.datasets.built_in import DatasetParams
+from rcp_core.data.datasets.catalogue import DATASET, load_graph
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.reports.recipe import Origin
+from rcp_core.io.export import check_outputs
+from rcp_core.io.reading import read_graph, read_model
+from rcp_core.io.reading.plan import SIMILAR, UNLISTED, PredictorLike
 
 READERS: dict[str, Callable[..., Graph]] = {"read_graph": read_graph, "read_model": read_model}
 FILES = {
@@ -72,7 +72,7 @@ OTHERS: dict[str, dict[str, Any]] = {
 
 
 def add_graph_flags(parser: argparse.ArgumentParser) -> None:
-    add_options(parser, "a graph of the catalogue", [DATASET, *options_of(Dials).values()])
+    add_options(parser, "a graph of the catalogue", [DATASET, *options_of(DatasetParams).values()])
     add_file_flags(parser)
     parser.set_defaults(as_base=True)
 
@@ -94,12 +94,12 @@ def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = (
 def chosen_origin(arguments: argparse.Namespace) -> Origin:
     values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, *OTHERS)}
     own = {field: value for field, value in values.items() if value is not None}
-    dataset, dials = getattr(arguments, "dataset", None), given(arguments, Dials)
+    dataset, params = getattr(arguments, "dataset", None), given(arguments, DatasetParams)
     outputs = [getattr(arguments, flag, None) for flag in ("out", "report", "save", "to_label")]
     check_outputs(outputs, [*map(own.get, FILES), getattr(arguments, "predictor", None)])
     if not own:
-        return Origin("load_graph", {"name": dataset or DATASET.default, **dials})
-    if dataset or dials:
+        return Origin("load_graph", {"name": dataset or DATASET.default, **params})
+    if dataset or params:
         raise RcpError(
             f"{_flag(next(iter(own)))} is for your own files, not the catalogue's graphs."
         )
@@ -112,7 +112,7 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
     return origin
 
 
-def read(origin: Origin, like: Fitted | None = None) -> Graph:
+def read(origin: Origin, like: PredictorLike | None = None) -> Graph:
     """How a user's files were read goes to stderr."""
     with progress_bar() as progress:
         if origin.function == "load_graph":

@@ -5,10 +5,10 @@ import contextlib
 import functools
 from collections.abc import Iterator
 
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Number, Option
 from rcp_core.cli.flags import reader
-from rcp_core.errors import RcpError
-from rcp_core.execution.training import Runner, stream_runs
-from rcp_core.options import Number, Option
+from rcp_core.training.runs import Runner, stream_runs
 
 WORKERS = Option(1, Number(1, 1024), "Workers", "Train in this many local processes.", "workers")
 
@@ -25,7 +25,7 @@ def chosen_runner(arguments: argparse.Namespace) -> Iterator[Runner]:
         yield stream_runs
         return
     try:
-        from rcp_core.execution import cluster
+        from rcp_core.training import cluster
     except ModuleNotFoundError as error:
         raise RcpError(
             "--workers and --scheduler need Dask. Install this project's extra `cluster`, or "

@@ -4,34 +4,43 @@ import argparse
 import json
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
-from rcp_core.caveats import caveat
+from rcp_core.base.options import off_default, options_of
+from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, output_file
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.evaluation.aims import Pursuit
+from rcp_core.data.graph import Graph
 from rcp_core.evaluation.failures import all_warnings
+from rcp_core.evaluation.goal_evaluation import GoalEvaluation
+from rcp_core.evaluation.measured_sets import MeasuredSets, SetMaker
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.statements import PLAIN_SETS, Side, fairness, goal_outcome, ignored
-from rcp_core.execution.plan import beside_base
-from rcp_core.execution.training import train_all
-from rcp_core.export.formats import REPORTS, SETS
-from rcp_core.export.recipe import Recipe, changes
-from rcp_core.export.sets import check_fit, encode_sets
-from rcp_core.export.writing import Content, write_together
-from rcp_core.graphs.graph import Graph
-from rcp_core.options import options_of
-from rcp_core.own_model import labels_used, settings_read
-from rcp_core.scoring import check_score
-from rcp_core.settings import Settings, used_values, with_method
+from rcp_core.evaluation.reports.recipe import Recipe
+from rcp_core.evaluation.statements import (
+    Side,
+    fairness,
+    goal_outcome,
+    ignored,
+    on_sets_measured,
+)
+from rcp_core.io.export.formats import REPORTS, SETS
+from rcp_core.io.export.sets import check_fit, encode_sets
+from rcp_core.models.applicable import settings_read
+from rcp_core.models.run import labels_used
+from rcp_core.models.settings import Settings, used_values, with_method
+from rcp_core.predict.caveats import caveat
+from rcp_core.predict.scoring import check_score
+from rcp_core.training.plan import beside_base
+from rcp_core.training.runs import train_all
 
 SETTINGS = options_of(Settings)
 
@@ -45,13 +54,14 @@ def add_output_flags(parser: argparse.ArgumentParser, which_sets: str) -> None:
         kind = partial(output_file, formats=formats)
         parser.add_argument(flag, type=kind, metavar="FILE", help=purpose)
     add_options(parser, "sets", [ALPHA, *options_of(Rule).values()])
+    add_options(parser, "to measure a predictor's sets", options_of(MeasuredSets).values())
     parser.set_defaults(alpha=ALPHA.default)
 
 
 def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     """Read the graph, get its runs, and give the result in every form that was asked for."""
     rule, alpha = Rule(**given(arguments, Rule)), arguments.alpha
-    origin = inputs.chosen_origin(arguments)
+    sets, origin = MeasuredSets(**given(arguments, MeasuredSets)), inputs.chosen_origin(arguments)
     graph = inputs.read(origin)
     check_score(graph, rule.score)
     if arguments.out:
@@ -60,18 +70,18 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     wanted, beside = beside_base(settings, arguments.runs)
     with progress_bar() as progress:
         runs = train_all(graph, wanted + beside, progress)
-    chosen = Evaluation(graph, runs[: len(wanted)], rule)
-    base = chosen if settings.method == "base" else Evaluation(graph, runs[len(wanted) :], rule)
-    warnings = say(all_warnings(chosen, alpha)) + unread
+    chosen = Evaluation(graph, runs[: len(wanted)], rule, sets)
+    base = chosen if settings.method == "base" else replace(chosen, runs=runs[len(wanted) :])
+    written, on_sets = SetMaker(chosen.exported, sets).prediction(chosen.exported.parts, alpha)
+    warnings = say(all_warnings(chosen, alpha) + on_sets) + unread
     files: dict[Path, Content] = {}
     if arguments.out:
-        written = chosen.exported
         if chosen.caveat(alpha) and rule.calibrated and written.safe and not chosen.split_caveat:
             verdict = caveat(written, alpha) or "They are enough."
             say([f"{arguments.out} calibrates on all the labels. {verdict}"])
         files[arguments.out] = encode_sets(arguments.out, graph, written.table(alpha))
     if arguments.report:
-        from rcp_core.export.report import render  # Plotly is slow to import
+        from rcp_core.evaluation.reports.report import render  # Plotly is slow to import
 
         recipe = Recipe.of(origin, chosen, base, alpha)
         files[arguments.report] = render(chosen, base, recipe).encode()
@@ -80,8 +90,8 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
         print(as_json(chosen, base, alpha, warnings))
         return
     print(as_text(chosen, base, alpha))
-    if arguments.out and chosen.exported.safe:
-        size = chosen.exported.sets(alpha).sum(axis=1).mean()
+    if arguments.out and written.safe:
+        size = written.sets(alpha).sum(axis=1).mean()
         print(f"{arguments.out} holds the sets of a prediction, with {size:.3f} classes per node.")
 
 
@@ -90,7 +100,7 @@ def unread_settings(
 ) -> list[str]:
     """A preset's settings are worth a word only where they part the base model from the method."""
     base = with_method(settings, "base")
-    by_preset = {field: None for field in changes(base) if field in settings_read(graph, base)}
+    by_preset = {field: None for field in off_default(base) if field in settings_read(graph, base)}
     fields = [field for field in by_preset | given(arguments, Settings) if field != "method"]
     return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}", beside_base)
 
@@ -102,17 +112,16 @@ def say(warnings: list[str]) -> list[str]:
 
 
 def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
-    graph, pursuit = chosen.graph, Pursuit.of(chosen, base)
+    graph, goal_result = chosen.graph, GoalEvaluation.of(chosen, base)
     return json.dumps(
         {
             "dataset": graph.name,
             "nodes": graph.num_nodes,
             "edges": graph.num_edges,
             "classes": graph.num_classes,
-            "method": chosen.lead.settings.method,
-            "score": chosen.rule.score,
-            "never_empty": chosen.rule.never_empty,
-            "class_conditional": chosen.rule.class_conditional,
+            "method": chosen.first_run.settings.method,
+            **vars(chosen.rule),
+            **vars(chosen.sets),
             "caveat": " ".join(filter(None, [chosen.caveat(alpha), chosen.alarm()])) or None,
             "shift_p_value": chosen.shift and chosen.shift.p_value,
             "shift_alarm": bool(chosen.alarm()),
@@ -122,10 +131,10 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequen
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
             "base": base.summary(alpha),
-            "goal": pursuit and pursuit.facts(alpha),
-            "labels_used": labels_used(graph, chosen.lead),
-            "base_labels_used": labels_used(graph, base.lead),
-            "device": chosen.lead.device,
+            "goal": goal_result and goal_result.facts(alpha),
+            "labels_used": labels_used(graph, chosen.first_run),
+            "base_labels_used": labels_used(graph, base.first_run),
+            "device": chosen.first_run.device,
             "settings": _settings(chosen),
             "base_settings": _settings(base),
         }
@@ -134,16 +143,16 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequen
 
 def _settings(evaluation: Evaluation) -> dict[str, Any]:
     """Those that a user's own model has no use for keep their keys, and are null."""
-    settings = evaluation.lead.settings
+    settings = evaluation.first_run.settings
     read = settings_read(evaluation.graph, settings)
     return {SETTINGS[field].name: read.get(field) for field in used_values(settings)}
 
 
 def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
-    graph, method, runs = chosen.graph, chosen.lead.settings.method, len(chosen.runs)
+    graph, method, runs = chosen.graph, chosen.first_run.settings.method, len(chosen.runs)
     rows = {"base": base.summary(alpha), method: chosen.summary(alpha)}
     table = pd.DataFrame(rows).T.rename(columns={"empty_share": "empty"})
-    count = chosen.lead_trials.resplits.count
+    count = chosen.first_scored.resplits.count
     lines = [
         f"{graph.name}: {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
         f"{graph.num_classes} classes",
@@ -154,6 +163,6 @@ def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     if method != "base":
         lines.append(f"\nsize against base: {chosen.size_difference(base, alpha).describe()}")
         lines.append(fairness(Side.of(chosen, alpha), Side.of(base, alpha)))
-    if pursuit := Pursuit.of(chosen, base):
-        lines.append(goal_outcome(pursuit, alpha))
-    return "\n".join([*lines, f"\n{PLAIN_SETS}"])
+    if goal_result := GoalEvaluation.of(chosen, base):
+        lines.append(goal_outcome(goal_result, alpha))
+    return "\n".join([*lines, f"\n{on_sets_measured(chosen.sets)}"])

@@ -7,25 +7,24 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from rcp_core import promises
-from rcp_core.answers import SAMPLE
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import options_of
+from rcp_core.base.progress import silent
+from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, output_file, table_file
 from rcp_core.cli.outputs import say
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.errors import RcpError
-from rcp_core.export.formats import SETS
-from rcp_core.export.sets import check_fit, encode_sets
-from rcp_core.export.spreadsheet import encode_table
-from rcp_core.export.writing import Content, write_together
-from rcp_core.graphs.graph import Graph
-from rcp_core.options import options_of
-from rcp_core.policy import Policy
-from rcp_core.predictor import Answer, Predictor
-from rcp_core.predictor_file import load_predictor
-from rcp_core.progress import silent
-from rcp_core.settings import Settings
+from rcp_core.data.graph import Graph
+from rcp_core.io.export.formats import SETS
+from rcp_core.io.export.sets import check_fit, encode_sets
+from rcp_core.io.export.spreadsheet import encode_table
+from rcp_core.models.settings import Settings
+from rcp_core.predict import promises
+from rcp_core.predict.policy import Policy
+from rcp_core.predict.predictor import Predictor, PredictorOutput, load_predictor
+from rcp_core.predict.report import SAMPLE
 
 PROGRESS_PAST_NODES = 20_000  # a smaller graph is done before a bar could be read
 
@@ -78,15 +77,15 @@ def execute(arguments: argparse.Namespace) -> None:
     print(*findings_in_words(answer), sep="\n")
 
 
-def findings_in_words(answer: Answer) -> Iterator[str]:
+def findings_in_words(answer: PredictorOutput) -> Iterator[str]:
     """What holds for the sets and the decisions. An alarm is among the warnings."""
-    findings = answer.findings
+    report = answer.report
     yield answer.facts["caveat"]
-    if findings.is_promised and findings.plain.rule.calibrated:
-        yield promises.on_floor(findings.alpha)
-    if findings.shift and not findings.is_alarming:
-        yield findings.shift.finding()
-    yield from promises.on_decisions(findings)
+    if report.is_promised and report.plain.rule.calibrated:
+        yield promises.on_floor(report.alpha)
+    if report.shift and not report.is_alarming:
+        yield report.shift.finding()
+    yield from promises.on_decisions(report)
 
 
 def answer_and_write(
@@ -95,7 +94,7 @@ def answer_and_write(
     graph: Graph,
     policy: Policy,
     files: dict[Path, Content],
-) -> Answer:
+) -> PredictorOutput:
     """`files` are written together with those that the flags ask for."""
     is_large, device = graph.num_nodes > PROGRESS_PAST_NODES, arguments.device or Settings.device
     with progress_bar() as progress:
@@ -106,12 +105,12 @@ def answer_and_write(
         if arguments.out:
             files[arguments.out] = encode_sets(arguments.out, graph, answer.table, progress)
         if arguments.to_label:
-            files[arguments.to_label] = encode_table(arguments.to_label, answer.findings.to_label())
+            files[arguments.to_label] = encode_table(arguments.to_label, answer.report.to_label())
         write_together(files)
     return answer
 
 
-def facts_of(graph: Graph, answer: Answer) -> dict[str, Any]:
+def facts_of(graph: Graph, answer: PredictorOutput) -> dict[str, Any]:
     sizes = answer.table["size"]
     measured = {"size": float(sizes.mean()), "empty_share": float((sizes == 0).mean())}
     return {"dataset": graph.name, **answer.facts, **measured, "notes": graph.notes}

@@ -10,22 +10,22 @@ from typing import Any
 
 import pandas as pd
 
-from rcp_core import __version__
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Option, options_of
+from rcp_core.base.progress import portion
+from rcp_core.base.version import __version__
+from rcp_core.base.writing import check_outputs, write_together
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
-from rcp_core.errors import RcpError
+from rcp_core.data.datasets.catalogue import DATASETS, load_graph
+from rcp_core.evaluation.paper.experiments import measure
+from rcp_core.evaluation.paper.reported import GRAPHS
+from rcp_core.evaluation.paper.tables import paper_tables
 from rcp_core.evaluation.resplits import RESPLITS
-from rcp_core.export.spreadsheet import to_csv
-from rcp_core.export.writing import check_outputs, write_together
-from rcp_core.graphs.catalogue import DATASETS, load_graph
-from rcp_core.methods import versions
-from rcp_core.options import Option, options_of
-from rcp_core.paper.experiments import Plan, measure
-from rcp_core.paper.reported import GRAPHS
-from rcp_core.paper.tables import paper_tables
-from rcp_core.progress import portion
-from rcp_core.settings import PRESET, RUNS, Settings
+from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.models.methods import versions
+from rcp_core.models.settings import PRESET, RUNS, Settings
 
 FULL_RUNS, QUICK_RUNS = 10, 2
 QUICK_GRAPHS = ("cora-ml", "citeseer")
@@ -59,7 +59,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def execute(arguments: argparse.Namespace) -> None:
     names = list(dict.fromkeys(arguments.datasets or (QUICK_GRAPHS if arguments.quick else GRAPHS)))
     runs = arguments.runs or (QUICK_RUNS if arguments.quick else FULL_RUNS)
-    plan = Plan(Settings.preset(arguments.preset, **given(arguments, Settings)), runs)
+    start = Settings.preset(arguments.preset, **given(arguments, Settings))
     try:
         arguments.out.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -76,32 +76,33 @@ def execute(arguments: argparse.Namespace) -> None:
                     missing[name] = str(error)
                     print(f"rcp: leaving out {name}. {error}", file=sys.stderr)
                     continue
-                measured.append(measure(graph, plan, runner, progress))
+                measured.append(measure(graph, start, runs, runner, progress))
     if not measured:
         raise RcpError("None of the graphs could be had. Try --datasets cora, which is built in.")
     tables = paper_tables(
         *(pd.concat(part, ignore_index=True) for part in zip(*measured, strict=True))
     )
-    _save(arguments.out, tables, _about(arguments.preset, plan, names, missing))
+    _save(arguments.out, tables, _about(arguments.preset, start.seed, runs, names, missing))
     print(arguments.out / "report.html")
 
 
-def _about(preset: str, plan: Plan, names: list[str], missing: dict[str, str]) -> dict[str, Any]:
-    flags = f"--preset {preset} --runs {plan.runs} --seed {plan.start.seed}"
+def _about(
+    preset: str, seed: int, runs: int, names: list[str], missing: dict[str, str]
+) -> dict[str, Any]:
+    flags = f"--preset {preset} --runs {runs} --seed {seed}"
     return {
         "command": f"rcp reproduce --datasets {','.join(names)} {flags}",
         "version": __version__,
-        "training_version": max(versions().values()),
         "method_versions": versions(),
         "torch": importlib.metadata.version("torch"),
-        "runs": plan.runs,
+        "runs": runs,
         "resplits": RESPLITS,
         "missing": missing,
     }
 
 
 def _save(folder: Path, tables: dict[str, pd.DataFrame], about: dict[str, Any]) -> None:
-    from rcp_core.paper.report import render  # Plotly is slow to import
+    from rcp_core.evaluation.paper.report import render  # Plotly is slow to import
 
     texts = {f"{name}.csv": to_csv(table.round(5)) for name, table in tables.items()}
     texts["about.json"] = json.dumps(about, indent=2) + "\n"

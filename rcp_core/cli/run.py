@@ -2,11 +2,11 @@
 
 import argparse
 
+from rcp_core.base.options import options_of
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.inputs import add_graph_flags
 from rcp_core.cli.outputs import add_output_flags, deliver
-from rcp_core.options import options_of
-from rcp_core.settings import PRESET, RUNS, Settings
+from rcp_core.models.settings import PRESET, RUNS, Settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -1,13 +1,11 @@
 """Write the lessons, Overview, Graph and Playground as a site that any file server can serve."""
 
 import argparse
-import importlib
-import sys
 from pathlib import Path
 
-from rcp_core.cli.app import app_script
+from rcp_core.base.writing import check_folder, write_folder
+from rcp_core.cli.app import app_module
 from rcp_core.cli.display import progress_bar
-from rcp_core.export.writing import check_folder, write_folder
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -22,9 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def execute(arguments: argparse.Namespace) -> None:
     check_folder(arguments.out)  # before anything is trained in vain
-    sys.path.insert(0, str(app_script().parent))  # as Streamlit does, for the app's own package
     with progress_bar() as progress:
-        files = importlib.import_module("ui.site").files(progress)
+        files = app_module("ui.site").files(progress)
     write_folder(arguments.out, files)
     megabytes = sum(map(len, files.values())) / 1e6
     print(f"Wrote {len(files)} files, {megabytes:.1f} MB, to {arguments.out}. Serve that folder.")

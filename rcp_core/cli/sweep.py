@@ -2,9 +2,11 @@
 
 import argparse
 import sys
+from functools import partial
 
 import pandas as pd
 
+from rcp_core.base.options import Number, Option, options_of
 from rcp_core.cli.display import progress_bar
 from rcp_core.cli.flags import add_options, given, reader, table_file
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
@@ -12,6 +14,8 @@ from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.experiment import COLUMNS, Experiment, table_to_choose_by
 from rcp_core.evaluation.selection import (
     PAPER_GRID,
     PAPER_SPACE,
@@ -19,19 +23,17 @@ from rcp_core.evaluation.selection import (
     grid,
     random_search,
     recommend,
+    with_base_models,
 )
-from rcp_core.evaluation.tidy import run_table
-from rcp_core.execution.plan import beside_base
-from rcp_core.export import write_table
-from rcp_core.export.spreadsheet import to_csv
-from rcp_core.graphs.graph import Graph
-from rcp_core.options import Number, Option, options_of
-from rcp_core.own_model import labels_used, settings_read
-from rcp_core.result import Run
-from rcp_core.scoring import check_score
-from rcp_core.settings import PRESET, RUNS, Settings
+from rcp_core.io.export import write_table
+from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.models.applicable import settings_read
+from rcp_core.models.run import Run
+from rcp_core.models.settings import PRESET, RUNS, Settings, with_method
+from rcp_core.predict.scoring import check_score
 
 SETTINGS = options_of(Settings)
+MEASURED = [*COLUMNS, "validation_size", "labels"]
 SINGLE = ("seed", "device")
 BUDGET = Option(
     1,
@@ -70,21 +72,22 @@ def execute(arguments: argparse.Namespace) -> None:
     graph = read(chosen_origin(arguments))
     check_score(graph, rule.score)
     points = _distinct(graph, asked)
-    pairs = [pair for one in points for pair in zip(*beside_base(one, arguments.runs), strict=True)]
-    wanted, bases = zip(*pairs, strict=True)
+    experiment = Experiment(graph, with_base_models(points), arguments.runs)
     with chosen_runner(arguments) as runner, progress_bar() as progress:
-        runs = runner(graph, wanted + bases, progress)
-        tables = {run.settings: _rows(graph, run, rule, alphas) for run in runs}
-    table = pd.concat(_beside(tables[settings], tables[base]) for settings, base in pairs)
+        measured = experiment.perform(partial(_rows, graph, rule, alphas), runner, progress)
+    by_point = measured.groupby("point", sort=False)
+    table = pd.concat(
+        _beside(by_point.get_group(point), by_point.get_group(with_method(point, "base")))
+        for point in points
+    )
     if arguments.out:
         write_table(arguments.out, table)
     else:
         print(to_csv(table), end="")
     if not SCORES[rule.score].calibrated:
         print(f"rcp: {SCORES[rule.score].description}", file=sys.stderr)
-    if "validation_size" in table and len(tables) > arguments.runs:
-        sizes = {settings: rows["validation_size"].iloc[0] for settings, rows in tables.items()}
-        best = recommend(points, arguments.runs, sizes)
+    if "validation_size" in table and len(experiment.wanted) > arguments.runs:
+        best = recommend(measured[measured["alpha"] == alphas[0]])
         print(_advice(graph, best, points, alphas[0]), file=sys.stderr)
 
 
@@ -107,24 +110,20 @@ def _distinct(graph: Graph, points: list[Settings]) -> list[Settings]:
     return list(distinct.values())
 
 
-def _rows(graph: Graph, run: Run, rule: Rule, alphas: list[float]) -> pd.DataFrame:
+def _rows(graph: Graph, rule: Rule, alphas: list[float], run: Run) -> pd.DataFrame:
     """A setting that had no effect is left blank, as is the epoch where nothing was trained."""
     used = settings_read(graph, run.settings)
     used |= {"device": run.device} if "device" in used else {}
     settings = {option.name: used.get(field, "") for field, option in SETTINGS.items()}
-    measured = run_table(graph, run, rule, alphas, validation=True).to_dict("list")
-    facts = {
-        "chosen_epoch": run.chosen_epoch if len(run.history) else "",
-        "labels": labels_used(graph, run),
-    }
-    return pd.DataFrame({"dataset": graph.name, **settings, **measured, **facts})
+    measured = table_to_choose_by(graph, run, rule, alphas).filter(MEASURED)
+    epoch = run.chosen_epoch if len(run.history) else ""
+    return pd.DataFrame({"dataset": graph.name, **settings, **measured, "chosen_epoch": epoch})
 
 
 def _beside(rows: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
-    """The labels come last, so that the older columns keep their places."""
-    return rows.drop(columns="labels").assign(
-        base_size=base["size"], labels=rows["labels"], base_labels=base["labels"]
-    )
+    """Both have a row for each seed and α, in the same order."""
+    of_base = {f"base_{name}": base[name].to_numpy() for name in ("size", "labels")}
+    return rows.drop(columns="point").assign(**of_base)
 
 
 def _advice(graph: Graph, best: Recommendation, points: list[Settings], alpha: float) -> str:

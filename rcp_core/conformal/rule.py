@@ -4,10 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from rcp_core.base.options import YES_OR_NO, option, validate
 from rcp_core.conformal.scores import SCORE, SCORES
-from rcp_core.options import option, validate
-
-YES_OR_NO = (False, True)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -9,17 +9,34 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import ArrayLike
 from scipy import sparse
 
-from rcp_core.options import Option
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Option
 
 RAPS_PENALTY, RAPS_FREE_RANKS = 0.1, 2
 SAPS_WEIGHT = 0.2
 SNAPS_SIMILAR = 20
+SUM_TOLERANCE = 1e-3  # of a row of probabilities
+
+
+def checked_probabilities(probabilities: ArrayLike) -> np.ndarray:
+    """A user's (nodes, classes) probabilities in float64, or an error that names a bad row."""
+    matrix = np.asarray(probabilities, dtype=np.float64)
+    if matrix.ndim != 2:
+        raise RcpError(f"Probabilities need the shape (nodes, classes), not {matrix.shape}.")
+    valid = (matrix >= 0).all(axis=1) & (np.abs(matrix.sum(axis=1) - 1) <= SUM_TOLERANCE)
+    if not valid.all():
+        raise RcpError(
+            f"Row {np.argmin(valid)} is not a row of probabilities: they must be at least 0 and "
+            "sum to 1. If these are logits, apply a softmax first."
+        )
+    return matrix
 
 
 @dataclass(frozen=True, eq=False)
-class Ingredients:
+class ScoreInputs:
     """What scores are made of. p is (nodes, classes), and u is (nodes, 1)."""
 
     p: np.ndarray
@@ -42,37 +59,37 @@ class Ingredients:
         return np.take_along_axis(above, self.rank - 1, axis=1)
 
 
-def thr(of: Ingredients) -> np.ndarray:
+def thr(of: ScoreInputs) -> np.ndarray:
     return 1 - of.p
 
 
-def aps(of: Ingredients) -> np.ndarray:
+def aps(of: ScoreInputs) -> np.ndarray:
     return of.mass_above + of.u * of.p
 
 
-def aps_fixed(of: Ingredients) -> np.ndarray:
+def aps_fixed(of: ScoreInputs) -> np.ndarray:
     return of.mass_above + of.p
 
 
-def rank(of: Ingredients) -> np.ndarray:
+def rank(of: ScoreInputs) -> np.ndarray:
     return of.rank - of.p
 
 
-def raps(of: Ingredients) -> np.ndarray:
+def raps(of: ScoreInputs) -> np.ndarray:
     return aps(of) + RAPS_PENALTY * np.maximum(of.rank - RAPS_FREE_RANKS, 0)
 
 
-def saps(of: Ingredients) -> np.ndarray:
+def saps(of: ScoreInputs) -> np.ndarray:
     top = of.p.max(axis=1, keepdims=True)
     return np.where(of.rank == 1, of.u * top, top + SAPS_WEIGHT * (of.rank - 2 + of.u))
 
 
-def daps(of: Ingredients) -> np.ndarray:
+def daps(of: ScoreInputs) -> np.ndarray:
     own = aps(of)
     return (own + _mean_over(of.adjacency, own)) / 2
 
 
-def snaps(of: Ingredients) -> np.ndarray:
+def snaps(of: ScoreInputs) -> np.ndarray:
     own = aps(of)
     return (own + _mean_over(of.adjacency, own) + _mean_over(of.similar, own)) / 3
 
@@ -89,7 +106,7 @@ class Score:
     formula: str
     description: str
     source: str
-    compute: Callable[[Ingredients], np.ndarray]
+    compute: Callable[[ScoreInputs], np.ndarray]
     calibrated: bool = True  # if not: the top class, and all whose score is at most 1 − α
     reads: tuple[str, ...] = ()  # the ingredients that it needs from the graph
 

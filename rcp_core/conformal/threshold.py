@@ -8,15 +8,17 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from rcp_core.errors import RcpError
-from rcp_core.options import Number, Option
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import Number, Option
 
+ALPHAS = tuple(step / 100 for step in range(1, 51))  # the steps of its slider
 ALPHA = Option(
     0.1,
     Number(0, 1, exclusive=True),
     "Miss rate α",
     "The share of nodes whose set may miss the true class.",
     "alpha",
+    steps=ALPHAS,
 )
 BEYOND_ANY_GRAPH = 10**9  # nodes
 

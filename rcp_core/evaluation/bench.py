@@ -1,7 +1,8 @@
 """Our methods, and a user's trainers and scores, on shared splits."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -9,27 +10,28 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import off_default
+from rcp_core.base.questions import keywords
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.errors import RcpError
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import UNLABELLED
 from rcp_core.evaluation import plugins
 from rcp_core.evaluation.comparison import against_base
 from rcp_core.evaluation.conditional import conditional_figures
-from rcp_core.evaluation.curves import curves
-from rcp_core.evaluation.measuring import METRICS, trials_of
+from rcp_core.evaluation.experiment import Experiment, run_table
+from rcp_core.evaluation.measured_sets import MeasuredSets
+from rcp_core.evaluation.measuring import score_resplits
 from rcp_core.evaluation.plugins import Plugin
 from rcp_core.evaluation.presentation import caption, readable
-from rcp_core.evaluation.tidy import run_facts
-from rcp_core.evaluation.trials import Trials
-from rcp_core.execution.training import train, train_all
-from rcp_core.export import check_outputs, write_whole
-from rcp_core.export.latex import to_latex
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import UNLABELLED
-from rcp_core.own_model import check_method
-from rcp_core.result import Run
-from rcp_core.scoring import check_score, seeded_scores
-from rcp_core.settings import RUNS, Settings, over_seeds, with_method
+from rcp_core.io.export import check_outputs, write_whole
+from rcp_core.io.export.latex import to_latex
+from rcp_core.models.applicable import check_method
+from rcp_core.models.run import Run, given_run
+from rcp_core.models.settings import RUNS, Settings, with_method
+from rcp_core.predict.scoring import check_score
+from rcp_core.training.runs import train
 
 Score = str | Plugin
 
@@ -44,6 +46,7 @@ def compare(
     never_empty: bool = False,
     class_conditional: bool = False,
     latex: str | PathLike[str] | None = None,
+    **sets: Any,
 ) -> pd.DataFrame:
     """Measure every method under every score on the same splits, against the base model.
 
@@ -61,6 +64,7 @@ def compare(
         never_empty: Always keep the top class.
         class_conditional: Calibrate each class alone.
         latex: A file that gets the table as LaTeX, with its caption.
+        **sets: As for `evaluate`, to measure what a predictor gives.
 
     Returns:
         A row for each method and score, with coverage, size, the paired change in size from the
@@ -78,29 +82,27 @@ def compare(
     """
     runs, alpha = RUNS.check(runs), ALPHA.check(alpha)
     rule = Rule(score="thr", never_empty=never_empty, class_conditional=class_conditional)
-    dealer = _dealer(graph, methods)
-    contenders, named = {"base": dealer, **methods}, _named(graph, scores)
+    measured, reference = MeasuredSets(**sets), _reference(graph, methods)
+    contenders, named = {"base": reference, **methods}, _named(graph, scores)
     if latex is not None:
         check_outputs([Path(latex)])
-    ours = {
-        name: train_all(graph, over_seeds(method, runs))
-        for name, method in contenders.items()
-        if isinstance(method, Settings)
-    }
-    rows: list[dict[str, Any]] = []
-    for index, settings in enumerate(over_seeds(dealer, runs)):
-        round_ = _Round(graph, train(graph, settings), rule, alpha)
-        for name, method in contenders.items():
-            entry = ours[name][index] if isinstance(method, Settings) else method
-            rows += round_.rows(name, entry, named)
-    table = against_base(pd.DataFrame(rows))
+    measure = _Measure(graph, rule, measured, named, alpha, reference)
+    parts = []
+    for name, method in contenders.items():
+        if isinstance(method, Settings):
+            rows = Experiment(graph, (method,), runs).perform(partial(measure.ours, name))
+        else:
+            trainer = partial(measure.trainer, name, method)
+            rows = Experiment(graph, (reference,), runs).perform(trainer)
+        parts.append(rows.assign(method=name))
+    table = against_base(pd.concat(parts, ignore_index=True))
     table.attrs["caption"] = caption(table)
     if latex is not None:
         write_whole(Path(latex), to_latex(readable(table), caption(table)).encode())
     return table
 
 
-def _dealer(graph: Graph, methods: Mapping[str, Settings | Plugin]) -> Settings:
+def _reference(graph: Graph, methods: Mapping[str, Settings | Plugin]) -> Settings:
     """The base model whose runs give every method its splits. It checks the methods too."""
     if not isinstance(methods, Mapping) or not all(isinstance(name, str) for name in methods):
         raise RcpError('Give the methods by name, as in {"paper": Settings(), "mine": trainer}.')
@@ -139,63 +141,43 @@ def _name_of(score: Score) -> str:
 
 
 @dataclass(frozen=True, eq=False)
-class _Round:
-    """One seed. Its base run fixes the split and the re-splits of every method."""
+class _Measure:
+    """Makes a run's rows, one for each score. The `reference` fixes every method's split."""
 
     graph: Graph
-    base: Run
     rule: Rule
+    sets: MeasuredSets
+    scores: Mapping[str, Score]
     alpha: float
+    reference: Settings
 
-    def rows(
-        self, name: str, entry: Run | Plugin, scores: Mapping[str, Score]
-    ) -> Iterator[dict[str, Any]]:
-        graph, seed = self.graph, self.base.settings.seed
-        seen = plugins.without_pool(graph, self.base.split)
-        probabilities, facts = self._predict(name, entry, seen)
-        scored = entry.scored if isinstance(entry, Run) else probabilities
-        correct = probabilities.argmax(axis=1) == graph.labels
-        for score_name, score in scores.items():
-            trials = self._trials(probabilities, scored, score_name, score, seen)
-            measured = curves(trials, [self.alpha])
-            yield {
-                "dataset": graph.name,
-                "method": name,
-                "score": score_name,
-                "alpha": self.alpha,
-                "seed": seed,
-                "test_nodes": trials.resplits.test_size,
-                "accuracy": correct[self.base.split.pool].mean(),
-                **{metric: getattr(measured, metric).mean() for metric in METRICS},
-                **conditional_figures(trials, graph.features, self.alpha, seed),
-                **facts,
-                "never_empty": self.rule.never_empty,
-                "class_conditional": self.rule.class_conditional,
-            }
-
-    def _predict(
-        self, name: str, entry: Run | Plugin, seen: Graph
-    ) -> tuple[np.ndarray, dict[str, Any]]:
-        split, seed = self.base.split, self.base.settings.seed
-        if not isinstance(entry, Run):
-            given = int((seen.labels != UNLABELLED).sum())
-            facts = run_facts(self.graph, self.base) | {"labels": given, "settings": "own trainer"}
-            return plugins.call_trainer(name, entry, seen, split, seed), facts
-        if not np.array_equal(entry.split.pool, split.pool):
+    def ours(self, name: str, run: Run) -> pd.DataFrame:
+        base = train(self.graph, replace(self.reference, seed=run.settings.seed))
+        if not np.array_equal(run.split.pool, base.split.pool):
             raise RcpError(f"{name!r} holds out other nodes than the base model: use one split.")
-        facts = run_facts(self.graph, entry)
-        if name != entry.settings.method:
-            facts["settings"] = f"{entry.settings.method}, {facts['settings']}"
-        return entry.probabilities, facts
+        rows, method = self._rows(run), run.settings.method
+        return rows if name == method else rows.assign(settings=f"{method}, " + rows["settings"])
 
-    def _trials(
-        self, probabilities: np.ndarray, scored: np.ndarray, name: str, score: Score, seen: Graph
-    ) -> Trials:
-        rule, seed = self.rule, self.base.settings.seed
-        if isinstance(score, str):
-            rule = replace(rule, score=score)
-            matrix = seeded_scores(scored, score, seed, self.graph)
-        else:
-            matrix = plugins.call_score(name, score, scored, seen, seed)
-        shared = trials_of(self.graph, self.base, rule)
-        return replace(shared, scores=matrix, always_kept=rule.always_kept(probabilities))
+    def trainer(self, name: str, trainer: Plugin, base: Run) -> pd.DataFrame:
+        seen = plugins.without_pool(self.graph, base.split)
+        output = plugins.call_trainer(name, trainer, seen, base.split, base.settings.seed)
+        run = given_run(replace(self.graph, probabilities=output), base.settings, base.split)
+        labels = np.count_nonzero(seen.labels != UNLABELLED)
+        return self._rows(run).assign(labels=labels, settings="own trainer")
+
+    def _rows(self, run: Run) -> pd.DataFrame:
+        graph, seed, rows = self.graph, run.settings.seed, []
+        for name, score in self.scores.items():
+            rule, matrix = self.rule, None
+            if isinstance(score, str):
+                rule = replace(rule, score=score)
+            else:
+                seen = plugins.without_pool(graph, run.split)
+                matrix = plugins.call_score(name, score, run.weighted_probabilities, seen, seed)
+            scored = score_resplits(graph, run, rule, self.sets, scores=matrix)
+            more = conditional_figures(scored, graph.features, self.alpha, seed)
+            rows.append(
+                run_table(graph, run, rule, [self.alpha], scored).assign(score=name, **more)
+            )
+        table = pd.concat(rows)
+        return table if self.sets.is_plain else table.assign(sets=keywords(off_default(self.sets)))

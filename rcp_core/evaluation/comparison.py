@@ -3,16 +3,17 @@
 import numpy as np
 import pandas as pd
 
-from rcp_core.conformal.intervals import holm, over_runs, paired_p_value
+from rcp_core.conformal.intervals import holm
+from rcp_core.data.split import TRAINING_PARTS
+from rcp_core.data.splitter import part_ends
 from rcp_core.evaluation.conditional import CONDITIONAL
+from rcp_core.evaluation.pairing import paired
 from rcp_core.evaluation.resplits import RESPLITS
-from rcp_core.graphs.dealing import part_ends
-from rcp_core.graphs.split import TRAINING_PARTS
-from rcp_core.methods import METHODS
-from rcp_core.settings import Settings
+from rcp_core.models.methods import METHODS
+from rcp_core.models.settings import Settings
 
 KEYS = ["dataset", "method", "score", "alpha"]
-STATED = ("settings", "never_empty", "class_conditional")
+STATED = ("settings", "never_empty", "class_conditional", "sets")
 STANDARD_ERRORS = 3
 
 
@@ -22,14 +23,13 @@ def against_base(runs: pd.DataFrame) -> pd.DataFrame:
     The change in size is from the base model with the same score. Holm's correction is over all
     the changes of one dataset and α. A table without `resplits` has the default number of halvings.
     """
-    pairing = ["dataset", "score", "alpha", "seed"]
-    base = runs.loc[runs["method"] == "base", [*pairing, "size"]]
-    paired = runs.merge(base, on=pairing, suffixes=("", "_base")).assign(
-        change=lambda rows: rows["size"] - rows["size_base"],
-        resplits=lambda rows: rows.get("resplits", RESPLITS),
-        calibration_nodes=lambda rows: rows.get("calibration_nodes", rows["test_nodes"]),
+    runs = runs.assign(
+        resplits=runs.get("resplits", RESPLITS),
+        calibration_nodes=runs.get("calibration_nodes", runs["test_nodes"]),
     )
-    groups = paired.groupby(KEYS, sort=False)
+    base = runs[runs["method"] == "base"]
+    changes = paired(runs, base, KEYS, on=["dataset", "score", "alpha"]).set_index(KEYS)
+    groups = runs.groupby(KEYS, sort=False)
     table = groups.agg(
         runs=("seed", "size"),
         accuracy=("accuracy", "mean"),
@@ -39,20 +39,19 @@ def against_base(runs: pd.DataFrame) -> pd.DataFrame:
         size_sd=("size", "std"),
         empty_share=("empty_share", "mean"),
     )
-    intervals = [over_runs(changes) for _, changes in groups["change"]]
     is_base = table.index.get_level_values("method") == "base"
-    table[["change", "change_low", "change_high"]] = [list(vars(one).values()) for one in intervals]
-    table["verdict"] = np.where(is_base, "reference", [one.verdict for one in intervals])
+    table[["change", "change_low", "change_high"]] = changes[["mean", "low", "high"]]
+    table["verdict"] = changes["verdict"].reindex(table.index).mask(is_base, "reference")
     sizes = groups[["resplits", "test_nodes", "calibration_nodes"]].first()
     table["under_covers"] = _under_covers(table.join(sizes))
-    table["p_value"] = groups["change"].agg(paired_p_value).mask(is_base)
+    table["p_value"] = changes["p_value"].reindex(table.index).mask(is_base)
     table["p_holm"] = table.groupby(["dataset", "alpha"])["p_value"].transform(holm)
-    for name in paired.columns.intersection([*CONDITIONAL]):
+    for name in runs.columns.intersection([*CONDITIONAL]):
         table[name] = groups[name].mean()
-    if "labels" in paired:
+    if "labels" in runs:
         table["labels"] = groups["labels"].mean().round().astype(int)
     table["first_seed"], table["resplits"] = groups["seed"].first(), sizes["resplits"]
-    for name in paired.columns.intersection([*STATED]):
+    for name in runs.columns.intersection([*STATED]):
         table[name] = groups[name].first()
     return table.reset_index()
 

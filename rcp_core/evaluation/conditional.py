@@ -3,8 +3,8 @@
 import numpy as np
 from scipy import sparse
 
-from rcp_core.evaluation.trials import Trials
-from rcp_core.randomness import stream
+from rcp_core.base.randomness import stream
+from rcp_core.evaluation.resplit_scores import ResplitScores
 
 CONDITIONAL = ("stratified_coverage", "worst_slab_coverage", "correct_singletons")
 STRATA = (2, 4, 11)  # sets of 0 to 1, 2 to 3, 4 to 10 and more classes (Angelopoulos et al. 2021)
@@ -14,16 +14,16 @@ DIRECTIONS, DIRECTIONS_AT_ONCE = 200, 25
 
 
 def conditional_figures(
-    trials: Trials, features: sparse.csr_array, alpha: float, seed: int
+    scored: ResplitScores, features: sparse.csr_array, alpha: float, seed: int
 ) -> dict[str, float]:
     """Each of CONDITIONAL, on the test nodes of all the re-splits."""
-    is_test = ~trials.resplits.calibrates
-    sizes, covered = trials.sizes(alpha), trials.covered(alpha)
+    is_test = ~scored.resplits.calibrates
+    sizes, covered = scored.sizes(alpha), scored.covered(alpha)
     tested = np.flatnonzero(is_test.any(axis=0))
     rates = (covered & is_test).sum(axis=0)[tested] / is_test.sum(axis=0)[tested]
     figures = (
-        stratified_coverage(sizes[is_test], covered[is_test], trials.resplits.count),
-        worst_slab_coverage(features[trials.resplits.pool[tested]], rates, seed),
+        stratified_coverage(sizes[is_test], covered[is_test], scored.resplits.count),
+        worst_slab_coverage(features[scored.resplits.pool[tested]], rates, seed),
         float((covered & (sizes == 1))[is_test].mean()),
     )
     return dict(zip(CONDITIONAL, figures, strict=True))

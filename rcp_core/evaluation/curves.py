@@ -6,7 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
-from rcp_core.evaluation.trials import Trials
+from rcp_core.conformal.threshold import ALPHA
+from rcp_core.evaluation.measured_sets import SetMaker
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.evaluation.resplits import Resplits
+from rcp_core.tasks import task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,18 +22,34 @@ class Curves:
     empty_share: np.ndarray
 
 
-def curves(trials: Trials, alphas: Sequence[float]) -> Curves:
-    resplits = trials.resplits
-    scores, labels = trials.set_scores[resplits.pool], trials.labels[resplits.pool]
-    count = _count_per_class if trials.class_conditional else _count_marginal
+def curves(scored: ResplitScores, alphas: Sequence[float]) -> Curves:
+    """Measure the sets of every re-split, at each of these α."""
+    resplits = scored.resplits
+    if scored.maker:
+        return _by_definition(scored.maker, resplits, alphas)
+    scores, labels = scored.set_scores[resplits.pool], scored.labels[resplits.pool]
+    count = _count_per_class if scored.class_conditional else _count_marginal
     distinct, column_of = np.unique(alphas, return_inverse=True)
-    rising = trials.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
+    rising = scored.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
     covered, members, filled = (
         counts[:, ::-1][:, column_of]
         for counts in count(scores, labels, ~resplits.calibrates, rising)
     )
     tests = resplits.test_size
     return Curves(covered / tests, members / tests, (tests - filled) / tests)
+
+
+def _by_definition(maker: SetMaker, resplits: Resplits, alphas: Sequence[float]) -> Curves:
+    """With several α, clusters of classes are chosen once, at the default α."""
+    task, labels = task_of(maker.plain.graph), maker.plain.graph.labels[resplits.pool]
+    each = maker.p_values(resplits, ALPHA.default if len(alphas) > 1 else alphas[0])
+    figures = np.empty((3, resplits.count, len(alphas)))
+    for row, (p_values, tested) in enumerate(zip(each, ~resplits.calibrates, strict=True)):
+        for column, alpha in enumerate(alphas):
+            sets = task.regions(p_values[tested], alpha)
+            covered, sizes = task.covered(sets, labels[tested]), task.sizes(sets)
+            figures[:, row, column] = covered.mean(), sizes.mean(), (sizes == 0).mean()
+    return Curves(*figures)
 
 
 def _count_marginal(

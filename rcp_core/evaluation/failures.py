@@ -4,20 +4,22 @@ from collections.abc import Callable
 
 import numpy as np
 
-from rcp_core.caveats import NEARLY_ALL, Outcome, failures
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.evaluation.trials import Trials
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.predict.caveats import NEARLY_ALL, ClassCounts, failures
 
 
 def hidden_failures(
     evaluation: Evaluation, alpha: float, quote: Callable[[str], str] = repr
 ) -> list[str]:
     """Their figures are those of the table by true class."""
-    nodes, covered, tied = np.mean([_tally(trials, alpha) for trials in evaluation.trials], axis=0)
+    nodes, covered, tied = np.mean([_tally(scored, alpha) for scored in evaluation.scored], axis=0)
     # Counting full sets is the costly part, and a small mean size rules them out.
     may_be_full = evaluation.summary(alpha)["size"] >= NEARLY_ALL * evaluation.graph.num_classes
     full_share = float(evaluation.size_shares(alpha)[-1]) if may_be_full else 0.0
-    return failures(Outcome(nodes, covered, tied, full_share), evaluation.example, alpha, quote)
+    return failures(
+        ClassCounts(nodes, covered, tied, full_share), evaluation.first_split, alpha, quote
+    )
 
 
 def all_warnings(evaluation: Evaluation, alpha: float) -> list[str]:
@@ -25,11 +27,11 @@ def all_warnings(evaluation: Evaluation, alpha: float) -> list[str]:
     return list(filter(None, said))
 
 
-def _tally(trials: Trials, alpha: float) -> np.ndarray:
-    """(3, classes): `Outcome`'s counts, as if every node were tested once."""
-    pool, tested = trials.resplits.pool, ~trials.resplits.calibrates
-    labels = trials.labels[pool]
-    scores, cuts = trials.set_scores[pool, labels], trials.own_cuts(alpha)
-    events = (tested, tested & (scores <= cuts), tested & (scores == cuts))
-    sums = [np.bincount(labels, event.sum(axis=0), trials.scores.shape[1]) for event in events]
+def _tally(scored: ResplitScores, alpha: float) -> np.ndarray:
+    """(3, classes): `ClassCounts`'s counts, as if every node were tested once."""
+    pool, tested = scored.resplits.pool, ~scored.resplits.calibrates
+    labels = scored.labels[pool]
+    is_tied = not scored.maker and scored.set_scores[pool, labels] == scored.own_cuts(alpha)
+    events = (tested, tested & scored.covered(alpha), tested & is_tied)
+    sums = [np.bincount(labels, event.sum(axis=0), scored.scores.shape[1]) for event in events]
     return np.asarray(np.stack(sums) * len(labels) / max(tested.sum(), 1))

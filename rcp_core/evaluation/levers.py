@@ -6,12 +6,12 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from rcp_core.conformal.intervals import over_runs
 from rcp_core.conformal.rule import Rule
+from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.graph import Graph
-from rcp_core.own_model import settings_read, usable_methods
-from rcp_core.settings import Settings, changed
+from rcp_core.evaluation.pairing import paired_interval
+from rcp_core.models.applicable import settings_read, usable_methods
+from rcp_core.models.settings import Settings, changed
 
 # The levels that are tried beside the chosen one, the cheapest lever first.
 LEVERS: dict[str, Sequence[Any]] = {
@@ -56,19 +56,18 @@ def levers(graph: Graph, chosen: Point) -> dict[str, dict[Any, Point]]:
     return found
 
 
-def ranked(sizes: Mapping[str, Mapping[Any, Sequence[float]]]) -> pd.DataFrame:
+def ranked(tables: Mapping[str, Mapping[Any, pd.DataFrame]]) -> pd.DataFrame:
     """A row for each lever, the strongest first: its best level against its worst, paired by seed.
 
-    `sizes` has each level's size for each seed.
+    `tables` has the tidy table of each lever's levels.
     """
     rows = []
-    for field, by_level in sizes.items():
-        table, levels = pd.DataFrame(list(by_level.values())), list(by_level)
-        means = table.mean(axis=1)
-        best, *_, worst = means.sort_values(kind="stable").index
-        ends = {"best": levels[best], "worst": levels[worst]}
-        ends |= {"smallest": means[best], "largest": means[worst]}
-        rows.append({"lever": field, **ends, **vars(over_runs(table.loc[worst] - table.loc[best]))})
+    for field, by_level in tables.items():
+        means = {level: table["size"].mean() for level, table in by_level.items()}
+        best, *_, worst = sorted(means, key=means.__getitem__)
+        ends = {"best": best, "worst": worst, "smallest": means[best], "largest": means[worst]}
+        gap = paired_interval(by_level[worst], by_level[best])
+        rows.append({"lever": field, **ends, **vars(gap)})
     return pd.DataFrame(rows).sort_values("mean", ascending=False, kind="stable", ignore_index=True)
 
 

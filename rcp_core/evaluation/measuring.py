@@ -3,30 +3,31 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
-from rcp_core.caveats import caveat
-from rcp_core.conformal.intervals import Interval, over_runs
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.threshold import ALPHA
-from rcp_core.errors import RcpError
+from rcp_core.conformal.threshold import ALPHA, ALPHAS
+from rcp_core.data.encoding import Encoder
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.curves import Curves, curves
+from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets, SetMaker
+from rcp_core.evaluation.pairing import paired_interval
+from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
-from rcp_core.evaluation.trials import Trials
-from rcp_core.graphs.dealing import split_caveat
-from rcp_core.graphs.encoding import Encoder
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import UNLABELLED, Part
-from rcp_core.own_model import dealer, is_trained_on, needs_training, trained_nodes
-from rcp_core.prediction import Prediction
-from rcp_core.result import Run, training_mark
-from rcp_core.scoring import seeded_scores
-from rcp_core.settings import with_method
-from rcp_core.shift import Shift, shift_of
+from rcp_core.models.run import Run, training_mark
+from rcp_core.predict.caveats import caveat
+from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.scoring import seeded_scores
+from rcp_core.predict.shift import Shift, shift_of
+from rcp_core.tasks import task_of
 
-ALPHAS = tuple(step / 100 for step in range(1, 51))
 METRICS = ("coverage", "size", "empty_share")
 BAND = (0.05, 0.95)
 
@@ -35,22 +36,37 @@ def resplits_of(graph: Graph, run: Run) -> Resplits:
     """The user's own calibration and test nodes, or else random halvings of the pool."""
     pool = run.split.pool
     if graph.given_parts is not None or graph.times is not None:
-        tested = dealer(graph, run.settings).deal()[pool] == Part.TEST
+        tested = Splitter(graph, run.settings).split()[pool] == Part.TEST
         if tested.any():
             return Resplits(pool, ~tested[None])
     return draw_resplits(pool, run.settings.seed)
 
 
-def trials_of(graph: Graph, run: Run, rule: Rule, pool: np.ndarray | None = None) -> Trials:
-    """Over re-splits of the run's pool, or of other labelled nodes."""
+def score_resplits(
+    graph: Graph,
+    run: Run,
+    rule: Rule,
+    sets: MeasuredSets = PLAIN_SETS,
+    *,
+    pool: np.ndarray | None = None,
+    scores: np.ndarray | None = None,
+) -> ResplitScores:
+    """A run's sets, ready to be measured over the re-splits of its pool.
+
+    `pool` names other labelled nodes to re-split. `scores` take the place of the rule's own.
+    """
     seed = run.settings.seed
-    return Trials(
-        seeded_scores(run.scored, rule.score, seed, graph),
+    if scores is None:
+        scores = seeded_scores(run.weighted_probabilities, rule.score, seed, graph)
+    plain = Prediction(graph, run.probabilities, scores, run.model.nodes.parts, rule)
+    return ResplitScores(
+        scores,
         graph.labels,
         resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
         always_kept=rule.always_kept(run.probabilities),
         class_conditional=rule.by_class,
         calibrated=rule.calibrated,
+        maker=None if sets.is_plain else SetMaker(plain, sets),
     )
 
 
@@ -58,7 +74,7 @@ def accuracy(graph: Graph, run: Run) -> float:
     """Of the top class, on the nodes that some re-split tests."""
     resplits = resplits_of(graph, run)
     nodes = resplits.pool if resplits.count > 1 else resplits.pool[~resplits.calibrates[0]]
-    return float((run.logits.argmax(axis=1) == graph.labels)[nodes].mean())
+    return task_of(graph).accuracy(run.logits[nodes], graph.labels[nodes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -68,24 +84,25 @@ class Evaluation:
     graph: Graph
     runs: Sequence[Run]
     rule: Rule
+    sets: MeasuredSets = PLAIN_SETS
 
     @cached_property
-    def trials(self) -> list[Trials]:
-        return [trials_of(self.graph, run, self.rule) for run in self.runs]
+    def scored(self) -> list[ResplitScores]:
+        return [score_resplits(self.graph, run, self.rule, self.sets) for run in self.runs]
 
     @property
-    def lead(self) -> Run:
+    def first_run(self) -> Run:
         """The run of the chosen seed, for views that show a single model."""
         return self.runs[0]
 
     @property
-    def lead_trials(self) -> Trials:
-        return self.trials[0]
+    def first_scored(self) -> ResplitScores:
+        return self.scored[0]
 
     @cached_property
-    def example(self) -> Prediction:
-        """One of the trials that were measured, node by node."""
-        return self._calibrated_on(self.lead_trials.resplits.calibrates[0])
+    def first_split(self) -> Prediction:
+        """The first run's plain sets on its first re-split, node by node."""
+        return self._calibrated_on(self.first_scored.resplits.calibrates[0])
 
     @cached_property
     def exported(self) -> Prediction:
@@ -94,14 +111,14 @@ class Evaluation:
         A user's own model is exported for use: its sets are safe, as a predictor's are, and every
         held-out label calibrates them. A trained run is exported as it was measured.
         """
-        return self.example if is_trained_on(self.graph) else replace(self._on_all, safe=True)
+        return self.first_split if self.graph.is_for_training else replace(self._on_all, safe=True)
 
     @cached_property
     def shift(self) -> Shift | None:
         """The test of the unlabelled nodes against the held-out ones, if there are any."""
         if UNLABELLED not in self.graph.labels:
             return None
-        return shift_of(self._on_all, self.lead.settings.seed, self.encoder)
+        return shift_of(self._on_all, self.first_run.settings.seed, self.encoder)
 
     def alarm(self, quote: Callable[[str], str] = str) -> str | None:
         """What must be said if the unlabelled nodes are unlike those that were measured."""
@@ -121,20 +138,19 @@ class Evaluation:
     @property
     def encoder(self) -> Encoder | None:
         """What made the model's features. A user's own model has none that we know."""
-        base = with_method(self.lead.settings, "base")
-        return self.graph.encoder if needs_training(self.graph, base) else None
+        return self.graph.encoder if self.graph.probabilities is None else None
 
     @cached_property
     def _on_all(self) -> Prediction:
         """Calibrated on every held-out label, unless the user's own split fixes the test nodes."""
         if self.split_caveat:
-            return self.example
-        return self._calibrated_on(np.ones(len(self.lead.split.pool), bool))
+            return self.first_split
+        return self._calibrated_on(np.ones(len(self.first_run.split.pool), bool))
 
     def _calibrated_on(self, calibrates: np.ndarray) -> Prediction:
-        run, parts = self.lead, self.lead.split.parts(self.graph.labels, calibrates)
-        dealt = np.count_nonzero((parts <= Part.TEST) & ~trained_nodes(self.graph))
-        scores, share = self.lead_trials.scores, float(calibrates.sum() / dealt)
+        run, parts = self.first_run, self.first_run.split.parts(self.graph.labels, calibrates)
+        dealt = np.count_nonzero((parts <= Part.TEST) & ~self.graph.in_own_model)
+        scores, share = self.first_scored.scores, float(calibrates.sum() / dealt)
         return Prediction(
             self.graph, run.probabilities, scores, parts, self.rule, calibrating_share=share
         )
@@ -145,19 +161,15 @@ class Evaluation:
 
     @cached_property
     def _on_grid(self) -> list[Curves]:
-        return [curves(trials, ALPHAS) for trials in self.trials]
+        return [curves(scored, ALPHAS) for scored in self.scored]
 
     def samples(self, alpha: float) -> dict[str, np.ndarray]:
         """Each metric as (runs, re-splits)."""
-        if alpha in ALPHAS:
+        if alpha in ALPHAS and self.sets.is_plain:
             each, column = self._on_grid, ALPHAS.index(alpha)
         else:
-            each, column = [curves(trials, [alpha]) for trials in self.trials], 0
+            each, column = [curves(scored, [alpha]) for scored in self.scored], 0
         return {name: np.stack([getattr(run, name)[:, column] for run in each]) for name in METRICS}
-
-    def _size_by_seed(self, alpha: float) -> pd.Series:
-        seeds = [run.settings.seed for run in self.runs]
-        return pd.Series(self.samples(alpha)["size"].mean(axis=1), index=seeds)
 
     def summary(self, alpha: float) -> dict[str, float]:
         each = {"accuracy": np.array(self.accuracies), **self.samples(alpha)}
@@ -165,7 +177,14 @@ class Evaluation:
 
     def size_difference(self, other: "Evaluation", alpha: float) -> Interval:
         """Mean size less the other's, paired by seed."""
-        return over_runs((self._size_by_seed(alpha) - other._size_by_seed(alpha)).dropna())
+        ours, theirs = (
+            one.by_seed(one.samples(alpha)["size"].mean(axis=1)) for one in (self, other)
+        )
+        return paired_interval(ours, theirs, "value")
+
+    def by_seed(self, values: np.ndarray) -> pd.DataFrame:
+        """One `value` for each run, as a tidy table."""
+        return pd.DataFrame({"seed": [run.settings.seed for run in self.runs], "value": values})
 
     @cached_property
     def curve(self) -> pd.DataFrame:
@@ -180,9 +199,9 @@ class Evaluation:
     def size_shares(self, alpha: float) -> np.ndarray:
         """(classes + 1,) the share of test nodes with each size of set, from 0 up."""
         counts = np.zeros(self.graph.num_classes + 1)
-        for trials in self.trials:
-            sizes = trials.sizes(alpha)
-            is_test = ~trials.resplits.calibrates
+        for scored in self.scored:
+            sizes = scored.sizes(alpha)
+            is_test = ~scored.resplits.calibrates
             for size in range(sizes.max() + 1):
                 counts[size] += np.count_nonzero((sizes == size) & is_test)
         return np.asarray(counts / counts.sum())
@@ -190,13 +209,13 @@ class Evaluation:
     def caveat(self, alpha: float) -> str | None:
         """What must be said beside these figures, if anything."""
         is_random = self.graph.given_parts is None and self.graph.times is None
-        needed = dealer(self.graph, self.lead.settings).labels_needed if is_random else None
-        said = [self.rule.calibrated and self.split_caveat, caveat(self.example, alpha, needed)]
+        needed = Splitter(self.graph, self.first_run.settings).labels_needed if is_random else None
+        said = [self.rule.calibrated and self.split_caveat, caveat(self.first_split, alpha, needed)]
         return " ".join(one for one in said if one) or None
 
     @property
     def split_caveat(self) -> str | None:
-        return split_caveat(self.graph, tested=self.lead_trials.resplits.count == 1)
+        return split_caveat(self.graph, tested=self.first_scored.resplits.count == 1)
 
 
 def evaluate(
@@ -207,6 +226,7 @@ def evaluate(
     score: str = Rule.score,
     never_empty: bool = False,
     class_conditional: bool = False,
+    **sets: Any,
 ) -> dict[str, float]:
     """Measure the sets of some runs.
 
@@ -217,6 +237,8 @@ def evaluate(
         score: The score's name.
         never_empty: Always keep the top class.
         class_conditional: One threshold for each class.
+        **sets: To measure what a predictor gives: `safe=True`, and its `group_by`, `pac`,
+            `confidence` or `reweight`.
 
     Returns:
         `accuracy`, `coverage`, `size` and `empty_share`, averaged over runs and re-splits.
@@ -233,12 +255,9 @@ def evaluate(
             "Give one or more runs that were trained on this graph, with these labelled nodes."
         )
     rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
-    return Evaluation(graph, listed, rule).summary(alpha)
+    return Evaluation(graph, listed, rule, MeasuredSets(**sets)).summary(alpha)
 
 
 def _is_run_of(graph: Graph, run: Run) -> bool:
-    if run.logits.shape != (graph.num_nodes, graph.num_classes):
-        return False
-    if run.trained_on:
-        return run.trained_on == training_mark(graph, run.split)
-    return bool((graph.labels[run.split.pool] >= 0).all())  # a Run that a program put together
+    has_shape = run.logits.shape == (graph.num_nodes, graph.num_classes)
+    return has_shape and run.trained_on == training_mark(graph, run.split)

@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from rcp_core.errors import RcpError
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import Split
-from rcp_core.scoring import checked_probabilities
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.scores import checked_probabilities
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import Split
 
 Plugin = Callable[..., Any]
 TRAINER, SCORER = ("graph", "split", "seed"), ("probabilities", "graph", "seed")

@@ -6,7 +6,7 @@ import pandas as pd
 
 from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation.conditional import CONDITIONAL
-from rcp_core.methods import METHODS
+from rcp_core.models.methods import METHODS
 
 UNDER_COVERS = "▼"
 CONDITIONAL_TITLES = dict(
@@ -80,6 +80,7 @@ def table_notes(table: pd.DataFrame) -> str:
         f"{spread} seed {first['first_seed']}, at α = {first['alpha']:g}, on {splits} into "
         "calibration and test nodes.",
         *(note for name, note in RULE_NOTES.items() if first.get(name)),
+        *([f"The sets are those of {first['sets']}."] if first.get("sets") else []),
         _settings_note(table),
         "Labels counts those that a method had for fitting"
         + ("." if "labels" in table else ", as a share of all."),

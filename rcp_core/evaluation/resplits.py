@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from rcp_core.randomness import stream
+from rcp_core.base.randomness import stream
 
 RESPLITS = 100
 

@@ -6,15 +6,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from rcp_core.conformal.intervals import Interval, over_runs
-from rcp_core.errors import RcpError
-from rcp_core.evaluation.tidy import summarise
-from rcp_core.methods import METHODS
-from rcp_core.randomness import stream
-from rcp_core.settings import Settings, effective, over_seeds, with_method
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import options_of
+from rcp_core.base.randomness import stream
+from rcp_core.conformal.intervals import Interval
+from rcp_core.evaluation.pairing import paired_interval
+from rcp_core.models.methods import METHODS
+from rcp_core.models.settings import Settings, effective, with_method
 
 Space = Mapping[str, Sequence[Any]]
 
@@ -30,12 +30,7 @@ PAPER_SPACE: Space = {
     "corrector_width": (16, 32, 64, 128, 256),
     "corrector_learning_rate": (0.1, 0.01, 0.001, 0.0001),
 }
-_HALF_DECADES = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
-SLIDER_GRID: Space = {
-    "tau": _HALF_DECADES,
-    "lambda_": (0.0, *_HALF_DECADES),
-    "kappa": (0.0, 1.0, 2.0, 3.0),
-}
+SLIDER_GRID: Space = {field: options_of(Settings)[field].steps for field in PAPER_GRID}
 FEWEST_SEEDS = 3  # to tell a setting from noise
 LARGEST_GRID = 100_000
 DIGITS = 12  # means that differ only by the order of their sums are a tie
@@ -92,43 +87,32 @@ class Recommendation:
         )
 
 
-def recommend(
-    points: Sequence[Settings], runs: int, validation_sizes: Mapping[Settings, float]
-) -> Recommendation:
-    """The smallest sets on validation nodes, among the points and their base models.
+def with_base_models(points: Sequence[Settings]) -> tuple[Settings, ...]:
+    """The candidates of a search. The base models come first, so that they win a tie."""
+    return tuple(dict.fromkeys([*(with_method(point, "base") for point in points), *points]))
 
-    `validation_sizes` holds every run of each. No figure of the pool is read.
+
+def recommend(table: pd.DataFrame) -> Recommendation:
+    """The point with the smallest sets on the validation nodes. No figure of the pool is read.
+
+    `table` is that of an experiment on points `with_base_models`, at one α.
     """
-    bases = [with_method(point, "base") for point in points]
-    sizes = {  # the base models come first, so they win a tie
-        candidate: np.array([validation_sizes[run] for run in over_seeds(candidate, runs)])
-        for candidate in (*bases, *points)
-    }
-    means = {candidate: round(values.mean(), DIGITS) for candidate, values in sizes.items()}
-    best = min(means, key=means.__getitem__)
-    change = over_runs(sizes[best] - sizes[with_method(best, "base")])
-    methods = dict.fromkeys(point.method for point in points)
+    points = table.groupby("point", sort=False)
+    means = points["validation_size"].mean().round(DIGITS)
+    best: Settings = means.idxmin()
+    own, base = (points.get_group(one) for one in (best, with_method(best, "base")))
+    methods = table["method"].unique()
     return Recommendation(
         best,
-        None if best.method == "base" else change,
-        len(set(map(effective, sizes))),
-        all_tie=len(set(means.values())) == 1,
+        None if best.method == "base" else paired_interval(own, base, "validation_size"),
+        len(set(map(effective, means.index))),
+        all_tie=means.nunique() == 1,
         flattered=tuple(name for name in methods if "validation" in METHODS[name].fitted_on),
     )
 
 
-def paired_changes(
-    table: pd.DataFrame, base: pd.DataFrame, by: Sequence[str], column: str = "size"
-) -> pd.DataFrame:
-    """For each group, the column minus the base model's on the same seed, with its verdict."""
-    changes = table[column] - table["seed"].map(base.set_index("seed")[column])
-    summary = summarise(table.assign(change=changes), by, "change")
-    ends = summary[["mean", "low", "high"]].to_numpy()
-    return summary.assign(verdict=[Interval(*row).verdict for row in ends])
-
-
 def grid_verdict(cells: pd.DataFrame, *, calibrated: bool = True) -> str:
-    """What the rows of `paired_changes` add up to."""
+    """What the rows of `paired` add up to."""
     verdicts, total = cells["verdict"].value_counts(), len(cells)
     smaller, larger = (int(verdicts.get(word, 0)) for word in ("smaller", "larger"))
     text = (

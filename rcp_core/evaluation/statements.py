@@ -3,19 +3,23 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
+from rcp_core.base.options import off_default
+from rcp_core.base.questions import flag_words
 from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.aims import Pursuit
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.goal_evaluation import GoalEvaluation
+from rcp_core.evaluation.measured_sets import MeasuredSets
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import Resplits
-from rcp_core.goals import CONTROL
-from rcp_core.graphs.graph import Graph
-from rcp_core.methods import METHODS
-from rcp_core.own_model import base_name, labels_used, settings_read
-from rcp_core.settings import Settings, with_method
+from rcp_core.models.applicable import base_name, settings_read
+from rcp_core.models.goals import CONTROL
+from rcp_core.models.methods import METHODS
+from rcp_core.models.run import labels_used
+from rcp_core.models.settings import Settings, with_method
 
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
-PLAIN_SETS = (
+ON_PLAIN_SETS = (
     "These figures measure the paper's plain sets, which can neglect a rare class. The sets of a "
     "prediction always keep the top class, and put a floor under each class's coverage."
 )
@@ -31,10 +35,17 @@ class Side:
 
     @classmethod
     def of(cls, evaluation: Evaluation, alpha: float) -> "Side":
-        graph, run = evaluation.graph, evaluation.lead
+        graph, run = evaluation.graph, evaluation.first_run
         method = run.settings.method
         name = base_name(graph) if method == "base" else METHODS[method].title
         return cls(name, labels_used(graph, run), evaluation.summary(alpha)["coverage"])
+
+
+def on_sets_measured(sets: MeasuredSets) -> str:
+    """Which sets the figures are of."""
+    if sets.is_plain:
+        return ON_PLAIN_SETS
+    return f"These figures measure the sets of {' '.join(flag_words(off_default(sets)))}."
 
 
 def headline(alpha: float, figures: Mapping[str, float]) -> str:
@@ -78,25 +89,27 @@ def fairness(chosen: Side, base: Side) -> str:
     return said
 
 
-def goal_named(pursuit: Pursuit, quote: Callable[[str], str] = repr) -> str:
+def goal_named(goal_result: GoalEvaluation, quote: Callable[[str], str] = repr) -> str:
     """What is to be small, as a noun."""
-    first, names = pursuit.goals[0], pursuit.chosen.graph.class_names
+    first, names = goal_result.goals[0], goal_result.chosen.graph.class_names
     own, *other = (quote(names[position]) for position in first.classes)
-    if len(set(pursuit.goals)) > 1:
+    if len(set(goal_result.goals)) > 1:
         chosen = "that each run's validation nodes chose"
         return f"the confusion {chosen}" if other else f"the size of the sets of the class {chosen}"
     return f"the share of {own} sets that hold {other[0]}" if other else f"the size of {own} sets"
 
 
-def goal_outcome(pursuit: Pursuit, alpha: float, quote: Callable[[str], str] = repr) -> str:
+def goal_outcome(
+    goal_result: GoalEvaluation, alpha: float, quote: Callable[[str], str] = repr
+) -> str:
     """The goal and its cost in size, for the method and for the control."""
-    facts, method = pursuit.facts(alpha), pursuit.chosen.lead.settings.method
+    facts, method = goal_result.facts(alpha), goal_result.chosen.first_run.settings.method
     before = facts["base"]
     if before["value"] is None:
         return "The goal cannot be measured: no test node has its class."
-    style = ".2f" if pursuit.goals[0].other is None else ".1%"
+    style = ".2f" if goal_result.goals[0].other is None else ".1%"
     said = (
-        f"{METHODS[method].title} takes {goal_named(pursuit, quote)} from "
+        f"{METHODS[method].title} takes {goal_named(goal_result, quote)} from "
         f"{before['value']:{style}} to {facts[method]['value']:{style}}, and the mean size from "
         f"{before['size']:.2f} to {facts[method]['size']:.2f}."
     )

@@ -13,9 +13,10 @@ from streamlit.testing.v1 import AppTest
 from rcp_core.evaluation.levers import LEVERS
 from rcp_core.evaluation.selection import PAPER_GRID
 from tests.waiting import until
-from ui import resources, status
 from ui.charts import common
 from ui.charts.common import Figure
+from ui.jobs import resources
+from ui.shell import status
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -133,7 +134,7 @@ class App(AppTest):
         return [one for one in self.get("bidi_component") if one.proto.component_name == name]
 
     def open(self, page):
-        return self.switch_page(f"ui/pages/{page}.py").settle()
+        return self.switch_page(f"ui/pages/{page}/page.py").settle()
 
     def upload(self, kind, **frames):
         self.session_state["upload-kind"] = kind

@@ -4,15 +4,15 @@ from pathlib import Path
 
 import pytest
 
-from ui.options import MAIN
-from ui.places import PLACES
+from ui.shell.menu import PAGE_ENTRIES
+from ui.shell.options import MAIN
 
 TINY = {"dataset": "synthetic", "size": "200", "method": "base"}
 
 
 def test_every_page_is_in_the_menu():
     scripts = (Path(__file__).parents[2] / "ui" / "pages").glob("[a-z]*.py")
-    assert sorted(place.name for place in PLACES) == sorted(path.stem for path in scripts)
+    assert sorted(place.name for place in PAGE_ENTRIES) == sorted(path.stem for path in scripts)
 
 
 def test_a_late_message_undoes_no_button_but_a_late_move_counts(visit):

@@ -8,10 +8,10 @@ import pandas as pd
 import pytest
 
 from rcp_core import fit, read_model
-from rcp_core.diagnosis.drift import REPAIRS
-from rcp_core.predictor_file import to_bytes
+from rcp_core.evaluation.diagnosis.drift import REPAIRS
+from rcp_core.predict.file_format import to_bytes
 from tests.samples import AWKWARD, model_table, save
-from ui import page
+from ui.shell import page
 
 SHIFTED, EDGES = model_table(AWKWARD, 900)  # only two of its classes have unlabelled nodes
 IS_HIDDEN = np.random.default_rng(0).permutation(900) % 8 == 0

@@ -1,9 +1,9 @@
-from rcp_core.errors import RcpError
-from rcp_core.export.recipe import Origin
-from rcp_core.reading import read_model
+from rcp_core.base.errors import RcpError
+from rcp_core.evaluation.reports.recipe import Origin
+from rcp_core.io.reading import read_model
 from tests.samples import save
 from tests.test_statements import rare_positives
-from ui.result import Request
+from ui.shell.result import Request
 
 TINY = {"dataset": "synthetic", "size": "100"}
 

@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from rcp_core import evaluate, read_model, train
-from rcp_core.methods import SPLIT
+from rcp_core.models.setting_groups import SPLIT
 from tests.samples import model_table, save, tables
-from ui import memory
-from ui.columns import SPLITS
-from ui.options import VIEWS
+from ui.jobs import memory
+from ui.pages.data.columns import SPLITS
+from ui.shell.options import VIEWS
 
 NODES, EDGES = tables()
 

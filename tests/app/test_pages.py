@@ -4,18 +4,18 @@ import socket
 import pytest
 
 from rcp_core import Settings, train
+from rcp_core.base.options import options_of
 from rcp_core.conformal.rule import Rule
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.datasets.published import PublishedFile
+from rcp_core.evaluation.experiment import table_to_choose_by
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.selection import PAPER_GRID, grid
-from rcp_core.evaluation.tidy import run_table
-from rcp_core.execution.training import train_all
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.published import PublishedFile
-from rcp_core.methods import METHODS
-from rcp_core.options import options_of
-from rcp_core.settings import changed, over_seeds
-from ui import sidebar
-from ui.options import MAIN_TRAINING
+from rcp_core.models.methods import METHODS
+from rcp_core.models.settings import changed, over_seeds
+from rcp_core.training.runs import train_all
+from ui.shell import sidebar
+from ui.shell.options import MAIN_TRAINING
 from ui.text import chart_text, literal
 
 
@@ -130,11 +130,11 @@ def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
 
 
 def test_recommend_applies_the_validation_choice(visit, small):
-    dials = {"size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
-    app = visit("tune", dataset="synthetic", **dials, **{"corrector-epochs": "40"})
+    params = {"size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
+    app = visit("tune", dataset="synthetic", **params, **{"corrector-epochs": "40"})
     sizes = {
         point: sum(
-            run_table(small, run, Rule(), [0.1], validation=True)["validation_size"][0]
+            table_to_choose_by(small, run, Rule(), [0.1])["validation_size"][0]
             for run in train_all(small, over_seeds(point, 3))
         )
         for point in [Settings(method="base"), *grid(Settings(corrector_epochs=40), PAPER_GRID)]

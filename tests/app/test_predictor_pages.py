@@ -11,11 +11,11 @@ import pandas as pd
 import pytest
 
 from rcp_core import load_predictor, read_graph
-from rcp_core.execution import jobs
-from rcp_core.model import Model
-from rcp_core.predictor_file import to_bytes
+from rcp_core.models.model import Model
+from rcp_core.predict.file_format import to_bytes
+from rcp_core.training.jobs import queue as jobs
 from tests.samples import model_table, save, tables
-from ui import handover
+from ui.pages.export import predictor as handover
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "predictors-format-1"
 NODES, EDGES = (

@@ -3,12 +3,12 @@ import re
 from collections.abc import Collection
 
 from tests.samples import AWKWARD, tables
-from ui.options import CONTROLS, SLIDER_STEPS
-from ui.places import PLACES
-from ui.sidebar import FOLDED
+from ui.shell.menu import PAGE_ENTRIES
+from ui.shell.options import CONTROLS, SLIDER_STEPS
+from ui.shell.sidebar import FOLDED
 
 STEPS, SEED = 300, 0
-PAGES = [place.name for place in PLACES]
+PAGES = [place.name for place in PAGE_ENTRIES]
 KINDS = [
     "button",
     "button_group",
@@ -91,7 +91,7 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, short_g
         if step % 10 == 0:
             lap, page = divmod(step // 10, len(PAGES))
             app.set(dataset=DATASETS[(page - lap - 1) % len(DATASETS)])
-            app.switch_page(f"ui/pages/{PAGES[page]}.py")
+            app.switch_page(f"ui/pages/{PAGES[page]}/page.py")
         else:
             where = app if step % 2 or not any(map(app.main.get, KINDS)) else app.main
             widget = walk.choice(

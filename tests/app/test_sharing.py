@@ -9,12 +9,13 @@ import pytest
 
 from rcp_core import RcpError, Settings, load_graph
 from rcp_core.conformal.rule import Rule
-from rcp_core.graphs import layout, similarity
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.published import PublishedFile
-from rcp_core.result import Run
+from rcp_core.data import layout, similarity
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.datasets.published import PublishedFile
+from rcp_core.models.model import Model
+from rcp_core.models.run import Run
 from tests.waiting import until
-from ui import memory, resources
+from ui.jobs import memory, resources
 
 TINY = {"dataset": "synthetic", "size": "200", "epochs": "5", "corrector-epochs": "5"}
 
@@ -23,7 +24,10 @@ def test_the_largest_results_of_a_link_stay_in_memory_together():
     graph = load_graph("synthetic", size=50_000, classes=26)
     logits = np.zeros((50_000, 26), np.float32)
     methods = [
-        tuple(Run(Settings(seed=seed), None, logits, pd.DataFrame(), 0, "") for seed in range(10))
+        tuple(
+            Run(Model(Settings(seed=seed), None), None, logits, pd.DataFrame(), 0, "")
+            for seed in range(10)
+        )
         for _ in range(2)
     ]
     asked = [(runs, Rule(score=score)) for runs in methods for score in ("rank", "thr")]

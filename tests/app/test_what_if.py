@@ -4,20 +4,21 @@ import json
 from urllib.parse import urlencode
 
 import numpy as np
+import pandas as pd
 import pytest
 from scipy import stats
 
 from rcp_core import Settings, evaluate, train
 from rcp_core.conformal.rule import Rule
-from rcp_core.diagnosis.inspection import class_table
+from rcp_core.evaluation.diagnosis.inspection import class_table
 from rcp_core.evaluation.levers import ranked, without_and_with_loss
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.store import all_stored
-from rcp_core.settings import effective
+from rcp_core.models.settings import effective
+from rcp_core.training.store import all_stored
 from tests.waiting import until
-from ui import resources
-from ui.views.goals import WEIGHTS
-from ui.wording.node import reason
+from ui.jobs import resources
+from ui.pages.diagnose.goals_view import WEIGHTS
+from ui.pages.graph.inspector.wording import reason
 
 SMALL = {"dataset": "synthetic", "size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
 SMALL |= {"corrector-epochs": "40"}
@@ -41,8 +42,8 @@ def test_a_pin_travels_in_the_link_and_says_what_changed(visit, small):
     assert traces(app, "inefficiency")["pinned"]["y"][9] == pytest.approx(sizes[0])
     assert "Method: RCP-GNN → Base model; Score: RANK → THR" in app.text()
     assert f"{sizes[1] - sizes[0]:+.3f}" in app.text()
-    old = Evaluation(small, [before], Rule()).example
-    new = Evaluation(small, [after], Rule(score="thr")).example
+    old = Evaluation(small, [before], Rule()).first_split
+    new = Evaluation(small, [after], Rule(score="thr")).first_split
     growth = (new.sets(0.1).sum(axis=1) - old.sets(0.1).sum(axis=1))[new.is_test]
     assert (
         f"grew for **{sum(growth > 0)}** test nodes and shrank for **{sum(growth < 0)}**"
@@ -101,7 +102,10 @@ def test_the_inspectors_reasons_hold_under_cost_weights(small, score):
 
 def test_levers_are_ranked_by_their_paired_gap():
     low, high = np.array([1.0, 1.3, 1.1]), np.array([1.5, 1.7, 1.8])
-    table = ranked({"idle": {0: low, 1: low}, "strong": {1: low + 0.1, 2: high, 3: low}})
+    small, more, large = (
+        pd.DataFrame({"seed": range(3), "size": one}) for one in (low, low + 0.1, high)
+    )
+    table = ranked({"idle": {0: small, 1: small}, "strong": {1: more, 2: large[::-1], 3: small}})
     assert table[["lever", "best", "worst"]].to_numpy().tolist() == [
         ["strong", 3, 2],
         ["idle", 0, 1],

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from playwright.sync_api import expect, sync_playwright
 
 from tests.waiting import until
-from ui.places import PLACES
+from ui.shell.menu import PAGE_ENTRIES
 
 NO_CHROMIUM = (
     "No Chromium on PATH. Install one (apt-get install chromium), or set RCP_CHROMIUM to a "
@@ -98,7 +98,7 @@ def download(page, label):
 
 def open_page(page, title):
     """Through its group's menu, if it has one."""
-    (place,) = (one for one in PLACES if one.title == title)
+    (place,) = (one for one in PAGE_ENTRIES if one.title == title)
     link = page.locator("[data-testid^=stTopNav]").get_by_text(title, exact=True)
     group = page.get_by_test_id("stTopNavSection").filter(has_text=place.group)
     expect(link.or_(group).first).to_be_visible()

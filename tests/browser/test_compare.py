@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 from rcp_core import Settings
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 from tests.browser.driving import download, settle
 
 
@@ -49,7 +49,7 @@ def test_a_comparison_shows_and_exports_the_engines_figures(page, cora):
 
     page.get_by_text("Look behind the mean coverage").click()
     singletons = np.mean(
-        [(t.covered(0.05) & (t.sizes(0.05) == 1))[~t.resplits.calibrates] for t in control.trials]
+        [(t.covered(0.05) & (t.sizes(0.05) == 1))[~t.resplits.calibrates] for t in control.scored]
     )
     last = page.locator(".st-key-conditional").get_by_role("row").last
     expect(last).to_contain_text(f"{singletons:.3f}")

@@ -7,15 +7,15 @@ from playwright.sync_api import expect
 
 from rcp_core import load_graph, train
 from rcp_core.conformal.rule import Rule
+from rcp_core.data.measures import degrees, neighbours
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.measures import degrees, neighbours
 from tests.browser.driving import canvas, download, settle
 from tests.waiting import until
 
 
 @pytest.fixture(scope="module")
 def rows(cora):
-    table = Evaluation(cora, [train(cora)], Rule()).example.table(0.1)
+    table = Evaluation(cora, [train(cora)], Rule()).first_split.table(0.1)
     return table.assign(covered=[f'"{row.label}"' in row.set for row in table.itertuples()])
 
 

@@ -3,11 +3,12 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from rcp_core import Settings, conformal_threshold, evaluate, lessons, load_graph, train
+from rcp_core import Settings, conformal_threshold, evaluate, load_graph, train
 from rcp_core.conformal.rule import Rule
-from rcp_core.diagnosis import chance
+from rcp_core.evaluation.diagnosis import chance
 from rcp_core.evaluation.measuring import Evaluation
 from tests.browser.driving import open_page, slider
+from ui.pages.learn import experiments as lessons
 
 
 def base(graph, score="thr"):
@@ -42,14 +43,14 @@ def test_calibration(page, lesson, cora):
     takeaway.to_contain_text("needs at least 9 calibration nodes")
     slider(page, "calibration").press("ArrowRight")
     takeaway.to_contain_text(
-        f"cuts at {conformal_threshold(base(cora).example.calibration_scores[:9], 0.1):.3f}"
+        f"cuts at {conformal_threshold(base(cora).first_split.calibration_scores[:9], 0.1):.3f}"
     )
 
 
 def test_three_scores(page, lesson, cora):
     takeaway = lesson(3)
     slider(page, "top").press("Home")
-    cut = conformal_threshold(base(cora).example.calibration_scores, 0.05)
+    cut = conformal_threshold(base(cora).first_split.calibration_scores, 0.05)
     node = lessons.made_up_node(0.15, 0.45, 7)
     kept = [name for name, p in zip("ABCDEFG", node, strict=True) if 1 - p <= cut]
     takeaway.to_contain_text(f"THR keeps {{{', '.join(kept)}}}")

@@ -88,10 +88,10 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
     with paused(page, server):
         alpha.press("ArrowRight")
         expect(canvas(page)).to_have_attribute("data-drawn", "0.02")
-        sizes = engine.example.sets(0.02).sum(axis=1)
+        sizes = engine.first_split.sets(0.02).sum(axis=1)
         assert canvas(page).evaluate("({view}) => [...view.codes]") == sizes.clip(max=4).tolist()
         expect(page.locator(".st-key-live-region")).to_contain_text(
-            f"size {sizes[engine.example.is_test].mean():.2f}"
+            f"size {sizes[engine.first_split.is_test].mean():.2f}"
         )
         expect(inspector).to_have_css("opacity", "0.3")
     expect(inspector).to_have_css("opacity", "1")
@@ -104,7 +104,7 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
 
 
 def test_without_its_frames_a_view_is_marked_until_the_server_answers(page):
-    page.route("**/parcels/*", lambda route: route.abort())
+    page.route("**/payloads/*", lambda route: route.abort())
     page.goto("?alpha=0.125")
     view = page.locator(".st-key-live-overview .rcp-live")
     expect(view).to_contain_text("Asked for 87.5%")

@@ -14,8 +14,8 @@ from playwright.sync_api import expect
 from rcp_core import evaluate, load_graph, train
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from ui.lessons import LESSONS
-from ui.lessons.text import lesson_text
+from ui.pages.learn.lessons import LESSONS
+from ui.pages.learn.lessons.text import lesson_text
 
 SHOWN = """(document.querySelector("[data-slot=takeaway]").textContent
   + JSON.stringify(document.querySelector(".js-plotly-plot").data))"""
@@ -58,7 +58,7 @@ def test_it_is_small_and_its_first_page_follows_alpha(page, server, cora):
 
 def test_a_node_of_the_graph_shows_its_set(page):
     digits = load_graph("digits")
-    sets = Evaluation(digits, [train(digits)], Rule()).example.sets(0.01)
+    sets = Evaluation(digits, [train(digits)], Rule()).first_split.sets(0.01)
     page.goto("graph-digits.html?alpha=0.01&colour=label")
     canvas = page.locator("canvas[data-drawn='0.01']")
     canvas.press("Enter")

@@ -5,9 +5,9 @@ from playwright.sync_api import expect
 from rcp_core import Settings, load_graph
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.store import load_run
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
+from rcp_core.training.store import load_run
 from tests.browser.driving import settle
 from tests.waiting import until
 

@@ -15,12 +15,12 @@ from tests.waiting import until
 HEADER = "rcp-visit"
 
 
-def parcels_fetched_by(tab):
-    """Fills with each parcel's address, and the secret that it was fetched with."""
+def payloads_fetched_by(tab):
+    """Fills with each payload's address, and the secret that it was fetched with."""
     fetched = {}
 
     def note(request):
-        if "/parcels/" in request.url:
+        if "/payloads/" in request.url:
             fetched[request.url] = request.headers[HEADER]
 
     tab.on("request", note)
@@ -34,11 +34,11 @@ def test_an_upload_is_served_to_its_own_visit_and_is_gone_with_it(page, context,
     def copies():
         return set(Path(os.environ["RCP_CACHE_DIR"], "graphs").glob("*.npz"))
 
-    others = parcels_fetched_by(page)
+    others = payloads_fetched_by(page)
     page.goto("graph")
     expect(canvas(page)).to_be_visible()
     before, tab = copies(), context.new_page()
-    fetched = parcels_fetched_by(tab)
+    fetched = payloads_fetched_by(tab)
     nodes, edges = tables(count=130)
     tab.goto("data?epochs=20&corrector-epochs=20")
     upload(tab, "tables", save(tmp_path, nodes=nodes, edges=edges))

@@ -7,9 +7,9 @@ import torch
 from benchmarks.peers import find_torchcp
 from rcp_core import Graph, RcpError, Settings, conformal_threshold, score_matrix, train
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.scores import SCORES, Ingredients
+from rcp_core.conformal.scores import SCORES, ScoreInputs
+from rcp_core.data.similarity import most_similar
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.similarity import most_similar
 
 
 def around(graph):
@@ -21,7 +21,7 @@ def test_daps_and_snaps_on_a_worked_example():
     features = [[3, 4, 0], [1, 0, 0], [0, 1, 0], [0, 0, 1]]
     graph = Graph.from_edges([(0, 1), (1, 2)], [0, 1, 0, 1], features)
     top = np.array([0.9, 0.8, 0.6, 0.7])  # with u = 1, this is the first class's APS score
-    given = Ingredients(np.column_stack([top, 1 - top]), np.ones((4, 1)), *around(graph))
+    given = ScoreInputs(np.column_stack([top, 1 - top]), np.ones((4, 1)), *around(graph))
     np.testing.assert_allclose(SCORES["daps"].compute(given)[:, 0], [0.85, 0.775, 0.7, 0.7])
     first = (0.9 + 0.8 + (0.6 * 0.8 + 0.8 * 0.6) / 1.4) / 3
     expected = [first, (0.8 + 0.75 + 0.9) / 3, (0.6 + 0.8 + 0.9) / 3, 0.7]
@@ -36,7 +36,7 @@ def test_a_graph_score_asks_for_its_graph():
 def test_uncalibrated_sets_ignore_calibration_and_say_so(small):
     run = train(small, Settings(method="base"))
     evaluation = Evaluation(small, [run], Rule(score="uncalibrated", class_conditional=True))
-    for row, ours in zip(run.probabilities, evaluation.example.sets(0.2), strict=True):
+    for row, ours in zip(run.probabilities, evaluation.first_split.sets(0.2), strict=True):
         order = np.argsort(-row)
         assert set(np.flatnonzero(ours)) == {order[0], *order[row[order].cumsum() <= 0.8]}
     assert "No guarantee" in evaluation.caveat(0.2)
@@ -69,7 +69,7 @@ def test_scores_equal_torchcps(small, name, monkeypatch):
         "daps": lambda: DAPS(data, theirs.APS()),
         "snaps": lambda: SNAPS(data, theirs.APS(), features=torch.tensor(small.features.toarray())),
     }[name]()
-    ours = SCORES[name].compute(Ingredients(rows, np.full((400, 1), 0.3), *around(small)))
+    ours = SCORES[name].compute(ScoreInputs(rows, np.full((400, 1), 0.3), *around(small)))
     expected = peer(torch.tensor(rows).log().float())
     joined = small.adjacency.sum(axis=1) > 0  # TorchCP gives a lone node a mean of 0
     np.testing.assert_allclose(ours[joined], expected[joined], atol=1e-5)

@@ -13,7 +13,7 @@ from rcp_core.conformal.clusters import RARE, cluster_classes
 from rcp_core.conformal.neighbourhood import local_p_values
 from rcp_core.conformal.risk import RiskControl, nodes_needed
 from rcp_core.conformal.weights import covariate_weights, label_weights
-from rcp_core.graphs.matrices import with_self_loops
+from rcp_core.data.matrices import with_self_loops
 
 seeds = st.integers(0, 10**6)
 

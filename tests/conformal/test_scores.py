@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from rcp_core import RcpError, Run, conformal_threshold, score_matrix
-from rcp_core.conformal.scores import SCORES, Ingredients
+from rcp_core.conformal.scores import SCORES, ScoreInputs
 
 WORKED = {
     "thr": [0.4, 0.75, 0.9, 0.95],
@@ -20,7 +20,7 @@ WORKED = {
 @given(order=st.permutations(range(4)))
 def test_worked_example_in_any_class_order(name, order):
     row = np.array([[0.6, 0.25, 0.1, 0.05]])[:, order]
-    scores = SCORES[name].compute(Ingredients(row, np.array([[0.5]])))
+    scores = SCORES[name].compute(ScoreInputs(row, np.array([[0.5]])))
     np.testing.assert_allclose(scores[0], np.array(WORKED[name])[order])
 
 

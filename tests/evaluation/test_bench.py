@@ -11,8 +11,8 @@ from scipy import stats
 
 from rcp_core import RcpError, Settings, compare, evaluate, read_model, train
 from rcp_core.evaluation import bench
-from rcp_core.execution.training import train_all
-from rcp_core.settings import over_seeds
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 QUICK = Settings(epochs=20, corrector_epochs=25)

@@ -8,21 +8,21 @@ import pytest
 from scipy import stats
 
 from rcp_core import Settings
+from rcp_core.base.errors import RcpError
 from rcp_core.cli import main
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
-from rcp_core.errors import RcpError
+from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.evaluation.comparison import against_base, label_share
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.paper.experiments import REPRODUCED
+from rcp_core.evaluation.paper.reported import beside_the_paper
+from rcp_core.evaluation.paper.stored import provenance, stored_table
 from rcp_core.evaluation.presentation import caption
-from rcp_core.execution.training import train_all
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.methods import versions
-from rcp_core.own_model import labels_used
-from rcp_core.paper.experiments import REPRODUCED
-from rcp_core.paper.reported import beside_the_paper
-from rcp_core.paper.stored import provenance, stored_table
-from rcp_core.settings import over_seeds
+from rcp_core.models.methods import versions
+from rcp_core.models.run import labels_used
+from rcp_core.models.settings import over_seeds
+from rcp_core.training.runs import train_all
 
 
 def tidy(method, sizes, coverage=0.9, score="rank"):
@@ -100,9 +100,7 @@ def test_reproduce_writes_every_table_and_names_what_it_could_not_get(
     assert "No &lt;b&gt;luck" in report
     assert not re.search(r"<(script|link|img)\b[^>]*\b(src|href)=", report.split("</head>")[1])
 
-    monkeypatch.setattr(
-        "rcp_core.execution.training._train_group", None
-    )  # a second time trains nothing
+    monkeypatch.setattr("rcp_core.training.runs._train_group", None)  # a second time trains nothing
     assert main(["reproduce", "--quick", "--out", str(tmp_path)]) == 0
 
 

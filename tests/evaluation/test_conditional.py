@@ -6,8 +6,8 @@ from scipy import sparse
 
 from rcp_core.conformal.intervals import holm, paired_p_value
 from rcp_core.evaluation.conditional import conditional_figures, worst_slab_coverage
+from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import draw_resplits
-from rcp_core.evaluation.trials import Trials
 
 
 @given(st.lists(st.floats(0, 1), min_size=1, max_size=8), st.floats(0.001, 0.999))
@@ -38,8 +38,8 @@ def test_strata_and_singletons_match_a_count_by_hand(count):
         cut = np.sort(scores[calibrates, labels[calibrates]])[159]
         sets = (scores <= cut)[~calibrates]
         tested += zip(sets.sum(axis=1), sets[np.arange(401), labels[~calibrates]], strict=True)
-    trials, features = Trials(scores, labels, resplits), sparse.csr_array(probabilities)
-    figures = conditional_figures(trials, features, 0.2, 0)
+    scored, features = ResplitScores(scores, labels, resplits), sparse.csr_array(probabilities)
+    figures = conditional_figures(scored, features, 0.2, 0)
     strata = [[hit for size, hit in tested if size in sizes] for sizes in ((0, 1), (2, 3))]
     assert figures["stratified_coverage"] == pytest.approx(min(map(np.mean, strata)))
     singletons = np.mean([hit and size == 1 for size, hit in tested])

@@ -12,9 +12,9 @@ from scipy import stats
 
 from rcp_core import Settings, evaluate, load_graph, train
 from rcp_core.cli import main
-from rcp_core.evaluation.selection import PAPER_GRID, grid_verdict, paired_changes, recommend
-from rcp_core.settings import over_seeds
-from ui.charts.tuning import heat_map
+from rcp_core.evaluation.pairing import paired
+from rcp_core.evaluation.selection import PAPER_GRID, grid_verdict, recommend
+from ui.pages.tune.charts import heat_map
 
 DATA = Path(__file__).parents[2] / "examples/data"
 BASE, POINTS = Settings(method="base"), [Settings(tau=1), Settings(tau=2)]
@@ -22,12 +22,12 @@ TINY = "sweep --dataset synthetic --size 200 --epochs 5"
 
 
 def choose(points, *sizes):
-    by_run = {
-        run: size
+    rows = [
+        {"point": point, "method": point.method, "seed": seed, "validation_size": size}
         for point, row in zip([BASE, *points], sizes, strict=True)
-        for run, size in zip(over_seeds(point, len(row)), row, strict=True)
-    }
-    return recommend(points, len(sizes[0]), by_run)
+        for seed, size in enumerate(row)
+    ]
+    return recommend(pd.DataFrame(rows))
 
 
 def test_the_choice_is_paired_with_the_base_model():
@@ -60,7 +60,7 @@ def test_the_words_agree_with_the_cells(shift, seeds, seed, calibrated):
     index = pd.MultiIndex.from_product(keys, names=["lambda_", "tau", "seed"])
     table = pd.DataFrame({"size": sizes.ravel()}, index).reset_index()
     bases = pd.DataFrame({"seed": range(seeds), "size": base})[::-1]
-    cells = paired_changes(table, bases, ["lambda_", "tau"])
+    cells = paired(table, bases, ["lambda_", "tau"])
     test = stats.ttest_1samp(sizes - base, 0, axis=1)
     signs = np.sign(test.statistic) * (test.pvalue < 0.05)
 

@@ -7,11 +7,11 @@ from scipy import stats
 from rcp_core import Graph, conformal_threshold, score_matrix
 from rcp_core.conformal.intervals import over_runs
 from rcp_core.conformal.rule import Rule
+from rcp_core.data.split import Part
 from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
-from rcp_core.evaluation.trials import Trials
-from rcp_core.graphs.split import Part
-from rcp_core.prediction import Prediction
+from rcp_core.predict.prediction import Prediction
 
 
 def predictor(calibration, test, score="thr", labels=None, **switches):
@@ -29,7 +29,7 @@ def prediction(rows, scores, labels, calibrates, **switches):
 
 def measure(one):
     resplits = Resplits(np.arange(len(one.parts)), ~one.is_test[None])
-    return curves(Trials(one.scores, one.graph.labels, resplits), [0.1])
+    return curves(ResplitScores(one.scores, one.graph.labels, resplits), [0.1])
 
 
 def test_too_few_calibration_nodes_give_full_sets():
@@ -70,7 +70,7 @@ def test_coverage_follows_its_exact_law_from_both_sides():
     scores = np.random.default_rng(0).random((199, 2))
     resplits = draw_resplits(np.arange(199), 0, count=20_000)
     assert (resplits.calibration_size, resplits.test_size) == (99, 100)
-    coverage = curves(Trials(scores, np.zeros(199, int), resplits), [0.1]).coverage[:, 0]
+    coverage = curves(ResplitScores(scores, np.zeros(199, int), resplits), [0.1]).coverage[:, 0]
     assert coverage.mean() == pytest.approx(0.9, abs=0.001)
     seen = np.bincount(np.rint(coverage * 100).astype(int), minlength=101).cumsum() / len(coverage)
     assert np.abs(seen - stats.betabinom(100, 90, 10).cdf(np.arange(101))).max() < 0.012
@@ -88,7 +88,7 @@ def test_fast_curves_equal_one_resplit_at_a_time(seed, nodes, percents, by_class
     scores, labels = random.integers(12, size=(nodes, 3)) / 12, random.integers(3, size=nodes)
     resplits = draw_resplits(np.arange(1, nodes), seed, count=4)
     top = scores.argmin(axis=1) if keep_top else None
-    fast = Trials(scores, labels, resplits, top, by_class)
+    fast = ResplitScores(scores, labels, resplits, top, by_class)
     measured = curves(fast, [percent / 100 for percent in percents])
     for column, percent in enumerate(percents):
         sizes = fast.sizes(percent / 100)
@@ -141,7 +141,7 @@ def test_every_view_of_a_set_agrees_when_scores_tie(class_conditional, seed, alp
     random = np.random.default_rng(seed)
     scores, labels = random.integers(5, size=(40, 3)) / 4, random.integers(3, size=40)
     resplits = draw_resplits(np.arange(40), seed)
-    tied = Trials(scores, labels, resplits, class_conditional=class_conditional)
+    tied = ResplitScores(scores, labels, resplits, class_conditional=class_conditional)
     sets = scores <= tied.thresholds([alpha])[:, :1]
     np.testing.assert_array_equal(tied.covered(alpha), sets[:, np.arange(40), labels])
     np.testing.assert_array_equal(tied.sizes(alpha), sets.sum(axis=2))

@@ -10,8 +10,8 @@ from scipy import stats
 
 from rcp_core import Graph, RcpError, Settings, fit, load_predictor, read_graph, read_model
 from rcp_core.cli import main
-from rcp_core.policy import Policy
-from rcp_core.shift.permutation import compare_samples
+from rcp_core.predict.policy import Policy
+from rcp_core.predict.shift.permutation import compare_samples
 from tests.predictions.worlds import as_table, drawn, first, holds, model, relabelled, rows
 from tests.samples import flags, save, tables
 
@@ -35,7 +35,7 @@ def test_forty_new_nodes_are_tested_and_sampled_on_their_own(seed):
     assert (
         "the 40 new nodes differ from the calibration nodes in top" in answer.facts["warnings"][0]
     )
-    sample = answer.findings.to_label()["node"].astype(int)
+    sample = answer.report.to_label()["node"].astype(int)
     assert (len(sample), (sample >= 2100).sum(), sample.min() >= 1400) == (200, 40, True)
 
 
@@ -81,7 +81,7 @@ def test_after_a_split_by_time_nothing_is_decided_until_new_labels_calibrate():
 def test_the_sample_lifts_the_alarm_and_calibrates_each_kind_of_node_on_its_own():
     predictor, later, truth = with_new_nodes(1000, 1.5, old=9000)
     known = np.arange(10_000) < 1400
-    known[predictor.answer(later, 0.1).findings.to_label()["node"].astype(int)] = True
+    known[predictor.answer(later, 0.1).report.to_label()["node"].astype(int)] = True
     table = predictor.predict(relabelled(later, truth, known), calibrate_on="new", max_error=0.2)
     assert (table.attrs["shift_alarm"], table.attrs["calibration_nodes"]) == (False, 200)
     for part in ("new", "unlabelled"):

@@ -15,7 +15,7 @@ from rcp_core import Settings, fit, load_graph
 from rcp_core.cli import main
 from rcp_core.conformal.floor import losses_allowed
 from rcp_core.conformal.risk import errors_to_expect, nodes_needed
-from rcp_core.policy import Policy
+from rcp_core.predict.policy import Policy
 from tests.predictions.worlds import as_table, drawn, first, holds, model, rare_positives, rows
 from tests.samples import save
 
@@ -65,8 +65,8 @@ def test_no_class_loses_more_calibration_nodes_than_its_share(seed, max_error, b
     probabilities = softmax(np.log(rows(900, 4, 1.5, seed)) + np.array([3, 1, 0, -1]), axis=1)
     truth = drawn(probabilities, seed)
     graph = model(probabilities, truth, 800)
-    findings = fit(graph).answer(graph, 0.1, Policy(max_error=max_error, group_by=by)).findings
-    lost = (findings.decider.decided(max_error) & (probabilities.argmax(axis=1) != truth))[:800]
+    report = fit(graph).answer(graph, 0.1, Policy(max_error=max_error, group_by=by)).report
+    lost = (report.decider.decided(max_error) & (probabilities.argmax(axis=1) != truth))[:800]
     losses, counts = np.bincount(truth[:800], lost), np.bincount(truth[:800])
     assert (losses <= max(max_error, 0.25) * counts)[counts >= 20].all()
 

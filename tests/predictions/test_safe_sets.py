@@ -15,7 +15,7 @@ from rcp_core.cli import main
 from rcp_core.conformal.clusters import RARE, cluster_classes
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.policy import Policy
+from rcp_core.predict.policy import Policy
 from tests.predictions.worlds import as_table, drawn, holds, model, rare_positives, rows
 from tests.samples import save
 
@@ -81,7 +81,7 @@ def test_clusters_keep_the_overall_promise_on_a_long_tail():
         truth = drawn(probabilities, seed)
         graph = model(probabilities, truth, 6000)
         answer = fit(graph, score="thr").answer(graph, 0.1, Policy(group_by="cluster"))
-        sets = replace(answer.findings.prediction, safe=False).sets(0.1)
+        sets = replace(answer.report.prediction, safe=False).sets(0.1)
         coverages.append(sets[np.arange(9000), truth][6000:].mean())
     assert np.mean(coverages) == pytest.approx(0.9, abs=0.01)
 
@@ -112,7 +112,7 @@ def test_sure_sets_hold_for_all_classes_at_once():
     truth = drawn(probabilities, 0)
     graph = model(probabilities, truth, 2100)
     answer = fit(graph, score="thr").answer(graph, 0.1, Policy(pac=True, group_by="class"))
-    covered = replace(answer.findings.prediction, safe=False).sets(0.1)[np.arange(2100), truth]
+    covered = replace(answer.report.prediction, safe=False).sets(0.1)[np.arange(2100), truth]
     ranks, counts = np.bincount(truth, covered), np.bincount(truth)
     assert 0.9 <= stats.beta.sf(0.9, ranks, counts + 1 - ranks).prod() < 0.96
     assert "for all of them at once" in answer.facts["caveat"]
@@ -120,7 +120,7 @@ def test_sure_sets_hold_for_all_classes_at_once():
 
 def test_the_docs_recipe_gives_the_sets_of_cost_weights(small):
     run = train(small, Settings(method="cost-weighted", goal="class", lambda_=10))
-    example = Evaluation(small, [run], Rule(score="thr")).example
+    example = Evaluation(small, [run], Rule(score="thr")).first_split
     nodes, sets = example.calibration_nodes, []
     for scores in (score_matrix(run, "thr"), score_matrix(run.probabilities, "thr")):
         sets.append(scores <= conformal_threshold(scores[nodes, small.labels[nodes]], 0.1))

@@ -8,7 +8,6 @@ import pandas as pd
 from scipy.special import expit, softmax
 
 from rcp_core import Graph
-from rcp_core.own_model import with_output
 
 
 def drawn(probabilities, seed):
@@ -35,9 +34,7 @@ def model(probabilities, truth, labelled):
     names = [str(number) for number in range(probabilities.shape[1])]
     graph = Graph.from_edges([], np.where(labelled, truth, -1), probabilities, class_names=names)
     trained = np.zeros(len(truth), bool)
-    return with_output(
-        graph, {"probabilities": probabilities, "trained": trained, "as_base": False}
-    )
+    return replace(graph, **{"probabilities": probabilities, "trained": trained, "as_base": False})
 
 
 def first(graph, nodes):

@@ -10,7 +10,7 @@ from torch_geometric.data import Data, HeteroData
 
 from rcp_core import Graph, RcpError, read_graph, read_model
 from rcp_core.cli import main
-from rcp_core.graphs.split import Part
+from rcp_core.data.split import Part
 from tests.reading.writers import WRITERS, Garden, csv, long, ogb, put, workbook
 from tests.samples import flags, model_table, save, tables
 

@@ -7,8 +7,9 @@ from contextlib import suppress
 import numpy as np
 import pytest
 
-from rcp_core import RcpError, Settings, fit, load_predictor, read_graph, read_model, reading
-from rcp_core.reading.limits import Limits
+from rcp_core import RcpError, Settings, fit, load_predictor, read_graph, read_model
+from rcp_core.io import reading
+from rcp_core.io.reading.limits import Limits
 from tests.reading.writers import WRITERS, Garden, csv, put
 from tests.samples import model_table
 

@@ -12,8 +12,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy import sparse
 
-from rcp_core import RcpError, read_graph, reading
-from rcp_core.reading.limits import Limits
+from rcp_core import RcpError, read_graph
+from rcp_core.io import reading
+from rcp_core.io.reading.limits import Limits
 from tests.samples import AWKWARD, save, tables
 
 TEXTS = st.one_of(

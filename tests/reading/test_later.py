@@ -6,7 +6,7 @@ import pytest
 
 from rcp_core import Graph, RcpError, Settings, fit, load_predictor, read_graph, read_model
 from rcp_core.cli import main
-from rcp_core.graphs.split import Part
+from rcp_core.data.split import Part
 from tests.reading.asking import answers
 from tests.reading.writers import Garden, ogb, workbook
 from tests.samples import model_table, save, tables
@@ -43,7 +43,7 @@ def assert_as_fitted(prepared, predictor, graph):
         prepared.ordered.features[back].toarray(), graph.features.toarray()
     )
     np.testing.assert_array_equal(prepared.ordered.node_ids[back], graph.node_ids)
-    np.testing.assert_array_equal(prepared.labels_now, graph.labels)
+    np.testing.assert_array_equal(prepared.current_labels, graph.labels)
     np.testing.assert_array_equal(prepared.parts, predictor.model.nodes.parts)
     assert prepared.warnings == []
 

@@ -10,7 +10,7 @@ import pandas as pd
 import pytest
 
 from rcp_core import RcpError, read_graph
-from rcp_core.groupings import groups_of
+from rcp_core.predict.groupings import groups_of
 from tests.reading.asking import answers
 from tests.reading.writers import put, workbook
 from tests.samples import save, tables

@@ -1,5 +1,6 @@
 import json
 import math
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -7,9 +8,9 @@ import pytest
 
 from rcp_core import RcpError, Settings, read_model, train
 from rcp_core.cli import main
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.split import Part
-from rcp_core.own_model import dealer, with_output
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import Part
+from rcp_core.data.splitter import Splitter
 from tests.samples import model_table, save
 
 TABLE, EDGES = model_table()
@@ -97,11 +98,11 @@ def test_the_labels_said_to_be_needed_are_just_enough(as_base):
         output = {"probabilities": np.full((500, 2), 0.5), "trained": np.arange(500) < 30}
         labels = np.where(np.arange(500) < labelled, np.arange(500) % 2, -1)
         bare = Graph.from_edges([], labels, class_names=["a", "b"])
-        graph = bare if as_base is None else with_output(bare, output | {"as_base": as_base})
-        return dealer(graph, Settings())
+        graph = bare if as_base is None else replace(bare, **output | {"as_base": as_base})
+        return Splitter(graph, Settings())
 
     needed = dealer_with(60).labels_needed(99)
-    pools = [dealer_with(count).deal() == Part.CALIBRATION for count in (needed - 1, needed)]
+    pools = [dealer_with(count).split() == Part.CALIBRATION for count in (needed - 1, needed)]
     assert [pool.sum() // 2 for pool in pools] == [98, 99]
 
 

@@ -9,7 +9,7 @@ import pytest
 from scipy.special import softmax
 
 from rcp_core import RcpError, read_graph, read_model
-from rcp_core.graphs.split import Part
+from rcp_core.data.split import Part
 from tests.reading.asking import answers
 from tests.samples import model_table, save, tables
 

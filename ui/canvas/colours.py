@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from rcp_core import palette
-from rcp_core.diagnosis.groups import SET_SIZES
-from rcp_core.diagnosis.nodes import CHANGES, HIDDEN, NodeSets
-from rcp_core.graphs.split import PARTS
+from rcp_core.data.split import PARTS
+from rcp_core.evaluation.diagnosis.groups import SET_SIZES
+from rcp_core.evaluation.diagnosis.nodes import CHANGES, HIDDEN, NodeSets
+from rcp_core.evaluation.reports import palette
 
 Entry = tuple[str, str, str]  # label, colour, shape
 MUTED = palette.faint(palette.GREY, 0.4)
@@ -58,15 +58,15 @@ def _colouring(by: str, nodes: NodeSets) -> Colouring:
             ("Covered", palette.BLUE, "dot"),
             ("Missed", palette.RED, "cross"),
         ]
-        return Colouring(evaluation.example.is_test.astype(int) + nodes.missed, entries)
+        return Colouring(evaluation.first_split.is_test.astype(int) + nodes.missed, entries)
     if by == "change":
         looks = zip(CHANGES, CHANGE_LOOKS, strict=True)
         return Colouring(nodes.changes, [(name.capitalize(), *look) for name, look in looks])
     if by == "part":
         return Colouring(
-            evaluation.example.parts, _categories([part.capitalize() for part in PARTS])
+            evaluation.first_split.parts, _categories([part.capitalize() for part in PARTS])
         )
-    classes = graph.labels if by == "label" else evaluation.example.top
+    classes = graph.labels if by == "label" else evaluation.first_split.top
     unknown = ("Unlabelled", palette.GREY, "dot")
     return Colouring(classes + 1, [unknown, *_categories(graph.class_names)])
 

@@ -6,16 +6,16 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from rcp_core.diagnosis.nodes import steps_in_set
+from rcp_core.base.randomness import stream
+from rcp_core.data.graph import Graph
+from rcp_core.data.layout import stored_layout
+from rcp_core.data.measures import neighbours
+from rcp_core.data.split import PARTS, TRAINING_PARTS
+from rcp_core.evaluation.diagnosis.nodes import steps_in_set
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.graphs.graph import Graph
-from rcp_core.graphs.layout import stored_layout
-from rcp_core.graphs.measures import neighbours
-from rcp_core.graphs.split import PARTS, TRAINING_PARTS
-from rcp_core.randomness import stream
+from ui.jobs.memory import by_content, remembered
 from ui.live.blocks import packed
-from ui.live.frames import parcel
-from ui.memory import by_content, remembered
+from ui.live.frames import payload
 
 Box = tuple[float, ...]  # left, top, right and bottom, in the layout's units
 MOST_EDGES = 25_000
@@ -46,13 +46,13 @@ def outline(graph: Graph, positions: np.ndarray) -> bytes:
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)
     drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
     arrays = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
-    return parcel(arrays | {"ids": graph.node_ids.tolist()})
+    return payload(arrays | {"ids": graph.node_ids.tolist()})
 
 
 @remembered
 def members(evaluation: Evaluation, alphas: tuple[float, ...]) -> bytes:
     """A parcel of every node's set at each of these rising α."""
-    return parcel({"alphas": alphas, "stays": packed(steps_in_set(evaluation, alphas), "u1")})
+    return payload({"alphas": alphas, "stays": packed(steps_in_set(evaluation, alphas), "u1")})
 
 
 def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) -> dict[str, Any]:
@@ -64,7 +64,7 @@ def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) ->
         "labels": packed(np.where(hidden, HIDDEN_LABEL, graph.labels), "<i2"),
         "partNames": PARTS,
         "trainingParts": len(TRAINING_PARTS),
-        "parts": packed(evaluation.example.parts, "u1"),
+        "parts": packed(evaluation.first_split.parts, "u1"),
         "selected": selected,
         "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
     }

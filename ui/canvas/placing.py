@@ -6,16 +6,18 @@ from typing import Any
 
 import numpy as np
 
-from rcp_core.diagnosis.nodes import NodeSets
-from rcp_core.evaluation.measuring import ALPHAS, Evaluation
-from rcp_core.execution import orders
-from rcp_core.graphs.graph import Graph
-from rcp_core.prediction import Prediction
-from ui import controls, errands
+from rcp_core.conformal.threshold import ALPHAS
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.diagnosis.nodes import NodeSets
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.predict.prediction import Prediction
+from rcp_core.training.jobs import specs
 from ui.canvas import geometry
+from ui.jobs import polling
 from ui.live.blocks import packed
-from ui.live.frames import parcel
+from ui.live.frames import payload
 from ui.live.routes import offer
+from ui.shell import controls
 
 BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
 
@@ -25,7 +27,7 @@ def laid_out(graph: Graph) -> bool:
     try:
         geometry.places(graph)
     except LookupError:
-        errands.follow(orders.layout(graph))
+        polling.follow("layout", specs.layout(graph))
         return False
     return True
 
@@ -67,7 +69,7 @@ def place_sets(
 
 
 def _members_at(prediction: Prediction, alpha: float) -> bytes:
-    return parcel({"alphas": [alpha], "stays": packed(prediction.sets(alpha), "u1")})
+    return payload({"alphas": [alpha], "stays": packed(prediction.sets(alpha), "u1")})
 
 
 def _hear(said: Mapping[str, Any]) -> None:

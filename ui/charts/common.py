@@ -9,7 +9,7 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from plotly.io.json import to_json_plotly
 
-from rcp_core import palette
+from rcp_core.evaluation.reports import palette
 from ui.text import chart_text
 
 Spec = dict[str, Any]

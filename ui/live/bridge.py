@@ -7,9 +7,9 @@ from typing import Any
 
 import streamlit as st
 
-from ui import widgets
 from ui.live import visits
 from ui.live.routes import SCRIPTS
+from ui.shell import widgets
 
 Hear = Callable[[Mapping[str, Any]], None]
 # It only imports the real scripts, because it is sent again with every part.

@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from ui.live.blocks import Slots, encoded
-from ui.options import CONTROLS, SLIDER_STEPS
+from ui.shell.options import CONTROLS, SLIDER_STEPS
 
 SHORTEST_SHARED = 20  # letters
 
@@ -57,7 +57,7 @@ class View(NamedTuple):
         return sorted(places, key=lambda place: math.dist(place, start))
 
 
-class Reel:
+class FrameCache:
     """A view's frames, in which each long text stands once. Many may share the work on it.
 
     Those that `most_seconds` of computing do not reach are left out.
@@ -67,23 +67,23 @@ class Reel:
         self._view, self._seconds_left, self._waiting = view, most_seconds, view.places()[::-1]
         self._frames: dict[str, Any] = {}
         self._texts: dict[str, int] = {}
-        self._parcel, self._lock = b"", threading.Lock()
+        self._payload, self._lock = b"", threading.Lock()
         count = len(self._waiting)
         self.nbytes = count * len(json.dumps(self._add_frame()))  # about, while it is being made
 
     def advance(self, seconds: float = math.inf) -> bytes:
-        """Work on it for so long. Returns its parcel, which is empty until it is done."""
+        """Work on it for so long. Returns its payload, which is empty until it is done."""
         with self._lock:
             until = time.monotonic() + seconds
             while self._waiting and self._seconds_left > 0 and time.monotonic() < until:
                 start = time.thread_time()
                 self._add_frame()
                 self._seconds_left -= time.thread_time() - start
-            if not (self._parcel or (self._waiting and self._seconds_left > 0)):
+            if not (self._payload or (self._waiting and self._seconds_left > 0)):
                 controls = [(one.field, one.steps) for one in self._view.controls]
                 content = {"controls": controls, "frames": self._frames, "texts": [*self._texts]}
-                self._parcel, self._frames, self._texts = parcel(content), {}, {}
-            return self._parcel
+                self._payload, self._frames, self._texts = payload(content), {}, {}
+            return self._payload
 
     def _add_frame(self) -> dict[str, Any]:
         place = self._waiting.pop()
@@ -102,6 +102,6 @@ class Reel:
         return value
 
 
-def parcel(content: Mapping[str, Any]) -> bytes:
+def payload(content: Mapping[str, Any]) -> bytes:
     """As `store.js` receives it."""
     return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 3, mtime=0)

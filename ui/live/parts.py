@@ -5,10 +5,10 @@ from typing import Any
 
 import streamlit as st
 
+from ui.jobs.memory import remembered
 from ui.live import bridge
-from ui.live.frames import Control, Reel, View
+from ui.live.frames import Control, FrameCache, View
 from ui.live.routes import PLOTLY_ADDRESS, offer
-from ui.memory import remembered
 
 MOST_SECONDS = 8  # of the server's time for one view's frames; it answers for the rest one by one
 TURN_SECONDS = 0.05
@@ -67,8 +67,8 @@ def _frame(view: View, *values: tuple[str, Any]) -> dict[str, Any]:
 
 
 @remembered
-def _reel(view: View) -> Reel:
-    return Reel(view, MOST_SECONDS)
+def _reel(view: View) -> FrameCache:
+    return FrameCache(view, MOST_SECONDS)
 
 
 def _frames(view: View) -> bytes:

@@ -1,4 +1,4 @@
-"""What the browser fetches beside Streamlit's stream: scripts, and parcels such as frames.
+"""What the browser fetches beside Streamlit's stream: scripts, and payloads such as frames.
 
 A fetch needs no rerun, so it can neither wait for one nor undo one.
 """
@@ -19,14 +19,14 @@ from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ui import PLOTLY, WEB
+from ui.jobs.memory import remembered
 from ui.live import visits
-from ui.memory import remembered
 
 # A version in each address, so that no browser keeps an old script.
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEB.iterdir())))
 SCRIPTS = f"rcp/web-{_VERSION.hexdigest()[:12]}"
 PLOTLY_ADDRESS = f"rcp/plotly-{plotly.__version__}/{PLOTLY.name}"
-PARCELS = "rcp/parcels"
+PAYLOADS = "rcp/payloads"
 VISIT_HEADER = "RCP-Visit"  # as in store.js
 GIVING_WAY = 6  # seconds of rest after a turn, for each that the rest of the server used during it
 
@@ -35,13 +35,13 @@ _turns = anyio.CapacityLimiter(1)  # long work takes turns, and leaves room for 
 
 
 def offer(make: Callable[..., bytes], *inputs: Hashable) -> str:
-    """The address of a parcel, which is made when it is first fetched, for this visit alone.
+    """The address of a payload, which is made when it is first fetched, for this visit alone.
 
     `make` may give nothing, to be called again.
     """
     name, _ = _offered(make, *inputs)
     visits.current().offered.add(name)
-    return f"{PARCELS}/{name}"
+    return f"{PAYLOADS}/{name}"
 
 
 @remembered
@@ -60,7 +60,7 @@ def _turn(make: Callable[[], bytes]) -> bytes:
     return made
 
 
-async def _parcel(request: Request) -> Response:
+async def _payload(request: Request) -> Response:
     name, secret = request.path_params["name"], request.headers.get(VISIT_HEADER, "")
     if not (visits.may_fetch(secret, name) and (make := _makers.get(name))):
         return Response(status_code=404)
@@ -87,5 +87,5 @@ def routes(base: str) -> list[BaseRoute]:
     return [
         Mount(f"{root}/{SCRIPTS}", StaticFiles(directory=WEB)),
         Route(f"{root}/{PLOTLY_ADDRESS}", _plotly),
-        Route(f"{root}/{PARCELS}/{{name}}", _parcel),
+        Route(f"{root}/{PAYLOADS}/{{name}}", _payload),
     ]

@@ -10,7 +10,7 @@ import streamlit as st
 from streamlit import runtime
 from streamlit.runtime.scriptrunner import get_script_run_ctx
 
-from rcp_core.execution import loans
+from rcp_core.training.jobs import loans
 
 UPLOAD_PAGE = "data"
 
@@ -20,7 +20,7 @@ class Visit:
     session: str  # Streamlit's id for it
     # It travels in a header, because addresses are kept in histories and in proxies' logs.
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
-    offered: set[str] = field(default_factory=set)  # the names of its parcels
+    offered: set[str] = field(default_factory=set)  # the names of its payloads
     may_have_uploads: bool = False
 
     @property
@@ -41,10 +41,10 @@ def current() -> Visit:
     return st.session_state["visit"]
 
 
-def may_fetch(secret: str, parcel: str) -> bool:
-    """Whether an open visit has this secret, and was offered this parcel."""
+def may_fetch(secret: str, payload: str) -> bool:
+    """Whether an open visit has this secret, and was offered this payload."""
     visit = _by_secret.get(secret)
-    return visit is not None and parcel in visit.offered and visit.is_open
+    return visit is not None and payload in visit.offered and visit.is_open
 
 
 @contextlib.contextmanager

@@ -9,10 +9,10 @@ from typing import Any
 import jinja2
 
 from rcp_core import __version__
-from rcp_core.progress import Progress, portion
+from rcp_core.base.progress import Progress, portion
 from ui import ASSETS, PLOTLY, WEB
-from ui.lessons.text import glossary
-from ui.live.frames import Reel, View
+from ui.live.frames import FrameCache, View
+from ui.pages.learn.lessons.text import glossary
 from ui.site.pages import PAGES, Page
 from ui.site.prose import prose
 
@@ -33,7 +33,7 @@ def files(progress: Progress) -> dict[str, bytes]:
         progress(f"frames of {page.title}", 0.5 + done * share)
         made[f"{page.name}.html"] = _html(page, pages).encode()
         if page.view:
-            made[f"{page.name}.frames"] = Reel(page.view).advance()
+            made[f"{page.name}.frames"] = FrameCache(page.view).advance()
         made |= page.parcels
     return made
 

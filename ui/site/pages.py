@@ -7,27 +7,28 @@ from typing import Any
 
 import numpy as np
 
+from rcp_core.base.progress import Progress
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.layout import cached_layout
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.execution.filming import stream_films
-from rcp_core.execution.training import train_all
-from rcp_core.graphs.catalogue import DATASETS
-from rcp_core.graphs.layout import cached_layout
-from rcp_core.playground import control_of
-from rcp_core.progress import Progress
-from rcp_core.settings import Settings
-from ui import films, resources
+from rcp_core.models.settings import Settings
+from rcp_core.training.runs import train_all
 from ui.canvas import geometry
-from ui.lessons import LESSONS
-from ui.lessons.scene import Model, Need
-from ui.lessons.text import lesson_text
+from ui.jobs import resources
 from ui.live.frames import ALPHA, Control, View
-from ui.options import COLOURINGS, CONTROLS
+from ui.pages.graph.view import Focus, graph
+from ui.pages.learn.lessons import LESSONS
+from ui.pages.learn.lessons.scene import Model, Need
+from ui.pages.learn.lessons.text import lesson_text
+from ui.pages.overview.view import overview
+from ui.pages.overview.wording import WELCOME
+from ui.pages.playground.view import EPOCH, EXPERIMENT, EXPERIMENTS, experiments
+from ui.shell.options import COLOURINGS, CONTROLS
 from ui.site.prose import prose
 from ui.site.reference import reference
-from ui.views.graph import Focus, graph
-from ui.views.overview import overview
-from ui.views.playground import EPOCH, EXPERIMENT, EXPERIMENTS, experiments
-from ui.wording.overview import WELCOME
+from ui.traces import loading as traces
+from ui.traces.recording import stream_traces
+from ui.traces.trace import control_of
 
 GRAPHS = ("cora", "digits")
 
@@ -45,7 +46,7 @@ class Page:
 
 
 def _trained(need: Need, progress: Progress) -> Model:
-    of = resources.graph(resources.origin(need.dataset, need.dials))
+    of = resources.graph(resources.origin(need.dataset, need.params))
     return Model(need, of, *train_all(of, [need.settings], progress))
 
 
@@ -87,17 +88,17 @@ def _graph(dataset: str, progress: Progress) -> Page:
     return Page(name, "Explore", title, view, prose(words), context=context, parcels=named)
 
 
-def _filmed(layout: str, takes: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
+def _filmed(layout: str, configs: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
     """The graph, and then its films."""
-    return (plane := films.plane(layout)), *stream_films(plane, takes, progress)
+    return (plane := traces.plane(layout)), *stream_traces(plane, configs, progress)
 
 
 def _playground(progress: Progress) -> Page:
-    filmed = tuple(
+    traced = tuple(
         (name, _filmed(layout, [control_of(chosen), chosen], progress))
         for name, (_, layout, chosen) in EXPERIMENTS.items()
     )
-    view = View(experiments, (filmed,), (EXPERIMENT, EPOCH))
+    view = View(experiments, (traced,), (EXPERIMENT, EPOCH))
     words = "Choose an experiment, and press **Play** to watch the model learn."
     return Page("playground", "Explore", "Playground", view, prose(words))
 
@@ -105,8 +106,8 @@ def _playground(progress: Progress) -> Page:
 def _lesson(number: int, progress: Progress) -> Page:
     lesson, text = LESSONS[number - 1], lesson_text(number)
     needs = lesson.needs({name: option.default for name, option in CONTROLS.items()})
-    if lesson.filmed:
-        _filmed(needs[0].dials.layout, [need.settings for need in needs], progress)
+    if lesson.traced:
+        _filmed(needs[0].params.layout, [need.settings for need in needs], progress)
     view = lesson.view(tuple(_trained(need, progress) for need in needs))
     above, title = prose(f"## {text.question}\n{text.words}"), f"{number}. {text.title}"
     return Page(f"lesson-{number}", "Lessons", title, view, above, prose(text.formula))

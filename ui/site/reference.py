@@ -7,7 +7,7 @@ from typing import Any
 
 import rcp_core
 from rcp_core import Graph, Predictor, Settings
-from rcp_core.options import options_of
+from rcp_core.base.options import options_of
 
 METHODS_OF: dict[Any, tuple[Any, ...]] = {
     Graph: (Graph.from_edges, Graph.from_pyg, Graph.from_networkx),

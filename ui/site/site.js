@@ -1,7 +1,7 @@
 // A page of the static site: its controls, the slots of its view, and its address.
 import { Control } from "./control.js";
 import { Stage } from "./stage.js";
-import { parcel, watch } from "./store.js";
+import { payload, watch } from "./store.js";
 
 const { controls, view, at, slots, context } = JSON.parse(document.getElementById("data").textContent);
 const link = new URLSearchParams(location.search);
@@ -23,4 +23,4 @@ for (const [slot, blocks] of slots) {
   stage.root.dataset.slot = slot;
   stage.update({ view, slot, at, blocks, context: { ...context, line: unanswered } });
 }
-watch(() => parcel(view)); // at once: nothing else could answer the first move
+watch(() => payload(view)); // at once: nothing else could answer the first move

@@ -2,7 +2,7 @@
 import { Camera } from "./camera.js";
 import { KEYS, listenToKeys, listenToPointers } from "./gestures.js";
 import { FADED, GLYPHS, blank, paintBox, paintEdges, paintNodes, paintSelection, withLegend } from "./painting.js";
-import { changed, element, parcel, unpainted } from "./store.js";
+import { changed, element, payload, unpainted } from "./store.js";
 
 const HIDDEN_LABEL = -2;
 const ZOOM = 1.6;
@@ -80,8 +80,8 @@ export class GraphView {
     const news = [this.load("codes", frame.codes, Uint16Array), this.load("lit", frame.lit, Uint8Array)];
     news.push(this.load("parts", context.parts, Uint8Array), frame.legend !== this.texts.legend);
     if (other || news.includes(true)) this.recolour();
-    this.geometry = parcel(context.geometry);
-    this.members = parcel(context.members, { patient: true });
+    this.geometry = payload(context.geometry);
+    this.members = payload(context.members, { patient: true });
     this.ready = Boolean(this.geometry && this.size?.[0]);
     if (this.ready) this.draw();
     else if (this.size) blank(this.canvas, ...this.size);

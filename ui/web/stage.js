@@ -1,7 +1,7 @@
 // One slot of a view. It shows the frame for the controls' values, or says that it has none.
 import { GraphView } from "./canvas.js";
 import { Plot } from "./plot.js";
-import { changed, element, hasMoved, parcel, pick, valuesNow, watch } from "./store.js";
+import { changed, element, hasMoved, payload, pick, valuesNow, watch } from "./store.js";
 
 // Python has escaped every user's text in it.
 class Html {
@@ -66,10 +66,10 @@ export class Stage {
   follow() {
     const { view, slot, at, context, blocks: given } = this.data;
     const moved = hasMoved(at);
-    const blocks = moved ? pick(parcel(view), valuesNow(at), slot) : given;
+    const blocks = moved ? pick(payload(view), valuesNow(at), slot) : given;
     this.root.ariaBusy = String(!blocks);
     this.blocks.show({ blocks: blocks ?? given }, context);
-    if (view) this.root.toggleAttribute("data-framed", Boolean(parcel(view, { patient: true })));
+    if (view) this.root.toggleAttribute("data-framed", Boolean(payload(view, { patient: true })));
   }
 
   close() {

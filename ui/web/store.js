@@ -1,12 +1,12 @@
 // What the parts of a page share. It outlives them, so a part that is built anew loses nothing.
-const MOST_PARCELS = 12;
-const parcels = new Map();
+const MOST_PAYLOADS = 12;
+const payloads = new Map();
 const fetches = new Map(); // those under way, or failed
 const wanted = new Map(); // whether each is needed at once
 const watchers = new Set();
 let scheduled = null;
 
-export const headers = {}; // of every fetch: the app serves a parcel only to its own visit
+export const headers = {}; // of every fetch: the app serves a payload only to its own visit
 export const controls = new Map(); // by field
 export const unpainted = new Set(); // a patient fetch waits until every chart has been drawn
 
@@ -17,7 +17,7 @@ export function changed() {
     wanted.clear();
     for (const follow of watchers) follow();
     for (const [address, urgent] of wanted) {
-      if (!parcels.has(address) && !fetches.has(address) && (urgent || !unpainted.size)) load(address);
+      if (!payloads.has(address) && !fetches.has(address) && (urgent || !unpainted.size)) load(address);
     }
     for (const [address, fetching] of fetches) {
       if (!wanted.has(address) && fetches.delete(address)) fetching.abort();
@@ -40,11 +40,11 @@ export const valuesNow = (drawn) =>
 
 export const hasMoved = (drawn) => Object.entries(valuesNow(drawn)).some(([field, now]) => now !== drawn[field]);
 
-// A parcel is gzipped JSON that is too large to send twice. Until it is here, this gives nothing.
-export function parcel(address, { patient = false } = {}) {
+// A payload is gzipped JSON that is too large to send twice. Until it is here, this gives nothing.
+export function payload(address, { patient = false } = {}) {
   wanted.set(address, wanted.get(address) || !patient);
-  const found = parcels.get(address);
-  if (parcels.delete(address)) parcels.set(address, found); // the longest unused goes first
+  const found = payloads.get(address);
+  if (payloads.delete(address)) payloads.set(address, found); // the longest unused goes first
   return found;
 }
 
@@ -52,8 +52,8 @@ async function load(address) {
   const { signal } = fetches.set(address, new AbortController()).get(address);
   try {
     const { body } = await fetch(address, { signal, headers });
-    parcels.set(address, await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json());
-    if (parcels.size > MOST_PARCELS) parcels.delete(parcels.keys().next().value);
+    payloads.set(address, await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json());
+    if (payloads.size > MOST_PAYLOADS) payloads.delete(payloads.keys().next().value);
     fetches.delete(address);
     changed();
   } catch (error) {
@@ -63,9 +63,9 @@ async function load(address) {
 }
 
 // The blocks of one slot at these values, if the view's frames are here and hold them.
-export function pick(reel, values, slot) {
-  const blocks = reel?.frames[reel.controls.map(([field, steps]) => steps.indexOf(values[field])).join()]?.[slot];
-  const restore = (_, value) => (value?.$ === undefined ? value : reel.texts[value.$]);
+export function pick(frameCache, values, slot) {
+  const blocks = frameCache?.frames[frameCache.controls.map(([field, steps]) => steps.indexOf(values[field])).join()]?.[slot];
+  const restore = (_, value) => (value?.$ === undefined ? value : frameCache.texts[value.$]);
   return blocks && JSON.parse(JSON.stringify(blocks), restore);
 }
 

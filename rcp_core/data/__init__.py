@@ -1,0 +1,1 @@
+"""Graphs: their columns and features, their splits, and the built-in datasets."""

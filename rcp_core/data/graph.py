@@ -1,0 +1,399 @@
+"""The graph that everything else works on."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import KW_ONLY, dataclass, field, replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+from scipy import sparse
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.questions import Question
+from rcp_core.data.columns import Column, listing
+from rcp_core.data.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
+from rcp_core.data.labels import (
+    MOST_CLASSES,
+    ONLY_THESE,
+    TO_KEEP,
+    as_texts,
+    check_classes,
+    label_notes,
+    unknown_numbers,
+    without_marks,
+)
+from rcp_core.data.matrices import blocks_of, to_csr
+from rcp_core.data.sealing import is_sealed, seal, sealed_copy
+from rcp_core.data.split import UNLABELLED, Part
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+OPTIONAL_ARRAYS = ("given_parts", "times", "probabilities", "trained")
+ARRAYS = ("adjacency", "features", "labels", "node_ids", *OPTIONAL_ARRAYS)
+MASKS = {"train": Part.TRAIN, "val": Part.VALIDATION, "calib": Part.CALIBRATION, "test": Part.TEST}
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Graph:
+    """An undirected graph with a feature row for each node and a class for some or all.
+
+    Make one with `load_graph`, `read_graph` or one of the `from_` methods. Its arrays are
+    read-only, and are not shared with those that it was made from.
+
+    Example:
+        >>> Graph.from_edges([(0, 1), (1, 2)], ["oak", None, "pine"])
+        Graph('graph', 3 nodes, 2 edges, 2 classes)
+    """
+
+    name: str
+    adjacency: sparse.csr_array  # (nodes, nodes), symmetric, ones, no self-loops
+    features: sparse.csr_array  # (nodes, features) float32
+    labels: np.ndarray  # (nodes,) positions in class_names, or UNLABELLED
+    class_names: tuple[str, ...]
+    node_ids: np.ndarray  # (nodes,) text
+    notes: tuple[str, ...] = ()  # what was cleaned up on the way in
+    _: KW_ONLY  # the rest is internal
+    given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
+    times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
+    encoder: Encoder | None = None  # how the features were made
+    raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
+    read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
+    # The output of a user's own model, if the graph was read with one.
+    probabilities: np.ndarray | None = None  # (nodes, classes) float64
+    trained: np.ndarray | None = None  # (nodes,) bool: its label went into that model
+    as_base: bool = False  # whether some labels are kept back for conformal training on top of it
+
+    def __post_init__(self) -> None:
+        for name in ARRAYS:
+            vars(self)[name] = sealed_copy(getattr(self, name))
+
+    @property
+    def num_nodes(self) -> int:
+        return len(self.labels)
+
+    @property
+    def num_edges(self) -> int:
+        """Each undirected edge counts once."""
+        return self.adjacency.nnz // 2
+
+    @property
+    def num_classes(self) -> int:
+        return len(self.class_names)
+
+    @property
+    def nbytes(self) -> int:
+        """About how much memory it keeps alive."""
+        raw = sum(column.nbytes for column in (self.raw or {}).values())
+        held = self.labels.nbytes + self.node_ids.nbytes + raw
+        output = 0 if self.probabilities is None else self.probabilities.nbytes
+        return 12 * (self.adjacency.nnz + self.features.nnz) + held + output
+
+    @property
+    def is_for_training(self) -> bool:
+        """Whether any label is kept back for training. A user's own model may need none."""
+        return self.probabilities is None or self.as_base
+
+    @property
+    def in_own_model(self) -> np.ndarray:
+        """(nodes,) bool: those whose labels trained the user's own model, and never calibrate."""
+        return np.zeros(self.num_nodes, bool) if self.trained is None else self.trained
+
+    def reordered(self, order: np.ndarray) -> "Graph":
+        """The data that a model reads, with the nodes in another order."""
+        adjacency, features = seal(self.adjacency[order][:, order]), seal(self.features[order])
+        labels, ids = seal(self.labels[order]), seal(self.node_ids[order])
+        graph = Graph(self.name, adjacency, features, labels, self.class_names, ids)
+        if self.probabilities is None:
+            return graph
+        rows, trained = seal(self.probabilities[order]), self.in_own_model[order]
+        return replace(graph, probabilities=rows, trained=trained, as_base=self.as_base)
+
+    @property
+    def fingerprint(self) -> str:
+        """A hash of all that training reads. Names and ids are left out: they change no result."""
+        self._check_unchanged()
+        return self._fingerprint
+
+    @cached_property
+    def _fingerprint(self) -> str:
+        return self.fingerprint_with(self.labels)
+
+    def _check_unchanged(self) -> None:
+        """A sparse matrix's arrays can be swapped for others, as in `features.data = …`."""
+        for name in ARRAYS:
+            if not is_sealed(getattr(self, name)):
+                raise RcpError(
+                    f"The graph's `{name}` was changed after the graph was made, so stored results "
+                    "could be mistaken for its own. Make a new graph with Graph.from_edges."
+                )
+
+    def fingerprint_with(self, labels: np.ndarray) -> str:
+        """The fingerprint that it would have with these labels."""
+        self._check_unchanged()
+        digest = self._structure.copy()
+        for content in (labels.astype("<i8").tobytes(), *self._further_content()):
+            digest.update(content)
+        return digest.hexdigest()[:32]
+
+    @cached_property
+    def _structure(self) -> "hashlib._Hash":
+        digest = hashlib.sha256(json.dumps([self.features.shape, self.num_classes]).encode())
+        for matrix in (self.adjacency, self.features):
+            digest.update(matrix.indptr.astype("<i8").data)
+            for entries in blocks_of(matrix.nnz, 1):
+                digest.update(matrix.indices[entries].astype("<i8").data)
+        digest.update(np.ascontiguousarray(self.features.data, "<f4").data)
+        return digest
+
+    def _further_content(self) -> Iterator[bytes]:
+        if self.probabilities is not None:
+            yield self.probabilities.astype("<f8").tobytes()
+            yield self.in_own_model.tobytes() + bytes([self.as_base])
+        if self.given_parts is not None:
+            yield b"parts" + self.given_parts.astype("u1").tobytes()
+        if self.times is not None:
+            yield b"times" + self.times.astype("<f8").tobytes()
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Dask and `copy` cannot carry a hash that is under way."""
+        self._check_unchanged()
+        return {name: value for name, value in vars(self).items() if name != "_structure"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """NumPy hands back copies as writable, and the fingerprint has come along."""
+        vars(self).update(state)
+        for name in ARRAYS:
+            seal(state[name])
+
+    def __repr__(self) -> str:
+        return (
+            f"Graph({self.name!r}, {self.num_nodes} nodes, {self.num_edges} edges, "
+            f"{self.num_classes} classes)"
+        )
+
+    @classmethod
+    def from_edges(
+        cls,
+        edges: ArrayLike,
+        labels: ArrayLike | Sequence[Any],
+        features: Any = None,
+        *,
+        class_names: Sequence[str] | None = None,
+        node_ids: ArrayLike | None = None,
+        unknown: str | Sequence[str] | None = None,
+        name: str = "graph",
+    ) -> "Graph":
+        """Build a graph from arrays.
+
+        Args:
+            edges: (edges, 2) node positions. Direction, repeats and self-loops are dropped.
+            labels: One for each node: any values. None, a mark such as "NA", or a negative whole
+                number means "no label", unless the classes are -1 and 1. With `class_names` they
+                are positions in it.
+            features: (nodes, features), dense or sparse. Without, a node's row of A + I stands in.
+            class_names: The classes, in order.
+            node_ids: An id for each node. A predictor finds its nodes again by these.
+            unknown: Further labels that mean "no label". With "" among them, no other does.
+            name: What results call the graph.
+
+        Returns:
+            The graph.
+
+        Example:
+            >>> Graph.from_edges([(0, 1), (1, 0)], [1, 0], class_names=["no", "yes"]).num_edges
+            1
+        """
+        codes, names, on_labels = _encode(labels, class_names, as_texts(unknown))
+        adjacency, on_edges = _undirected(np.asarray(edges), len(codes))
+        ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
+        if ids.shape != codes.shape or not pd.Index(ids).is_unique:
+            raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
+        if features is None:
+            rows = _feature_rows(adjacency + sparse.eye_array(len(codes)), len(codes))
+            encoder: Encoder = AdjacencyEncoder(ids)
+        else:
+            rows = _feature_rows(features, len(codes))
+            encoder = MatrixEncoder(rows.shape[1])
+        arrays = seal(adjacency), seal(rows), seal(codes.astype(np.int64))
+        return cls(name, *arrays, tuple(names), ids, (*on_edges, *on_labels), encoder=encoder)
+
+    @classmethod
+    def from_pyg(cls, data: Any, *, name: str = "graph", masks: bool = False) -> "Graph":
+        """Read `edge_index`, `x` and `y` of a PyG `Data`.
+
+        Args:
+            data: The graph. A negative `y` means "unknown".
+            name: What results call the graph.
+            masks: Take its `train_mask`, `val_mask`, `calib_mask` and `test_mask` as the split.
+
+        Returns:
+            The graph, whose ids are the nodes' positions.
+
+        Example:
+            >>> from torch_geometric.datasets import KarateClub
+            >>> Graph.from_pyg(KarateClub()[0])
+            Graph('graph', 34 nodes, 78 edges, 4 classes)
+        """
+        if hasattr(data, "node_types"):
+            raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
+        if data.y is None or data.edge_index is None:
+            raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
+        labels = _plain(data.y).squeeze()
+        features = None if data.x is None else _plain(data.x)
+        if features is not None and labels.size != len(features) and labels.ndim < 2:
+            raise RcpError(
+                f"`y` has {labels.size:,} classes for the {len(features):,} nodes of `x`. Give one "
+                "for each node, with -1 where it is unknown."
+            )
+        graph = cls.from_edges(_plain(data.edge_index).T, labels, features, name=name)
+        unread = {
+            "Masks ignored; masks=True takes them as the split": [f"{one}_mask" for one in MASKS]
+            * (not masks),
+            "Edge weights and attributes ignored": ["edge_weight", "edge_attr"],
+        }
+        notes = [note for note, keys in unread.items() if any(key in data for key in keys)]
+        parts = _masked_parts(data, len(labels)) if masks else None
+        return replace(graph, given_parts=parts, notes=(*graph.notes, *notes))
+
+    @classmethod
+    def from_networkx(
+        cls,
+        graph: "nx.Graph[Any]",
+        label: str,
+        *,
+        features: Sequence[str] = (),
+        unknown: str | Sequence[str] | None = None,
+        name: str = "graph",
+    ) -> "Graph":
+        """Read a networkx graph.
+
+        Args:
+            graph: Its nodes become the ids, as text.
+            label: The node attribute that holds the class.
+            features: Node attributes that hold numbers or vectors.
+            unknown: As for `from_edges`.
+            name: What results call the graph.
+
+        Returns:
+            The graph.
+
+        Example:
+            >>> import networkx
+            >>> Graph.from_networkx(networkx.karate_club_graph(), "club").class_names
+            ('Mr. Hi', 'Officer')
+        """
+        attributes = [values for _, values in graph.nodes(data=True)]
+        known = sorted({str(key) for values in attributes for key in values})
+        if label not in known:
+            raise RcpError(f"No node has the attribute {label!r}. They have: {', '.join(known)}.")
+        try:
+            rows = [np.hstack([node[key] for key in features]) for node in attributes if features]
+            matrix = np.array(rows, dtype=np.float32) if features else None
+        except (KeyError, ValueError) as error:
+            raise RcpError(f"Every node needs numbers in each of {list(features)}.") from error
+        position = {node: index for index, node in enumerate(graph)}
+        return cls.from_edges(
+            [(position[source], position[target]) for source, target in graph.edges()],
+            [values.get(label) for values in attributes],
+            matrix,
+            node_ids=[str(node) for node in graph],
+            unknown=unknown,
+            name=name,
+        )
+
+
+def _plain(tensor: Any) -> np.ndarray:
+    tensor = tensor.detach().cpu().to_dense()
+    return (tensor.float() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat
+
+
+def _masked_parts(data: Any, nodes: int) -> np.ndarray:
+    parts = np.full(nodes, Part.UNUSED, np.uint8)
+    for prefix, part in MASKS.items():
+        if (mask := getattr(data, f"{prefix}_mask", None)) is None:
+            continue
+        chosen = mask.cpu().numpy().squeeze().astype(bool)
+        if chosen.shape != parts.shape:
+            raise RcpError(f"{prefix}_mask has the shape {chosen.shape}. Choose one split of it.")
+        if (parts[chosen] != Part.UNUSED).any():
+            raise RcpError(f"{prefix}_mask shares nodes with another mask.")
+        parts[chosen] = part
+    if Part.TRAIN not in parts:
+        raise RcpError("The PyG graph has no train_mask, or it marks no node.")
+    return parts
+
+
+def _encode(
+    labels: Any, names: Sequence[str] | None, unknown: list[str]
+) -> tuple[np.ndarray, Sequence[str], list[str]]:
+    """Each node's position among the class names, the names, and notes."""
+    if np.ndim(labels) != 1:
+        raise RcpError(f"Give one class for each node, not an array of shape {np.shape(labels)}.")
+    if names is None:
+        codes, names, notes = _classes(labels, unknown)
+    else:
+        codes, notes = np.asarray(labels), []
+        if not np.isin(codes, np.arange(UNLABELLED, len(names))).all():
+            raise RcpError(f"With {len(names)} class names, labels run from 0 to {len(names) - 1}.")
+    if not 2 <= len(names) <= MOST_CLASSES:
+        raise RcpError(
+            f"Classification needs at least two classes, and no more than {MOST_CLASSES} classes. "
+            f"This graph has {len(names):,}."
+        )
+    return codes, names, notes
+
+
+def _classes(labels: Any, unknown: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """The labels are checked as a file's column of classes is."""
+    cells = np.array(labels, dtype=object)
+    codes, values = pd.factorize(cells, sort=True)
+    column = Column("", codes, values).renamed(map(str, values))
+    is_number = pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float")
+    negatives = []
+    if is_number and ONLY_THESE not in unknown:
+        negatives = [str(one) for one in values[unknown_numbers(values.astype(float))]]
+    where = "The list of labels"
+    try:
+        column, notes = without_marks(column, [*unknown, *negatives], where)
+    except Question as question:
+        raise RcpError(question.in_python()) from None
+    check_classes(column, where)
+    if negatives:
+        notes.append(f"Taken to mean no label: {listing(negatives)}. {TO_KEEP}")
+    notes = [note.replace("--unknown ''", "unknown=''") for note in notes]
+    names = column.values.tolist()
+    return column.codes, names, notes + label_notes(column.codes, names)
+
+
+def _undirected(edges: np.ndarray, nodes: int) -> tuple[sparse.csr_array, tuple[str, ...]]:
+    if edges.size == 0:
+        edges = np.empty((0, 2), dtype=np.int64)
+    if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
+        raise RcpError(f"Edges are pairs of whole numbers, of shape (edges, 2), not {edges.shape}.")
+    if edges.size and not 0 <= edges.min() <= edges.max() < nodes:
+        raise RcpError(f"An edge ends outside the nodes, which run from 0 to {nodes - 1}.")
+    links = edges[edges[:, 0] != edges[:, 1]].astype(np.int32)
+    directed = sparse.csr_array((np.ones(len(links), bool), tuple(links.T)), shape=(nodes, nodes))
+    adjacency = sparse.csr_array(directed + directed.T, dtype=np.float32)
+    adjacency.sort_indices()
+    counts = {
+        "Self-loops dropped": len(edges) - len(links),
+        "Repeated or reversed edges merged": len(links) - adjacency.nnz // 2,
+    }
+    return adjacency, tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
+
+
+def _feature_rows(features: Any, nodes: int) -> sparse.csr_array:
+    matrix = to_csr(features)
+    if matrix.ndim != 2 or matrix.shape[0] != nodes or matrix.shape[1] == 0:
+        raise RcpError(f"Features need the shape ({nodes}, features), not {matrix.shape}.")
+    if not np.isfinite(matrix.data).all():
+        raise RcpError("Features must be finite numbers; some are infinite or missing.")
+    matrix.sum_duplicates()
+    matrix.eliminate_zeros()
+    return matrix

@@ -1,0 +1,46 @@
+"""Where a node stands in its graph."""
+
+import networkx as nx
+import numpy as np
+from scipy.sparse.csgraph import dijkstra
+
+from rcp_core.data.graph import Graph
+from rcp_core.data.matrices import blocks_of
+from rcp_core.data.split import UNLABELLED
+
+
+def degrees(graph: Graph) -> np.ndarray:
+    return np.diff(graph.adjacency.indptr)
+
+
+def neighbours(graph: Graph, node: int) -> np.ndarray:
+    return np.asarray(graph.adjacency[[node]].indices)
+
+
+def same_class_share(graph: Graph, labels: np.ndarray) -> np.ndarray:
+    """(nodes,) the share of labelled neighbours that have the node's class; NaN with none."""
+    labelled, same = np.zeros((2, graph.num_nodes))
+    for rows in blocks_of(graph.num_nodes, graph.adjacency.nnz // graph.num_nodes):
+        own, (nodes, others) = labels[rows], graph.adjacency[rows].tocoo().coords
+        labelled[rows] = np.bincount(nodes, labels[others] != UNLABELLED, len(own))
+        same[rows] = np.bincount(nodes, labels[others] == own[nodes], len(own))
+    return np.divide(same, labelled, out=np.full(graph.num_nodes, np.nan), where=labelled > 0)
+
+
+def hops_from(graph: Graph, sources: np.ndarray) -> np.ndarray:
+    """(nodes,) the distance to the nearest source; infinite where no path leads to one."""
+    if not len(sources):
+        return np.full(graph.num_nodes, np.inf)
+    return np.asarray(dijkstra(graph.adjacency, indices=sources, unweighted=True, min_only=True))
+
+
+def neighbourhood(graph: Graph, node: int, most: int) -> "nx.Graph[int]":
+    """The node and up to `most` of its neighbours, each with its place as the attribute `at`."""
+    members = np.concatenate([[node], neighbours(graph, node)[:most]])
+    local = nx.from_scipy_sparse_array(graph.adjacency[members][:, members])
+    local = nx.relabel_nodes(local, dict(enumerate(members.tolist())))
+    # Neighbours that know each other stand side by side on the ring.
+    ring = list(nx.dfs_preorder_nodes(local.subgraph(members[1:].tolist())))
+    places = nx.shell_layout(local, [[node], ring] if ring else None, scale=2)
+    nx.set_node_attributes(local, places, "at")
+    return local

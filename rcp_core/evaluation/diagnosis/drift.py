@@ -1,0 +1,197 @@
+"""Labels up to some time, and the sets of the nodes that came later, under each repair."""
+
+import math
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+from scipy.special import betaincinv
+
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.intervals import wilson
+from rcp_core.conformal.threshold import ALPHA, threshold_rank
+from rcp_core.data.datasets.catalogue import load_graph
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.evaluation.measuring import BAND, Evaluation
+from rcp_core.predict.adjustments import APPROXIMATE
+from rcp_core.predict.policy import PLAIN, REWEIGHTINGS, Policy
+from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.report import SAMPLE, PredictionReport, on_new_labels, sample_to_label
+from rcp_core.predict.shift import Shift
+
+OPENING_GRAPH, OPENING_TIME = "pubmed-years", 1990.0
+FEWEST_LABELS = 40  # on each side of a stop
+MOST_STOPS = 50
+MOST_PERIODS, NODES_A_PERIOD = 12, 50
+
+
+@dataclass(frozen=True)
+class Repair:
+    title: str
+    policy: Policy
+    guarantee: str
+    condition: str
+
+
+REPAIRS = {
+    "none": Repair("No repair", PLAIN, "None", ""),
+    "class": Repair(
+        "Each class",
+        Policy(group_by="class"),
+        "Only if classes keep their look",
+        "A threshold for each class holds if the classes' shares are all that has shifted.",
+    ),
+    **{
+        name: Repair(REWEIGHTINGS[name], Policy(reweight=name), "Approximate", condition)
+        for name, condition in APPROXIMATE.items()
+    },
+    "new": Repair(
+        "New labels",
+        Policy(calibrate_on="new"),
+        "Exact, on average over samples",
+        "The guarantee is exact, because the new labels are a random sample of the later nodes. "
+        "It is about all of those together, not about each period.",
+    ),
+}
+
+
+def _times(graph: Graph) -> np.ndarray:
+    assert graph.times is not None
+    return graph.times
+
+
+def _free(graph: Graph) -> np.ndarray:
+    """(nodes,) bool: a label that no model has seen yet."""
+    return np.asarray((graph.labels != UNLABELLED) & ~graph.in_own_model)
+
+
+def stops(graph: Graph) -> list[float]:
+    """Round times that leave enough labels on both sides. Each labels more than the one before."""
+    times = np.sort(_times(graph)[_free(graph) & np.isfinite(_times(graph))])
+    if len(times) < 2 * FEWEST_LABELS or times[FEWEST_LABELS - 1] == times[-FEWEST_LABELS]:
+        raise RcpError(
+            f"To watch a shift, some time must have {FEWEST_LABELS} labelled nodes up to it and "
+            f"{FEWEST_LABELS} after it. Label more nodes, or give finer times."
+        )
+    first, last = times[FEWEST_LABELS - 1], times[-FEWEST_LABELS]
+    digits = -math.floor(math.log10((last - first) / MOST_STOPS))
+    units = np.array([1, 2, 5, 10]) * 10.0**-digits
+    step = units[np.argmax((last - first) / units <= MOST_STOPS)]
+    grid = np.round(np.arange(first // step, last // step + 1) * step, digits)
+    grid = grid[(grid >= first) & (grid < last)]
+    _, distinct = np.unique(np.searchsorted(times, grid, side="right"), return_index=True)
+    return [float(one) for one in grid[distinct]]
+
+
+def labelled_up_to(graph: Graph, until: float) -> Graph:
+    """Without its times, so that the labels that remain are split at random."""
+    kept = (_times(graph) <= until) | graph.in_own_model
+    labels = np.where(kept, graph.labels, UNLABELLED)
+    return replace(graph, labels=labels, times=None, given_parts=None)
+
+
+def opening() -> Graph:
+    """What the app's Shift page trains on first."""
+    return labelled_up_to(load_graph(OPENING_GRAPH), OPENING_TIME)
+
+
+@dataclass(frozen=True, eq=False)
+class Drift:
+    graph: Graph  # with its times, and the later labels that judge the sets
+    until: float
+    evaluation: Evaluation  # of `labelled_up_to`, with one threshold
+
+    @property
+    def nbytes(self) -> int:
+        return self.graph.nbytes + 2 * len(REPAIRS) * self.evaluation.first_scored.scores.nbytes
+
+    @cached_property
+    def plain(self) -> Prediction:
+        """Every held-out label calibrates, and the later nodes alone are to be predicted."""
+        early, run = self.evaluation.graph, self.evaluation.first_run
+        parts = run.split.parts(early.labels, np.ones(len(run.split.pool), bool))
+        parts[(parts == Part.UNLABELLED) & ~(_times(self.graph) > self.until)] = Part.UNUSED
+        return replace(self.evaluation.first_split, parts=parts)
+
+    @cached_property
+    def _in_random_order(self) -> np.ndarray:
+        seed = self.evaluation.first_run.settings.seed
+        return sample_to_label(self.plain, seed, self.graph.num_nodes)
+
+    @cached_property
+    def sample(self) -> np.ndarray:
+        """The later nodes whose labels stand in for new ones. It is at most half of them."""
+        later = self._in_random_order[self.graph.labels[self._in_random_order] != UNLABELLED]
+        return np.asarray(later[: min(SAMPLE, len(later) // 2)])
+
+    @cached_property
+    def judged(self) -> np.ndarray:
+        """The same nodes for every repair."""
+        later = np.setdiff1d(self.plain.to_predict, self.sample)
+        return np.asarray(later[self.graph.labels[later] != UNLABELLED])
+
+    def to_label(self) -> pd.DataFrame:
+        """Random later nodes: of those that really lack a label, if any does."""
+        later = self._in_random_order
+        lacking = later[self.graph.labels[later] == UNLABELLED]
+        nodes = (lacking if len(lacking) else later)[:SAMPLE]
+        return pd.DataFrame({"node": self.graph.node_ids[nodes], "label": ""})
+
+    def report(self, repair: str, alpha: float = ALPHA.default) -> PredictionReport:
+        plain, policy = self.plain, REPAIRS[repair].policy
+        if policy.calibrate_on == "new":
+            given = np.full(self.graph.num_nodes, UNLABELLED)
+            given[self.sample] = self.graph.labels[self.sample]
+            plain = on_new_labels(plain, given)
+        seed, encoder = self.evaluation.first_run.settings.seed, self.evaluation.encoder
+        return PredictionReport(plain, alpha, policy, seed, encoder)
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        return self.report("none").shift
+
+    @cached_property
+    def _p_values(self) -> dict[str, np.ndarray]:
+        """No repair's p-values depend on α."""
+        return {name: self.report(name).prediction.p_values[self.judged] for name in REPAIRS}
+
+    @cached_property
+    def _periods(self) -> tuple[np.ndarray, pd.DataFrame]:
+        """Each judged node's, and their times. They are about equally large."""
+        times = _times(self.graph)[self.judged]
+        count = min(max(len(times) // NODES_A_PERIOD, 1), MOST_PERIODS)
+        ends = np.quantile(times, np.arange(1, count + 1) / count, method="lower")
+        codes = np.searchsorted(np.unique(ends), times)
+        spans = pd.Series(times).groupby(codes).agg(time="mean", first="min", last="max")
+        return codes, spans
+
+    def over_time(self, repair: str, alpha: float) -> pd.DataFrame:
+        codes, spans = self._periods
+        return spans.assign(**self._measured(repair, alpha, codes))
+
+    def overall(self, alpha: float) -> pd.DataFrame:
+        """A row for each repair."""
+        everyone = np.zeros(len(self.judged), int)
+        rows = {name: self._measured(name, alpha, everyone) for name in REPAIRS}
+        return pd.DataFrame(
+            {name: {k: v[0] for k, v in one.items()} for name, one in rows.items()}
+        ).T
+
+    def _measured(self, repair: str, alpha: float, codes: np.ndarray) -> dict[str, np.ndarray]:
+        sets, nodes = self._p_values[repair] > alpha, np.bincount(codes)
+        sizes = sets @ np.ones(sets.shape[1])
+        covered = sets[np.arange(len(sets)), self.graph.labels[self.judged]]
+        each = {"coverage": covered, "size": sizes, "full": sizes == sets.shape[1]}
+        means = {name: np.bincount(codes, values) / nodes for name, values in each.items()}
+        low, high = wilson(means["coverage"], nodes)
+        return means | {"nodes": nodes, "low": low, "high": high}
+
+    def luck(self, alpha: float) -> tuple[float, float] | None:
+        """The true coverage of nine such samples in ten, if they are enough for a threshold."""
+        size = len(self.sample)
+        if (rank := threshold_rank(size, alpha)) > size:
+            return None
+        low, high = betaincinv(rank, size + 1 - rank, BAND)
+        return float(low), float(high)

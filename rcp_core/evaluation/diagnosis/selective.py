@@ -1,0 +1,184 @@
+"""Decisions on one result, beside the error that they really make on its test nodes."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.intervals import wilson
+from rcp_core.conformal.threshold import ALPHA
+from rcp_core.data.split import Part
+from rcp_core.data.splitter import SPLIT_BY_TIME
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.predict.adjustments import adjusted, shortlisted
+from rcp_core.predict.caveats import caveat
+from rcp_core.predict.policy import PLAIN, Policy
+from rcp_core.predict.prediction import Prediction, spelled_sets
+from rcp_core.predict.report import PredictionReport
+from rcp_core.predict.shift import Shift, shift_of
+from rcp_core.predict.shift.fresh_labels import check_labels
+
+MAX_ERRORS = (0.005, *(step / 100 for step in (*range(1, 11), 12, 14, 16, 18, 20, 25, 30)))
+
+
+@dataclass(frozen=True)
+class DecisionCounts:
+    """Of one bound. The last three count test nodes."""
+
+    targets: int
+    decided: int
+    tested: int
+    tested_decided: int
+    wrong: int
+
+    @property
+    def share(self) -> float:
+        return self.decided / self.targets if self.targets else np.nan
+
+    @property
+    def error(self) -> tuple[float, float, float]:
+        """And the ends of its 95% interval. NaN where no test node is decided."""
+        if not self.tested_decided:
+            return np.nan, np.nan, np.nan
+        low, high = wilson(seen := self.wrong / self.tested_decided, self.tested_decided)
+        return seen, float(low), float(high)
+
+
+@dataclass(frozen=True, eq=False)
+class SelectiveEvaluation:
+    """The unlabelled nodes are the ones to decide. Where there are none, the test nodes are."""
+
+    evaluation: Evaluation
+    policy: Policy  # its confidence, its groups, and whether to decide despite a shift
+
+    @property
+    def nbytes(self) -> int:
+        return 4 * self.evaluation.first_split.scores.nbytes + 100 * self.evaluation.graph.num_nodes
+
+    @cached_property
+    def checked(self) -> PredictionReport:
+        """With test nodes."""
+        return self._findings(self.evaluation.first_split)
+
+    @cached_property
+    def used(self) -> PredictionReport:
+        """With the calibration nodes that files get."""
+        exported = self.evaluation.exported
+        has_more = len(exported.calibration_nodes) > len(self.checked.plain.calibration_nodes)
+        return self._findings(exported) if has_more and len(exported.to_predict) else self.checked
+
+    def _findings(self, plain: Prediction) -> PredictionReport:
+        return PredictionReport(replace(plain, safe=True), ALPHA.default, self.policy)
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        """Test nodes are tested too if the user chose them. Random ones cannot have shifted."""
+        evaluation, plain = self.evaluation, self.checked.plain
+        if not evaluation.split_caveat:
+            return evaluation.shift
+        checks = check_labels(plain, plain.graph.labels, ALPHA.default)
+        return shift_of(plain, evaluation.first_run.settings.seed, evaluation.encoder, checks)
+
+    @property
+    def is_shifted(self) -> bool:
+        """Whether the alarm sounds, or the nodes to decide are later than the calibration nodes."""
+        is_later = self.evaluation.split_caveat == SPLIT_BY_TIME
+        return is_later or bool(self.shift and self.shift.is_alarming)
+
+    @property
+    def is_promised(self) -> bool:
+        return not (self.is_shifted or self.evaluation.split_caveat)
+
+    @property
+    def is_withheld(self) -> bool:
+        """If so, an `DecisionCounts` says what would be decided, and the files hold no decision."""
+        return self.is_shifted and not self.policy.despite_shift
+
+    def decided(self, of: PredictionReport, max_error: float) -> np.ndarray:
+        """(nodes,) bool, by the calibration nodes of `checked` or of `used`."""
+        return of.decider.decided(max_error) & (not self.is_withheld)
+
+    @cached_property
+    def has_unlabelled(self) -> bool:
+        return Part.UNLABELLED in self.used.plain.parts
+
+    @cached_property
+    def is_target(self) -> np.ndarray:
+        wanted = Part.UNLABELLED if self.has_unlabelled else Part.TEST
+        return np.asarray(self.used.plain.parts == wanted)
+
+    @cached_property
+    def is_wrong(self) -> np.ndarray:
+        """(nodes,) test nodes whose likeliest class is not their own."""
+        plain = self.checked.plain
+        return np.asarray(plain.is_test & (plain.top != plain.graph.labels))
+
+    def outcome(self, max_error: float) -> DecisionCounts:
+        return DecisionCounts(*(int(mask.sum()) for mask in self._masks(max_error)))
+
+    def by_group(self, max_error: float) -> dict[int, DecisionCounts]:
+        """By the group's code, for those that have nodes to decide, the largest first."""
+        if not (groups := self.used.decider.groups):
+            return {}
+        counts = np.array(
+            [
+                np.bincount(groups[0][one], minlength=len(groups[1]))
+                for one in self._masks(max_error)
+            ]
+        )
+        order = np.argsort(-counts[0], kind="stable")[: np.count_nonzero(counts[0])]
+        return {code: DecisionCounts(*counts[:, code].tolist()) for code in order.tolist()}
+
+    def _masks(self, max_error: float) -> tuple[np.ndarray, ...]:
+        decided = self.used.decider.decided(max_error) & self.is_target
+        is_test = self.checked.plain.is_test
+        tested = self.checked.decider.decided(max_error) & is_test
+        return self.is_target, decided, is_test, tested, tested & self.is_wrong
+
+    @cached_property
+    def curve(self) -> pd.DataFrame:
+        """A row for each of MAX_ERRORS."""
+        rows = [(one.share, *one.error) for one in map(self.outcome, MAX_ERRORS)]
+        return pd.DataFrame(rows, MAX_ERRORS, ["share", "error", "low", "high"])
+
+    def sets(self, of: PredictionReport, alpha: float, pac: bool) -> tuple[Prediction, list[str]]:
+        """The sets of `checked` or of `used`, and their warnings."""
+        return adjusted(of.plain, self._policy_of_sets(pac), alpha, of.groups)
+
+    def shortlists(
+        self, of: PredictionReport, max_error: float, alpha: float, pac: bool
+    ) -> tuple[Prediction, list[str]]:
+        """As `sets`, but with its shortlist in the place of the set of each node for review."""
+        sets, said = self.sets(of, alpha, pac)
+        for_review, policy = ~self.decided(of, max_error), self._policy_of_sets(pac)
+        lists, on_lists = shortlisted(sets, for_review, policy, alpha, of.groups)
+        return lists, [*filter(None, [caveat(sets, alpha)]), *said, *on_lists]
+
+    def _policy_of_sets(self, pac: bool) -> Policy:
+        """Uncalibrated sets stay as they are."""
+        return replace(self.policy, pac=pac) if self.evaluation.rule.calibrated else PLAIN
+
+    def tested_shortlists(
+        self, max_error: float, alpha: float, pac: bool
+    ) -> tuple[int, float, float] | None:
+        """The test nodes for review, the share whose shortlist holds their class, and its size."""
+        plain = self.checked.plain
+        nodes = np.flatnonzero(plain.is_test & ~self.decided(self.checked, max_error))
+        if not len(nodes):
+            return None
+        lists = self.shortlists(self.checked, max_error, alpha, pac)[0].sets(alpha)[nodes]
+        held = lists[np.arange(len(nodes)), plain.graph.labels[nodes]]
+        return len(nodes), float(held.mean()), float(lists.sum(axis=1).mean())
+
+    def table(self, max_error: float, alpha: float, pac: bool) -> pd.DataFrame:
+        """The nodes to decide, the least sure first. `decision` is blank for "review"."""
+        used, decided = self.used, self.decided(self.used, max_error)
+        rows = self.sets(used, alpha, pac)[0].table(alpha)
+        lists = self.shortlists(used, max_error, alpha, pac)[0].sets(alpha)
+        rows = rows.drop(columns=["part", "label"]).assign(
+            top_probability=used.decider.certainty,
+            decision=rows["prediction"].where(decided, ""),
+            shortlist=np.where(decided, "", spelled_sets(lists, used.plain.graph.class_names)),
+        )
+        return rows[self.is_target].sort_values("top_probability", kind="stable")

@@ -1,0 +1,90 @@
+"""How near a method came to its goal, beside the base model and the untrained control."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.intervals import Interval
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.pairing import paired_interval
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.models.goals import CONTROL, Goal, goal_in
+from rcp_core.models.model import Model
+from rcp_core.models.settings import changed
+
+
+def goal_value(scored: ResplitScores, goal: Goal, alpha: float) -> float:
+    """Over the test nodes of the goal's class, in all the re-splits. NaN with none."""
+    own = scored.labels[scored.resplits.pool] == goal.own
+    tested = ~scored.resplits.calibrates[:, own]
+    sets = np.array([one[own] for one in scored.sets(alpha)])
+    return float(goal.counted(sets)[tested].mean()) if tested.any() else np.nan
+
+
+@dataclass(frozen=True, eq=False)
+class GoalEvaluation:
+    """Each run is measured on its own goal, since its own validation nodes may have chosen it."""
+
+    chosen: Evaluation
+    base: Evaluation
+
+    @classmethod
+    def of(cls, chosen: Evaluation, base: Evaluation) -> "GoalEvaluation | None":
+        return cls(chosen, base) if goal_in(chosen.first_run.model.weights) else None
+
+    @cached_property
+    def goals(self) -> list[Goal]:
+        return list(filter(None, (goal_in(run.model.weights) for run in self.chosen.runs)))
+
+    def control(self, weight: float) -> Evaluation:
+        """The base model under the costs of the same goals."""
+        runs = []
+        for run, goal in zip(self.base.runs, self.goals, strict=True):
+            settings = changed(run.settings, {"method": CONTROL, "lambda_": weight})
+            model = Model(settings, run.model.nodes, goal.as_weights(), run.model)
+            runs.append(replace(run, model=model))
+        return replace(self.base, runs=runs)
+
+    def values(self, side: Evaluation, alpha: float) -> np.ndarray:
+        """(runs,)"""
+        pairs = zip(side.scored, self.goals, strict=True)
+        return np.array([goal_value(scored, goal, alpha) for scored, goal in pairs])
+
+    def trade_off(self, sides: Sequence[Evaluation], alpha: float) -> pd.DataFrame:
+        """A row for each side: its λ, the goal's value, and the mean size."""
+        rows = [
+            (
+                one.first_run.settings.lambda_,
+                self.values(one, alpha).mean(),
+                one.summary(alpha)["size"],
+            )
+            for one in sides
+        ]
+        return pd.DataFrame(rows, columns=["lambda_", "value", "size"])
+
+    def change(self, side: Evaluation, alpha: float) -> Interval:
+        ours, theirs = (one.by_seed(self.values(one, alpha)) for one in (side, self.base))
+        return paired_interval(ours, theirs, "value")
+
+    @cached_property
+    def sides(self) -> dict[str, Evaluation]:
+        """By method."""
+        settings = self.chosen.first_run.settings
+        control = self.control(settings.lambda_)
+        return {"base": self.base, CONTROL: control, settings.method: self.chosen}
+
+    def facts(self, alpha: float) -> dict[str, Any]:
+        """Plain values: the classes of each run, and each side's goal, size and coverage."""
+        names = self.chosen.graph.class_names
+        facts: dict[str, Any] = {
+            "classes": [[names[at] for at in one.classes] for one in self.goals]
+        }
+        for name, side in self.sides.items():
+            value, figures = float(self.values(side, alpha).mean()), side.summary(alpha)
+            facts[name] = {"value": None if np.isnan(value) else value}
+            facts[name] |= {metric: figures[metric] for metric in ("size", "coverage")}
+        return facts

@@ -1,0 +1,1 @@
+"""Results as HTML reports, with the commands that reproduce them."""

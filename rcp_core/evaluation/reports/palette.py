@@ -1,0 +1,57 @@
+"""One colour for each thing, the same on every page.
+
+The hues are Okabe and Ito's and Paul Tol's, which stay distinct under colour blindness. Only their
+mid-tones are used, so each reads on the light and on the dark theme.
+"""
+
+from rcp_core.conformal.scores import SCORES
+from rcp_core.models.methods import METHODS
+
+BLUE, ORANGE, GREEN, PINK = "#1F83C3", "#E69F00", "#009E73", "#CC79A7"
+SKY, RED, GREY, YELLOW = "#56B4E9", "#D55E00", "#8593A3", "#CDBE2B"
+TEAL, PLUM, OLIVE, INDIGO = "#44AA99", "#AA4499", "#999933", "#7A6FD0"
+ROSE, BROWN, LIME, WINE = "#EE8899", "#A6761D", "#7DBB55", "#B03A5B"
+
+CATEGORIES = (
+    *(BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INDIGO),
+    *(BROWN, TEAL, PLUM, OLIVE, ROSE, LIME, WINE),
+)
+SET_SIZES = (PLUM, SKY, ORANGE, RED, WINE)  # empty, 1, 2, 3, more
+GUIDE = GREY
+NEUTRAL, INK = "#E9ECF0", "#18222E"  # a pale cell, and the text on it
+
+_SCORE_COLOURS = (ORANGE, GREEN, TEAL, PINK, OLIVE, BROWN, SKY, INDIGO, RED)
+_METHOD_COLOURS = (
+    GREY,
+    BLUE,
+    RED,
+    INDIGO,
+    BROWN,
+    WINE,
+    TEAL,
+    PLUM,
+    OLIVE,
+    ROSE,
+    LIME,
+    YELLOW,
+    SKY,
+    ORANGE,
+    GREEN,
+)
+
+
+def category(index: int) -> str:
+    return CATEGORIES[index % len(CATEGORIES)]
+
+
+def of_score(name: str) -> str:
+    return _SCORE_COLOURS[list(SCORES).index(name) % len(_SCORE_COLOURS)]
+
+
+def of_method(name: str) -> str:
+    return _METHOD_COLOURS[list(METHODS).index(name) % len(_METHOD_COLOURS)]
+
+
+def faint(colour: str, opacity: float = 0.18) -> str:
+    red, green, blue = bytes.fromhex(colour.removeprefix("#"))
+    return f"rgba({red},{green},{blue},{opacity})"

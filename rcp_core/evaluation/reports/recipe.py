@@ -1,0 +1,100 @@
+"""The command, and the Python lines, that give a result again."""
+
+import shlex
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from rcp_core.base.options import off_default
+from rcp_core.base.questions import flag_words, keywords
+from rcp_core.conformal.rule import Rule
+from rcp_core.data.splitter import LARGEST_SEED
+from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.models.applicable import settings_read
+from rcp_core.models.settings import Settings, effective, with_method
+from rcp_core.predict.policy import PLAIN, Policy
+
+# A predictor keeps what these chose, and `rcp fit` and `rcp predict` settle `as_base` themselves.
+ONLY_TO_FIT = ("feature_columns", "trained_column", "split_column", "time_column", "as_base")
+
+
+@dataclass(frozen=True, eq=False)
+class Origin:
+    """Where a graph came from: a public function, and the arguments that it was given."""
+
+    function: Literal["load_graph", "read_graph", "read_model"]
+    arguments: Mapping[str, Any]
+
+    def flags(self, without: Collection[str] = ()) -> dict[str, Any]:
+        given = {name: one for name, one in self.arguments.items() if name not in without}
+        return {"dataset": given.pop("name"), **given} if "name" in given else given
+
+
+@dataclass(frozen=True, eq=False)
+class Recipe:
+    origin: Origin
+    settings: Settings  # the method's, and those that only the base model beside it reads
+    runs: int
+    rule: Rule
+    alpha: float
+    sets: MeasuredSets = PLAIN_SETS
+
+    @classmethod
+    def of(cls, origin: Origin, chosen: Evaluation, base: Evaluation, alpha: float) -> "Recipe":
+        read = [settings_read(one.graph, one.first_run.settings) for one in (base, chosen)]
+        settings = Settings(**read[0] | read[1])
+        return cls(origin, settings, len(chosen.runs), chosen.rule, alpha, chosen.sets)
+
+    def command(self) -> str:
+        flags = self.origin.flags()
+        words, training = ["rcp", "run"], off_default(self.settings)
+        if "model" in flags and not flags.pop("as_base", False):
+            words = ["rcp", "sets", _positional(flags.pop("model"))]
+            training = {field: value for field, value in training.items() if field == "seed"}
+        flags |= training | off_default(self.rule) | off_default(self.sets) | {"alpha": self.alpha}
+        flags |= {"runs": self.runs} if self.runs > 1 else {}
+        return _line(words, flags)
+
+    def python(self) -> str:
+        """It prints the method's figures, then the base model's."""
+        function = self.origin.function
+        seeds = [(self.settings.seed + run) % (LARGEST_SEED + 1) for run in range(self.runs)]
+        sets = keywords({"alpha": self.alpha} | off_default(self.rule) | off_default(self.sets))
+        lines = [
+            f"from rcp_core import Settings, evaluate, {function}, train\n",
+            f"graph = {function}({keywords(self.origin.arguments)})",
+        ]
+        sides = {"runs": effective(self.settings)}
+        if self.settings.method != "base":
+            sides["base"] = with_method(self.settings, "base")
+        for name, settings in sides.items():
+            values = {
+                field: value for field, value in off_default(settings).items() if field != "seed"
+            }
+            chosen = ", ".join(filter(None, [keywords(values), "seed=seed"]))
+            lines.append(f"{name} = [train(graph, Settings({chosen})) for seed in {seeds}]")
+            lines.append(f"print(evaluate(graph, {name}, {sets}))")
+        return "\n".join(lines)
+
+
+def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> str:
+    flags = origin.flags(without=["as_base"]) | off_default(settings) | off_default(rule)
+    return _line(["rcp", "fit"], flags | {"save": file})
+
+
+def predict_command(file: str, origin: Origin, alpha: float, policy: Policy = PLAIN) -> str:
+    flags = origin.flags(without=ONLY_TO_FIT) | {
+        "alpha": alpha,
+        **off_default(policy),
+        "out": "sets.csv",
+    }
+    return _line(["rcp", "predict", _positional(file)], flags)
+
+
+def _line(words: list[str], flags: Mapping[str, Any]) -> str:
+    return shlex.join([*words, *flag_words(flags)])
+
+
+def _positional(file: str) -> str:
+    return f"./{file}" if file.startswith("-") else file

@@ -1,1 +1,0 @@
-"""Graphs: the value itself, where they come from, their splits and their layouts."""

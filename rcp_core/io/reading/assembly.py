@@ -1,0 +1,187 @@
+"""From parsed files and a plan to a graph, with a note for every clean-up."""
+
+from collections import defaultdict
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from rcp_core.base.errors import RcpError
+from rcp_core.data.columns import BLANK, Column, listing
+from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.encoding import Encoder
+from rcp_core.data.graph import Graph
+from rcp_core.data.labels import label_notes
+from rcp_core.data.measures import degrees
+from rcp_core.data.sealing import seal
+from rcp_core.data.split import Part
+from rcp_core.io.reading import classes, linking, splits
+from rcp_core.io.reading.features import feature_matrix
+from rcp_core.io.reading.plan import REMEMBERED, ColumnPlan, Columns
+from rcp_core.io.reading.probabilities import read_output
+from rcp_core.io.reading.sources import ROW_NUMBERS, Source, id_column
+from rcp_core.io.reading.tables import Table
+
+
+def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Graph:
+    """`as_base` lets a user's model stand in for the base model."""
+    for name, question in plan.questions.items():
+        raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
+    for doubt in plan.doubts:
+        raise doubt
+    assert plan.labels is not None  # it is settled once nothing is left to ask
+    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
+    nodes, ids, links, edge_notes = _linked(source, chosen)
+    column = classes.label_column(nodes, chosen.label_column)
+    kept = set(plan.labels.values)
+    column = column.renamed(value if value in kept else "" for value in column.values)
+    output, encoder = None, None
+    if source.is_model:
+        labels, names, output, more = _model(source, nodes, column, plan, as_base)
+        features = output["probabilities"]
+    else:
+        labels, names = _labels(source, nodes, column, known)
+        features, encoder, more = _features(source, nodes, plan)
+    name = source.file.name + " (file)" * (source.file.name in DATASETS)
+    graph = Graph.from_edges(links, labels, features, class_names=names, node_ids=ids, name=name)
+    read = f"Ids from {chosen.id_column!r}"
+    read += f", and classes from {chosen.label_column!r}" * bool(chosen.label_column)
+    notes = [read, *source.notes, *plan.label_notes, *more]
+    if chosen.split_column:
+        notes.append(f"Split as {chosen.split_column!r} says, and not at random")
+    if not known:
+        notes += label_notes(labels, names)
+    notes += edge_notes
+    if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
+        notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
+    times = splits.read_times(nodes, chosen.time_column) if chosen.time_column else None
+    if times is not None and len(undated := graph.node_ids[np.isnan(times)]):
+        first = listing(undated[:3].tolist())
+        notes.append(f"Nodes without a time, whose labels are not used: {len(undated):,} ({first})")
+    read_with = {role: getattr(chosen, role) for role in REMEMBERED}
+    if not chosen.class_names:  # the headers tell the classes, and a later file has its own
+        read_with["class_columns"] = None
+    graph = replace(
+        graph,
+        notes=(*notes, *graph.notes),
+        given_parts=splits.read_parts(nodes, chosen.split_column) if chosen.split_column else None,
+        times=times,
+        encoder=encoder or graph.encoder,
+        raw=nodes.columns,
+        read_with=read_with,
+    )
+    return replace(graph, **output) if output else graph
+
+
+def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
+    """The table's rows that are nodes, their ids, (edges, 2) positions among them, and notes."""
+    nodes, edges, name, notes = source.nodes, source.edges, str(chosen.id_column), list[str]()
+    key = source.key or name
+    for column in filter(nodes.columns.__contains__, dict.fromkeys((key, name))):
+        nodes, dropped = linking.with_ids(nodes, column)
+        notes += dropped
+    if edges is None:
+        if source.links is not None and notes:
+            raise RcpError(f"Some rows of {nodes.name} have no id in {name!r}. Each needs one.")
+        counted = name not in nodes.columns
+        ids = (
+            ROW_NUMBERS[name] + np.arange(len(nodes.rows))
+            if counted
+            else nodes.columns[name].texts()
+        )
+        return nodes, ids, np.empty(0) if source.links is None else source.links, notes
+    ends = str(chosen.source_column), str(chosen.target_column)
+    if chosen.weight_column:
+        edges, dropped = linking.with_ties_only(edges, chosen.weight_column)
+        notes += dropped
+    keys, shown = id_column(nodes, key), id_column(nodes, name).texts()
+    if chosen.unlisted_nodes == "keep":
+        new = np.array(linking.unlisted_ids(keys, [edges.columns[end] for end in ends]), object)
+        source.file.check("nodes", count := len(shown) + len(new))
+        source.file.check("cells", count * len(nodes.columns))
+        source.file.check("numbers", count * sum(one.width for one in nodes.columns.values()))
+        nodes = nodes.take(np.append(np.arange(len(shown)), np.full(len(new), BLANK)))
+        keys, shown = Column.of(key, np.append(keys.texts(), new)), np.append(shown, new)
+        notes += [f"Nodes that only the edges name, kept to be predicted: {len(new):,}"] * bool(
+            len(new)
+        )
+    links, more = linking.edge_positions(
+        keys, edges, ends, chosen.unlisted_nodes, not source.is_model
+    )
+    return nodes, shown, links, notes + more
+
+
+def _labels(
+    source: Source, nodes: Table, column: Column, known: tuple[str, ...]
+) -> tuple[np.ndarray, list[str]]:
+    titles = classes.titles_of(column.values, source.class_names)
+    if known:
+        fitted = (value if value in known else title for value, title in titles.items())
+        return classes.later_labels(column.renamed(fitted), known)
+    labels, names = classes.read_labels(nodes, column, source.file.limits)
+    return labels, [titles[name] for name in names]
+
+
+def _features(
+    source: Source, nodes: Table, plan: ColumnPlan
+) -> tuple[Any, Encoder | None, list[str]]:
+    used, chosen = plan.chosen.feature_columns or (), plan.chosen
+    if plan.like and not source.stated.get("feature_columns"):
+        return None, None, []
+    by_reason = defaultdict(list)
+    for name, reason in plan.left_out.items():
+        if name not in (source.key, chosen.id_column, chosen.label_column):
+            by_reason[name in used, reason].append(name)
+    notes = [
+        f"Used as a feature although {why}, which flatters the results: {listing(names)}"
+        if is_used
+        else f"Not a feature, as {why}: {listing(names)}"
+        for (is_used, why), names in by_reason.items()
+    ]
+    if not used:
+        stand_in = "No features: each node's row of the adjacency matrix stands in"
+        return None, None, [stand_in, *notes]
+    matrix, encoder, more = feature_matrix(nodes, used, source.file.limits)
+    return matrix, encoder, [f"Features: {listing(used, 6)}", *notes, *more]
+
+
+def _model(
+    source: Source, nodes: Table, column: Column, plan: ColumnPlan, as_base: bool
+) -> tuple[np.ndarray, list[str], dict[str, Any], list[str]]:
+    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
+    columns = chosen.class_columns or ()
+    if as_base and source.edges is None and source.links is None:
+        raise RcpError("Conformal training on your model's output needs the edges too.")
+    source.file.limits.check_classes(
+        len(nodes.rows), max(len(columns), len(column.values)), nodes.name
+    )
+    labels, names, rows, notes = read_output(
+        nodes, column, columns, known, chosen.class_names or (), chosen.logits
+    )
+    trained = splits.read_trained(nodes, chosen.trained_column)
+    if chosen.split_column:
+        trained |= splits.read_parts(nodes, chosen.split_column) <= Part.VALIDATION
+    free = (labels >= 0) & ~trained
+    if free.sum() < 2 and not plan.like:
+        raise RcpError(
+            f"{nodes.name} has {free.sum() or 'no'} labels in {chosen.label_column!r} on rows that "
+            "did not train the model. Calibration needs such rows: 9 for α = 0.1."
+        )
+    notes.insert(0, f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}")
+    if others := nodes.columns.keys() - {*columns, *plan.taken(source)}:
+        notes.append(f"Columns ignored: {listing(sorted(others))}")
+    output = {"probabilities": seal(rows), "trained": trained, "as_base": as_base}
+    if plan.like:
+        return labels, names, output, notes
+    if (rows[free, labels[free]] == rows[free].max(axis=1)).all():
+        notes.append(
+            f"Warning: {chosen.label_column!r} is the model's top class in every row. If it is a "
+            "prediction, the sets mean nothing: name the truth with --label-column"
+        )
+    notes.append(
+        f"Rows that trained the model, by {chosen.trained_column or chosen.split_column!r}, "
+        f"and never calibrate: {trained.sum():,}"
+        if trained.any()
+        else "No row is marked as having trained the model. If one did, there is no guarantee"
+    )
+    return labels, names, output, notes

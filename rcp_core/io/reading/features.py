@@ -1,0 +1,156 @@
+"""Which columns can be features, and their values as a matrix."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from rcp_core.base.errors import RcpError
+from rcp_core.data.columns import BLANK, Column, folded, plain
+from rcp_core.data.dates import looks_like_dates
+from rcp_core.data.encoding import (
+    ColumnEncoder,
+    Encoder,
+    MatrixEncoder,
+    Scale,
+    anchored,
+    needs_anchor,
+    numbers_of,
+)
+from rcp_core.data.spelling import positions
+from rcp_core.io.reading.classes import is_prediction
+from rcp_core.io.reading.header import CLASS_NAMES, words_of
+from rcp_core.io.reading.limits import Limits
+from rcp_core.io.reading.linking import looks_like_id
+from rcp_core.io.reading.splits import hints_at_parts
+from rcp_core.io.reading.tables import Table
+
+MOST_CATEGORIES = 1000
+# Columns that are left out for these reasons are still used if the user names them.
+COPIES = "it copies the class"
+PREDICTS = "it is an earlier prediction of the class"
+MAY_SPLIT = "it seems to split the rows"
+UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT)
+FEWEST_BLANKS = 5
+
+
+def unusable(table: Table, name: str) -> str | None:
+    """Why a column can never be a feature."""
+    column = table.columns[name]
+    if column.width:
+        return None
+    if len(column.values) < 2 and column.filled in (0, len(column.codes)):
+        return "it is the same in every row"
+    if looks_like_id(column):
+        return "it is an id"
+    if column.is_numeric:
+        doubt = column.doubt()
+        return f"in row {table.rows[doubt[0]]}, {doubt[1]}" if doubt else None
+    if any(text[0] == "[" and "..." in text for text in column.values[:50]):
+        return "its vectors were cut short with '...' when they were saved"
+    lengths = sorted(set(map(len, column.lists)))
+    if len(column.values) > min(column.filled / 3, MOST_CATEGORIES):
+        if looks_like_dates(column):
+            return "it is a date, which can split the nodes by time (--time-column)"
+        return (
+            f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
+            if lengths
+            else "it is free text"
+        )
+    return None
+
+
+def unwise(column: Column, classes: Column) -> str | None:
+    """Why a column is no feature unless the user names it."""
+    if hints_at_parts(column, is_model=False):
+        return MAY_SPLIT
+    if classes.filled and (_copies_class(column, classes) or _numbers_by_class(column, classes)):
+        return COPIES
+    return PREDICTS if _predicts_class(column, classes) else None
+
+
+def blank_with_class(table: Table, names: Sequence[str], classes: Column) -> list[str]:
+    """The features that only the labelled nodes have, or only the others."""
+    unlabelled, found = classes.codes == BLANK, []
+    if min(unlabelled.sum(), classes.filled) < FEWEST_BLANKS:
+        return []
+    for name in names:
+        column = table.columns[name]
+        blank = column.spread(np.isnan(column.numbers) & ~column.words, True)
+        if abs(blank[unlabelled].mean() - blank[~unlabelled].mean()) >= 0.9:
+            found.append(name)
+    return found
+
+
+def _predicts_class(column: Column, classes: Column) -> bool:
+    """It is named like a prediction, and its name or its values speak of the class."""
+    if not is_prediction(column.name):
+        return False
+    spoken_of = {*CLASS_NAMES, plain(classes.name), *map(plain, classes.values)}
+    holds_classes = (positions(column.values, classes.values) >= 0).all()
+    return bool(holds_classes) or not spoken_of.isdisjoint(words_of(column.name))
+
+
+def _numbers_by_class(column: Column, classes: Column) -> bool:
+    """Whether it is a serial number in which each class has a range of its own."""
+    if len(column.values) < column.filled or not all(map(str.isdecimal, column.values)):
+        return False
+    rows = np.flatnonzero((classes.codes != BLANK) & (column.codes != BLANK))
+    in_order = classes.codes[rows[np.argsort(column.numbers[column.codes[rows]])]]
+    needed = len(np.unique(in_order)) - 1
+    by_chance = len(rows) - (np.bincount(in_order) ** 2).sum() / max(len(rows), 1)
+    changes = np.count_nonzero(np.diff(in_order))
+    return bool(0 < 5 * needed <= by_chance and changes <= needed + 0.02 * by_chance)
+
+
+def _copies_class(column: Column, classes: Column) -> bool:
+    """Whether it all but gives the class away, or marks one class exactly."""
+    labelled = classes.codes != BLANK
+    if column.width > len(classes.values) or len(column.values) > min(
+        classes.filled / 3, MOST_CATEGORIES
+    ):
+        return False
+    shape = (len(column.values) + 1, len(classes.values))
+    pairs = np.ravel_multi_index((column.codes[labelled] + 1, classes.codes[labelled]), shape)
+    joint = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
+    return any(_tells(counts) for counts in (joint, joint.T))
+
+
+def _tells(joint: np.ndarray) -> bool:
+    """Whether knowing the row leaves next to none of the errors of a blind guess at the column."""
+    blind, informed = joint.sum() - joint.sum(axis=0).max(), joint.sum() - joint.max(axis=1).sum()
+    return bool(blind >= 5 and informed <= 0.02 * blind)
+
+
+def feature_matrix(
+    table: Table, names: Sequence[str], limits: Limits
+) -> tuple[Any, Encoder, list[str]]:
+    """The features, dense or sparse; how they were made; and notes."""
+    widths = {name: table.columns[name].width for name in names}
+    spelled = [name for name in names if table.columns[name].matrix is None]
+    limits.check("numbers", len(table.rows) * sum(map(widths.__getitem__, spelled)), table.name)
+    notes = [f"Vectors in {name!r}: {width:,} features" for name, width in widths.items() if width]
+    fitted: dict[str, Scale | MatrixEncoder | tuple[str, ...]] = {}
+    blanks = 0
+    for name in names:
+        column = table.columns[name]
+        numbers = column.vectors() if column.width else numbers_of(column)
+        if numbers is None:
+            fitted[name] = tuple(np.unique(folded(column.values)))  # sorted, whatever the row order
+            blanks += len(column.codes) - column.filled
+            continue
+        if isinstance(numbers, np.ndarray):
+            if len(infinite := np.argwhere(np.isinf(numbers))):
+                cell = table.at(infinite[0, 0], name)
+                raise RcpError(f"{cell} is infinite. Features must be finite numbers, or blank.")
+            blanks += int(np.isnan(numbers).sum())
+        alone = len(names) == 1
+        fitted[name] = (
+            MatrixEncoder.fit(column, alone=alone) if column.width else Scale.fit(numbers)
+        )
+    notes += [f"Blank feature cells, taken as typical or as no category: {blanks:,}"] * bool(blanks)
+    if len(names) == 1 and isinstance(encoder := fitted[names[0]], MatrixEncoder):
+        return encoder.encode_column(column), encoder, notes
+    features, _ = ColumnEncoder(fitted, anchor=False).encode_columns(table.columns)
+    anchor = needs_anchor(features.data)
+    return anchored(features) if anchor else features, ColumnEncoder(fitted, anchor), notes

@@ -1,0 +1,130 @@
+"""A user's file, from a path or an upload, as bytes of a bounded size."""
+
+import gzip
+import io
+import os
+import re
+import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path, PurePath
+from typing import BinaryIO
+
+from rcp_core.base.errors import RcpError
+from rcp_core.io.reading.limits import Limits
+
+PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".gpickle", ".joblib")
+# After .parquet, the name of a compression speaks of the file's inside.
+PACKED = re.compile(r"\.gz(ip)?$|(?<=\.parquet)\.(snappy|zstd?|br|brotli|lz4)$")
+NO_TEXT = {
+    b"%PDF": "a PDF",
+    b"PK\x03\x04": "a zip archive or an Office file",
+    b"\xd0\xcf\x11\xe0": "an old Office file",
+    b"\x1f\x8b": "compressed with gzip",
+    b"PAR1": "a Parquet file",
+    b"\x89HDF": "an HDF5 file",
+    b"\x89PNG": "a picture",
+    b"\xff\xd8\xff": "a picture",
+}
+TABLES = "CSV, TSV, Excel (.xlsx) or Parquet"
+
+
+@dataclass(frozen=True, eq=False)
+class File:
+    name: str
+    content: bytes | Path  # after gzip. Large arrays stay on the disk until they are wanted.
+    limits: Limits
+    encoding: str | None = None
+
+    @property
+    def suffix(self) -> str:
+        return PurePath(PACKED.sub("", self.name.lower())).suffix
+
+    @cached_property
+    def data(self) -> bytes:
+        return self.content.read_bytes() if isinstance(self.content, Path) else self.content
+
+    def open(self) -> BinaryIO:
+        return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.data)
+
+    def text(self) -> io.TextIOWrapper:
+        for start, kind in NO_TEXT.items():
+            if self.data.startswith(start):
+                raise RcpError(
+                    f"{self.name} is {kind}, not text. Give it the ending of its format, or save "
+                    f"its table as {TABLES}."
+                )
+        try:
+            return io.TextIOWrapper(self.open(), self.encoding or "utf-8-sig", newline="")
+        except (LookupError, ValueError) as error:
+            raise RcpError(
+                f"{self.encoding!r} is no encoding. Give --encoding a name such as cp1252, latin-1 "
+                "or utf-16."
+            ) from error
+
+    def check(self, bound: str, count: int) -> None:
+        self.limits.check(bound, count, self.name)
+
+    def check_archive(self, bound: str) -> None:
+        """Python's zipfile unpacks no more of a member than its entry declares."""
+        with self.open() as stream, zipfile.ZipFile(stream) as archive:
+            self.check(bound, sum(member.file_size for member in archive.infolist()))
+
+
+def open_file(path: str | os.PathLike[str], limits: Limits, encoding: str | None = None) -> File:
+    path = Path(path)
+    try:
+        size = path.stat().st_size
+        if path.is_dir() or (size and path.suffix.lower() in (".npz", ".mat")):
+            limits.check("arrays", size, path.name)
+            return File(Path(os.path.abspath(path)).name, path, limits)  # noqa: PTH100 (keeps links)
+        limits.check("unpacked", size, path.name)
+        return received(path.name, path.read_bytes(), limits, encoding)
+    except OSError as error:
+        raise RcpError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def received(name: str, data: bytes, limits: Limits, encoding: str | None = None) -> File:
+    if name.lower().endswith((".gz", ".gzip")) and not data.startswith(b"PAR1"):
+        with parsing(name, "gzip"), gzip.open(io.BytesIO(data)) as stream:
+            limits.check("unpacked", stream.seek(limits.unpacked + 1), name)  # keeps nothing
+            data = gzip.decompress(data)
+    file = File(name, data, limits, encoding)
+    if file.suffix in PICKLES:
+        raise RcpError(
+            f"{name} is a pickle, which can run code and is never opened. Save CSV tables, or use "
+            "numpy.savez with the arrays edges, node_labels and node_features."
+        )
+    if not data or data.isspace():
+        raise RcpError(f"{name} is empty.")
+    return file
+
+
+def encoding_for(role: str, encodings: str | None) -> str | None:
+    """Of two names, the second is the edges'."""
+    return encodings.split(",")[-(role == "edges")] if encodings else None
+
+
+@contextmanager
+def parsing(name: str, kind: str, encoding: str | None = None) -> Iterator[None]:
+    """Parsers raise all sorts on a damaged file. Users get one message, with the parser's words."""
+    try:
+        yield
+    except RcpError:
+        raise
+    except UnicodeError as error:
+        raise RcpError(
+            f"{name} is not {encoding or 'UTF-8'} text. Name its encoding with --encoding"
+            + (
+                ": for two files that differ, the nodes' and then the edges', as in utf-16,utf-8."
+                if encoding
+                else ", such as cp1252 or utf-16, or save it as UTF-8 (in Excel: CSV UTF-8)."
+            )
+        ) from error
+    except Exception as error:
+        detail = " ".join(str(error).split())[:200] or type(error).__name__
+        raise RcpError(
+            f"{name} cannot be read as {kind}; it may be cut off, or in another format. ({detail})"
+        ) from error

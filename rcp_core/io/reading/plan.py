@@ -1,0 +1,373 @@
+"""What each column is for: as the user says, else as the first rule that can tell, else a question.
+
+`RULES`, at the end, is all the guessing that is done, in its order.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, fields
+from typing import Any, Protocol
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.questions import Question
+from rcp_core.data.columns import Column, listing, plain
+from rcp_core.data.labels import as_texts, without_marks
+from rcp_core.io.reading import class_columns, classes, features, linking, splits
+from rcp_core.io.reading.header import CLASS_NAMES
+from rcp_core.io.reading.sources import ROW_NUMBER, ROW_NUMBERS, Source, id_column
+from rcp_core.io.reading.tables import Table
+
+ENDS = ("source_column", "target_column")
+UNLISTED = ("keep", "drop")
+SIMILAR = ("same", "different")
+OF_EDGES = (*ENDS, "weight_column")
+REMEMBERED = (  # by a predictor
+    *("id_column", "label_column", "weight_column", "class_columns", "class_names"),
+    *("logits", "unknown", "unlisted_nodes", "similar_ids"),
+)
+
+
+@dataclass(kw_only=True)
+class Columns:
+    """None leaves a choice to the rules."""
+
+    label_column: str | None = None
+    id_column: str | None = None
+    source_column: str | None = None
+    target_column: str | None = None
+    weight_column: str | None = None  # "" says that every row is an edge
+    feature_columns: Sequence[str] | None = None
+    class_columns: Sequence[str] | None = None
+    class_names: Sequence[str] | None = None  # the class of each of the class columns
+    trained_column: str | None = None  # "" says that no row trained the model
+    split_column: str | None = None  # "" asks for a random split
+    time_column: str | None = None
+    logits: bool = False
+    unknown: Sequence[str] | None = None  # the marks that mean "no label"
+    unlisted_nodes: str | None = None  # one of UNLISTED
+    similar_ids: str | None = None  # one of SIMILAR
+
+
+class PredictorLike(Protocol):
+    """What reading needs of a predictor, to read a newer graph as the first one was read."""
+
+    @property
+    def class_names(self) -> tuple[str, ...]: ...
+
+    @property
+    def read_with(self) -> Mapping[str, Any]: ...
+
+
+@dataclass
+class ColumnPlan:
+    chosen: Columns
+    like: PredictorLike | None = None
+    questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
+    left_out: dict[str, str] = field(default_factory=dict)  # why a column is no feature
+    doubts: list[Question] = field(default_factory=list)  # to ask once every column is chosen
+    labels: Column | None = None  # the class column, with a blank for every mark of no label
+    label_notes: list[str] = field(default_factory=list)
+
+    def settle(
+        self,
+        name: str,
+        candidates: Sequence[str],
+        what: str,
+        table: Table,
+        doubt: str | None = None,
+    ) -> None:
+        """One candidate is taken, unless there is a doubt about it."""
+        if len(candidates) == 1 and not doubt:
+            setattr(self.chosen, name, candidates[0])
+        elif candidates:
+            self.questions[name] = (
+                f"Which column of {table.name} holds {what}? It could be {listing(candidates)}"
+                + (f", but that {doubt}." if doubt else ".")
+            )
+        else:
+            self.questions[name] = (
+                f"No column of {table.name} seems to hold {what}. Its columns or attributes are "
+                f"{listing(table.columns, 30)}."
+            )
+
+    def taken(self, source: Source) -> dict[str | None, str]:
+        """The columns that have a purpose by now, and what it is."""
+        chosen = self.chosen
+        split = (*splits.masks_of(source.nodes), chosen.split_column, chosen.trained_column)
+        split += tuple(
+            name for name, one in source.nodes.columns.items() if splits.names_parts(one)
+        )
+        return {
+            **dict.fromkeys(split, "the split"),
+            chosen.time_column: "the time",
+            **dict.fromkeys((source.key, chosen.id_column), "the id"),
+            chosen.label_column: "the class",
+        }
+
+
+def make_plan(source: Source, given: Columns, like: PredictorLike | None = None) -> ColumnPlan:
+    if given.split_column and given.time_column:
+        raise RcpError("Give a split column or a time column, not both.")
+    if given.unlisted_nodes not in (None, *UNLISTED[source.is_model :]):
+        raise RcpError(
+            "Set --unlisted-nodes to keep or drop. A node that your model's table lacks has no "
+            "probabilities, and cannot be kept."
+        )
+    if given.similar_ids not in (None, *SIMILAR):
+        raise RcpError("Set --similar-ids to same or different.")
+    plan = ColumnPlan(_spelled(source, given), like)
+    for rule in RULES:
+        try:
+            rule(plan, source)
+        except Question as doubt:
+            plan.doubts.append(doubt)
+    return plan
+
+
+def _spelled(source: Source, given: Columns) -> Columns:
+    """The user's choices in the files' own spelling."""
+    values: dict[str, Any] = {}
+    for name in (one.name for one in fields(Columns)):
+        value, table = getattr(given, name), source.edges if name in OF_EDGES else source.nodes
+        if name in ("unknown", "class_names") and value is not None:
+            values[name] = as_texts(value)
+        elif not value or "column" not in name or (name == "id_column" and value in ROW_NUMBERS):
+            values[name] = value
+        elif table is None:
+            raise RcpError(
+                f"The {name.replace('_', ' ')} belongs to an edge table, and there is none."
+            )
+        elif name.endswith("columns"):
+            names = [value] if isinstance(value, str) else value
+            split = [part for n in names for part in ([n] if n in table.columns else n.split(","))]
+            values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
+        else:
+            values[name] = table.find(value)
+    values["logits"] = bool(given.logits)
+    return Columns(**values)
+
+
+def _as_at_the_fit(plan: ColumnPlan, source: Source) -> None:
+    """A predictor's columns, where the file still has them. It need not have labels."""
+    if not plan.like:
+        return
+    chosen, earlier = plan.chosen, plan.like.read_with
+    present = {plain(name): name for name in source.nodes.columns}
+    of_edges = {plain(name): name for name in (source.edges.columns if source.edges else ())}
+    for role, value in earlier.items():
+        if role.endswith("column") and value:
+            value = (of_edges if role in OF_EDGES else present).get(plain(value))
+        is_open = getattr(chosen, role) is None or (role == "logits" and not chosen.logits)
+        if is_open and not role.startswith("class"):
+            setattr(chosen, role, value)
+    # What the user said of their model's columns holds for the columns of those names only.
+    columns = [present.get(plain(name), "") for name in earlier.get("class_columns") or ()]
+    if columns and all(columns) and not (chosen.class_columns or chosen.class_names):
+        chosen.class_columns, chosen.class_names = columns, earlier.get("class_names")
+    named = (name for key, name in present.items() if key in CLASS_NAMES)
+    label = source.stated.get("label_column") or ("" if earlier else next(named, ""))
+    chosen.label_column = chosen.label_column or label
+    chosen.trained_column, chosen.split_column = "", chosen.split_column or ""
+
+
+def _as_the_format_says(plan: ColumnPlan, source: Source) -> None:
+    ends = dict(zip(ENDS, ("source", "target"), strict=True)) if source.key and source.edges else {}
+    for role, value in {**source.stated, **ends}.items():
+        if getattr(plan.chosen, role) is None:
+            setattr(plan.chosen, role, value)
+
+
+def _ids_that_the_edges_use(plan: ColumnPlan, source: Source) -> None:
+    """And the two columns of the edges that use them. Without ids, rows may be counted."""
+    chosen, nodes, edges = plan.chosen, source.nodes, source.edges
+    if edges is None or source.key:
+        return
+    given = [end for end in (chosen.source_column, chosen.target_column) if end]
+    if chosen.id_column:
+        candidates = [id_column(nodes, chosen.id_column)]
+    else:
+        candidates = [
+            one for one in linking.id_candidates(nodes) if one.name != chosen.label_column
+        ]
+        if _own_ids(plan, nodes) == ROW_NUMBER:
+            counts = [id_column(nodes, name) for name in ROW_NUMBERS]
+            fitting = [one for one in counts if linking.match(one, edges, given).share == 1]
+            candidates += (fitting or counts)[:1] if source.is_model else fitting
+    matches = linking.best_matches(candidates, edges, given)
+    if not matches and linking.fit(edges, nodes) > linking.FEW:
+        raise RcpError(
+            f"{nodes.name} seems to hold the edges, and {edges.name} the nodes. Swap the two files."
+        )
+    if chosen.id_column is None:
+        plan.settle("id_column", list(matches), f"the ids that {edges.name} uses", nodes)
+    ends = next((match.ends for match in matches.values()), list(edges.columns))
+    others = [name for name in ends if name not in given]
+    for name in ENDS:
+        if getattr(chosen, name) is None:
+            candidates_for_end = others[:1] if len(ends) == 2 else others
+            plan.settle(name, candidates_for_end, f"an edge's {name.split('_')[0]}", edges)
+            others = [other for other in others if other != getattr(chosen, name)]
+    if not matches and "id_column" in plan.questions:
+        columns = list(edges.columns.values())
+        plan.questions["id_column"] += (
+            linking.misfit(candidates, columns)
+            or f" The edges start with {listing(one.texts()[0] for one in columns[:3])}."
+        )
+
+
+def _rows_that_are_no_edges(plan: ColumnPlan, source: Source) -> None:
+    chosen, edges = plan.chosen, source.edges
+    if edges is None or chosen.weight_column is not None or plan.questions:
+        return
+    ends = str(chosen.source_column), str(chosen.target_column)
+    if found := linking.doubtful_weights(edges, ends)[:3]:
+        answers = {
+            f"a 0 or a blank in {name!r} means no edge": {"weight_column": name} for name in found
+        }
+        raise Question(
+            f"Is every row of {edges.name} an edge? Some have a 0 or a blank in {listing(found)}.",
+            answers | {"every row is an edge": {"weight_column": ""}},
+        )
+
+
+def _ids_by_their_looks(plan: ColumnPlan, source: Source) -> None:
+    if plan.chosen.id_column is None and source.edges is None:
+        plan.chosen.id_column = _own_ids(plan, source.nodes)
+
+
+def _own_ids(plan: ColumnPlan, nodes: Table) -> str:
+    """A column that looks like an id, else distinct text, else the row."""
+    taken = (plan.chosen.label_column, plan.chosen.time_column)
+    others = [one for name, one in nodes.columns.items() if name not in taken]
+    alike = [one for one in others if linking.looks_like_id(one) and not one.has_fractions]
+    alike.sort(key=lambda one: one.name.startswith("Unnamed: "))
+    distinct = (one for one in others if len(one.values) > len(nodes.rows) / 2)
+    texts = (
+        one for one in distinct if not (one.is_numeric or one.width or one.values[0][-1] == "%")
+    )
+    names = (one.name for found in (alike, texts) for one in found)
+    return next((name for name in names if plain(name) not in CLASS_NAMES), ROW_NUMBER)
+
+
+def _split(plan: ColumnPlan, source: Source) -> None:
+    """Masks, or a column of train and test. For a user's model it says which rows trained it."""
+    chosen, nodes, is_model = plan.chosen, source.nodes, source.is_model
+    masks, role = splits.masks_of(nodes), "trained_column" if is_model else "split_column"
+    if chosen.trained_column in masks:
+        chosen.trained_column = splits.MASKS  # the validation rows went into the model too
+    if getattr(chosen, role) is not None or (chosen.time_column and not is_model):
+        return
+    taken = {*masks, chosen.label_column, chosen.split_column}
+    free = [column for name, column in nodes.columns.items() if name not in taken]
+    found = [
+        one.name
+        for one in free
+        if splits.names_parts(one) or (is_model and splits.says_trained(one))
+    ]
+    if found:
+        plan.settle(role, found, "which rows trained the model" if is_model else "the split", nodes)
+        return
+    for column in () if chosen.split_column else free:
+        is_feature = column.name in (chosen.feature_columns or ())
+        if not is_feature and splits.hints_at_parts(column, is_model):
+            raise splits.question_on(nodes, column.name, is_model)
+    if is_model:
+        chosen.trained_column = ""
+
+
+def _class(plan: ColumnPlan, source: Source) -> None:
+    if plan.chosen.label_column is not None:
+        return
+    nodes = source.nodes
+    hints = (name for name, one in nodes.columns.items() if splits.hints_at_parts(one, False))
+    taken = {*plan.taken(source), *hints}
+    if source.is_model:
+        columns = [one for name, one in nodes.columns.items() if name not in taken]
+        found = [one.name for one in columns if classes.is_named_class(nodes, one)]
+        if not found:  # its values name other columns
+            few = [one for one in columns if 1 < len(one.values) <= source.file.limits.classes]
+            found = [one.name for one in few if class_columns.names_columns(nodes, one)]
+            found = [name for name in found if not classes.is_prediction(name)] or found
+    else:
+        found = classes.class_candidates(nodes, taken, source.file.limits)
+    if not found and source.file.suffix == ".npy":
+        raise RcpError(f"{nodes.name} has no labels. Give the file that holds them, as --labels.")
+    doubt = classes.doubt_as_class(nodes, found[0]) if len(found) == 1 else None
+    plan.settle(
+        "label_column", found, "the true class" if source.is_model else "the class", nodes, doubt
+    )
+
+
+def _marks_of_no_label(plan: ColumnPlan, source: Source) -> None:
+    """A value is a class if the fit had it, or if the user's model has a column for it."""
+    chosen, nodes = plan.chosen, source.nodes
+    if plan.questions:
+        return
+    column = classes.label_column(nodes, chosen.label_column)
+    where, known = (
+        f"Column {column.name!r} of {nodes.name}",
+        plan.like.class_names if plan.like else (),
+    )
+    if source.is_model and not known:
+        source.file.limits.check("classes", len(column.values) - 1, where)  # one may be a mark
+        known = class_columns.classes_with_columns(nodes, column, chosen.class_names or ())
+    plan.labels, plan.label_notes = without_marks(column, chosen.unknown or (), where, known)
+
+
+def _class_columns(plan: ColumnPlan, source: Source) -> None:
+    chosen, nodes, labels = plan.chosen, source.nodes, plan.labels
+    if not source.is_model or chosen.class_columns is not None or labels is None:
+        return
+    names = plan.like.class_names if plan.like else labels.values.tolist()
+    source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
+    found, doubt = class_columns.find(
+        nodes, names, plan.taken(source), chosen.logits, len(chosen.class_names or ())
+    )
+    chosen.class_columns = found
+    if doubt:
+        plan.questions["class_columns"] = doubt
+
+
+def _features(plan: ColumnPlan, source: Source) -> None:
+    """The rest, but for what cannot be one or gives the class away."""
+    chosen, nodes, given = plan.chosen, source.nodes, plan.chosen.feature_columns
+    if source.is_model or plan.labels is None or plan.like:  # a predictor picks its own
+        return
+    taken = plan.taken(source)
+    for name, column in nodes.columns.items():
+        if reason := f"it is {taken[name]}" if name in taken else features.unusable(nodes, name):
+            if given and name in given:
+                raise RcpError(f"Column {name!r} cannot be a feature: {reason}.")
+            plan.left_out[name] = reason
+        elif reason := features.unwise(column, plan.labels):
+            plan.left_out[name] = reason
+    if given is not None:
+        return
+    chosen.feature_columns = used = [name for name in nodes.columns if name not in plan.left_out]
+    if not (blank := features.blank_with_class(nodes, used, plan.labels)):
+        return
+    doubt = f"Whether a node has a value in {listing(blank)} goes with whether it has a label"
+    if len(blank) > max(2, len(used) / 2):  # no stray column, but nodes of another kind
+        plan.label_notes.append(f"Warning: {doubt}, so the guarantee may not hold for the rest")
+        return
+    raise Question(
+        f"{doubt}. A model that relies on such a column of {nodes.name} does worse on the nodes to "
+        "predict than on the calibration nodes, and their sets cover too little.",
+        {
+            "it should be left out": {"feature_columns": [one for one in used if one not in blank]},
+            "it should be used all the same": {"feature_columns": used},
+        },
+    )
+
+
+RULES = (
+    _as_at_the_fit,
+    _as_the_format_says,
+    _ids_that_the_edges_use,
+    _rows_that_are_no_edges,
+    _ids_by_their_looks,
+    _split,
+    _class,
+    _marks_of_no_label,
+    _class_columns,
+    _features,
+)

@@ -1,0 +1,1 @@
+"""Settings, methods, and the models that they train."""

@@ -1,0 +1,104 @@
+"""All that a trainer is given. No pool label is among it."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import torch
+from scipy import sparse
+from torch import Tensor
+
+from rcp_core.data.graph import Graph
+from rcp_core.data.matrices import blocks_of, gcn_propagation, scale_rows
+from rcp_core.data.split import Split
+from rcp_core.models.goals import Goal
+from rcp_core.models.learning.constant import SPARSE_COST, DenseMatrix
+from rcp_core.models.learning.patterns import Patterns, factors
+from rcp_core.models.learning.sparse import SparseMatrix
+from rcp_core.models.settings import Settings
+from rcp_core.tasks import task_of
+
+Features = DenseMatrix | SparseMatrix
+
+
+class GraphTensors:
+    """A graph's edges and features on a device, without its labels. Prepared once, on demand."""
+
+    def __init__(self, graph: Graph, device: torch.device):
+        self.device, self.task = device, task_of(graph)
+        self.nodes = graph.num_nodes
+        self.classes = graph.num_classes
+        self.adjacency = graph.adjacency
+        self.raw_features = graph.features
+        self._features: dict[str, SparseMatrix] = {}
+
+    @cached_property
+    def propagation(self) -> SparseMatrix:
+        return SparseMatrix(gcn_propagation(self.adjacency), self.device, symmetric=True)
+
+    @cached_property
+    def identity(self) -> SparseMatrix:
+        return SparseMatrix(sparse.eye_array(self.nodes, format="csr"), self.device, symmetric=True)
+
+    def features(self, norm: str) -> Features:
+        """Dense or sparse, whichever takes fewer operations. Dense ones are too large to keep."""
+        raw = self.raw_features
+        if self._sparse_pays(raw.nnz):
+            return self.sparse_features(norm)
+        dense = np.empty(raw.shape, np.float32)
+        for rows in blocks_of(*raw.shape):
+            dense[rows] = scale_rows(raw[rows], norm).toarray()
+        return DenseMatrix(torch.as_tensor(dense, device=self.device))
+
+    def patterns(self, norm: str) -> Patterns | None:
+        """The same features, where they are too full to be sparse and this form pays."""
+        raw = self.raw_features
+        if self._sparse_pays(raw.nnz) or not (raw.data == 1).all():
+            return None
+        shown, columns = factors(raw)
+        if not self._sparse_pays(shown.nnz + columns.nnz):
+            return None
+        scales = sparse.diags_array(scale_rows(raw, norm).max(axis=1).toarray())
+        return Patterns(scales @ shown, columns, self.device)
+
+    def _sparse_pays(self, entries: int) -> bool:
+        return bool(SPARSE_COST * entries < self.nodes * self.raw_features.shape[1])
+
+    def sparse_features(self, norm: str) -> SparseMatrix:
+        if norm not in self._features:
+            self._features[norm] = SparseMatrix(scale_rows(self.raw_features, norm), self.device)
+        return self._features[norm]
+
+    def tensor(self, array: np.ndarray) -> Tensor:
+        return torch.tensor(array, device=self.device)
+
+    def weights(self, arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+        return {name: self.tensor(np.asarray(one, np.float32)) for name, one in arrays.items()}
+
+    def stack(
+        self, members: Sequence["BatchMember"], part: Callable[["BatchMember"], np.ndarray]
+    ) -> Tensor:
+        """One array from each member, as a (members, ...) tensor."""
+        return self.tensor(np.stack([part(member) for member in members]))
+
+
+@dataclass(frozen=True, eq=False)
+class BatchMember:
+    """One of the models that a trainer fits side by side."""
+
+    settings: Settings
+    split: Split
+    labels: np.ndarray  # with the pool's labels removed
+    start: np.ndarray  # the logits of the method that this one starts from; empty if none
+    evidence: np.ndarray | None = None  # that method's evidence, if it leaves any
+    # The known nodes in the order of training, with −1 for one that this graph no longer has.
+    order: np.ndarray | None = None
+    start_weights: Mapping[str, np.ndarray] = field(default_factory=dict)
+    goal: Goal | None = None
+
+    @cached_property
+    def shuffled_known(self) -> tuple[np.ndarray, np.ndarray]:
+        """The train and correction nodes in the seed's order, and their places in that order."""
+        order = self.split.shuffled_known(self.settings.seed) if self.order is None else self.order
+        return order[order >= 0], np.flatnonzero(order >= 0)

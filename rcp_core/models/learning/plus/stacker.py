@@ -1,0 +1,146 @@
+"""One small network, shared by all classes, that weighs the evidence for each.
+
+It trains on every known node as its own fold sees it, with the conformal loss. Its answers for the
+five folds are then averaged.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from rcp_core.base.progress import Progress
+from rcp_core.base.randomness import stream
+from rcp_core.models.learning.inputs import BatchMember, GraphTensors
+from rcp_core.models.learning.layers import glorot_layers, layers_of, log_loss
+from rcp_core.models.learning.learner import Learner, Output, Trained, to_host
+from rcp_core.models.learning.loop import Schedule, Step, Weights, as_batch, fit, member_of
+from rcp_core.models.learning.objective import CalibrationSampler, ConformalObjective
+from rcp_core.models.learning.plus.evidence import Cells, Evidence, plausible_classes
+from rcp_core.models.learning.plus.folds import FOLDS
+from rcp_core.models.methods import WARM_UP
+
+WIDTH = 32
+EPOCHS, PATIENCE, LEARNING_RATE = 150, 50, 0.01
+PRIOR = 10  # weight decay times the number of known nodes: few labels, a cautious stacker
+DECAYED = ("layer1.weight", "layer1.bias", "output")
+
+
+class Stacker:
+    def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember]):
+        self.tensors, self.members = tensors, members
+        evidence, plausible = Evidence(tensors, members[0]), plausible_classes(tensors)
+        self.by_fold = [evidence.of_fold(fold, plausible) for fold in range(FOLDS)]
+        self.known, self.known_labels = self._as_held_out(evidence.known)
+        self.validation, self.validation_labels = self._as_held_out(members[0].split.validation)
+        self.constants = {
+            "evidence.mix": evidence.mix,
+            "evidence.centre": self.known.features.mean(dim=(1, 2), keepdim=True),
+            "evidence.scale": self.known.features.std(dim=(1, 2), keepdim=True) + 1e-3,
+        }
+        if plausible < tensors.classes:  # a later graph keeps it, whatever its size
+            self.constants["evidence.plausible"] = evidence.mix.new_full((1,), plausible)
+
+    def train(self, progress: Progress) -> list[Trained]:
+        count = len(self.known_labels)
+        sampler = CalibrationSampler(self.tensors, self.members, count)
+        best, histories = fit(
+            self._first_weights(),
+            lambda live: self._step([self.members[index] for index in live], sampler),
+            Schedule(EPOCHS, PATIENCE, LEARNING_RATE, PRIOR / count, DECAYED, WARM_UP),
+            lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
+        )
+        logits = _over_folds(self.by_fold, self.constants, best)
+        return [
+            Trained(
+                Output(logits[index]), history, to_host(member_of(best, index) | self.constants)
+            )
+            for index, history in enumerate(histories)
+        ]
+
+    def _as_held_out(self, nodes: np.ndarray) -> tuple[Cells, Tensor]:
+        """The node at place i as fold i mod 5 sees it, and the nodes' labels."""
+        tensor = self.tensors.tensor
+        places = [np.arange(fold, len(nodes), FOLDS) for fold in range(FOLDS)]
+        order = tensor(np.concatenate(places).argsort())
+
+        def gathered(*of_folds: Tensor) -> Tensor:
+            pairs = zip(of_folds, places, strict=True)
+            own = [one[..., tensor(nodes[at])] for one, at in pairs]
+            return torch.cat(own, dim=-1)[..., order].contiguous()
+
+        return Cells(*map(gathered, *self.by_fold)), tensor(self.members[0].labels[nodes])
+
+    def _step(self, members: Sequence[BatchMember], sampler: CalibrationSampler) -> Step:
+        objective = ConformalObjective(self.tensors, members, sampler)
+        known, validation = (
+            (one, _standardised(one, self.constants)) for one in (self.known, self.validation)
+        )
+        labels = self.known_labels.expand(len(members), -1)
+        validation_labels = self.validation_labels.expand(len(members), -1)
+
+        def step(weights: Weights) -> dict[str, Tensor]:
+            answers = _weigh(*known, weights)
+            measures = objective.measures(log_loss(answers, labels), answers.exp(), labels)
+            with torch.no_grad():
+                held_out = _weigh(*validation, weights)
+            return measures | {"validation": objective.validation(held_out, validation_labels)}
+
+        return step
+
+    def _first_weights(self) -> Weights:
+        """It starts as the best mix of the three networks."""
+        random = stream(self.members[0].settings.seed, "judge")  # the name fixes the draws
+        first = self.tensors.weights(glorot_layers([len(self.known.features), WIDTH], random))
+        mix = self.constants["evidence.mix"]
+        first |= {"output": mix.new_zeros(WIDTH, 1), "mix": mix}
+        return {name: torch.stack([weight] * len(self.members)) for name, weight in first.items()}
+
+
+def _standardised(cells: Cells, constants: Weights) -> Tensor:
+    centred = cells.features - constants["evidence.centre"]
+    return centred.div_(constants["evidence.scale"]).flatten(1)
+
+
+def _weigh(cells: Cells, standardised: Tensor, weights: Weights) -> Tensor:
+    """(members, classes, nodes) log-probabilities: a mix of the networks, and a correction."""
+    ((first, bias),) = layers_of(weights)
+    hidden = (first.mT.flatten(0, 1) @ standardised).add_(bias.reshape(-1, 1)).relu_()
+    correction = weights["output"].mT.bmm(hidden.view(len(first), WIDTH, -1))
+    correction = correction.view(-1, *cells.classes.shape)
+    logits = (weights["mix"] @ cells.outputs.flatten(1)).view(-1, *cells.outputs.shape[1:])
+    if correction.shape == logits.shape:
+        return (logits + correction).log_softmax(dim=1)
+    return logits.scatter_add(1, cells.classes.expand_as(correction), correction).log_softmax(dim=1)
+
+
+def _over_folds(by_fold: Iterable[Cells], constants: Weights, weights: Weights) -> np.ndarray:
+    """(members, nodes, classes) the log of the folds' mean probabilities."""
+    answers = [_weigh(one, _standardised(one, constants), weights) for one in by_fold]
+    return (torch.stack(answers).logsumexp(dim=0) - math.log(FOLDS)).mT.cpu().numpy()
+
+
+def _train(
+    tensors: GraphTensors, members: Sequence[BatchMember], progress: Progress
+) -> list[Trained]:
+    """Members of one seed share their evidence, and train as one batch."""
+    by_seed = defaultdict(list)
+    for member in members:
+        by_seed[member.settings.seed].append(member)
+    results: dict[BatchMember, Trained] = {}
+    for group in by_seed.values():
+        results |= zip(group, Stacker(tensors, group).train(progress), strict=True)
+    return [results[member] for member in members]
+
+
+def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:
+    evidence = Evidence(tensors, member, weights["evidence.mix"])
+    plausible = int(weights.get("evidence.plausible", tensors.classes))
+    by_fold = (evidence.of_fold(fold, plausible) for fold in range(FOLDS))
+    return Output(_over_folds(by_fold, weights, as_batch(weights))[0])
+
+
+STACKER = Learner(_train, _predict)

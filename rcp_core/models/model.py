@@ -1,0 +1,153 @@
+"""A trained model: named weights, and the way to apply them to a graph."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from typing import ClassVar
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.progress import Progress, portion, silent
+from rcp_core.data.columns import listing
+from rcp_core.data.graph import Graph
+from rcp_core.data.sealing import seal
+from rcp_core.data.spelling import positions
+from rcp_core.data.split import UNLABELLED, Part, Split, split_of_parts
+from rcp_core.models.methods import METHODS
+from rcp_core.models.settings import Settings
+from rcp_core.tasks import task_of
+
+LEAST_PROBABILITY = 1e-12  # a corrector needs finite logits
+
+
+@dataclass(frozen=True, eq=False)
+class FittedNodes:
+    """The nodes of the graph at the fit. Some methods read their labels again when they predict."""
+
+    ids: np.ndarray | None  # None if they are a later graph's first rows, as after an edit
+    parts: np.ndarray  # of Part
+    labels: np.ndarray
+
+    @classmethod
+    def of_split(cls, graph: Graph, split: Split) -> "FittedNodes":
+        """The nodes of a run. They have no ids, and the pool's have no labels."""
+        parts = split.parts(graph.labels, np.ones(len(split.pool), bool))
+        return cls(None, parts, split.without_pool(graph.labels))
+
+    def rows_in(self, graph: Graph) -> np.ndarray:
+        """Each one's position in the graph, or −1 where it is gone."""
+        if self.ids is None:
+            return np.arange(len(self.parts))
+        return pd.Index(graph.node_ids).get_indexer(self.ids)
+
+    def known_in(self, graph: Graph, seed: int) -> tuple[Split, np.ndarray, np.ndarray]:
+        """Its train and correction nodes, their labels alone, and their order in training."""
+        rows, then = self.rows_in(graph), split_of_parts(self.parts)
+        present = then.known[rows[then.known] >= 0]
+        parts = np.full(graph.num_nodes, Part.NEW)
+        labels = np.full(graph.num_nodes, UNLABELLED)
+        parts[rows[present]], labels[rows[present]] = self.parts[present], self.labels[present]
+        return split_of_parts(parts), labels, rows[then.shuffled_known(seed)]
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One stage's settings and weights. With its earlier stage, it predicts for any graph."""
+
+    KIND: ClassVar[str] = "trained"  # what a saved predictor calls this class
+
+    settings: Settings
+    nodes: FittedNodes
+    weights: Mapping[str, np.ndarray] = field(default_factory=dict)
+    start: "Model | None" = None  # the model whose output this one reads
+
+    @property
+    def stages(self) -> list["Model"]:
+        """From the first to this one."""
+        return [*(self.start.stages if self.start else ()), self]
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether every stage has its weights. A stored result may lack them."""
+        method = METHODS[self.settings.method]
+        has_start = self.start.is_whole if self.start else method.starts_from is None
+        return has_start and bool(self.weights or not method.has_weights)
+
+    def with_nodes(self, nodes: FittedNodes) -> "Model":
+        """The same model, with these as the fitted nodes of every stage."""
+        return replace(self, nodes=nodes, start=self.start and self.start.with_nodes(nodes))
+
+    def predict(
+        self, graph: Graph, progress: Progress = silent, device: str = "auto"
+    ) -> np.ndarray:
+        """(nodes, classes) float64 probabilities. It reads none of the graph's own labels.
+
+        `device` is auto, cpu or cuda, whichever device the model was trained on.
+        """
+        logits, _ = self._moved_to(device).output(graph, progress)
+        shape = graph.num_nodes, graph.num_classes
+        if logits.shape != shape or not np.isfinite(logits.max(axis=1)).all():
+            raise RcpError("The predictor's weights are damaged: they give no sets. Fit again.")
+        return task_of(graph).predictions(logits)
+
+    def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray | None]:
+        """The logits, and the evidence that a later stage may read, on its settings' device."""
+        from rcp_core.models.learning.devices import on_device
+        from rcp_core.models.learning.inputs import BatchMember, GraphTensors
+        from rcp_core.models.learning.trainer import apply_weights
+
+        split, labels, order = self.nodes.known_in(graph, self.settings.seed)
+        member = BatchMember(self.settings, split, labels, np.empty(0), order=order)
+        if self.start:
+            logits, evidence = self.start.output(graph, portion(progress, 0, 0.5))
+            member = replace(member, start=logits, evidence=evidence)
+        progress(f"applying {self.settings.method}", 0.5 if self.start else 0)
+        (output,) = on_device(
+            self.settings.device,
+            lambda device: [apply_weights(GraphTensors(graph, device), member, self.weights)],
+        )
+        return output.logits, output.evidence
+
+    def _moved_to(self, device: str) -> "Model":
+        start = self.start and self.start._moved_to(device)
+        return replace(self, settings=replace(self.settings, device=device), start=start)
+
+    def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
+        """The graph with this model's classes, and no label."""
+        if self.start:
+            return self.start.adopt(graph, class_names)
+        return replace(graph, class_names=class_names, labels=np.full(graph.num_nodes, UNLABELLED))
+
+
+class GivenModel(Model):
+    """A user's own model. It has no weights, because its probabilities come with each graph."""
+
+    KIND: ClassVar[str] = "given"
+
+    @property
+    def is_whole(self) -> bool:
+        return True
+
+    def predict(
+        self, graph: Graph, progress: Progress = silent, device: str = "auto"
+    ) -> np.ndarray:
+        if graph.probabilities is None:
+            raise RcpError(
+                "This predictor was fitted on your own model's output. Give that model's "
+                "probabilities for the current nodes."
+            )
+        return graph.probabilities
+
+    def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, None]:
+        return np.log(self.predict(graph).clip(LEAST_PROBABILITY)).astype(np.float32), None
+
+    def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
+        probabilities, classes = self.predict(graph), positions(graph.class_names, class_names)
+        if sorted(classes) != list(range(len(class_names))):
+            raise RcpError(
+                f"The predictor's classes are {listing(class_names)}, and {graph.name} has columns "
+                f"for {listing(graph.class_names)}."
+            )
+        aligned = replace(graph, probabilities=seal(probabilities[:, classes.argsort()]))
+        return super().adopt(aligned, class_names)

@@ -1,0 +1,85 @@
+"""What training leaves behind."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.base.progress import silent
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import UNLABELLED, Split
+from rcp_core.models import goals
+from rcp_core.models.methods import METHODS
+from rcp_core.models.model import FittedNodes, GivenModel, Model
+from rcp_core.models.settings import Settings
+from rcp_core.tasks.classification import Classification
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Run:
+    """One seed's split, and the output of the model that was trained on it. `train` makes one.
+
+    Example:
+        >>> from rcp_core import load_graph, train
+        >>> run = train(load_graph("synthetic", size=100))
+        >>> run.probabilities.shape, len(run.split.pool)
+        ((100, 5), 53)
+    """
+
+    model: Model  # internal: it can predict for an edited graph
+    split: Split
+    logits: np.ndarray  # (nodes, classes) float32
+    history: pd.DataFrame  # a row for each epoch of the last stage; row 0 is before any update
+    chosen_epoch: int
+    device: str  # where it was trained
+    evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
+    exact: np.ndarray | None = None  # internal: a user's own probabilities, to the last digit
+    trained_on: str = ""  # internal: see `training_mark`
+
+    @property
+    def settings(self) -> Settings:
+        """As really used: those that the method ignores are at their defaults."""
+        return self.model.settings
+
+    @cached_property
+    def probabilities(self) -> np.ndarray:
+        """(nodes, classes) float64."""
+        return Classification().predictions(self.logits) if self.exact is None else self.exact
+
+    @property
+    def weighted_probabilities(self) -> np.ndarray:
+        """Internal: the probabilities, over the method's costs if it has any."""
+        return goals.weighted_probabilities(self.probabilities, self.settings, self.model.weights)
+
+    def __repr__(self) -> str:
+        return f"Run({self.settings.method!r}, seed {self.settings.seed})"
+
+
+def given_run(graph: Graph, settings: Settings, split: Split) -> Run:
+    """The run of a user's own model, whose probabilities the graph holds. Nothing is trained."""
+    model = GivenModel(settings, FittedNodes.of_split(graph, split))
+    (logits, _), mark = model.output(graph, silent), training_mark(graph, split)
+    exact = model.predict(graph)
+    return Run(model, split, logits, pd.DataFrame(), 0, "cpu", exact=exact, trained_on=mark)
+
+
+def labels_used(graph: Graph, run: Run) -> int:
+    """How many labels were fitted on the way to this run's probabilities.
+
+    Labels that only stopped training or chose a setting do not count. For a user's own model, the
+    rows that are marked as having trained it do.
+    """
+    method = METHODS[run.settings.method]
+    nodes = np.concatenate([getattr(run.split, part) for part in method.fitted_on])
+    if graph.probabilities is not None and not method.conformal:
+        # Only conformal training reads train nodes that the user's model did not.
+        nodes = np.setdiff1d(nodes, run.split.train)
+    return len(np.union1d(nodes, np.flatnonzero(graph.in_own_model)))
+
+
+def training_mark(graph: Graph, split: Split) -> str:
+    """A hash of what a run saw: the graph, who is labelled, and the labels outside the pool."""
+    labels = graph.labels.copy()
+    labels[split.pool] = np.where(labels[split.pool] == UNLABELLED, UNLABELLED, 0)
+    return graph.fingerprint_with(labels)

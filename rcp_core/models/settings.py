@@ -1,0 +1,134 @@
+"""Everything that decides a trained model."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any
+
+from rcp_core.base.options import Number, Option, option, validate
+from rcp_core.data.splitter import LARGEST_SEED, SplitSettings
+from rcp_core.models.methods import METHODS
+from rcp_core.models.setting_groups import (
+    CorrectorSettings,
+    GoalSettings,
+    NetworkSettings,
+    SizeLossSettings,
+)
+
+UNREAD_BY_GOAL = {"size": ("goal_class", "goal_other"), "class": ("goal_other",), "confusion": ()}
+RUNS = Option(
+    1, Number(1, 100), "Runs", "How many seeds to average; two or more give an interval.", "runs"
+)
+
+PRESETS: dict[str, dict[str, Any]] = {
+    "default": {},
+    "authors": {
+        "row_norm": "l1",
+        "width": 16,
+        "epochs": 5000,
+        "patience": 5000,
+        "corrector": "replacing",
+        "corrector_width": 64,
+        "corrector_epochs": 5000,
+        "tau": 1.0,
+    },
+    "plane": {
+        "method": "conftr",
+        "backbone": "mlp",
+        "layers": 1,
+        "row_norm": "none",
+        "learning_rate": 0.1,
+        "train_alpha": 0.05,
+        "corrector_learning_rate": 0.03,
+        "corrector_epochs": 200,
+    },
+}
+PRESET = Option(
+    "default",
+    PRESETS,
+    "Preset",
+    "authors trains as the paper's authors do: a narrow base model, 5,000 epochs, and a corrector "
+    "that replaces the probabilities. plane is a linear model trained by conftr, for the dataset "
+    "plane.",
+    "preset",
+)
+
+
+@dataclass(frozen=True, kw_only=True)
+class _MethodSetting:
+    """In a class of its own, so that it comes first."""
+
+    method: str = option("rcp-gnn", METHODS, "Method", "How the class probabilities are learned.")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Settings(
+    SplitSettings,
+    NetworkSettings,
+    CorrectorSettings,
+    GoalSettings,
+    SizeLossSettings,
+    _MethodSetting,
+):
+    """One run's settings. The α of the sets and their score are not here: they retrain nothing.
+
+    Args:
+        Every training flag of `rcp run`, with `_` for `-`, and `lambda_` for `--lambda`.
+
+    Example:
+        >>> Settings(method="rcp-thr", lambda_=3).lambda_
+        3.0
+    """
+
+    device: str = option(
+        "auto",
+        ("auto", "cpu", "cuda"),
+        "Device",
+        "Where the model runs; auto takes a GPU if one works, and otherwise the CPU.",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+
+    @classmethod
+    def preset(cls, name: str, **changes: Any) -> "Settings":
+        """A named group of settings.
+
+        Args:
+            name: "default", "authors" or "plane".
+            **changes: Settings that replace the preset's.
+
+        Returns:
+            The settings.
+
+        Example:
+            >>> Settings.preset("authors", epochs=100).width
+            16
+        """
+        return cls(**PRESETS[PRESET.check(name)] | changes)
+
+
+def used_values(settings: Settings) -> dict[str, Any]:
+    """The settings that the method really reads, with those that it fixes in their place."""
+    method = METHODS[settings.method]
+    chosen = {field: getattr(settings, field) for field in method.uses}
+    chosen |= {field: "" for field in UNREAD_BY_GOAL[settings.goal] if field in chosen}
+    return {"method": settings.method, **chosen, **method.fixed}
+
+
+def effective(settings: Settings) -> Settings:
+    """The one spelling of all the settings that train the same model."""
+    return Settings(**used_values(settings))
+
+
+def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    return effective(replace(settings, **changes))
+
+
+def with_method(settings: Settings, method: str) -> Settings:
+    return effective(replace(settings, method=method))
+
+
+def over_seeds(settings: Settings, runs: int) -> list[Settings]:
+    """The settings of `runs` runs: the chosen seed and those after it."""
+    seeds = [(settings.seed + run) % (LARGEST_SEED + 1) for run in range(runs)]
+    return [effective(replace(settings, seed=seed)) for seed in seeds]

@@ -1,0 +1,153 @@
+"""What must be said beside a set of predictions."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import numpy as np
+
+from rcp_core.conformal.intervals import wilson
+from rcp_core.conformal.threshold import BEYOND_ANY_GRAPH, fewest_calibration_nodes, shortage
+from rcp_core.data.split import UNLABELLED
+from rcp_core.predict.prediction import Prediction
+
+SHORTFALL = 0.3  # below the coverage asked for; classes always differ by somewhat less
+FEWEST_NODES = 5  # to judge a class or a tie by
+NEARLY_ALL = 0.9
+WASTED = 1 / 4  # of α: coverage that ties add, and that is worth a word
+MOST_NAMED = 5
+TOO_SMALL_TO_DRAW_FROM = 1e-9  # APS scales its draw by the class's probability
+
+
+def caveat(
+    prediction: Prediction, alpha: float, labels_needed: Callable[[int], int] | None = None
+) -> str | None:
+    """Why the sets have no guarantee, or rule too little out.
+
+    `labels_needed` says exactly how many labels give a number of calibration nodes, if that is
+    known.
+    """
+    if not prediction.rule.calibrated:
+        return "No guarantee: these sets are not calibrated, and may cover less than asked."
+    have, needed = len(prediction.calibration_nodes), fewest_calibration_nodes(alpha)
+    if too_few := shortage(have, alpha):
+        if needed > BEYOND_ANY_GRAPH:
+            return f"{too_few} Raise α."
+        labelled = np.count_nonzero(prediction.graph.labels != UNLABELLED)
+        if labels_needed and (enough := labels_needed(needed)) <= prediction.graph.num_nodes:
+            return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
+        return f"{too_few} {way_out('Raise α', prediction, needed - have)}"
+    if rare := np.isinf(prediction.thresholds(alpha)).sum():
+        return (
+            f"Classes with fewer than {needed:,} calibration nodes are in every set: "
+            f"{rare} of {prediction.graph.num_classes} here."
+        )
+    return None
+
+
+def way_out(
+    ask_less: str, prediction: Prediction, lacking: int, among: np.ndarray | None = None
+) -> str:
+    """Advice when `lacking` more calibration nodes are needed: to ask less, or to label nodes.
+
+    Only a share of the labels calibrates, so more nodes must be labelled than are lacking. `among`
+    marks the nodes that would help, if not all do.
+    """
+    unlabelled = prediction.graph.labels == UNLABELLED
+    left = np.count_nonzero(unlabelled if among is None else unlabelled & among)
+    more = math.ceil(lacking / prediction.calibrating_share)
+    if more > left:
+        return f"{ask_less}: there are not enough nodes left to label."
+    if prediction.calibrating_share == 1:
+        return f"{ask_less}, or label at least {more:,} more of the nodes."
+    return (
+        f"{ask_less}, or label more nodes. Only {prediction.calibrating_share:.0%} of the labels "
+        f"calibrate, so it takes about {more:,} more, at the least."
+    )
+
+
+def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
+    """The caveat, then the failures that an average hides. It needs no test node.
+
+    The calibration and test nodes judge coverage together, and every node's set counts for size.
+    """
+    tested = prediction.is_test & (prediction.graph.labels != UNLABELLED)
+    judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(tested))
+    sets, labels = prediction.sets(alpha), prediction.graph.labels[judged]
+    at_cut = prediction.scores[judged, labels] == prediction.thresholds(alpha)[labels]
+    events = (None, sets[judged, labels], at_cut & (prediction.adjusted_p_values is None))
+    nodes, covered, tied = (np.bincount(labels, one, sets.shape[1]) for one in events)
+    outcome = ClassCounts(nodes, covered, tied, float(sets.all(axis=1).mean()))
+    return [*filter(None, [caveat(prediction, alpha)]), *failures(outcome, prediction, alpha)]
+
+
+@dataclass(frozen=True, eq=False)
+class ClassCounts:
+    """What came of some sets. The arrays count nodes of each true class, and may hold means."""
+
+    nodes: np.ndarray
+    covered: np.ndarray
+    tied: np.ndarray  # those whose score is exactly their threshold
+    full_share: float  # of the sets
+
+
+def failures(
+    outcome: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str] = repr
+) -> list[str]:
+    """A sentence for each failure that mean coverage hides. `quote` sets off a class's name."""
+    if prediction.rule.calibrated and shortage(len(prediction.calibration_nodes), alpha):
+        return []  # the caveat has said it all
+    found = [
+        _rarely_covered(outcome, prediction, alpha, quote),
+        _full_sets(outcome.full_share, prediction.graph.num_classes),
+        _ties(outcome, prediction, alpha),
+    ]
+    return list(filter(None, found))
+
+
+def _rarely_covered(
+    outcome: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str]
+) -> str | None:
+    nodes, rule, names = outcome.nodes, prediction.rule, prediction.graph.class_names
+    judged = np.flatnonzero(nodes.round() >= FEWEST_NODES)
+    coverage = np.minimum(outcome.covered[judged] / nodes[judged], 1)
+    # Among many classes one always looks bad, so the intervals widen with their number.
+    _, at_best = wilson(coverage, nodes[judged], 0.05 / max(len(judged), 1))
+    short = (coverage < 1 - alpha - SHORTFALL) & (at_best < 1 - alpha)
+    rare = sorted(zip(coverage[short], judged[short], strict=True))
+    if not rare:
+        return None
+    listed = ", ".join(f"{quote(names[one])} ({share:.0%})" for share, one in rare[:MOST_NAMED])
+    if more := len(rare[MOST_NAMED:]):
+        listed += f" and {more} more"
+    advice = " Calibrate each class (class-conditional) to give each its own guarantee."
+    return (
+        f"Coverage is far below the {100 * (1 - alpha):.6g}% asked for in the "
+        f"{'classes' if rare[1:] else 'class'} {listed}."
+    ) + advice * (rule.calibrated and not rule.by_class)
+
+
+def _full_sets(share: float, classes: int) -> str | None:
+    if share < NEARLY_ALL:
+        return None
+    if share == 1:
+        return f"Every set holds all {classes} classes, so the sets rule nothing out."
+    which = "Over 99%" if share > 0.99 else f"{share:.0%}"
+    return f"{which} of the sets hold all {classes} classes, so they rule little out."
+
+
+def _ties(outcome: ClassCounts, prediction: Prediction, alpha: float) -> str | None:
+    rule, nodes = prediction.rule, outcome.nodes.sum()
+    # Each threshold is some node's score, which is no tie.
+    tied = outcome.tied.sum() - (np.count_nonzero(outcome.tied) if rule.by_class else 1)
+    surplus = outcome.covered.sum() - (1 - alpha) * nodes
+    if not rule.calibrated or tied < FEWEST_NODES or min(tied, surplus) < WASTED * alpha * nodes:
+        return None
+    calibrating = prediction.calibration_nodes
+    least = prediction.probabilities[calibrating, prediction.graph.labels[calibrating]].min()
+    remedy = "aps" if least > TOO_SMALL_TO_DRAW_FROM and rule.score != "aps" else "saps"
+    return (
+        f"Ties: {outcome.tied.sum() / nodes:.1%} of the held-out nodes score exactly the "
+        "threshold, so the sets cover more than asked, and are larger for it. The score "
+        f"{remedy.upper()} breaks ties at random."
+    )

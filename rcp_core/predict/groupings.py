@@ -1,0 +1,111 @@
+"""Groups of nodes that read no calibration or test label, so that each can have a threshold."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.base.errors import RcpError
+from rcp_core.data import measures
+from rcp_core.data.columns import Column, folded, listing
+from rcp_core.data.communities import communities
+from rcp_core.data.dates import looks_like_dates, unread_date, years_of
+from rcp_core.data.graph import Graph
+from rcp_core.data.spelling import by_value
+
+Groups = tuple[np.ndarray, Sequence[str]]  # each node's position in a list of names, and the list
+MOST_COMMUNITIES, LEAST_COMMUNITY = 12, 0.02  # the second is a share of the nodes
+MOST_NUMBERS, NUMBER_BINS = 20, 5  # a column with more numbers or dates is cut into bins
+MOST_OFFERED = 100
+
+
+def binned(values: np.ndarray, bins: Mapping[str, float]) -> Groups:
+    """`bins` maps each name to the least value that it takes. NaN falls into the last."""
+    return np.searchsorted(list(bins.values()), values, side="right") - 1, list(bins)
+
+
+def by_degree(graph: Graph, _: np.ndarray) -> Groups:
+    bins = {"0": 0, "1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17–32": 17, "33 or more": 33}
+    return binned(measures.degrees(graph), bins)
+
+
+def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
+    bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
+    return binned(measures.same_class_share(graph, predicted), bins | {"no neighbour": np.inf})
+
+
+def by_community(graph: Graph, _: np.ndarray) -> Groups:
+    """Leiden's largest communities, and one group for all the rest."""
+    found = communities(graph)
+    is_large = np.bincount(found) > max(LEAST_COMMUNITY * graph.num_nodes, 1)
+    kept = min(int(is_large.sum()), MOST_COMMUNITIES)
+    return np.minimum(found, kept), [*(f"community {n + 1}" for n in range(kept)), "the rest"]
+
+
+def _lows(numbers: np.ndarray) -> np.ndarray:
+    return np.nanquantile(numbers, np.arange(NUMBER_BINS) / NUMBER_BINS, method="lower")
+
+
+def _by_date(column: Column) -> Groups:
+    if unread := unread_date(column):
+        raise RcpError(f"Cannot group by {column.name!r}: {unread[1]}")
+    times, texts = years_of(column), column.texts()
+    bins = {f"from {by_value(texts[(times == low).argmax()])}": low for low in _lows(times)}
+    return binned(times, bins | {"blank": np.inf})
+
+
+def by_column(column: Column) -> Groups:
+    if column.is_numeric and len(column.values) > MOST_NUMBERS:
+        numbers = column.spread(column.numbers, np.nan)
+        lows = _lows(numbers)
+        # Two bins under one name would become one, and leave the lower numbers in none.
+        namings = ({f"from {low:.{digits}g}": low for low in lows} for digits in range(8, 18))
+        bins = next(one for one in namings if len(one) == len(set(lows)))
+        return binned(numbers, bins | {"blank": np.inf})
+    if len(column.values) > MOST_NUMBERS and looks_like_dates(column):
+        return _by_date(column)
+    spellings = np.sort(column.values)
+    codes, _ = pd.factorize(folded(spellings), sort=True)
+    names = spellings[np.unique(codes, return_index=True)[1]].tolist()
+    of_value = codes[np.searchsorted(spellings, column.values)]
+    return column.spread(of_value, len(names)), [*names, "blank"]
+
+
+# Each takes the graph and every node's predicted class.
+BUILT_IN: dict[str, Callable[[Graph, np.ndarray], Groups]] = {
+    "degree": by_degree,
+    "community": by_community,
+    "agreement": by_agreement,
+}
+
+
+def own_columns(graph: Graph) -> dict[str, Column]:
+    """The user's columns that may group nodes: neither the ids nor the labels."""
+    columns = graph.raw if isinstance(graph.raw, Mapping) else {}
+    taken = [graph.read_with.get(role) for role in ("id_column", "label_column")]
+    return {name: one for name, one in columns.items() if name not in taken}
+
+
+def offered_columns(graph: Graph) -> list[str]:
+    """Those of the user's columns that make few enough groups to be worth a place in a menu."""
+    columns = own_columns(graph).items()
+    return [
+        name
+        for name, one in columns
+        if len(one.values) <= MOST_OFFERED or one.is_numeric or looks_like_dates(one)
+    ]
+
+
+def groups_of(graph: Graph, predicted: np.ndarray, by: str) -> Groups:
+    """A user's column comes before a built-in grouping of the same name."""
+    own, (wanted,) = own_columns(graph), folded([by.strip()])
+    if column := own.get(by) or dict(zip(folded(own), own.values(), strict=True)).get(wanted):
+        return by_column(column)
+    if wanted in BUILT_IN:
+        return BUILT_IN[wanted](graph, predicted)
+    if by == graph.read_with.get("label_column"):
+        raise RcpError(f"{by!r} holds the true class, which new nodes lack. Group by 'class'.")
+    raise RcpError(
+        f"Cannot group by {by!r}. Choose class, cluster, {', '.join(BUILT_IN)}"
+        + (f", or a column: {listing(own, 30)}." if own else ".")
+    )

@@ -1,0 +1,91 @@
+"""What may be asked of a prediction beyond plain sets. None of it trains anything."""
+
+from dataclasses import dataclass
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import YES_OR_NO, Number, option, validate
+
+SHARE = Number(0, 1, exclusive=True)
+REWEIGHTINGS = {
+    "none": "No weights",
+    "covariates": "Covariate weights",
+    "labels": "Label weights",
+    "neighbourhood": "Neighbourhood (NAPS)",
+}
+BY_CLASSES = ("class", "cluster")
+
+
+@dataclass(frozen=True, kw_only=True)
+class Adjustments:
+    """Ways to calibrate other than with one threshold: by group, with weights, or more surely."""
+
+    confidence: float = option(
+        0.9, SHARE, "Confidence C", "The chance that the bound on errors, or PAC sets, hold."
+    )
+    pac: bool = option(
+        False,
+        YES_OR_NO,
+        "Sure sets",
+        "Larger sets that cover 1 − α with confidence C on this one calibration set, not just on "
+        "average over calibration sets.",
+    )
+    group_by: str = option(
+        "",
+        None,
+        "A threshold for each",
+        "Keep the promise, and bound the errors, within each class, cluster (of classes), degree, "
+        "community, agreement (with the neighbours' predictions), or value of a column of yours.",
+    )
+    reweight: str = option(
+        "none",
+        REWEIGHTINGS,
+        "Reweight",
+        "Count most the calibration nodes that are like the nodes to predict. It is approximate.",
+    )
+
+    def __post_init__(self) -> None:
+        validate(self)
+        if self.pac and self.reweight != "none":
+            raise RcpError("PAC sets are exact and weights are approximate: ask for one of them.")
+        if self.reweight == "neighbourhood" and self.group_by:
+            raise RcpError("A neighbourhood is a group already: ask for it or for groups.")
+
+    @property
+    def is_adjusted(self) -> bool:
+        """Whether any adjustment is asked for."""
+        return bool(self.group_by) or self.pac or self.reweight != "none"
+
+    @property
+    def by_classes(self) -> str:
+        """Which of BY_CLASSES it is, if it groups the classes and not the nodes."""
+        by = self.group_by.strip().casefold()
+        return by if by in BY_CLASSES else ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Policy(Adjustments):
+    """All that a prediction can be asked for: its adjustments, and its decisions."""
+
+    max_error: float | None = option(
+        None,
+        SHARE,
+        "Maximum error E",
+        "Decide as many nodes as can be decided with an error rate of at most this.",
+        like=0.05,
+    )
+    calibrate_on: str = option(
+        "fit",
+        ("fit", "new"),
+        "Calibrate on",
+        "The labels that the fit held out, or only those that it never saw.",
+    )
+    despite_shift: bool = option(
+        False,
+        YES_OR_NO,
+        "Decide despite shift",
+        "Make decisions although the nodes to predict are unlike the calibration nodes. Nothing "
+        "then limits their errors.",
+    )
+
+
+PLAIN = Policy()

@@ -1,0 +1,214 @@
+"""One prediction under a policy: its sets, its decisions, and what must be said of them."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.randomness import draws_by_id
+from rcp_core.conformal.clusters import RARE
+from rcp_core.conformal.risk import errors_to_expect
+from rcp_core.data.encoding import Encoder
+from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.predict.adjustments import adjusted, apart_if_new, clustered, node_groups, shortlisted
+from rcp_core.predict.caveats import warnings_of
+from rcp_core.predict.decisions import Decider
+from rcp_core.predict.groupings import Groups
+from rcp_core.predict.policy import PLAIN, Policy
+from rcp_core.predict.prediction import Prediction, spelled_sets
+from rcp_core.predict.shift import Shift, shift_of
+from rcp_core.predict.shift.fresh_labels import check_labels
+
+SAMPLE = 200  # labels that put coverage within about 0.04 of 0.9, 19 times in 20
+RECALIBRATE = (
+    "To calibrate again, label a random sample of the nodes to predict (--to-label writes one), "
+    "and predict with --calibrate-on new."
+)
+
+
+def on_new_labels(plain: Prediction, labels: np.ndarray) -> Prediction:
+    """Calibrated only on those nodes to predict that have one of these labels.
+
+    Where both new nodes and nodes of the fit have some, each kind is calibrated on its own.
+    """
+    fresh = plain.to_predict[labels[plain.to_predict] != UNLABELLED]
+    if not len(fresh):
+        raise RcpError(
+            "No node has a label that the fit never saw. Label a random sample of the nodes to "
+            "predict, and give the graph again."
+        )
+    parts = np.where(plain.parts == Part.CALIBRATION, Part.UNUSED, plain.parts).astype(np.uint8)
+    known, is_new = plain.graph.labels.copy(), plain.parts == Part.NEW
+    parts[fresh], known[fresh] = Part.CALIBRATION, labels[fresh]
+    return replace(
+        plain,
+        graph=replace(plain.graph, labels=known),
+        parts=parts,
+        is_new=is_new if len(np.unique(is_new[fresh])) == 2 else None,
+        calibrating_share=1,
+    )
+
+
+def sample_to_label(plain: Prediction, seed: int, count: int = SAMPLE) -> np.ndarray:
+    """Random nodes among those to predict. A larger sample begins with a smaller one.
+
+    New nodes and nodes of the fit take turns, so that few of one kind are not lost among the other.
+    """
+    draws = draws_by_id(plain.graph.node_ids[plain.to_predict], seed, "to label")
+    nodes = plain.to_predict[np.argsort(draws)]
+    is_new = plain.parts[nodes] == Part.NEW
+    turns = np.where(is_new, is_new.cumsum(), (~is_new).cumsum())
+    return np.asarray(nodes[np.argsort(turns, kind="stable")[:count]])
+
+
+@dataclass(frozen=True, eq=False)
+class PredictionReport:
+    plain: Prediction  # with the calibration nodes that the policy asks for
+    alpha: float
+    policy: Policy = PLAIN
+    seed: int = 0
+    encoder: Encoder | None = None  # as for `shift_of`
+    current_labels: np.ndarray | None = None  # as for `check_labels`
+    is_later: bool = False  # whether the calibration nodes are known to be the earlier ones
+
+    @cached_property
+    def groups(self) -> Groups | None:
+        return node_groups(self.plain, self.policy)
+
+    @cached_property
+    def _adjusted(self) -> tuple[Prediction, list[str]]:
+        return adjusted(self.plain, self.policy, self.alpha, self.groups)
+
+    @property
+    def prediction(self) -> Prediction:
+        return self._adjusted[0]
+
+    @property
+    def adjustment_warnings(self) -> list[str]:
+        """The warnings of the groups, the weights or the confidence."""
+        return self._adjusted[1]
+
+    @cached_property
+    def decider(self) -> Decider:
+        """A node's true class is not known, so classes and clusters go by its predicted one."""
+        plain, groups = self.plain, self.groups
+        if self.policy.by_classes == "class":
+            groups = plain.top, plain.graph.class_names
+        elif self.policy.by_classes == "cluster":
+            of_class, plain = clustered(plain, self.alpha)
+            names = [f"cluster {number + 1}" for number in range(of_class.max() + 1)]
+            groups = of_class[plain.top] - RARE, ["the classes in no cluster", *names]
+        return Decider(plain, self.policy.confidence, apart_if_new(plain, groups))
+
+    @cached_property
+    def _above_cut(self) -> np.ndarray | None:
+        return self.decider.decided(self.policy.max_error) if self.policy.max_error else None
+
+    @cached_property
+    def shift(self) -> Shift | None:
+        plain, labels, checks = self.plain, self.current_labels, []
+        if labels is not None:
+            checks = check_labels(plain, labels, self.alpha, self._above_cut, self.policy.max_error)
+        return shift_of(plain, self.seed, self.encoder, checks)
+
+    @property
+    def is_alarming(self) -> bool:
+        return bool(self.shift and self.shift.is_alarming)
+
+    @property
+    def is_promised(self) -> bool:
+        """Whether nothing known speaks against the guarantee."""
+        return not (self.is_alarming or self.is_later)
+
+    @property
+    def is_withheld(self) -> bool:
+        """Whether decisions were asked for, and none is made for want of a guarantee."""
+        return bool(self.policy.max_error) and not (self.is_promised or self.policy.despite_shift)
+
+    @cached_property
+    def decided(self) -> np.ndarray | None:
+        """(nodes,) bool, if the policy bounds the error: those that are sure enough to decide."""
+        return np.zeros(len(self.plain.top), bool) if self.is_withheld else self._above_cut
+
+    @cached_property
+    def is_unlabelled(self) -> np.ndarray:
+        """(nodes,) bool: no label is known for it, from the fit or since."""
+        labels = self.plain.graph.labels
+        now = labels if self.current_labels is None else self.current_labels
+        return np.asarray((labels == UNLABELLED) & (now == UNLABELLED))
+
+    @cached_property
+    def _shortlisted(self) -> tuple[Prediction, list[str]]:
+        assert self.decided is not None
+        return shortlisted(self.prediction, ~self.decided, self.policy, self.alpha, self.groups)
+
+    @cached_property
+    def warnings(self) -> list[str]:
+        said = [*warnings_of(self.prediction, self.alpha), *self.adjustment_warnings]
+        if self.policy.max_error and not self.is_withheld:
+            said += self.decider.warnings(self.policy.max_error) + self._shortlisted[1]
+        if self.shift and self.is_alarming:
+            said.append(f"{self.shift.finding()} No guarantee applies. {self._after_alarm()}")
+        if self.is_withheld:
+            said.append(
+                "No node is decided, because nothing would limit the errors. To decide anyway, "
+                "give --despite-shift." + ("" if self.is_alarming else f" {RECALIBRATE}")
+            )
+        return said
+
+    def _after_alarm(self) -> str:
+        if self.policy.calibrate_on == "new":
+            return (
+                "The new labels seem to be no random sample of the nodes to predict; --to-label "
+                "writes one."
+            )
+        return RECALIBRATE
+
+    def table(self, known: np.ndarray) -> pd.DataFrame:
+        """A row for each node. `known` holds each one's label as text, or "" for none."""
+        prediction, names = self.prediction, self.plain.graph.class_names
+        numbers = {"probability": prediction.probabilities, "p_value": prediction.p_values}
+        blocks = [
+            pd.DataFrame(values, columns=[f"{kind}:{name}" for name in names], copy=False)
+            for kind, values in numbers.items()
+        ]
+        table = pd.concat([prediction.table(self.alpha).assign(label=known), *blocks], axis=1)
+        if self.decided is not None:
+            table["decision"] = table["prediction"].where(self.decided & self.is_unlabelled, known)
+        if self.groups:
+            table["group"] = np.array(self.groups[1], dtype=object)[self.groups[0]]
+        if self.decided is not None:
+            shortlists = spelled_sets(self._shortlisted[0].sets(self.alpha), names)
+            table["shortlist"] = np.where(self.is_unlabelled & ~self.decided, shortlists, "")
+        return table
+
+    def to_label(self) -> pd.DataFrame:
+        """Without their predictions, which would sway whoever labels them."""
+        nodes = sample_to_label(self.plain, self.seed)
+        return pd.DataFrame({"node": self.plain.graph.node_ids[nodes], "label": ""})
+
+    def facts(self) -> dict[str, Any]:
+        """Plain values, for JSON. Those on decisions are None where none was asked for."""
+        facts = {
+            **vars(self.prediction.rule),
+            "never_empty": self.prediction.safe or self.prediction.rule.never_empty,
+            **vars(self.policy),
+            "alpha": self.alpha,
+            "calibration_nodes": len(self.plain.calibration_nodes),
+            "shift_p_value": self.shift and self.shift.p_value,
+            "shift_alarm": self.is_alarming,
+            **dict.fromkeys(("decided_share", "class_loss", "errors_to_expect")),
+        }
+        if self.decided is None or not (max_error := self.policy.max_error):
+            return facts
+        if len(decided := self.decided[self.is_unlabelled]):
+            facts["decided_share"] = float(decided.mean())
+        if self.decided.any():
+            losses = self.decider.class_losses(max_error).items()
+            facts["class_loss"] = {name: lost / nodes for name, (lost, nodes) in losses}
+        if decided.any() and self.is_promised:
+            facts["errors_to_expect"] = list(errors_to_expect(int(decided.sum()), max_error))
+        return facts

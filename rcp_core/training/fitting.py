@@ -1,0 +1,104 @@
+"""Training a predictor. Its runs go through the same plan and cache as any other."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from rcp_core.base.progress import Progress, silent
+from rcp_core.conformal.rule import Rule
+from rcp_core.data.encoding import MatrixEncoder
+from rcp_core.data.graph import Graph
+from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.splitter import Splitter, split_caveat
+from rcp_core.models.applicable import (
+    check_method,
+    default_settings,
+    is_given,
+)
+from rcp_core.models.model import FittedNodes
+from rcp_core.models.run import Run
+from rcp_core.models.setting_groups import IMPLIED, SPLIT
+from rcp_core.models.settings import Settings, changed
+from rcp_core.predict.predictor import Predictor
+from rcp_core.predict.scoring import check_score
+from rcp_core.predict.shift.baseline import Baseline
+from rcp_core.training.plan import starting_point
+from rcp_core.training.runs import train, with_weights
+
+
+def fit(
+    graph: Graph,
+    settings: Settings | None = None,
+    *,
+    score: str = Rule.score,
+    never_empty: bool = False,
+    class_conditional: bool = False,
+    progress: Progress = silent,
+) -> Predictor:
+    """Train a model to keep, and calibrate it on every held-out label.
+
+    A node's part follows from its id and the seed, so adding labels moves no other node.
+
+    Args:
+        graph: The graph as it is today.
+        settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
+        score: The score's name.
+        never_empty: It changes nothing here, since a predictor always keeps the top class.
+        class_conditional: One threshold for each class.
+        progress: Called now and then with what is being done, and the finished share.
+
+    Returns:
+        A predictor, to `predict` with on this graph or a later one, or to `save`.
+
+    Example:
+        >>> from rcp_core import load_graph
+        >>> fit(load_graph("synthetic", size=200), Settings(method="same-labels"), score="thr")
+        Predictor('same-labels', 'thr')
+    """
+    rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
+    check_score(graph, rule.score)
+    fitting = Fitting(graph, settings or default_settings(graph))
+    run = train(fitting.split_graph, fitting.stages[-1], progress=progress)
+    return fitting.predictor_of(with_weights(fitting.split_graph, run, progress), rule)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitting:
+    """What must be trained for a predictor: the `stages`, on the `split_graph`."""
+
+    graph: Graph
+    settings: Settings
+
+    @cached_property
+    def _parts(self) -> np.ndarray:
+        check_method(self.graph, self.settings.method)
+        first = starting_point(self.graph, self.settings) or self.settings
+        return Splitter(self.graph, first, by_id=True).split()
+
+    @cached_property
+    def split_graph(self) -> Graph:
+        """The graph with the split written into it. The split goes by ids, which no cache knows."""
+        return replace(self.graph, given_parts=self._parts, times=None)
+
+    @cached_property
+    def stages(self) -> list[Settings]:
+        """The settings of each stage, from the first."""
+        last = changed(self.settings, {field: IMPLIED[field] for field in SPLIT})
+        return [*filter(None, [starting_point(self.split_graph, last)]), last]
+
+    def predictor_of(self, run: Run, rule: Rule) -> Predictor:
+        """The predictor for the run of the last stage, whose model must be whole."""
+        graph, parts, encoder = self.graph, self._parts, None
+        labels = np.where(parts <= Part.CALIBRATION, graph.labels, UNLABELLED)
+        if not is_given(graph, self.stages[0].method):
+            encoder = graph.encoder or MatrixEncoder(graph.features.shape[1])
+        return Predictor(
+            graph.class_names,
+            run.model.with_nodes(FittedNodes(graph.node_ids, parts, labels)),
+            encoder,
+            rule,
+            graph.read_with,
+            split_caveat(graph, tested=True),
+            Baseline.of(graph, encoder, parts, run.probabilities),
+        )

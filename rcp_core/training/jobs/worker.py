@@ -1,0 +1,82 @@
+"""A process behind the app: `python -m rcp_core.execution.worker`.
+
+It keeps torch loaded and out of the web server. It reads one JSON order a line, writes results to
+the cache, and answers with JSON lines. When its input closes it exits, so it is never orphaned.
+"""
+
+import importlib
+import json
+import os
+import pkgutil
+import queue
+import signal
+import threading
+import traceback
+from typing import Any, TextIO
+
+from rcp_core.base.errors import RcpError
+
+
+class Interrupted(Exception):
+    """The current order was called off."""
+
+
+class Worker:
+    def __init__(self, requests: TextIO, answers: TextIO):
+        self._requests, self._answers = requests, answers
+        self._specs: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
+        self._interrupt = threading.Event()
+
+    def listen(self) -> None:
+        for line in self._requests:
+            if spec := json.loads(line):
+                self._interrupt.clear()
+                self._specs.put(spec)
+            else:
+                self._interrupt.set()
+        os._exit(0)
+
+    def serve(self) -> None:
+        self._answer()  # the first answer says that it is ready
+        while True:
+            spec = self._specs.get()
+            try:
+                parts = pkgutil.resolve_name(spec["function"])(self._report, **spec["arguments"])
+                for finished, _ in enumerate(parts or (), start=1):
+                    self._answer(finished=finished)
+                self._answer(state="done")
+            except Interrupted:
+                self._answer(state="waiting")
+            except RcpError as error:
+                self._answer(state="failed", error=str(error))
+            except Exception as error:  # a bug must fail its own job only
+                traceback.print_exc()
+                self._answer(
+                    state="failed", error=f"{spec['title']} failed unexpectedly: {error!r}"
+                )
+
+    def _report(self, activity: str, share: float) -> None:
+        if self._interrupt.is_set():
+            raise Interrupted
+        self._answer(activity=activity, share=float(share))
+
+    def _answer(self, **fields: object) -> None:
+        print(json.dumps(fields), file=self._answers, flush=True)
+
+
+def main() -> None:
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us
+    if hasattr(os, "nice"):
+        os.nice(5)  # answering sliders comes first
+    # The pipes move to descriptors of their own. A library's print must not land among the
+    # answers, and on Windows a library that looks at a standard input that is being read hangs.
+    worker = Worker(os.fdopen(os.dup(0)), os.fdopen(os.dup(1), "w"))
+    os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
+    os.dup2(2, 1)
+    importlib.import_module("rcp_core.models.learning.trainer")
+    threading.Thread(target=worker.listen, daemon=True).start()
+    worker.serve()
+
+
+if __name__ == "__main__":
+    main()

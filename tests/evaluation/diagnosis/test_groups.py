@@ -1,0 +1,89 @@
+import numpy as np
+import pandas as pd
+import pytest
+from scipy.stats import binomtest
+
+from rcp_core import Graph, Settings, train
+from rcp_core.conformal.intervals import wilson
+from rcp_core.conformal.rule import Rule
+from rcp_core.data import measures
+from rcp_core.data.split import Split
+from rcp_core.evaluation.diagnosis import confusion, groups
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.evaluation.resplits import Resplits
+
+
+@pytest.fixture(scope="module")
+def evaluation(small):
+    return Evaluation(small, [train(small, Settings(method="base"))], Rule(score="aps"))
+
+
+@pytest.fixture
+def worked():
+    """Nine calibration nodes cut at 0.5. Four test nodes get {0}, {0, 1}, {1} and {}."""
+    tested = [[0.1, 0.9, 0.9], [0.2, 0.5, 0.9], [0.9, 0.3, 0.9], [0.9, 0.6, 0.9]]
+    scores, labels = np.array([[0.5] * 3] * 9 + tested), np.array([0] * 11 + [1, 1])
+    return ResplitScores(scores, labels, Resplits(np.arange(13), (np.arange(13) < 9)[None]))
+
+
+def test_a_class_with_no_node_is_not_counted_in_the_gap(worked):
+    table = groups.summarise(groups.tally(worked, 0.1, (worked.labels, "abc")), list("abc"))
+    assert table[["group", "coverage", "size"]].values.tolist() == [["a", 1, 1.5], ["b", 0.5, 0.5]]
+    assert groups.coverage_gap(table, 0.1) == pytest.approx(0.25)
+
+
+def test_coverage_by_set_size(worked):
+    table = groups.summarise(groups.tally(worked, 0.1, None), groups.SET_SIZES)
+    assert dict(table[["group", "coverage"]].values) == {"empty": 0, "1 class": 1, "2 classes": 1}
+
+
+def test_where_nodes_stand_in_a_small_graph():
+    graph = Graph.from_edges([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)], [0, 0, 1, 1, None, 0])
+    split = Split(*map(np.array, ([0], [], [], [1, 2, 3, 5])))
+
+    def names(by):
+        codes, titles = groups.GROUPINGS[by].assign(graph, split, np.zeros(6, int))
+        return [titles[code] for code in codes[split.pool]]
+
+    assert names("degree") == ["2", "3–4", "2", "0"]
+    assert names("company") == ["50–74%", "25–49%", "all", "no neighbour"]
+    assert names("distance") == ["1 hop", "1 hop", "2 hops", "no path"]
+    assert set(measures.neighbourhood(graph, 2, 10).edges) == {(2, 0), (2, 1), (2, 3), (0, 1)}
+
+
+@pytest.mark.parametrize("by", groups.GROUPINGS)
+def test_groups_add_up_to_the_whole(evaluation, by):
+    table, whole = groups.group_table(evaluation, 0.1, by), evaluation.summary(0.1)
+    for metric in ("coverage", "size"):
+        mean = np.average(table[metric], weights=table["nodes"])
+        assert mean == pytest.approx(whole[metric], abs=0.015)  # the counts are rounded
+
+
+@pytest.mark.parametrize(("covered", "count"), [(0, 5), (7, 10), (40, 40), (631, 711)])
+def test_intervals_are_wilsons(covered, count):
+    expected = binomtest(covered, count).proportion_ci(method="wilson")
+    assert wilson(covered / count, count) == pytest.approx(tuple(expected))
+
+
+def test_the_worst_group_is_not_a_tiny_or_an_unlucky_one():
+    def worst(*rows):
+        return groups.worst_group(pd.DataFrame(rows, columns=["group", "nodes", "coverage"]), 0.1)
+
+    tiny, unlucky, short = ("tiny", 3, 0.0), ("unlucky", 12, 0.75), ("short", 400, 0.8)
+    assert worst(tiny) is None
+    assert worst(tiny, unlucky, short) == groups.Worst("short", 400, 0.8, True)
+    assert worst(unlucky, ("fine", 400, 0.9)) == groups.Worst("unlucky", 12, 0.75, False)
+
+
+def test_shared_sets_and_reliability_match_a_count_by_hand(evaluation, small):
+    sets = evaluation.first_split.sets(0.05)[evaluation.first_split.is_test]
+    together = confusion.shared_sets(evaluation, 0.05)
+    assert together.iloc[0, 1] == together.iloc[1, 0] == sum(row[0] and row[1] for row in sets) > 0
+
+    run = evaluation.first_run
+    rows, labels = run.probabilities[run.split.pool], small.labels[run.split.pool]
+    sure = rows.max(axis=1) > 0.9
+    last = confusion.reliability(evaluation).iloc[-1]
+    assert last["nodes"] == sure.sum()
+    assert last["accuracy"] == pytest.approx((rows.argmax(axis=1) == labels)[sure].mean())

@@ -1,0 +1,1 @@
+"""Getting work done by the worker, and keeping its results in memory."""

@@ -1,0 +1,79 @@
+"""Methods side by side."""
+
+import pandas as pd
+
+from rcp_core.evaluation.presentation import method_title, score_title
+from rcp_core.evaluation.reports import palette
+from ui.charts.common import Figure, axis, error_bars, figure, line, margins, upright
+from ui.charts.curves import size_axis
+
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+
+
+def name_of(method: str, score: str) -> str:
+    return f"{method_title(method)}, {score_title(score)}"
+
+
+def differences(table: pd.DataFrame) -> Figure:
+    """Each row's change in size from the base model, with its interval and its verdict."""
+    names = [name_of(row.method, row.score) for row in table.itertuples()]
+    verdicts = [row.verdict + ", under-covers" * row.under_covers for row in table.itertuples()]
+    traces = [
+        {
+            "type": "scatter",
+            "mode": "markers",
+            "x": [row.change],
+            "y": [place],
+            "error_x": error_bars(pd.DataFrame({"mean": [row.change], "high": [row.change_high]})),
+            "marker": {"color": palette.of_method(row.method), "size": 10},
+            "hovertemplate": "%{x:+.3f}<extra></extra>",
+        }
+        for place, row in enumerate(table.itertuples())
+    ]
+    places = list(range(len(table)))
+    notes = [
+        {
+            "x": 1,
+            "xref": "paper",
+            "xanchor": "left",
+            "y": place,
+            "text": text,
+            "showarrow": False,
+            "xshift": 10,
+        }
+        for place, text in enumerate(verdicts)
+    ]
+    return figure(
+        "Size against the base model (95% interval)",
+        traces,
+        axis("← smaller sets · classes a node · larger sets →", rangemode="tozero"),
+        axis("", tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5], automargin=True),
+        height=85 + 28 * len(table),
+        margin=margins(top=32, right=30 + 6 * max(map(len, verdicts))),
+        showlegend=False,
+        shapes=[upright(0)],
+        annotations=notes,
+    )
+
+
+def size_curves(curves: pd.DataFrame) -> Figure:
+    """`curves` has a row for each method, score and α."""
+    scores = curves["score"].unique().tolist()
+    traces = [
+        line(
+            name_of(method, score),
+            rows["coverage"].tolist(),
+            rows["size"].tolist(),
+            palette.of_method(method),
+            DASHES[scores.index(score) % len(DASHES)],
+        )
+        for (method, score), rows in curves.groupby(["method", "score"], sort=False)
+    ]
+    return figure(
+        "Size for the coverage achieved: lower is better",
+        traces,
+        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        size_axis(),
+        height=380,
+        legend={"font": {"size": 12}},
+    )

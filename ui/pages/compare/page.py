@@ -1,0 +1,184 @@
+"""Compare: any methods and scores against the base model, trained now or from stored results."""
+
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.rule import Rule
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.comparison import KEYS, against_base, label_share
+from rcp_core.evaluation.conditional import CONDITIONAL, conditional_figures
+from rcp_core.evaluation.experiment import Experiment
+from rcp_core.evaluation.measuring import score_resplits
+from rcp_core.evaluation.paper.experiments import TABLE_ALPHAS
+from rcp_core.evaluation.paper.reported import beside_the_paper
+from rcp_core.evaluation.paper.stored import provenance, stored_table
+from rcp_core.evaluation.presentation import (
+    CONDITIONAL_NOTE,
+    CONDITIONAL_TITLES,
+    UNDER_COVERS,
+    caption,
+    readable,
+    table_notes,
+)
+from rcp_core.io.export.latex import to_latex
+from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.models.applicable import usable_methods
+from rcp_core.models.methods import METHODS
+from rcp_core.models.settings import Settings, with_method
+from rcp_core.training.store import load_run
+from ui.jobs import batch
+from ui.jobs.memory import by_content, remembered
+from ui.live.plot import chart
+from ui.pages.compare import charts as comparison
+from ui.pages.tune.charts import MARKS
+from ui.shell import controls
+from ui.shell.options import DESCRIBED, TITLES
+from ui.shell.page import csv_link, download, show_result
+from ui.shell.result import Result
+from ui.text import literal
+
+HIGHEST_ALPHA_DRAWN = 0.3
+
+
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    st.header("Which method makes smaller sets?", anchor=False)
+    widths = [0.42, 0.24, 0.21, 0.13]
+    for column, field in zip(
+        st.columns(widths), ("methods", "scores", "source", "repeats"), strict=True
+    ):
+        if field != "repeats" or _is_live():  # stored results have their own number of runs
+            with column:
+                controls.draw(field)
+    methods = list(dict.fromkeys(["base", *controls.value("methods")]))
+    scores = list(controls.value("scores") or [rule.score])
+    if _is_live():
+        _live(result, methods, [replace(rule, score=score) for score in scores], alpha)
+    else:
+        _stored(controls.value("source"), methods, scores, alpha)
+    with st.expander("What these methods and scores are"):
+        for field, names in (("method", methods), ("score", scores)):
+            for entry in map(DESCRIBED[field].__getitem__, names):
+                st.markdown(f"**{entry.title}.** {entry.description} ({entry.source})")
+
+
+def _is_live() -> bool:
+    return controls.value("source") == "live"
+
+
+def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -> None:
+    start, repeats = controls.chosen(Settings), controls.value("repeats")
+    usable = usable_methods(result.graph)
+    if left_out := [METHODS[name].title for name in methods if name not in usable]:
+        st.info(f"Left out, as they cannot start from your model's output: {', '.join(left_out)}.")
+    methods = [name for name in methods if name in usable]
+    if start.goal != "size" and any("goal" in METHODS[name].uses for name in methods):
+        st.info(
+            "Methods that can pursue the sidebar's goal do so, at a cost in the mean size here."
+        )
+    graph, closer = result.graph, st.session_state.get("closer", False)
+    experiment = Experiment(graph, tuple(with_method(start, name) for name in methods), repeats)
+    by_rule = [batch.arrived(experiment, rule, alpha) for rule in rules]
+    batch.follow(experiment, len(by_rule[0]), experiment.rounds)
+    whole = [run for one in experiment.rounds if by_rule[0].keys() >= set(one) for run in one]
+    if not whole:
+        return
+    rows = {run: pd.concat(tables[run] for tables in by_rule) for run in whole}
+    runs = experiment.table(rows)
+    drawn = runs[runs["alpha"] <= max(alpha, HIGHEST_ALPHA_DRAWN)]
+    curves = drawn.groupby(KEYS, sort=False)[["coverage", "size"]].mean().reset_index()
+    chosen = runs[runs["alpha"] == alpha]
+    if closer:
+        keys = pd.DataFrame(
+            {"method": run.method, "seed": run.seed, "score": rule.score}
+            | _conditional(graph, run, rule, alpha)
+            for run in whole
+            for rule in rules
+        )
+        chosen = chosen.merge(keys)
+    table = beside_the_paper(against_base(chosen))
+    _show(table)
+    if st.toggle("Look behind the mean coverage", key="closer") and closer:
+        cells = readable(table)[["Method", "Score", *CONDITIONAL_TITLES.values()]]
+        st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
+        st.caption(CONDITIONAL_NOTE)
+    chart(comparison.size_curves(curves), "compared-curves")
+
+
+@partial(remembered, key=by_content)
+def _conditional(graph: Graph, settings: Settings, rule: Rule, alpha: float) -> dict[str, float]:
+    if not (run := load_run(graph, settings)):
+        raise RcpError("A run of this comparison has left the cache. Choose another seed.")
+    scored = score_resplits(graph, run, rule)
+    return conditional_figures(scored, graph.features, alpha, settings.seed)
+
+
+def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) -> None:
+    about, nearest = provenance(preset), min(TABLE_ALPHAS, key=lambda stored: abs(stored - alpha))
+    chosen = pd.MultiIndex.from_product([methods, scores], names=["method", "score"]).to_frame(
+        False
+    )
+    if absent := [METHODS[name].title for name in methods if not METHODS[name].reproduced]:
+        st.info(f"Left out, as they have no stored results: {', '.join(absent)}.")
+    runs, curves = (chosen.merge(stored_table(preset, name)) for name in ("runs", "figure2"))
+    runs = runs.assign(settings=f"the preset {preset}", resplits=about["resplits"])
+    table = beside_the_paper(against_base(runs[runs["alpha"] == nearest]))
+    table["label_share"] = table["method"].map(label_share)
+    st.info(
+        f"**Stored results** at α = {nearest:g}, the nearest stored to yours; the sidebar's other "
+        f"settings do not apply. Made by version {about['version']} with `{about['command']}`."
+    )
+    _every_graph(table)
+    csv_link(table, "stored")
+    graphs, own = table["dataset"].unique().tolist(), controls.value("dataset")
+    graph = st.pills(
+        "In detail",
+        graphs,
+        default=own if own in graphs else graphs[0],
+        required=True,
+        format_func=TITLES["dataset"].__getitem__,
+    )
+    _show(table[table["dataset"] == graph])
+    chart(comparison.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
+
+
+def _every_graph(table: pd.DataFrame) -> None:
+    """One short figure to a cell, so that all the graphs fit side by side."""
+    cells = [
+        f"{row.size:.3f}{MARKS.get(row.verdict, '')}{f' {UNDER_COVERS}' * row.under_covers}"
+        for row in table.itertuples()
+    ]
+    wide = table.assign(
+        cell=[cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in cells]
+    ).pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
+    wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size")
+    titled = wide.fillna("").rename(columns=TITLES["dataset"]).reset_index()
+    st.table(titled, hide_index=True, border="horizontal")
+    st.caption(
+        f"Over {table['runs'].iloc[0]} runs. ↓ is smaller and ↑ larger than the base model with "
+        "the same score, by a paired 95% interval."
+        + f" {UNDER_COVERS} marks coverage below 1 − α."
+        * bool(table["under_covers"].any())
+    )
+
+
+def _show(table: pd.DataFrame) -> None:
+    others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
+    if table["runs"].iloc[0] == 1:
+        st.warning("With one run no interval is possible, and so no verdict.")
+    if len(others):
+        chart(comparison.differences(others), "differences")
+    cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
+    st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
+    st.caption(f"On {TITLES['dataset'].get(name) or literal(name)}. {table_notes(table)}")
+    with st.container(horizontal=True):
+        download("Download CSV", lambda: to_csv(table), "comparison.csv")
+        download(
+            "Download LaTeX", lambda: to_latex(readable(table), caption(table)), "comparison.tex"
+        )
+
+
+show_result(page)

@@ -1,0 +1,241 @@
+"""The choosers that say what each column of an upload is for. `choices` owns what they show."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import streamlit as st
+
+from rcp_core.base.questions import Question
+from rcp_core.data.labels import ONLY_THESE, TO_KEEP, sort_marks
+from rcp_core.io.reading.features import UNLESS_NAMED
+from rcp_core.io.reading.limits import APP
+from rcp_core.io.reading.plan import ENDS, OF_EDGES, UNLISTED, ColumnPlan
+from rcp_core.io.reading.sources import ROW_NUMBERS, Source
+from rcp_core.io.reading.splits import hints_at_parts, names_parts
+from ui.shell import widgets
+from ui.text import literal
+
+MOST_LISTED = 40  # of more columns, those that are left out are listed instead
+NARROW = 190  # pixels
+LISTS = ("feature_columns", "class_columns")
+SPLITS = {
+    "split_column": "Names each node's part: train, validation, correction, calibration or test.",
+    "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
+}
+ROLES = ("id_column", "label_column", "trained_column", *SPLITS)
+LABELS = {
+    "id_column": "Id",
+    "label_column": "Class",
+    "trained_column": "Trained the model",
+    "source_column": "Edge from",
+    "target_column": "Edge to",
+    "split_column": "Split",
+    "time_column": "Time",
+    "feature_columns": "Features",
+    "class_columns": "Class columns",
+    "class_names": "Their classes",
+    "logits": "These are logits",
+    "unknown": "Means no label",
+    "unlisted_nodes": "Unlisted nodes",
+    "encoding": "Encoding",
+}
+UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
+ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
+QUOTED = re.compile(r"['\"].*['\"]")  # the part of an answer that comes from the user's file
+NO_COLUMN = {"trained_column": "no row did"}
+
+
+def choose(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    """Show the plan. What the user changes goes into `choices`, and the rest stays proposed."""
+    with st.container(horizontal=True):
+        for field, among in _singles(source, plan).items():
+            _single(source, field, among, getattr(plan.chosen, field), choices)
+    if plan.labels is None:
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        if source.is_model or not plan.like:  # a predictor picks its own features
+            _inputs(source, plan, choices)
+        _unknown(source, plan, choices)
+        if source.edges:
+            _unlisted(source, plan, choices)
+
+
+def ask(question: Question, answer: Callable[[Mapping[str, Any]], None]) -> None:
+    """A doubt, with a button for each thing that the file may mean."""
+    st.warning(literal(in_page_terms(question.doubt)))
+    with st.container(horizontal=True):
+        for meaning, choices in question.answers.items():
+            label = QUOTED.sub(lambda name: literal(name[0]), meaning[0].upper() + meaning[1:])
+            st.button(label, on_click=answer, args=(choices,))
+
+
+def _unknown(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    labels = source.nodes.columns.get(str(plan.chosen.label_column))
+    if labels is None or labels.matrix is not None or plan.labels is None:
+        return
+    values, classes = labels.values[: APP.classes + 1], set(plan.labels.values)
+    marks = tuple(value for value in values if value not in classes)
+
+    def chosen(new: Sequence[str]) -> list[str] | None:
+        """If a value that looks like a mark is not among them, the reader is told so."""
+        found, doubtful = sort_marks(labels, new)
+        return [ONLY_THESE, *new] if {*found, *doubtful} - {*new} else list(new) or None
+
+    st.multiselect(
+        LABELS["unknown"],
+        sorted(values),
+        marks,
+        placeholder="Only a blank",
+        help="Nodes with these values, such as -1 or NA, are predicted.",
+        width=NARROW,
+        **_bound("unknown", marks, choices, chosen),
+    )
+
+
+def _class_names(plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    shown = tuple(plan.chosen.class_names or ())
+    st.multiselect(
+        LABELS["class_names"],
+        sorted({*shown, *(plan.labels.values[: APP.classes] if plan.labels else ())}),
+        shown,
+        placeholder="As their headers say",
+        help="The class of each class column, in the order of the columns.",
+        accept_new_options=True,
+        **_bound("class_names", shown, choices, lambda new: list(new) or None),
+    )
+
+
+def _unlisted(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    among, shown = UNLISTED[source.is_model :], plan.chosen.unlisted_nodes
+    st.selectbox(
+        LABELS["unlisted_nodes"],
+        among,
+        among.index(shown) if shown else None,
+        placeholder="Dropped if few",
+        help="Those that only the edges name. Kept, they are predicted.",
+        width=NARROW,
+        **_bound("unlisted_nodes", shown, choices),
+    )
+
+
+def choose_encoding(chosen: str | None, report: Callable[[str | None], None]) -> None:
+    among = list(dict.fromkeys(filter(None, (*ENCODINGS, chosen))))
+    st.selectbox(
+        LABELS["encoding"],
+        among,
+        among.index(chosen) if chosen else None,
+        placeholder="utf-8",
+        accept_new_options=True,
+        help="Excel on Windows saves CSV as cp1252, and “Unicode text” as utf-16.",
+        width=NARROW,
+        **widgets.showing("upload-encoding", chosen, report),
+    )
+
+
+def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    taken = [getattr(plan.chosen, role) for role in ROLES]
+    free = [
+        name
+        for name in source.nodes.columns
+        if name not in taken and plan.left_out.get(name) in (None, *UNLESS_NAMED)
+    ]
+    field = "class_columns" if source.is_model else "feature_columns"
+    _several(field, free, getattr(plan.chosen, field), choices)
+    if source.is_model:
+        _class_names(plan, choices)
+        logits = bool(plan.chosen.logits)
+        st.toggle(LABELS["logits"], logits, **_bound("logits", logits, choices))
+
+
+def _singles(source: Source, plan: ColumnPlan) -> dict[str, list[str]]:
+    """The choosers of one column, each with what it offers. A blank is no column."""
+    names = list(source.nodes.columns)
+    singles = {
+        "id_column": names + [*ROW_NUMBERS] * (not source.key),
+        "label_column": [""] * (plan.chosen.label_column == "") + names,
+    }
+    if source.is_model and not plan.like:
+        singles["trained_column"] = ["", *names]
+    if source.edges and not source.key:
+        singles |= {end: list(source.edges.columns) for end in ENDS}
+    return singles if plan.like else singles | {split: ["", *names] for split in SPLITS}
+
+
+def _single(
+    source: Source, field: str, among: list[str], shown: str | None, choices: dict[str, Any]
+) -> None:
+    def spelled(name: str) -> str:
+        return name or NO_COLUMN.get(field, "none")
+
+    if field in SPLITS:
+        proposed = field == "split_column" and any(
+            names_parts(one) or hints_at_parts(one, False) for one in source.nodes.columns.values()
+        )
+        shown, none = shown or "", "" if proposed else None
+        bound = _bound(field, shown, choices, lambda name: name or none)
+    else:
+        bound = _bound(field, shown, choices)
+    index = among.index(shown) if shown in among else None
+    st.selectbox(LABELS[field], among, index, spelled, help=SPLITS.get(field), **bound)
+
+
+def _several(field: str, free: list[str], used: Sequence[str], choices: dict[str, Any]) -> None:
+    def the_rest(names: Sequence[str]) -> list[str]:
+        listed = set(names)
+        return [name for name in free if name not in listed]
+
+    if len(free) > MOST_LISTED:
+        rest, label = the_rest(used), f"{LABELS[field]}: all but"
+        bound = _bound(field, tuple(rest), choices, the_rest)
+        st.multiselect(label, free, rest, placeholder="None is left out", **bound)
+    elif free:
+        bound = _bound(field, tuple(used), choices, list)
+        st.multiselect(LABELS[field], free, used, placeholder="None", **bound)
+
+
+def _bound(
+    field: str, shown: Any, choices: dict[str, Any], read: Callable[[Any], Any] = lambda new: new
+) -> dict[str, Any]:
+    def changed(new: Any) -> None:
+        choices[field] = chosen = read(new)
+        if chosen is None or chosen is False:
+            del choices[field]
+        elif field in SPLITS:
+            choices.pop(next(other for other in SPLITS if other != field), None)
+        for listed in choices.keys() & LISTS if field in ROLES else ():
+            choices[listed] = [name for name in choices[listed] if name != chosen]
+
+    return widgets.showing(f"column-{field}", shown, changed)
+
+
+def forget_missing(source: Source, choices: dict[str, Any]) -> None:
+    """With another file, every choice stays unless its column is gone."""
+    for field, chosen in list(choices.items()):
+        table = source.edges if field in OF_EDGES else source.nodes
+        present = {"", *ROW_NUMBERS, *table.columns} if table else set()
+        if "column" in field and not present.issuperset(chosen if field in LISTS else [chosen]):
+            del choices[field]
+
+
+def in_page_terms(message: str) -> str:
+    """Readers name the command's flags. Here each is a chooser."""
+    labels = {
+        "--" + field.replace("_", "-"): f"“{label}”" for field, label in (LABELS | UPLOADS).items()
+    }
+    message = message.replace(TO_KEEP, "If that is a class, take it out of --unknown")
+    return re.sub(r"(?<=[ (])--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), message)
+
+
+def offer_training(source: Source) -> bool:
+    """Whether a user's model is to stand in as the base model."""
+    return (
+        source.is_model
+        and (source.edges is not None or source.links is not None)
+        and st.toggle(
+            "Use it as the base model for conformal training",
+            help="Training takes some of the labelled rows, which leaves fewer to calibrate on.",
+            key="as-base",
+            persist_state="session",
+        )
+    )

@@ -1,0 +1,94 @@
+"""Decide: which nodes can take their likeliest class, and which need a person."""
+
+from functools import partial
+
+import streamlit as st
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
+from rcp_core.io.export.spreadsheet import guard_note, to_csv
+from rcp_core.predict.policy import Policy
+from ui.canvas import placing
+from ui.jobs import resources
+from ui.live import parts
+from ui.live.frames import ALPHA, View
+from ui.pages.decide import view as views
+from ui.pages.graph.inspector import digit
+from ui.shell import controls, policies
+from ui.shell.page import download, show_result
+from ui.shell.result import Result
+from ui.text import count, literal
+
+PREVIEW_ROWS = 500
+COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Top probability"}
+
+
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    finding, max_error = st.container(), controls.value("max_error")
+    bound, sure, each = st.columns([2, 1, 1], gap="medium")
+    with bound:
+        parts.control(views.MAX_ERROR, max_error, lambda new: controls.assign({"max_error": new}))
+    with sure:
+        confidence = controls.draw("confidence")
+    with each:
+        by = policies.draw_groups(
+            result.graph, label="Keep the limit within each", without=["cluster"]
+        )
+    despite = controls.value("despite_shift")
+    policy = Policy(confidence=confidence, group_by=by, despite_shift=despite)
+    selective = resources.selective(result.chosen(rule), policy)
+    with st.container():
+        if selective.is_shifted or despite:
+            controls.draw("despite_shift")
+    view = View(views.decisions, (selective, alpha, digit.is_digits(result)), (views.MAX_ERROR,))
+    show = parts.following(view, max_error=max_error)
+    with finding:
+        show("finding")
+    show("evidence")
+    pac, node = controls.value("pac"), resources.position(result.graph, controls.value("node"))
+    picture, queue = st.columns(2)
+    with picture:
+        st.subheader("On the graph", anchor=False)
+        if placing.laid_out(result.graph):
+            sets = resources.shortlisted(selective, max_error, alpha, pac)
+            placing.place_sets(
+                show, selective.evaluation, sets, alpha, digit.hidden(result, node), node
+            )
+    with queue:
+        _queue(selective, max_error, alpha, pac, node)
+
+
+def _queue(
+    selective: SelectiveEvaluation, max_error: float, alpha: float, pac: bool, node: int | None
+) -> None:
+    graph, rows = selective.evaluation.graph, resources.decisions(selective, max_error, alpha, pac)
+    waiting = rows[rows["decision"] == ""].drop(columns="decision")
+    st.subheader(f"Review queue: {count(len(waiting), 'node')}", anchor=False)
+    number = st.column_config.NumberColumn(format="%.3f")
+    st.dataframe(
+        waiting.head(PREVIEW_ROWS)[list(COLUMNS)].rename(columns=COLUMNS),
+        key="queue",
+        hide_index=True,
+        height=250,
+        column_config={COLUMNS["top_probability"]: number},
+    )
+    more = f" The first {PREVIEW_ROWS} are shown." * (len(waiting) > PREVIEW_ROWS)
+    st.caption(f"The least sure come first.{more}")
+    with st.container(horizontal=True, vertical_alignment="center"):
+        download("Review queue", partial(to_csv, waiting), "review.csv", type="primary")
+        download("All decisions", partial(to_csv, rows), "decisions.csv")
+        controls.draw("pac", disabled=not selective.evaluation.rule.calibrated)
+    view = View(views.shortlists, (selective, max_error, pac), (ALPHA,))
+    parts.following(view, alpha=alpha)("shortlists")
+    if node in rows.index:
+        row = rows.loc[node]
+        if row["decision"]:
+            fate = f"decided as {literal(row['decision'])}. Its set is {literal(row['set'])}"
+        else:
+            fate = f"for review. Its shortlist is {literal(row['shortlist'])}"
+        st.markdown(f"Node {literal(row['node'])} is {fate}.")
+    if note := guard_note([*graph.class_names, *rows["node"].tolist()], literal):
+        st.warning(f"In the CSV: {note}")
+
+
+show_result(page, caveat=False, measures=False, live=("max_error",))

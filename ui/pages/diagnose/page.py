@@ -1,0 +1,109 @@
+"""Diagnose: who the guarantee fails, by how much chance moves it, and how to break it."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+
+import pandas as pd
+import streamlit as st
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.diagnosis.groups import GROUPINGS
+from rcp_core.predict.groupings import offered_columns
+from ui.jobs import resources
+from ui.live.blocks import Slots
+from ui.live.frames import ALPHA, View
+from ui.live.parts import following
+from ui.pages.diagnose import goals
+from ui.pages.diagnose import groups_view as group_views
+from ui.pages.diagnose import view as views
+from ui.pages.diagnose.goals_view import can_aim
+from ui.shell import controls
+from ui.shell.options import OWN_COLUMN, SLIDER_STEPS
+from ui.shell.page import show_result, table
+from ui.shell.result import Result
+
+
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    questions = {"groups": _groups, "chance": _chance, "confusion": _confusion, "bias": _bias}
+    questions[controls.draw_tabs("view")](result, rule, alpha)
+
+
+def _view(draw: Callable[..., Slots], result: Result, rule: Rule, *inputs: Hashable) -> View:
+    return View(draw, (result.evaluate(rule)["base"], *inputs), (ALPHA,))
+
+
+def _groups(result: Result, rule: Rule, alpha: float) -> None:
+    columns, finding = offered_columns(result.graph), st.container()
+    if controls.value("group") == OWN_COLUMN and not columns:
+        controls.reset("group")
+    if columns and controls.value("group_column") not in columns:
+        controls.assign({"group_column": columns[0] * (controls.value("group") == OWN_COLUMN)})
+    by, column = controls.value("group"), controls.value("group_column")
+    can_repair = bool(resources.grouped(result.chosen(rule), by, column).repairs)
+    with st.container(horizontal=True, vertical_alignment="center"):
+        controls.draw_tabs("group", among=[*GROUPINGS, *[OWN_COLUMN] * bool(columns)])
+        if by == OWN_COLUMN:
+            controls.draw("group_column", among=columns, label_visibility="collapsed", width=200)
+        repair = controls.draw("repair", disabled=not can_repair) and can_repair
+    shown = replace(rule, class_conditional=False) if repair else rule
+    grouped = resources.grouped(result.chosen(shown), by, column)
+    pinned = resources.grouped(result.pinned, by, column) if result.pinned else None
+    view = _view(group_views.groups, result, rule, grouped, by, repair, pinned)
+    show = following(view, alpha=alpha)
+    with finding:
+        show("finding")
+    show("evidence")
+    measured = group_views.tables(grouped, repair, alpha).items()
+    rows = pd.concat(one.assign(calibration=name) for (name, _), one in measured)
+    table(_readable(rows), "groups", rows)
+
+
+def _readable(rows: pd.DataFrame) -> pd.DataFrame:
+    def spelled(metric: str, style: str) -> list[str]:
+        ends = zip(rows[metric], rows[f"{metric}_low"], rows[f"{metric}_high"], strict=True)
+        return [f"{mean:{style}} ({low:{style}} to {high:{style}})" for mean, low, high in ends]
+
+    return pd.DataFrame(
+        {
+            "Group": rows["group"].tolist(),
+            "Nodes": rows["nodes"].tolist(),
+            "Coverage (95% interval)": spelled("coverage", ".1%"),
+            "Mean size (95% interval)": spelled("size", ".2f"),
+            "Calibration": rows["calibration"].tolist(),
+        }
+    )
+
+
+def _chance(result: Result, rule: Rule, alpha: float) -> None:
+    evaluation = result.chosen(Rule(score=rule.score))
+    most = evaluation.first_scored.resplits.calibration_size
+    steps = [step for step in SLIDER_STEPS["calibration"] if step < most] + [min(most, 10_000)]
+    view = _view(views.luck, result, rule, evaluation, controls.value("calibration"))
+    show = following(view, alpha=alpha)
+    show("finding")
+    controls.draw("calibration", among=steps)
+    show("evidence")
+
+
+def _confusion(result: Result, rule: Rule, alpha: float) -> None:
+    view = _view(views.confused, result, rule, result.chosen(rule), result.pinned)
+    show, aims = following(view, alpha=alpha), can_aim(result.graph)
+    show("finding")
+    with st.container():
+        if aims:
+            goals.section(result, rule, alpha)
+    show("evidence", {"clickable": aims}, partial(goals.hear_cell, result.graph))
+
+
+def _bias(result: Result, rule: Rule, alpha: float) -> None:
+    chosen = result.chosen(rule), controls.value("bias"), controls.value("share")
+    show = following(_view(views.biased, result, rule, *chosen), alpha=alpha)
+    show("finding")
+    with st.container(horizontal=True, vertical_alignment="center", gap="large"):
+        controls.draw_tabs("bias")
+        controls.draw("share")
+    show("evidence")
+
+
+show_result(page, caveat=False, pins=True)

@@ -1,0 +1,173 @@
+"""What Diagnose finds. A pair of strings is a headline and the words beneath it."""
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.conformal.law import CONFIDENCE, calibration_nodes_needed
+from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
+from rcp_core.evaluation.diagnosis import chance, groups
+from rcp_core.evaluation.measuring import BAND
+from ui.numbers import direction
+from ui.text import count, literal, percent
+
+MARGIN = 0.01
+NO_CALIBRATION = "Uncalibrated sets use no calibration node"
+
+
+def _title(by: str) -> str:
+    return groups.GROUPINGS[by].title.lower() if by in groups.GROUPINGS else "your column"
+
+
+def _judged(table: pd.DataFrame, by: str) -> pd.DataFrame:
+    """An empty set always misses; naming it would say nothing."""
+    return table[table["group"] != "empty"] if by == "size" else table
+
+
+def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
+    table, title = _judged(table, by), _title(by)
+    if (worst := groups.worst_group(table, alpha)) is None:
+        few = f"That takes {groups.FEWEST_JUDGED} nodes."
+        return "Every group is too small to judge", few
+    name, nodes, asked = literal(worst.group), count(worst.nodes, "node"), percent(1 - alpha)
+    lowest = worst.coverage <= table["coverage"].min()
+    aside = " Empty sets always miss, and are left aside." * (by == "size")
+    if worst.beyond_chance:
+        return (
+            f"{'Worst covered' if lowest else 'Clearly short'}: {title} {name}, at "
+            f"{worst.coverage:.1%}",
+            f"Over {nodes}, that is further below {asked} than chance explains."
+            + " Any group that is lower has too few nodes to be sure of." * (not lowest)
+            + aside,
+        )
+    among = "" if lowest else f" of those with {groups.FEWEST_JUDGED} nodes or more"
+    reaches = direction(1 - alpha, worst.coverage, 3) >= 0
+    return (
+        f"By {title}, no group clearly falls short",
+        f"The lowest{among} is {name}, at {worst.coverage:.1%} over {nodes}: "
+        f"{f'that reaches {asked}' if reaches else 'within chance'}.{aside}",
+    )
+
+
+def promise(rule: Rule, by: str) -> str:
+    if not rule.calibrated:
+        return "Uncalibrated sets promise nothing, to any group."
+    if rule.by_class and by == "class":
+        return "With a threshold for each class, the promise holds for every class, on average."
+    about = "each class" if rule.by_class else "the average node"
+    return f"The promise is about {about}, so a group may fall short while it holds."
+
+
+def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float) -> str:
+    """Each list holds one threshold's result, then that of a repair."""
+    gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
+    mends = ("What it repairs", "It repairs nothing here", "It does worse here")
+    costs = ("It also saves", "It costs nothing", "What it costs")
+    return (
+        f"**{mends[direction(gaps[0], gaps[1], 1) + 1]}:** by "
+        f"{_title(by)}, a group's coverage is on average {gaps[0]:.1f} → "
+        f"{gaps[1]:.1f} points from {percent(1 - alpha)}. "
+        f"**{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean set size goes "
+        f"{sizes[0]:.2f} → {sizes[1]:.2f}."
+    )
+
+
+def too_small(number: int, repair: str, alpha: float) -> str:
+    if not number:
+        return ""
+    if repair == "cluster":
+        return f"Too rare to cluster, so sharing one threshold: {count(number, 'class')}."
+    fate = "are in every set" if repair == "class" else "get every class"
+    return (
+        f"Those with fewer than {fewest_calibration_nodes(alpha):,} calibration nodes {fate}: "
+        f"{count(number, repair)} here."
+    )
+
+
+def beyond_repair(obstacle: str) -> str:
+    return (
+        f"**This grouping cannot be repaired.** {obstacle} Try **Agreement**, the share of "
+        "neighbours with the same *predicted* class: it is known before any label or set."
+    )
+
+
+def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, str]:
+    """`available` is how many calibration nodes the other pages use."""
+    nodes = count(shuffles.calibration_size, "calibration node")
+    low, high = np.quantile(shuffles.coverages, BAND)
+    seen = f"nine of these draws in ten cover {low:.1%} to {high:.1%}"
+    if not shuffles.calibrated:
+        return (
+            f"Uncalibrated, {seen}",
+            f"{NO_CALIBRATION}, so only the choice of test nodes moves their coverage, and no law "
+            f"draws it to {percent(1 - alpha)}.",
+        )
+    if too_few := shortage(shuffles.calibration_size, alpha):
+        return f"With {nodes}, every draw covers 100%", too_few
+    if not shuffles.follows_law:
+        return (
+            f"With {nodes}, {seen}",
+            f"On average {shuffles.tied_share:.1%} of the test nodes tie with the threshold, and "
+            "all of those are covered. The guarantee holds, but the exact law needs scores "
+            "without ties.",
+        )
+    low, high = shuffles.law_quantiles()
+    return (
+        f"With {nodes}, nine draws in ten cover {low:.1%} to {high:.1%}",
+        f"**How many for ±{MARGIN:.0%}?** From **{calibration_nodes_needed(alpha, MARGIN):,}** "
+        f"calibration nodes on, {CONFIDENCE:.0%} of draws give a true coverage within one point of "
+        f"{percent(1 - alpha)}, whatever the model. This graph has {available:,}.",
+    )
+
+
+def most_shared(together: pd.DataFrame) -> str:
+    counts = np.triu(together.to_numpy())
+    if not (most := counts.max()):
+        return "No two classes share a set"
+    (row, column), *others = np.argwhere(counts == most)
+    pair = f"{literal(together.index[row])} and {literal(together.index[column])}"
+    ties = f", level with {count(len(others), 'other pair')}" * bool(others)
+    return f"{pair} share the most sets{ties}"
+
+
+def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, str]:
+    fair, skewed = outcome.fair.mean(), outcome.skewed.mean()
+    got = f"Asked for {percent(1 - alpha)}, got {skewed:.1%}"
+    if not rule.calibrated:
+        return f"{got}, whoever calibrates", f"{NO_CALIBRATION}, so there is no guarantee to break."
+    if len(outcome.fair) == 1:
+        return _bias_on_own_split(outcome, got)
+    if outcome.allowed == outcome.pool:
+        return (
+            f"{got}: nothing is biased",
+            f"All {outcome.pool:,} pool nodes may calibrate, so the guarantee is untouched. "
+            "A smaller share, or another choice of nodes, can break it.",
+        )
+    effect = ("lowers", "does not move", "raises")[direction(fair, skewed, 3) + 1]
+    who = (
+        f"Only {chance.BIASES[outcome.bias].chosen} calibrate ({outcome.allowed:,} of "
+        f"{outcome.pool:,} pool nodes), while any node is tested. Here that {effect} coverage."
+    )
+    if outcome.breaks_guarantee:
+        lead = "**This breaks exchangeability on purpose: there is no guarantee here.**"
+    elif outcome.all_full:
+        lead = "**Too few nodes are left to set a threshold, so every set holds every class.**"
+    else:
+        lead = (
+            "**The guarantee survives:** each class has its own threshold, and a class that may "
+            "not calibrate is in every set."
+        )
+    return f"{got}; a random choice gets {fair:.1%}", f"{lead} {who}"
+
+
+def _bias_on_own_split(outcome: chance.BiasOutcome, got: str) -> tuple[str, str]:
+    """The user's own split has no guarantee that could break, or survive."""
+    if outcome.allowed == outcome.pool:
+        return f"{got} on your split", "All of its calibration nodes count, so no bias is added."
+    return (
+        f"{got}; all calibration nodes give {outcome.fair.mean():.1%}",
+        f"Your split's calibration nodes count only among {chance.BIASES[outcome.bias].chosen}, "
+        "while all of its test nodes are tested."
+        + " Too few are left to set a threshold, so every set holds every class."
+        * outcome.all_full,
+    )

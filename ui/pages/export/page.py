@@ -1,0 +1,94 @@
+"""Export: the result as files, the lines that give it again, and a predictor."""
+
+from collections.abc import Callable
+
+import streamlit as st
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.reports import report
+from rcp_core.evaluation.reports.recipe import Recipe
+from rcp_core.io.export import graphml
+from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.models.applicable import base_name
+from ui.pages.export import predictor as handover
+from ui.shell.page import download, show_result
+from ui.shell.result import Result
+from ui.text import literal
+
+
+def export(result: Result, rule: Rule, alpha: float) -> None:
+    chosen, base = result.chosen(rule), result.evaluate(rule)["base"]
+    recipe = Recipe.of(result.origin, chosen, base, alpha)
+    written = chosen.exported
+    files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
+        "sets.csv": (
+            "Sets as CSV",
+            "A row for each node: its id, part, true class, prediction and set.",
+            lambda: to_csv(written.table(alpha)),
+        ),
+        "sets.parquet": (
+            "Sets as Parquet",
+            "The same table, with every id and class exactly as it is spelled.",
+            lambda: to_parquet(written.table(alpha)),
+        ),
+        "sets.graphml": (
+            "Graph as GraphML",
+            "The edges, with the same columns as node attributes, for Gephi.",
+            lambda: graphml.to_graphml(result.graph, written.table(alpha)),
+        ),
+        "report.html": (
+            "Report as HTML",
+            "Figures, curves, settings and versions in one file that opens offline.",
+            lambda: report.render(chosen, base, recipe),
+        ),
+    }
+    st.header("Take the result away", anchor=False)
+    if result.stale:
+        st.info("The downloads wait for the result that the sidebar asks for.")
+    for column, (name, (label, about, make)) in zip(
+        st.columns(len(files)), files.items(), strict=True
+    ):
+        with column.container(border=True, height="stretch"):
+            download(label, make, name)
+            st.caption(about)
+    if result.stale:
+        return
+    if note := guard_note([*result.graph.class_names, *result.graph.node_ids.tolist()], literal):
+        st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
+    st.caption(_which_sets(chosen))
+    _reproduce(result, recipe, chosen, base)
+    st.subheader("A predictor, for nodes that come later", anchor=False)
+    handover.show(result, rule, alpha)
+
+
+def _which_sets(chosen: Evaluation) -> str:
+    if not chosen.exported.safe:
+        first = ": the first run's first re-split" if chosen.first_scored.resplits.count > 1 else ""
+        return f"The files hold the plain sets of the Graph page{first}."
+    if not chosen.rule.calibrated:
+        return "The files hold the sets of the Graph page."
+    said = "The files hold a prediction's sets, with the top class and a floor for each class."
+    if chosen.split_caveat:
+        return said
+    return (
+        f"{said} They are calibrated on all labelled rows that did not train your model. The other "
+        "pages calibrate on half of them, to measure coverage on the rest."
+    )
+
+
+def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluation) -> None:
+    alpha = recipe.alpha
+    st.subheader("Reproduce this", anchor=False)
+    now = chosen.summary(alpha)
+    beside = f", beside size {base.summary(alpha)['size']:.3f} for {base_name(result.graph)}"
+    beside *= result.settings.method != "base"
+    st.markdown(
+        f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**{beside}."
+        + " Run it in the folder that holds your files." * (result.origin.function != "load_graph")
+    )
+    st.code(recipe.command(), "bash", wrap_lines=True)
+    st.code(recipe.python(), "python", wrap_lines=True)
+
+
+show_result(export)

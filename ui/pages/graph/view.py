@@ -1,0 +1,60 @@
+"""Graph: the nodes' colours, and a sentence on those that are in sight."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets, Region
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.models.methods import METHODS
+from ui.canvas import geometry
+from ui.canvas.colours import colouring
+from ui.live.blocks import Dots, Slots, notice, text
+from ui.text import count
+
+
+class Focus(NamedTuple):
+    """Which nodes are asked about, and whose true class must not show."""
+
+    wanted: Filter = Filter()
+    box: geometry.Box | None = None
+    hidden: bytes = b""  # (nodes,) bool, if any is
+    guessed: int | None = None  # a selected one of those; fading would tell if it matches a filter
+    pinned: bool = False  # whether "before" is a pinned result, and not the base model
+
+
+def graph(base: Evaluation, chosen: Evaluation, focus: Focus, colour: str, alpha: float) -> Slots:
+    nodes = NodeSets(base, chosen, alpha)
+    lit = nodes.matching(focus.wanted)
+    region = nodes.region(lit & geometry.inside(chosen.graph, focus.box))
+    if focus.guessed is not None:
+        lit[focus.guessed] = True
+    hidden = np.frombuffer(focus.hidden or bytes(len(lit)), bool)
+    colours = colouring(colour, nodes, hidden)
+    caveat = (chosen if focus.pinned else base).caveat(alpha)
+    return {
+        "region": [notice(caveat), text(_summary(nodes, region, focus, colour))],
+        "canvas": [Dots(alpha, colours.codes, lit, colours.legend(lit))],
+    }
+
+
+def _summary(nodes: NodeSets, region: Region, focus: Focus, colour: str) -> str:
+    boxed, filtered = bool(focus.box), focus.wanted != Filter()
+    if colour == "change" and not (boxed or filtered):
+        if nodes.before is nodes.after:
+            return "This is the base model itself. Choose another method to see what it changes."
+        counts, title = nodes.change_counts(), METHODS[nodes.after.first_run.settings.method].title
+        title = "the change since the pin" if focus.pinned else title
+        return (
+            f"Of the test nodes, {title} won the true class for "
+            f"**{counts['gained the true class']:,}** and lost it for "
+            f"**{counts['lost the true class']:,}**; other sets shrank for "
+            f"**{counts['shrank']:,}** and grew for **{counts['grew']:,}**."
+        )
+    which = f"**{count(region.nodes, 'node')}**{' in the box' * boxed}{' match' * filtered}"
+    if not region.test_nodes:
+        return f"{which}, and no test node to measure coverage on."
+    return (
+        f"{which}. On {count(region.test_nodes, 'test node')}: coverage **{region.coverage:.1%}** "
+        f"({region.coverage_low:.0%} to {region.coverage_high:.0%}), size **{region.size:.2f}**."
+    )

@@ -1,0 +1,195 @@
+"""The small experiments behind the lessons."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from rcp_core.conformal.calibration import Calibration
+from rcp_core.conformal.risk import RiskControl
+from rcp_core.conformal.scores import SCORES, ScoreInputs
+from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
+from rcp_core.conformal.weights import covariate_weights
+from rcp_core.data.datasets.catalogue import load_graph
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.curves import curves
+from rcp_core.evaluation.diagnosis.chance import biased, try_bias
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.evaluation.resplits import draw_resplits
+from rcp_core.models.settings import Settings, over_seeds
+from rcp_core.predict.shift.traits import covariates
+from ui.traces.trace import config
+
+# What the lessons train.
+BASE = Settings(method="base")
+HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
+NEW_LABELS, WEIGHED_RESPLITS = 50, 20  # for the repairs of a biased calibration set
+# Lessons 5 and 6 film the plane: τ and κ where the size loss gains, and λ where it has a price.
+TAUS, KAPPAS, STRONG = (0.01, 0.1, 1.0, 10.0), (1.0, 2.0, 3.0), 10.0
+LAMBDAS = (0.0, 1.0, 3.0, STRONG)
+CONFIGS = {
+    "strays": [
+        config(lambda_=0),
+        *(config(lambda_=STRONG, tau=t, kappa=k) for t in TAUS for k in KAPPAS),
+    ],
+    "uneven": [config(lambda_=weight) for weight in LAMBDAS],
+}
+# What Compare opens with, in the class's last exercise.
+COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
+# A node's probabilities, a threshold on its soft ranks, and the set size that they give. A large τ
+# counts half of the classes whatever the set, so the set must not hold half.
+EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 3.0, 3
+
+
+def models() -> list[tuple[Graph, list[Settings]]]:
+    """All that the lessons and the class in docs/teaching.md train, apart from TAKES."""
+    compared = [run for one in COMPARED for run in over_seeds(Settings(method=one), COMPARED_RUNS)]
+    dialled = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
+    digits = (load_graph("digits"), [BASE, Settings()])
+    return [(load_graph("cora"), compared), digits, *dialled]
+
+
+def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
+    """(alphas,) for sets that take classes until their probabilities reach 1 − α, uncalibrated."""
+    rows, scored = evaluation.first_split.probabilities, evaluation.first_scored
+    above = ScoreInputs(rows, np.zeros((len(rows), 1))).mass_above
+    trusting = replace(scored, scores=above, calibrated=False)
+    return np.asarray(curves(trusting, alphas).coverage.mean(axis=0))
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    scores: np.ndarray  # the calibration scores, sorted
+    rank: int
+    threshold: float
+    coverage: float  # on all the other pool nodes
+
+
+def cut(scored: ResplitScores, size: int, alpha: float) -> Cut:
+    """Calibrate on the first `size` calibration nodes, so that a larger size only adds nodes."""
+    chosen = np.flatnonzero(scored.resplits.calibrates[0])[:size]
+    scores, rest = np.sort(scored.true_scores[chosen]), np.delete(scored.true_scores, chosen)
+    threshold = conformal_threshold(scores, alpha)
+    rank = threshold_rank(len(scores), alpha)
+    return Cut(scores, rank, threshold, float((rest <= threshold).mean()))
+
+
+def made_up_node(top: float, runner_up: float, classes: int) -> np.ndarray:
+    """The first class has `top`. Each later one takes the share `runner_up` of what is left."""
+    left = (1 - top) * (1 - runner_up) ** np.arange(classes - 1)
+    return np.concatenate([[top], left[:-1] * runner_up, left[-1:]])
+
+
+def set_of(probabilities: np.ndarray, evaluation: Evaluation, alpha: float) -> np.ndarray:
+    """(classes,) bool, against the first re-split's threshold. Random draws stand at ½."""
+    node = ScoreInputs(probabilities[None], np.full((1, 1), 0.5))
+    scores = SCORES[evaluation.rule.score].compute(node)[0]
+    return np.asarray(scores <= evaluation.first_split.thresholds(alpha))
+
+
+def soft_rank(own: np.ndarray, others: np.ndarray, tau: float) -> np.ndarray:
+    """Eq. 14 for a class whose probability is each of `own`. It counts itself as ½."""
+    return np.asarray(0.5 + expit((others - own[:, None]) / tau).sum(axis=1))
+
+
+def soft_size(probabilities: np.ndarray, thresholds: np.ndarray, tau: float) -> np.ndarray:
+    """Eq. 17 for one node, at each of the thresholds."""
+    ranks = soft_rank(probabilities, probabilities, tau) - 0.5
+    return np.asarray(expit((thresholds[:, None] - ranks) / tau).sum(axis=1))
+
+
+def smoothing(tau: float) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """For the example node: its second class's rank, and its set's size, each hard and soft."""
+    node, sharp = np.array(EXAMPLE), 1e-9
+    own, cuts = np.linspace(0.001, 0.799, 200), np.linspace(0.01, 3.99, 200)
+    ranks = [soft_rank(own, np.delete(node, 1), width) + 0.5 for width in (sharp, tau)]
+    sizes = [soft_size(node, cuts, width) for width in (sharp, tau)]
+    return (
+        pd.DataFrame({"hard": ranks[0], "soft": ranks[1]}, own),
+        pd.DataFrame({"hard": sizes[0], "soft": sizes[1]}, cuts),
+    )
+
+
+def example_size(tau: float) -> float:
+    return float(soft_size(np.array(EXAMPLE), np.array([EXAMPLE_CUT]), tau)[0])
+
+
+def example_slope(tau: float) -> float:
+    """Of the soft size, along the threshold."""
+    step = 1e-6
+    below, above = soft_size(np.array(EXAMPLE), EXAMPLE_CUT + np.array([-step, step]), tau)
+    return float((above - below) / (2 * step))
+
+
+def size_loss(sizes: np.ndarray | float, kappa: float, weight: float) -> np.ndarray:
+    """Eq. 18 and 19 for the example node."""
+    return np.asarray(weight * np.maximum(sizes - kappa, 0) / len(EXAMPLE))
+
+
+def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float) -> pd.DataFrame:
+    """Set size, coverage with a fair and a high-degree calibration set, the latter's share, and
+    what weights or new labels make of it.
+    """
+    rows = {}
+    for level, evaluation in models.items():
+        outcome = try_bias(evaluation, "degree", share, alpha)
+        rows[level] = {
+            "size": evaluation.samples(alpha)["size"].mean(),
+            "fair": outcome.fair.mean(),
+            "biased": outcome.skewed.mean(),
+            "allowed": outcome.allowed / outcome.pool,
+            **_repaired(evaluation, alpha, share),
+        }
+    return pd.DataFrame(rows).T
+
+
+def _repaired(evaluation: Evaluation, alpha: float, share: float) -> dict[str, float]:
+    scored = biased(evaluation, "degree", share)
+    pool, own, eligible = scored.resplits.pool, scored.true_scores, np.asarray(scored.eligible)
+    traits = covariates(evaluation.first_split).to_numpy()
+    weights, figures = covariate_weights(traits, pool[eligible], pool)[pool], []
+    for calibrates in scored.resplits.calibrates[:WEIGHED_RESPLITS]:
+        chosen, tested = calibrates & eligible, pool[~calibrates]
+        calibration = Calibration(own[chosen], weights=weights[chosen])
+        sets = calibration.p_values(scored.scores[tested], 0, weights[~calibrates, None]) > alpha
+        figures.append(
+            [sets[np.arange(len(sets)), scored.labels[tested]].mean(), sets.sum(1).mean()]
+        )
+    resplits = draw_resplits(pool, evaluation.first_run.settings.seed, calibration_size=NEW_LABELS)
+    anew = curves(replace(evaluation.first_scored, resplits=resplits), [alpha])
+    values = (*np.mean(figures, axis=0), anew.coverage.mean(), anew.size.mean())
+    return dict(zip(("weighted", "weighted_size", "anew", "anew_size"), values, strict=True))
+
+
+def risk_controls(evaluation: Evaluation) -> tuple[RiskControl, list[RiskControl]]:
+    """Of the whole pool, and of each re-split's calibration nodes. They try the same cuts."""
+    resplits, example = evaluation.first_scored.resplits, evaluation.first_split
+    sure = example.probabilities.max(axis=1)[resplits.pool]
+    wrong = (example.top != evaluation.graph.labels)[resplits.pool]
+    each = [RiskControl(sure[one], wrong[one], sure) for one in resplits.calibrates]
+    return RiskControl(sure, wrong, sure), each
+
+
+def two_cuts(
+    pool: RiskControl, each: Sequence[RiskControl], max_error: float, confidence: float
+) -> dict[str, pd.DataFrame]:
+    """The share of the pool that is decided on each re-split, and the error among those.
+
+    "naive" takes the lowest cut whose calibration error is within the bound, and "tested" is Learn
+    then Test.
+    """
+
+    def naive(control: RiskControl) -> float:
+        nodes, errors = control.tallies
+        return float(control.cuts[(nodes > 0) & (errors <= max_error * nodes)].min(initial=np.inf))
+
+    def outcomes(cuts: list[float]) -> pd.DataFrame:
+        decided = pool.confidences >= np.array(cuts)[:, None]
+        error = (decided & pool.wrong).sum(axis=1) / np.maximum(decided.sum(axis=1), 1)
+        return pd.DataFrame({"share": decided.mean(axis=1), "error": error})
+
+    tested = [control.cut(max_error, 1 - confidence) for control in each]
+    return {"naive": outcomes(list(map(naive, each))), "tested": outcomes(tested)}

@@ -1,0 +1,95 @@
+"""The lessons on conformal training, and on graphs."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import pandas as pd
+
+from rcp_core.data.datasets.built_in import DatasetParams
+from rcp_core.models.settings import Settings
+from ui.charts.common import Figure
+from ui.jobs.memory import remembered
+from ui.live.frames import ALPHA, Control
+from ui.pages.learn import charts as pictures
+from ui.pages.learn import experiments, wording
+from ui.pages.learn.lessons.scene import Lesson, Models, Need, Scene
+from ui.pages.playground.view import EPOCH, one_side
+from ui.pages.playground.wording import against_control
+from ui.shell.options import MAIN_TRAINING
+from ui.traces import loading as traces
+from ui.traces.trace import KEPT, Step, TrainingTrace, config
+
+
+def _on_the_plane(layout: str, linked: Settings) -> list[Need]:
+    """The control first. A link may ask for a setting between the sliders' steps."""
+    configs = dict.fromkeys([*experiments.CONFIGS[layout], linked])
+    return [Need(one, "plane", DatasetParams(layout=layout)) for one in configs]
+
+
+def _softened(values: Mapping[str, Any]) -> list[Need]:
+    linked = config(lambda_=experiments.STRONG, tau=values["tau"], kappa=values["kappa"])
+    return _on_the_plane("strays", linked)
+
+
+def _weighted(values: Mapping[str, Any]) -> list[Need]:
+    return _on_the_plane("uneven", config(lambda_=values["lambda_"]))
+
+
+def _scene(models: Models, chosen: TrainingTrace, step: Step, figure: Figure, words: str) -> Scene:
+    plane = models[0]
+    state = {field: getattr(chosen.settings, field) for field in MAIN_TRAINING}
+    state["layout"] = plane.need.params.layout
+    beside = one_side(plane.graph, chosen, step, "lesson")
+    return Scene(figure, words, "playground", state, beside)
+
+
+def _traces(models: Models, **changes: Any) -> list[TrainingTrace]:
+    """With these changes to the preset, and then its control."""
+    return [traces.trace(models[0].graph, one) for one in (config(**changes), config(lambda_=0))]
+
+
+def smoothing(models: Models, tau: float, kappa: float) -> Scene:
+    chosen, control = _traces(models, lambda_=experiments.STRONG, tau=tau, kappa=kappa)
+    figure = pictures.steps_and_slopes(
+        *experiments.smoothing(tau), experiments.example_size(tau), kappa
+    )
+    outcome = against_control(chosen, control, KEPT)
+    words = f"{wording.smoothing(tau, kappa)} **On the plane:** {outcome}"
+    return _scene(models, chosen, KEPT, figure, words)
+
+
+def training(models: Models, lambda_: float, epoch: Step) -> Scene:
+    chosen, control = _traces(models, lambda_=lambda_)
+    figure, words = pictures.epochs(chosen, control, epoch), against_control(chosen, control, epoch)
+    return _scene(models, chosen, epoch, figure, words)
+
+
+def _levels(values: Mapping[str, Any]) -> list[Need]:
+    levels = sorted({*experiments.HOMOPHILIES, values["homophily"]})
+    return [Need(dataset="synthetic", params=DatasetParams(homophily=level)) for level in levels]
+
+
+@remembered
+def _by_homophily(models: Models, share: float) -> pd.DataFrame:
+    evaluations = {one.need.params.homophily: one.under("thr") for one in models}
+    return experiments.by_homophily(evaluations, ALPHA.default, share)
+
+
+def graphs(models: Models, homophily: float, share: float) -> Scene:
+    table = _by_homophily(models, share)
+    takeaway = wording.graphs(homophily, share, table.loc[homophily].to_dict())
+    state = {"dataset": "synthetic", "homophily": homophily, "method": "base", "score": "thr"}
+    state |= {"view": "bias", "bias": "degree", "share": share}
+    picture = pictures.homophily(table, homophily, 1 - ALPHA.default)
+    return Scene(picture, takeaway, "diagnose", state)
+
+
+TAU, KAPPA = Control.of("tau", experiments.TAUS), Control.of("kappa", experiments.KAPPAS)
+LAMBDA = Control.of("lambda_", experiments.LAMBDAS)
+SMOOTHING = Lesson(smoothing, lambda _: [TAU, KAPPA], _softened, traced=True)
+TRAINING = Lesson(training, lambda _: [LAMBDA, EPOCH], _weighted, traced=True)
+GRAPHS = Lesson(
+    graphs,
+    lambda _: [Control.of("homophily", experiments.HOMOPHILIES), Control.of("share")],
+    _levels,
+)

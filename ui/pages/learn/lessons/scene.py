@@ -1,0 +1,67 @@
+"""What a lesson is made of. The app and the site show any lesson that is."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.data.datasets.built_in import DatasetParams
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.models.run import Run
+from rcp_core.models.settings import Settings
+from ui.charts.common import Figure
+from ui.jobs import resources
+from ui.live.blocks import Block, Chart, Row, Slots, text
+from ui.live.frames import Control, View
+from ui.pages.learn import experiments
+
+
+class Need(NamedTuple):
+    """A model that a lesson shows."""
+
+    settings: Settings = experiments.BASE
+    dataset: str = "cora"
+    params: DatasetParams = DatasetParams()
+
+
+class Model(NamedTuple):
+    need: Need
+    graph: Graph
+    run: Run
+
+    def under(self, score: str = Rule.score) -> Evaluation:
+        return resources.evaluation(self.graph, (self.run,), Rule(score=score))
+
+
+Models = tuple[Model, ...]
+
+
+@dataclass(frozen=True)
+class Scene:
+    picture: Figure
+    takeaway: str
+    page: str  # the main page that shows the same
+    state: Mapping[str, Any]  # and the controls that it needs for that
+    beside: Sequence[Block] = ()  # to the right of the picture
+
+
+@dataclass(frozen=True)
+class Lesson:
+    """`scene` takes the models, and then each control's value by the name of its field."""
+
+    scene: Callable[..., Scene]
+    controls: Callable[[Models], Sequence[Control]]
+    # From the values of the link's controls.
+    needs: Callable[[Mapping[str, Any]], Sequence[Need]] = lambda _: [Need()]
+    traced: bool = False  # whether it reads its models' films too; they then share one graph
+
+    def view(self, models: Models) -> View:
+        return View(_slots, (self.scene, models), tuple(self.controls(models)))
+
+
+def _slots(scene: Callable[..., Scene], models: Models, **values: Any) -> Slots:
+    drawn = scene(models, **values)
+    chart = Chart(drawn.picture, "lesson")
+    picture = Row([[chart], drawn.beside], [5, 3]) if drawn.beside else chart
+    return {"picture": [picture], "takeaway": [text(drawn.takeaway)]}

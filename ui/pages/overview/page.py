@@ -1,0 +1,34 @@
+"""Overview: what was promised, what came of it, and at what cost."""
+
+import streamlit as st
+
+from rcp_core.base.options import off_default, options_of
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation import statements
+from rcp_core.evaluation.reports.recipe import Recipe
+from rcp_core.models.settings import Settings
+from ui.live.frames import ALPHA, View
+from ui.live.parts import following
+from ui.pages.overview import suggestions
+from ui.pages.overview.view import overview
+from ui.shell.page import show_result
+from ui.shell.result import Result
+
+
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    base, chosen = result.evaluate(rule)["base"], result.chosen(rule)
+    asked = Recipe.of(result.origin, chosen, base, alpha).settings
+    notes = tuple(statements.ignored(result.graph, asked, off_default(asked), _label))
+    show = following(View(overview, (base, chosen, notes, result.pinned), (ALPHA,)), alpha=alpha)
+    show("overview")
+    with st.container():
+        suggestions.why_flat(result, rule, alpha)
+    suggestions.try_this()
+    show("overview-charts")
+
+
+def _label(field: str) -> str:
+    return f"*{options_of(Settings)[field].label}*"
+
+
+show_result(page, caveat=False, pins=True)

@@ -1,0 +1,24 @@
+"""Scores: three ways to turn the same probabilities into sets, before and after training."""
+
+from dataclasses import replace
+
+from rcp_core.conformal.rule import Rule
+from ui.live.frames import ALPHA, View
+from ui.live.parts import following
+from ui.pages.scores.view import figures, scores
+from ui.shell.page import csv_link, show_result
+from ui.shell.result import Result
+
+COMPARED = ("thr", "aps", "rank")
+
+
+def page(result: Result, rule: Rule, alpha: float) -> None:
+    rules = [replace(rule, score=name) for name in dict.fromkeys([*COMPARED, rule.score])]
+    by_score = tuple(tuple(result.evaluate(one).values()) for one in rules)
+    show = following(View(scores, (by_score, rule, result.pinned), (ALPHA,)), alpha=alpha)
+    show("scores")
+    csv_link(figures(by_score, alpha), "by-score")
+    show("score-charts")
+
+
+show_result(page, caveat=False, pins=True)

@@ -1,0 +1,105 @@
+"""Scores: three ways to turn the same probabilities into sets, before and after training."""
+
+import pandas as pd
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.scores import SCORES
+from rcp_core.evaluation import statements
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.reports import palette
+from rcp_core.evaluation.statements import Side
+from rcp_core.models.applicable import base_name, title_of
+from rcp_core.models.methods import METHODS
+from ui.charts import curves
+from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table
+from ui.pages.overview import wording
+from ui.pages.scores.charts import calibration_histogram
+from ui.shell.pin_view import ghost
+from ui.text import percent
+
+Stages = tuple[Evaluation, ...]  # of one score: the base model, then the method if it is another
+
+
+def scores(
+    by_score: tuple[Stages, ...], rule: Rule, pinned: Evaluation | None, alpha: float
+) -> Slots:
+    sizes = {_title(stages): stages[-1].summary(alpha)["size"] for stages in by_score}
+    listed = ", ".join(f"{one} {sizes[one]:.2f}" for one in sorted(sizes, key=sizes.__getitem__))
+    (own,) = (stages for stages in by_score if stages[0].rule == rule)
+    top = [
+        notice(own[0].caveat(alpha)),
+        heading(f"Classes a node at {percent(1 - alpha)}: {listed}"),
+        table(figures(by_score, alpha)),
+    ]
+    beneath: list[Block] = [
+        _curves(by_score, pinned, alpha),
+        *([caption(_legend(own, alpha))] if own[1:] else []),
+        heading("Where each threshold comes from", 3),
+        caption(wording.how_it_cuts(rule, alpha, own[-1].first_scored.resplits)),
+        Row([_threshold(stages, alpha) for stages in by_score]),
+    ]
+    return {"scores": top, "score-charts": beneath}
+
+
+def _title(stages: Stages) -> str:
+    return SCORES[stages[0].rule.score].title
+
+
+def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
+    rows = []
+    for stages in by_score:
+        summaries = [evaluation.summary(alpha) for evaluation in stages]
+        suffix = ", before → after" if len(stages) > 1 else ""
+        row = {"Score": _title(stages)}
+        for metric, label, style in (
+            ("coverage", "Coverage", ".1%"),
+            ("size", "Mean size", ".3f"),
+            ("empty_share", "Empty", ".1%"),
+        ):
+            row[label + suffix] = " → ".join(format(one[metric], style) for one in summaries)
+        if len(stages) > 1:
+            row["Change in size"] = stages[1].size_difference(stages[0], alpha).describe()
+        rows.append(row)
+    return pd.DataFrame(rows)
+
+
+def _curves(by_score: tuple[Stages, ...], pinned: Evaluation | None, alpha: float) -> Row:
+    series = [
+        curves.Series(
+            _title(stages) + " before" * (one is not stages[-1]),
+            palette.of_score(one.rule.score),
+            one.curve,
+            one.summary(alpha),
+            dash="solid" if one is stages[-1] else "dash",
+            banded=one is stages[-1],
+        )
+        for stages in by_score
+        for one in stages
+    ]
+    series += ghost(pinned, alpha)
+    sizes = Chart(curves.size_against_alpha(series, alpha), "score-sizes")
+    return Row([[sizes], [Chart(curves.coverage_against_target(series, alpha), "score-coverage")]])
+
+
+def _legend(stages: Stages, alpha: float) -> str:
+    base, chosen = stages
+    held = statements.spread(chosen.first_scored.resplits, len(chosen.runs))
+    return (
+        f"Solid: {METHODS[chosen.first_run.settings.method].title}. Dashed: {base_name(base.graph)}. "
+        + (f"Bands hold {held}. " if held else "")
+        + statements.labels_had(Side.of(chosen, alpha), Side.of(base, alpha))
+    )
+
+
+def _threshold(stages: Stages, alpha: float) -> list[Block]:
+    name = stages[0].rule.score
+    score = SCORES[name]
+    histograms = {
+        (
+            title_of(one.graph, one.first_run.settings.method),
+            palette.of_score(name) if one is stages[-1] else palette.GREY,
+        ): (one.first_split.calibration_scores, one.first_split.thresholds(alpha))
+        for one in stages
+    }
+    figure = calibration_histogram(score.title, score.formula, histograms)
+    return [Chart(figure, f"cut-{name}"), caption(f"{score.description} ({score.source})")]

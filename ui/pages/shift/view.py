@@ -1,0 +1,43 @@
+"""Shift: coverage over time, and the repairs."""
+
+from rcp_core.evaluation.diagnosis.drift import REPAIRS, Drift
+from rcp_core.evaluation.reports import palette
+from rcp_core.evaluation.statements import ON_PLAIN_SETS
+from rcp_core.predict.caveats import caveat
+from rcp_core.predict.shift import Shift
+from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
+from ui.pages.shift import charts, wording
+from ui.text import count
+
+
+def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
+    overall = drift.overall(alpha)
+    headline, words = wording.finding(drift, overall.loc["none"], alpha)
+    colours = {repair: palette.BLUE, "none": palette.RED}
+    series = {
+        (REPAIRS[name].title, colours[name]): drift.over_time(name, alpha)
+        for name in dict.fromkeys(["none", repair])
+    }
+    drawn = [
+        [Chart(charts.over_time(series, metric, 1 - alpha), f"shift-{metric}")]
+        for metric in ("coverage", "size")
+    ]
+    small_print = (
+        f"One run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. It saw "
+        "every node's features and edges, and no later label. Each point is a period, with a 95% "
+        "interval that leaves out the luck of calibration. Dates count as years with a fraction. "
+        + ON_PLAIN_SETS
+    )
+    return {
+        "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],
+        "evidence": [text(wording.repair(drift, overall, repair, alpha)), Row(drawn, [55, 45])],
+        "repairs": [table(wording.repairs(drift, overall)), caption(small_print)],
+        "alarm": alarm(drift.shift),
+    }
+
+
+def alarm(shift: Shift | None) -> list[Block]:
+    if not shift:
+        return []
+    kind = "warning" if shift.is_alarming else "info"
+    return [notice(wording.alarm(shift), kind), table(wording.traits(shift))]

@@ -1,0 +1,160 @@
+"""Training: how both stages went, and with which settings."""
+
+import pandas as pd
+import streamlit as st
+
+from rcp_core.conformal.rule import Rule
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.reports import palette
+from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.models.applicable import settings_read
+from rcp_core.models.goals import CONTROL
+from rcp_core.models.methods import METHODS
+from rcp_core.models.run import Run
+from ui.charts.common import Spec, line
+from ui.live.plot import chart
+from ui.pages.training import wording
+from ui.pages.training.charts import history
+from ui.shell.options import CONTROLS
+from ui.shell.page import download, show_result, table
+from ui.shell.pin_view import GHOST
+from ui.shell.result import Result
+
+
+def training(result: Result, rule: Rule, alpha: float) -> None:
+    run, base = result.runs[0], result.base_runs[0]
+    method = METHODS[run.settings.method]
+    is_given = run.settings.method == CONTROL
+    if run.history.empty:
+        st.header("Your model was trained elsewhere", anchor=False)
+        st.markdown("Its probabilities are used as they are, so there is no training to show.")
+        return
+    if _has_epochs(run):
+        validation, kept = run.history["validation"].to_numpy(), run.chosen_epoch
+        st.header(wording.headline(method.title, validation, kept), anchor=False)
+        choice = wording.choice(validation, kept, _warm_up(run), _yardstick(run))
+    else:
+        st.header(f"{method.title} has no epochs", anchor=False)
+        choice = "It only chooses the values below." * (not is_given)
+    st.markdown(f"{method.description} {choice}")
+    if run.settings.method != "base":
+        evaluations = result.evaluate(rule)
+        size, base_size = (
+            _first_runs_size(evaluations[name], alpha) for name in (run.settings.method, "base")
+        )
+        st.markdown(wording.against_the_base(size, base_size, rule, alpha))
+    if method.starts_from == "same-labels":
+        st.caption("It starts from Same labels, not from the base model that is drawn beside it.")
+    pinned = result.pinned.first_run if result.pinned else None
+    left, right = st.columns(2)
+    with left:
+        if not base.history.empty:
+            _losses("Base model", base, pinned if run is base else None)
+        else:
+            st.info("Your model stands in as the base model. It was trained elsewhere.")
+    with right:
+        if not _has_epochs(run):
+            st.markdown(f"**What {method.title} {'was given' if is_given else 'chose'}**")
+            st.table(run.history, hide_index=True, border="horizontal")
+        elif run.settings.method != "base":
+            _losses(method.title, run, pinned)
+    left, right = st.columns(2)
+    with left:
+        st.markdown("**Settings really used**")
+        table(_settings(result.graph, run), "settings", height=250)
+        if _has_epochs(run):
+            download(
+                "Download the epochs as CSV",
+                lambda: to_csv(run.history.reset_index()),
+                "epochs.csv",
+                type="tertiary",
+            )
+    with right:
+        if "soft_size" in run.history:
+            _sizes(run, pinned)
+
+
+def _has_epochs(run: Run) -> bool:
+    return len(run.history) > 1
+
+
+def _warm_up(run: Run) -> int:
+    return METHODS[run.settings.method].warm_up(run.settings)
+
+
+def _yardstick(run: Run) -> str:
+    return wording.yardstick(run.settings.method, run.settings.choose_by)
+
+
+def _first_runs_size(evaluation: Evaluation, alpha: float) -> float:
+    return float(evaluation.samples(alpha)["size"][0].mean())
+
+
+def _chooser(run: Run, measure: str) -> dict[str, tuple[str, str, str]]:
+    """The curve that picks the epoch, for the chart whose axis has its unit."""
+    curve = (_yardstick(run), palette.ORANGE, "solid")
+    return {"validation": curve} if run.settings.choose_by == measure else {}
+
+
+def _ghost(pinned: Run | None, column: str) -> list[Spec]:
+    if not pinned or column not in pinned.history:
+        return []
+    values = pinned.history[column]
+    return [line(GHOST[0], values.index.tolist(), values.tolist(), GHOST[1], "dashdot")]
+
+
+def _losses(title: str, run: Run, pinned: Run | None) -> None:
+    colour = palette.of_method(run.settings.method)
+    columns = {
+        "loss": ("training loss", colour, "solid"),
+        "cross_entropy": ("its cross-entropy part", colour, "dot"),
+        **_chooser(run, "loss"),
+    }
+    figure = history(
+        f"{title}: loss",
+        "Loss",
+        run.history,
+        columns,
+        run.chosen_epoch,
+        _warm_up(run),
+        _ghost(pinned, "loss"),
+    )
+    chart(figure, f"loss-{run.settings.method}")
+
+
+def _sizes(run: Run, pinned: Run | None) -> None:
+    colour = palette.of_method(run.settings.method)
+    columns = {
+        "soft_size": ("soft, as the loss sees it", colour, "solid"),
+        "hard_size": ("hard, as the sets really are", palette.YELLOW, "solid"),
+        **_chooser(run, "size"),
+    }
+    title = "Soft against hard set size"
+    figure = history(
+        title,
+        "Mean set size (classes)",
+        run.history,
+        columns,
+        run.chosen_epoch,
+        _warm_up(run),
+        _ghost(pinned, "hard_size"),
+    )
+    chart(figure, "soft")
+    st.caption(
+        f"At α = {run.settings.train_alpha:g}, on a fresh random half of the stage's nodes each "
+        "epoch, hence the jitter. A smaller τ makes the soft size more like a count, and its "
+        "gradient rougher."
+    )
+
+
+def _settings(graph: Graph, run: Run) -> pd.DataFrame:
+    used = settings_read(graph, run.settings) | {"device": run.device}
+    rows = [(option.label, str(used[field])) for field, option in CONTROLS.items() if field in used]
+    parts = [
+        (f"{part.capitalize()} nodes", f"{len(nodes):,}") for part, nodes in vars(run.split).items()
+    ]
+    return pd.DataFrame(rows + parts, columns=["Setting", "Value"])
+
+
+show_result(training, pins=True)

@@ -1,0 +1,111 @@
+"""Set size over a grid of τ and λ."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from rcp_core.evaluation.reports import palette
+from rcp_core.evaluation.selection import PAPER_GRID
+from ui.charts.common import Figure, axis, error_bars, figure, line, margins
+
+MARKS = {"smaller": " ↓", "larger": " ↑"}
+
+
+def heat_map(
+    title: str, cells: pd.DataFrame, base: float, reach: float, marked: tuple[float, float] | None
+) -> Figure:
+    """`cells` has rows of `paired_changes`. Only a detected change has colour."""
+    marks = cells["verdict"].map(MARKS).fillna("")
+    drawn = cells.assign(
+        shade=cells["mean"].where(marks != "", 0),
+        text=[
+            f"{base + change:.3f}{mark}" for change, mark in zip(cells["mean"], marks, strict=True)
+        ],
+    )
+    shades, texts = (
+        drawn.pivot(index="lambda_", columns="tau", values=name).reindex(
+            index=PAPER_GRID["lambda_"], columns=PAPER_GRID["tau"]
+        )
+        for name in ("shade", "text")
+    )
+    taus, lambdas = (
+        [f"{value:g}" for value in values] for values in (shades.columns, shades.index)
+    )
+    colours = {
+        "type": "heatmap",
+        "z": shades.to_numpy().tolist(),
+        "zmin": -reach,
+        "zmax": reach,
+        "colorscale": [[0, palette.SKY], [0.5, palette.NEUTRAL], [1, palette.ORANGE]],
+        "colorbar": {
+            "thickness": 10,
+            "tickvals": [-reach, 0, reach],
+            "ticktext": [f"{-reach:+.3f}", f"base {base:.3f}", f"{reach:+.3f}"],
+        },
+        "xgap": 2,
+        "ygap": 2,
+        "hoverinfo": "skip",
+    }
+    # Plotly reports no click on a heat map's cell, so an unseen marker lies on each.
+    rows, columns = np.indices(shades.shape).reshape(2, -1).tolist()
+    targets = {
+        "type": "scatter",
+        "mode": "markers+text",
+        "x": columns,
+        "y": rows,
+        # Plotly never gives text back to a point that was once drawn with none.
+        "text": texts.astype(object).fillna("…").to_numpy().ravel().tolist(),
+        "textfont": {"color": palette.INK, "size": 13},
+        "customdata": [[tau, weight] for weight in shades.index for tau in shades.columns],
+        "marker": {"symbol": "square", "size": 40, "opacity": 0},
+        "hovertemplate": "Apply τ = %{customdata[0]}, λ = %{customdata[1]}<extra></extra>",
+    }
+    frames = []
+    if marked and marked[0] in shades.columns and marked[1] in shades.index:
+        x, y = shades.columns.get_loc(marked[0]), shades.index.get_loc(marked[1])
+        corners = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.46, "y1": y + 0.46}
+        frames.append({"type": "rect", "line": {"color": palette.BLUE, "width": 3}, **corners})
+    return figure(
+        title,
+        [colours, targets],
+        _steps("Temperature τ", taus),
+        _steps("Size weight λ", lambdas),
+        height=240,
+        margin=margins(top=30),
+        shapes=frames,
+        showlegend=False,
+        hoverdistance=40,
+    )
+
+
+def _steps(title: str, labels: Sequence[str]) -> dict[str, object]:
+    places, span = list(range(len(labels))), [-0.5, len(labels) - 0.5]
+    return axis(
+        title, tickvals=places, ticktext=labels, range=span, showgrid=False, fixedrange=True
+    )
+
+
+def response(
+    name: str, colour: str, summary: pd.DataFrame, base: float, x_title: str, metric: str
+) -> Figure:
+    """One metric against the setting in the first column of `summary`, from `paired_changes`."""
+    steps = summary.iloc[:, 0].tolist()
+    ends = [0.007, 14]
+    style = {"tickformat": ".2%"} if metric == "coverage" else {"hoverformat": ".3f"}
+    y_title = "Coverage" if metric == "coverage" else "Mean set size"
+    traces = [
+        line("Base model", ends, [base] * 2, palette.GREY, "dash"),
+        line(
+            name,
+            steps,
+            (base + summary["mean"]).tolist(),
+            colour,
+            mode="lines+markers",
+            error_y=error_bars(summary),
+        ),
+    ]
+    x_axis = axis(x_title, type="log", tickvals=steps, tickformat="~g")
+    return figure(
+        f"{y_title} against {x_title[-1]}", traces, x_axis, axis(y_title, **style), height=240
+    )

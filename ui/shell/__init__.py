@@ -1,0 +1,1 @@
+"""What every page shares: the menu, the sidebar, the controls and the address."""

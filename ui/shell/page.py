@@ -1,0 +1,90 @@
+"""What the pages have in common."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import replace
+from typing import Any
+
+import pandas as pd
+import streamlit as st
+
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.statements import ON_PLAIN_SETS
+from rcp_core.io.export.spreadsheet import to_csv
+from ui.live.parts import drawn_at
+from ui.pages.overview.wording import WELCOME
+from ui.shell import controls, pin, status
+from ui.shell.result import Result
+from ui.text import literal
+
+_STALE = ContextVar("stale", default=False)
+
+
+def show_result(
+    body: Callable[[Result, Rule, float], None],
+    *,
+    caveat: bool = True,
+    measures: bool = True,
+    live: tuple[str, ...] = (),
+    pins: bool = False,
+) -> None:
+    """Draw the status line, then the page's body on whichever result is at hand.
+
+    A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
+    than α, that its frames follow. One that `pins` draws the pinned result too. One that
+    `measures` shows the plain sets of the test nodes, and is told if the unlabelled nodes differ.
+    """
+    with st.container(horizontal=True, vertical_alignment="center"):
+        shown = status.current()
+        if pins:
+            pin.button(shown)
+    with st.container(key="result"):
+        if shown is None:
+            st.markdown(WELCOME)
+            return
+        rule, alpha = controls.chosen(Rule), controls.value("alpha")
+        try:
+            with st.container(), st.spinner("Computing the sets"):
+                warning = shown.evaluate(rule)["base"].caveat(alpha)
+                if warning and caveat:
+                    st.warning(warning)
+                if measures and (alarm := shown.chosen(rule).alarm(literal)):
+                    st.warning(alarm)
+            with st.container():
+                pinned = pin.shown(shown, rule, alpha) if pins else None
+            with _downloads_waiting(shown.stale):
+                body(replace(shown, pinned=pinned), rule, alpha)
+            if measures:
+                st.caption(ON_PLAIN_SETS)
+        except RcpError as error:
+            st.error(literal(str(error)))
+        drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})
+
+
+@contextmanager
+def _downloads_waiting(stale: bool) -> Iterator[None]:
+    """A file carries no mark that it is of an earlier result, so none is offered."""
+    token = _STALE.set(stale)
+    try:
+        yield
+    finally:
+        _STALE.reset(token)
+
+
+def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:
+    """A table and its download. `exact` is saved in place of rows that were rounded into text."""
+    st.dataframe(rows, key=name, hide_index=True, placeholder="", **details)
+    csv_link(rows if exact is None else exact, name)
+
+
+def csv_link(rows: pd.DataFrame, name: str) -> None:
+    download("Download CSV", lambda: to_csv(rows), f"{name}.csv", type="tertiary")
+
+
+def download(label: str, make: Callable[[], str | bytes], filename: str, **details: Any) -> None:
+    """The file is made only when it is asked for."""
+    icon, key = ":material/download:", f"save-{filename}"
+    details["disabled"] = _STALE.get() or details.get("disabled", False)
+    st.download_button(label, make, filename, key=key, on_click="ignore", icon=icon, **details)

@@ -1,0 +1,121 @@
+"""What the controls ask for, and what comes of it."""
+
+from dataclasses import dataclass, field, replace
+
+import streamlit as st
+
+from rcp_core.base.errors import RcpError
+from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.scores import SCORES
+from rcp_core.data.datasets.built_in import DatasetParams
+from rcp_core.data.datasets.catalogue import DATASET, DATASETS
+from rcp_core.data.graph import Graph
+from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.reports.recipe import Origin
+from rcp_core.models.methods import METHODS
+from rcp_core.models.run import Run
+from rcp_core.models.settings import Settings, used_values
+from rcp_core.training.jobs.applying import Applying
+from ui.jobs import resources
+from ui.shell import controls
+from ui.shell.options import CONTROLS, MAIN_TRAINING, OWN
+from ui.text import count, literal
+
+
+@dataclass(frozen=True)
+class Upload:
+    """It lives in its visitor's session alone, so no link and no other visitor can reach it."""
+
+    graph: Graph
+    origin: Origin
+
+
+@dataclass(frozen=True)
+class ToPredict:
+    """A predictor and a graph that were uploaded together. They stay in their session too."""
+
+    applying: Applying
+    origin: Origin  # of the graph
+    file: str  # the predictor's name
+
+
+def chosen_upload() -> Upload | None:
+    return st.session_state.get("upload") if controls.value("dataset") == OWN else None
+
+
+@dataclass(frozen=True)
+class Request:
+    """Everything that may need the worker."""
+
+    settings: Settings
+    dataset: str = DATASET.default
+    params: DatasetParams = field(default_factory=DatasetParams)
+    runs: int = 1
+    upload: Upload | None = None
+    score: str = Rule.score  # only one that searches for similar nodes: no other needs the worker
+
+    @classmethod
+    def from_controls(cls) -> "Request":
+        dataset, runs = controls.value("dataset"), controls.value("runs")
+        score = controls.value("score")
+        score = score if "similar" in SCORES[score].reads else Rule.score
+        settings, params = controls.chosen(Settings), controls.chosen(DatasetParams)
+        return cls(settings, dataset, params, runs, chosen_upload(), score)
+
+    def graph(self) -> tuple[Graph, Origin]:
+        if self.upload:
+            return self.upload.graph, self.upload.origin
+        if self.dataset == OWN:
+            raise RcpError(
+                "An upload is kept for its own visit only, so no link or reload opens it. Upload "
+                "the files under Your data, or choose another dataset."
+            )
+        origin = resources.origin(self.dataset, self.params)
+        return resources.graph(origin), origin
+
+
+@dataclass(frozen=True)
+class Result:
+    graph: Graph
+    runs: tuple[Run, ...]
+    base_runs: tuple[Run, ...]
+    origin: Origin = field(compare=False)
+    # An earlier result, shown while the one asked for trains, failed or was cancelled.
+    stale: bool = field(default=False, compare=False)
+    pinned: Evaluation | None = field(default=None, compare=False)  # see `ui.shell.pin`
+
+    @property
+    def first_run(self) -> Run:
+        """The run of the chosen seed."""
+        return self.runs[0]
+
+    @property
+    def settings(self) -> Settings:
+        return self.first_run.settings
+
+    @property
+    def all_settings(self) -> Settings:
+        """The method's, and the base model's own, which a method such as RCP-Plus has dropped."""
+        return replace(self.base_runs[0].settings, **used_values(self.settings))
+
+    @property
+    def title(self) -> str:
+        return METHODS[self.settings.method].title
+
+    def evaluate(self, rule: Rule) -> dict[str, Evaluation]:
+        """By method: the base model first, then the chosen method if that is another."""
+        runs = {"base": self.base_runs, self.settings.method: self.runs}
+        return {name: resources.evaluation(self.graph, runs[name], rule) for name in runs}
+
+    def chosen(self, rule: Rule) -> Evaluation:
+        return resources.evaluation(self.graph, self.runs, rule)
+
+    def describe(self) -> str:
+        method, name = METHODS[self.settings.method], self.graph.name
+        symbols = [
+            f"{CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"
+            for field in MAIN_TRAINING
+            if field in method.uses
+        ]
+        title = DATASETS[name].title if name in DATASETS else literal(name)
+        return " · ".join([title, method.title, *symbols, count(len(self.runs), "run")])

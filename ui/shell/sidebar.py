@@ -1,0 +1,110 @@
+"""The controls that every page shares."""
+
+from collections.abc import Callable, Collection, Iterable
+from functools import partial
+
+import streamlit as st
+
+from rcp_core.base.errors import RcpError
+from rcp_core.base.options import options_of
+from rcp_core.data.datasets.catalogue import DATASETS, params_of
+from rcp_core.models.applicable import settings_read, usable_methods
+from rcp_core.models.goals import NAMED
+from rcp_core.models.methods import METHODS
+from rcp_core.models.setting_groups import CORRECTOR, GOAL, NETWORK, SIZE_LOSS, SPLIT
+from rcp_core.models.settings import PRESET, UNREAD_BY_GOAL, Settings
+from ui.jobs import resources
+from ui.shell import controls
+from ui.shell.options import MAIN, MAIN_TRAINING, OWN
+from ui.shell.result import Request, chosen_upload
+from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
+
+FOLDED = {
+    "Runs and device": ("runs", "seed", "device"),
+    "Labels": SPLIT,
+    "Goal": GOAL,
+    "More about the sets": ("never_empty", "class_conditional"),
+    "Base model": (*NETWORK, "patience"),
+    "Conformal training": tuple(
+        field for field in (*SIZE_LOSS, "train_score", *CORRECTOR) if field not in MAIN
+    ),
+}
+
+
+def show(acting: Collection[str]) -> None:
+    """The controls that act on this page, and then the rest, folded."""
+    upload = chosen_upload()
+    methods = usable_methods(upload.graph) if upload else list(METHODS)
+    if controls.value("method") not in methods:
+        controls.assign({"method": Settings.method if Settings.method in methods else "base"})
+    settings = controls.chosen(Settings)
+    read = set(METHODS[settings.method].uses) - {"correction_share"}
+    if upload:
+        read = set(METHODS[settings.method].uses) & settings_read(upload.graph, settings).keys()
+    ignored = options_of(Settings).keys() - read - {"method"}
+    ignored |= set(UNREAD_BY_GOAL[settings.goal])
+    has_own = "upload" in st.session_state or controls.value("dataset") == OWN
+    among = {"dataset": [*[OWN] * has_own, *DATASETS], "method": methods}
+
+    def draw(fields: Iterable[str]) -> None:
+        for field in fields:
+            if field in NAMED:
+                among[field] = list(dict.fromkeys(["", *_classes(), controls.value(field)]))
+            controls.draw(field, badge=True, among=among.get(field), disabled=field in ignored)
+            if field == "dataset":
+                _dials()
+
+    others = tuple(field for field in MAIN if field not in acting)
+    with st.sidebar, st.container(gap="xsmall"):
+        with st.container(gap="xsmall"):  # so that the folds keep their place from page to page
+            draw(field for field in MAIN if field in acting)
+        with st.container():
+            if "dataset" not in acting:
+                st.caption("The folded controls act on other pages only.")
+            if others:
+                _fold("Other controls", "others", partial(draw, others))
+        for title, fields in FOLDED.items():
+            _fold(title, fields[0], partial(draw, fields))
+        with st.container(horizontal=True):
+            for name, label in (("default", "Defaults"), ("authors", "Authors' preset")):
+                st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
+
+
+def _dials() -> None:
+    with st.container():
+        if params := params_of(controls.value("dataset")):
+            with st.expander("Shape of the graph", expanded=True):
+                for field in params:
+                    controls.draw(field, badge=True)
+                if controls.value("dataset") == "plane":
+                    st.button("Use the plane's preset", help=PRESET.help, on_click=_suit_the_plane)
+
+
+def _suit_the_plane() -> None:
+    """With the sets that the Playground shows."""
+    kept = {field: controls.value(field) for field in (*MAIN_TRAINING, "seed", "device")}
+    sets = {"alpha": TRACE_ALPHA, "score": TRACE_SCORE}
+    controls.assign(vars(Settings.preset("plane", **kept)) | sets)
+
+
+def _classes() -> tuple[str, ...]:
+    """Of the chosen graph, once it is at hand. The page says why it is not."""
+    request = Request.from_controls()
+    try:
+        return () if resources.download_for(request.dataset) else request.graph()[0].class_names
+    except RcpError:
+        return ()
+
+
+def _fold(title: str, name: str, draw: Callable[[], None]) -> None:
+    """A closed fold is not drawn, which halves the cost of every rerun."""
+    with (fold := st.expander(title, key=f"fold-{name}", on_change="rerun")):
+        if fold.open:
+            draw()
+
+
+def _apply_preset(name: str) -> None:
+    """Defaults is also the way out of a device or a split that cannot be had."""
+    fields = ("method", "seed", *("device", *SPLIT) * (name != PRESET.default))
+    kept = {field: controls.value(field) for field in fields}
+    controls.assign(vars(Settings.preset(name, **kept)))

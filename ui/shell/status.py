@@ -1,0 +1,98 @@
+"""Gets a request trained, and shows how that is going. It never waits for training."""
+
+import contextlib
+import dataclasses
+
+import streamlit as st
+
+from rcp_core.base.errors import RcpError
+from rcp_core.data.graph import Graph
+from rcp_core.models.settings import changed, over_seeds
+from rcp_core.predict.scoring import check_score
+from rcp_core.training.jobs import specs
+from rcp_core.training.jobs.queue import Job, Priority
+from rcp_core.training.memory_estimate import check_memory
+from rcp_core.training.plan import beside_base, stages
+from rcp_core.training.store import all_stored
+from ui.jobs import memory, resources
+from ui.jobs.polling import Poller
+from ui.shell.options import MAIN_TRAINING, SLIDER_STEPS
+from ui.shell.result import Request, Result
+
+PURPOSE, PREFETCH = "sidebar", Poller("prefetch", priority=Priority.PREFETCH)
+
+
+def current() -> Result | None:
+    """The result that the sidebar asks for or, while that trains, the one before."""
+    request, stale = Request.from_controls(), st.session_state.get("shown")
+    if stale and resources.needs_search(stale.graph, request.score):
+        stale = None  # to show it under this score, the server would have to search
+    with st.container(key="status"):
+        if not (result := obtain(request, stale)):
+            return dataclasses.replace(stale, stale=True) if stale else None
+        graph = result.graph
+        st.caption(
+            f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
+            f"{graph.num_classes} classes"
+        )
+    Poller(PURPOSE).withdraw()
+    Poller(PURPOSE).forget_stop()
+    if result != stale:
+        _prefetch(graph, request)
+    st.session_state["shown"] = result
+    return result
+
+
+def obtain(request: Request, stale: Result | None = None) -> Result | None:
+    """The result, or None after drawing its progress or why there is none."""
+    line, poller, outcome = st.empty(), Poller(PURPOSE, request), None
+    try:
+        outcome = None if poller.stop else _advance(request, poller)
+    except RcpError as error:
+        poller.give_up("Training", str(error))
+    if isinstance(outcome, Result):
+        line.empty()
+        return outcome
+    with line.container():
+        if stale:
+            mark = f":orange-badge[Stale] Below is still {stale.describe()}."
+            st.container(key="stale").caption(mark)
+        if outcome:
+            poller.watch(outcome)
+        else:
+            poller.show_stop()
+    return None
+
+
+def _advance(request: Request, poller: Poller) -> Result | Job:
+    """The result asked for, or the job that will bring it."""
+    if download := resources.download_for(request.dataset):
+        return poller.submit(download)
+    graph, origin = request.graph()
+    wanted, base = beside_base(request.settings, request.runs)
+    check_score(graph, request.score)
+    memory.check_room(graph, len({base[0], wanted[0]}), request.runs)
+    base_runs, runs = resources.runs(graph, base), resources.runs(graph, wanted)
+    if base_runs and runs:
+        if resources.needs_search(graph, request.score):
+            return poller.submit(specs.similar_nodes(graph))
+        return Result(graph, runs, base_runs, origin)
+    poller.forget_stop()
+    PREFETCH.withdraw()
+    # Each stage is a job of its own, so that moving τ does not restart the one before.
+    rounds = stages(graph, base + wanted, lambda one: resources.run(graph, one) is not None)
+    check_memory(graph, base + wanted)  # before the first stage is trained in vain
+    return poller.submit(specs.training(graph, rounds[0] if rounds else wanted))
+
+
+def _prefetch(graph: Graph, request: Request) -> None:
+    """Have the idle worker train what is one slider step away."""
+    nearby = []
+    for field in MAIN_TRAINING:
+        now, steps = getattr(request.settings, field), SLIDER_STEPS[field]
+        beside = [step for step in steps if step < now][-1:] + [s for s in steps if s > now][:1]
+        for step in beside:
+            nearby += over_seeds(changed(request.settings, {field: step}), request.runs)
+    if not all_stored(graph, nearby):
+        with contextlib.suppress(RcpError):  # no room for it, and nobody asked for it
+            PREFETCH.submit(specs.training(graph, nearby))

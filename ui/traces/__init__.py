@@ -1,0 +1,1 @@
+"""Conformal training on the plane, epoch by epoch, for the Playground and the lessons."""
