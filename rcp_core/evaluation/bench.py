@@ -103,7 +103,7 @@ def compare(
 
 
 def _reference(graph: Graph, methods: Mapping[str, Settings | Plugin]) -> Settings:
-    """The base model whose runs give every method its splits. It checks the methods too."""
+    """Check the methods, and return the base model whose runs give them all their splits."""
     if not isinstance(methods, Mapping) or not all(isinstance(name, str) for name in methods):
         raise RcpError('Give the methods by name, as in {"paper": Settings(), "mine": trainer}.')
     for name, method in methods.items():
@@ -176,8 +176,7 @@ class _Measure:
                 matrix = plugins.call_score(name, score, run.weighted_probabilities, seen, seed)
             scored = score_resplits(graph, run, rule, self.sets, scores=matrix)
             more = conditional_figures(scored, graph.features, self.alpha, seed)
-            rows.append(
-                run_table(graph, run, rule, [self.alpha], scored).assign(score=name, **more)
-            )
+            row = run_table(graph, run, rule, [self.alpha], scored)
+            rows.append(row.assign(score=name, **more))
         table = pd.concat(rows)
         return table if self.sets.is_plain else table.assign(sets=keywords(off_default(self.sets)))

@@ -64,7 +64,7 @@ def label_share(method: str) -> float:
 
 
 def _under_covers(table: pd.DataFrame) -> pd.Series:
-    """Further below 1 − α than a finite number of re-splits can explain."""
+    """Mark the rows further below 1 − α than a finite number of re-splits can explain."""
     alpha = table.index.get_level_values("alpha").to_numpy()
     nodes = 1 / table["test_nodes"] + 1 / table["calibration_nodes"].clip(lower=1)
     # Runs on one fixed split all test on the same nodes, so together they are one draw.

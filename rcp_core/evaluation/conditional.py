@@ -16,7 +16,7 @@ DIRECTIONS, DIRECTIONS_AT_ONCE = 200, 25
 def conditional_figures(
     scored: ResplitScores, features: sparse.csr_array, alpha: float, seed: int
 ) -> dict[str, float]:
-    """Each of CONDITIONAL, on the test nodes of all the re-splits."""
+    """Measure each figure in `CONDITIONAL` on the test nodes of all the re-splits."""
     is_test = ~scored.resplits.calibrates
     sizes, covered = scored.sizes(alpha), scored.covered(alpha)
     tested = np.flatnonzero(is_test.any(axis=0))

@@ -15,7 +15,7 @@ from rcp_core.tasks import task_of
 
 @dataclass(frozen=True, eq=False)
 class Curves:
-    """Each is (re-splits, alphas)."""
+    """Mean coverage, mean size and the share of empty sets, each as (re-splits, alphas)."""
 
     coverage: np.ndarray
     size: np.ndarray
@@ -40,7 +40,10 @@ def curves(scored: ResplitScores, alphas: Sequence[float]) -> Curves:
 
 
 def _by_definition(maker: SetMaker, resplits: Resplits, alphas: Sequence[float]) -> Curves:
-    """With several α, clusters of classes are chosen once, at the default α."""
+    """Measure the sets that a predictor's own code makes for each re-split.
+
+    With several α, clusters of classes are chosen once, at the default α.
+    """
     task, labels = task_of(maker.plain.graph), maker.plain.graph.labels[resplits.pool]
     each = maker.p_values(resplits, ALPHA.default if len(alphas) > 1 else alphas[0])
     figures = np.empty((3, resplits.count, len(alphas)))
@@ -55,7 +58,7 @@ def _by_definition(maker: SetMaker, resplits: Resplits, alphas: Sequence[float])
 def _count_marginal(
     scores: np.ndarray, labels: np.ndarray, is_test: np.ndarray, thresholds: np.ndarray
 ) -> list[np.ndarray]:
-    """Counts of true classes, of all classes and of each node's best class under the threshold.
+    """Count the true classes, all classes and each node's best class under the threshold.
 
     The re-splits have few distinct thresholds between them. Tally each node's scores between
     neighbouring thresholds; one sparse product then adds up every re-split's test nodes.
@@ -77,7 +80,7 @@ def _count_marginal(
 def _count_per_class(
     scores: np.ndarray, labels: np.ndarray, is_test: np.ndarray, thresholds: np.ndarray
 ) -> list[np.ndarray]:
-    """The same counts, from the first threshold, in rising order, that admits each score."""
+    """Count as `_count_marginal` does, from the lowest threshold that admits each score."""
     steps = thresholds.shape[1]
     counts = np.empty((3, len(is_test), steps))
     for resplit, (tested, cuts) in enumerate(zip(is_test, thresholds, strict=True)):

@@ -18,10 +18,12 @@ from rcp_core.models.run import Run, labels_used
 from rcp_core.models.settings import Settings, over_seeds
 from rcp_core.training.runs import Runner, stream_runs
 
+COLUMNS = ["dataset", "method", "seed", "score", "alpha", "test_nodes", "accuracy", *METRICS]
+
 
 @dataclass(frozen=True)
 class Experiment:
-    """Each of the `points` is trained `runs` times: with its own seed, and with those after it."""
+    """Several settings, the `points`, each trained with `runs` seeds from its own seed on."""
 
     graph: Graph
     points: tuple[Settings, ...]
@@ -49,21 +51,16 @@ class Experiment:
         return self.table({run.settings: measure(run) for run in runs})
 
     def table(self, rows: Mapping[Settings, pd.DataFrame]) -> pd.DataFrame:
-        """The rows of the runs that have arrived, with their point's settings as `point`."""
+        """Join the rows of the runs that have arrived, with their point's settings as `point`."""
         parts = [
             rows[run].assign(point=point)
             for point in dict.fromkeys(self.points)
             for run in over_seeds(point, self.runs)
             if run in rows
         ]
-        return (
-            pd.concat(parts, ignore_index=True)
-            if parts
-            else pd.DataFrame(columns=[*COLUMNS, "point"])
-        )
-
-
-COLUMNS = ["dataset", "method", "seed", "score", "alpha", "test_nodes", "accuracy", *METRICS]
+        if not parts:
+            return pd.DataFrame(columns=[*COLUMNS, "point"])
+        return pd.concat(parts, ignore_index=True)
 
 
 def run_table(
@@ -96,7 +93,7 @@ def run_table(
 
 
 def table_to_choose_by(graph: Graph, run: Run, rule: Rule, alphas: Sequence[float]) -> pd.DataFrame:
-    """`run_table` with `validation_size`, from re-splits of the validation nodes alone.
+    """Return `run_table` with `validation_size`, from re-splits of the validation nodes alone.
 
     A user's own model that is taken as it is has no validation nodes, and so no such column.
     """
@@ -108,7 +105,7 @@ def table_to_choose_by(graph: Graph, run: Run, rule: Rule, alphas: Sequence[floa
 
 
 def _spell(graph: Graph, settings: Settings) -> str:
-    """The settings that had an effect and are not at their defaults."""
+    """Write out the settings that had an effect and are not at their defaults."""
     options, unsaid = options_of(Settings), {"method", "seed", *METHODS[settings.method].fixed}
     read = {f: value for f, value in settings_read(graph, settings).items() if f not in unsaid}
     changes = [

@@ -18,7 +18,7 @@ from rcp_core.models.settings import changed
 
 
 def goal_value(scored: ResplitScores, goal: Goal, alpha: float) -> float:
-    """Over the test nodes of the goal's class, in all the re-splits. NaN with none."""
+    """Average what the goal counts over its class's test nodes in all re-splits. NaN with none."""
     own = scored.labels[scored.resplits.pool] == goal.own
     tested = ~scored.resplits.calibrates[:, own]
     sets = np.array([one[own] for one in scored.sets(alpha)])
@@ -27,21 +27,26 @@ def goal_value(scored: ResplitScores, goal: Goal, alpha: float) -> float:
 
 @dataclass(frozen=True, eq=False)
 class GoalEvaluation:
-    """Each run is measured on its own goal, since its own validation nodes may have chosen it."""
+    """A method that has a goal, measured beside its base model.
+
+    Each run is measured on its own goal, since its own validation nodes may have chosen it.
+    """
 
     chosen: Evaluation
     base: Evaluation
 
     @classmethod
     def of(cls, chosen: Evaluation, base: Evaluation) -> "GoalEvaluation | None":
+        """Pair the two evaluations, or return None if the chosen method has no goal."""
         return cls(chosen, base) if goal_in(chosen.first_run.model.weights) else None
 
     @cached_property
     def goals(self) -> list[Goal]:
+        """The goal of each run."""
         return list(filter(None, (goal_in(run.model.weights) for run in self.chosen.runs)))
 
     def control(self, weight: float) -> Evaluation:
-        """The base model under the costs of the same goals."""
+        """Return the base model under the costs of the same goals, with `weight` as λ."""
         runs = []
         for run, goal in zip(self.base.runs, self.goals, strict=True):
             settings = changed(run.settings, {"method": CONTROL, "lambda_": weight})
@@ -50,39 +55,35 @@ class GoalEvaluation:
         return replace(self.base, runs=runs)
 
     def values(self, side: Evaluation, alpha: float) -> np.ndarray:
-        """(runs,)"""
+        """Return the goal's value in each of the side's runs, as (runs,)."""
         pairs = zip(side.scored, self.goals, strict=True)
         return np.array([goal_value(scored, goal, alpha) for scored, goal in pairs])
 
     def trade_off(self, sides: Sequence[Evaluation], alpha: float) -> pd.DataFrame:
         """A row for each side: its λ, the goal's value, and the mean size."""
-        rows = [
-            (
-                one.first_run.settings.lambda_,
-                self.values(one, alpha).mean(),
-                one.summary(alpha)["size"],
-            )
-            for one in sides
-        ]
+        rows = []
+        for side in sides:
+            value, size = self.values(side, alpha).mean(), side.summary(alpha)["size"]
+            rows.append((side.first_run.settings.lambda_, value, size))
         return pd.DataFrame(rows, columns=["lambda_", "value", "size"])
 
     def change(self, side: Evaluation, alpha: float) -> Interval:
+        """Return the side's goal value less the base model's, paired by seed."""
         ours, theirs = (one.by_seed(self.values(one, alpha)) for one in (side, self.base))
         return paired_interval(ours, theirs, "value")
 
     @cached_property
     def sides(self) -> dict[str, Evaluation]:
-        """By method."""
+        """The evaluations of the base model, the control and the chosen method, by method."""
         settings = self.chosen.first_run.settings
         control = self.control(settings.lambda_)
         return {"base": self.base, CONTROL: control, settings.method: self.chosen}
 
     def facts(self, alpha: float) -> dict[str, Any]:
-        """Plain values: the classes of each run, and each side's goal, size and coverage."""
+        """Return plain values: each run's classes, and each side's goal, size and coverage."""
         names = self.chosen.graph.class_names
-        facts: dict[str, Any] = {
-            "classes": [[names[at] for at in one.classes] for one in self.goals]
-        }
+        classes = [[names[at] for at in one.classes] for one in self.goals]
+        facts: dict[str, Any] = {"classes": classes}
         for name, side in self.sides.items():
             value, figures = float(self.values(side, alpha).mean()), side.summary(alpha)
             facts[name] = {"value": None if np.isnan(value) else value}

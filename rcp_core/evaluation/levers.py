@@ -28,7 +28,7 @@ FLAT = 0.02  # sizes within this share of each other are as good as the same
 
 
 class Point(NamedTuple):
-    """All that decides a size, but for the seed."""
+    """Everything that decides a mean set size, except the seed."""
 
     settings: Settings
     rule: Rule
@@ -36,7 +36,7 @@ class Point(NamedTuple):
 
 
 def levers(graph: Graph, chosen: Point) -> dict[str, dict[Any, Point]]:
-    """By field and by level, for the fields that have an effect here."""
+    """Return the points to try, by field and by level, for the fields that have an effect here."""
     settings, rule, alpha = chosen
     now = settings_read(graph, settings) | {"alpha": alpha, "score": rule.score}
 
@@ -72,23 +72,25 @@ def ranked(tables: Mapping[str, Mapping[Any, pd.DataFrame]]) -> pd.DataFrame:
 
 
 def without_and_with_loss(settings: Settings) -> list[Settings]:
-    """λ = 0 and a strong λ, at the τ and κ that suit most graphs."""
+    """Return the settings with λ = 0 and with a strong λ, at the τ and κ that suit most graphs."""
     usual = {"tau": Settings.tau, "kappa": Settings.kappa}
     return [changed(settings, usual | {"lambda_": weight}) for weight in (0.0, 10.0)]
 
 
 @dataclass(frozen=True)
 class Span:
-    """Of the mean sizes of several evaluations' first runs."""
+    """The smallest and the largest mean set size among several evaluations."""
 
     low: float
     high: float
 
     @classmethod
     def of(cls, evaluations: Sequence[Evaluation], alpha: float) -> "Span":
+        """Measure the span over the first run of each evaluation."""
         sizes = [float(one.samples(alpha)["size"][0].mean()) for one in evaluations]
         return cls(min(sizes), max(sizes))
 
     @property
     def is_flat(self) -> bool:
+        """Whether the sizes are as good as the same."""
         return self.high <= (1 + FLAT) * self.low

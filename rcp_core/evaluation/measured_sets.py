@@ -43,12 +43,12 @@ class SetMaker:
     sets: MeasuredSets
 
     def prediction(self, parts: np.ndarray, alpha: float) -> tuple[Prediction, list[str]]:
-        """The prediction where the nodes are in these parts, and its warnings."""
+        """Return the prediction with the nodes in these parts, and its warnings."""
         plain = replace(self.plain, parts=parts, safe=self.plain.safe or self.sets.safe)
         return adjusted(plain, self.sets, alpha, self._groups)
 
     def p_values(self, resplits: Resplits, alpha: float) -> Iterator[np.ndarray]:
-        """(pool, classes) for each re-split in turn. α only helps to choose clusters."""
+        """Yield each re-split's (pool, classes) p-values. α only helps to choose clusters."""
         for calibrates in resplits.calibrates:
             parts = np.full(self.plain.graph.num_nodes, Part.UNUSED)
             parts[resplits.pool] = np.where(calibrates, Part.CALIBRATION, Part.TEST)

@@ -32,7 +32,7 @@ METRICS = ("coverage", "size", "empty_share")
 BAND = (0.05, 0.95)
 
 
-def resplits_of(graph: Graph, run: Run) -> Resplits:
+def _resplits_of(graph: Graph, run: Run) -> Resplits:
     """The user's own calibration and test nodes, or else random halvings of the pool."""
     pool = run.split.pool
     if graph.given_parts is not None or graph.times is not None:
@@ -62,7 +62,7 @@ def score_resplits(
     return ResplitScores(
         scores,
         graph.labels,
-        resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
+        _resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
         always_kept=rule.always_kept(run.probabilities),
         class_conditional=rule.by_class,
         calibrated=rule.calibrated,
@@ -71,8 +71,8 @@ def score_resplits(
 
 
 def accuracy(graph: Graph, run: Run) -> float:
-    """Of the top class, on the nodes that some re-split tests."""
-    resplits = resplits_of(graph, run)
+    """The share of right top classes, among the nodes that some re-split tests."""
+    resplits = _resplits_of(graph, run)
     nodes = resplits.pool if resplits.count > 1 else resplits.pool[~resplits.calibrates[0]]
     return task_of(graph).accuracy(run.logits[nodes], graph.labels[nodes])
 
@@ -88,6 +88,7 @@ class Evaluation:
 
     @cached_property
     def scored(self) -> list[ResplitScores]:
+        """Each run's scores, with its re-splits."""
         return [score_resplits(self.graph, run, self.rule, self.sets) for run in self.runs]
 
     @property
@@ -97,6 +98,7 @@ class Evaluation:
 
     @property
     def first_scored(self) -> ResplitScores:
+        """The first run's scores, with its re-splits."""
         return self.scored[0]
 
     @cached_property
@@ -106,7 +108,7 @@ class Evaluation:
 
     @cached_property
     def exported(self) -> Prediction:
-        """The sets that files get.
+        """The prediction that is written to files.
 
         A user's own model is exported for use: its sets are safe, as a predictor's are, and every
         held-out label calibrates them. A trained run is exported as it was measured.
@@ -137,26 +139,27 @@ class Evaluation:
 
     @property
     def encoder(self) -> Encoder | None:
-        """What made the model's features. A user's own model has none that we know."""
+        """The encoder that made the model's features, or None for a user's own model."""
         return self.graph.encoder if self.graph.probabilities is None else None
 
     @cached_property
     def _on_all(self) -> Prediction:
-        """Calibrated on every held-out label, unless the user's own split fixes the test nodes."""
+        """The sets calibrated on every held-out label, unless the user's split fixes test nodes."""
         if self.split_caveat:
             return self.first_split
         return self._calibrated_on(np.ones(len(self.first_run.split.pool), bool))
 
     def _calibrated_on(self, calibrates: np.ndarray) -> Prediction:
         run, parts = self.first_run, self.first_run.split.parts(self.graph.labels, calibrates)
-        dealt = np.count_nonzero((parts <= Part.TEST) & ~self.graph.in_own_model)
-        scores, share = self.first_scored.scores, float(calibrates.sum() / dealt)
+        assigned = np.count_nonzero((parts <= Part.TEST) & ~self.graph.in_own_model)
+        scores, share = self.first_scored.scores, float(calibrates.sum() / assigned)
         return Prediction(
             self.graph, run.probabilities, scores, parts, self.rule, calibrating_share=share
         )
 
     @cached_property
     def accuracies(self) -> list[float]:
+        """The accuracy of each run."""
         return [accuracy(self.graph, run) for run in self.runs]
 
     @cached_property
@@ -164,7 +167,7 @@ class Evaluation:
         return [curves(scored, ALPHAS) for scored in self.scored]
 
     def samples(self, alpha: float) -> dict[str, np.ndarray]:
-        """Each metric as (runs, re-splits)."""
+        """Return each metric's values at this α, as (runs, re-splits)."""
         if alpha in ALPHAS and self.sets.is_plain:
             each, column = self._on_grid, ALPHAS.index(alpha)
         else:
@@ -172,18 +175,18 @@ class Evaluation:
         return {name: np.stack([getattr(run, name)[:, column] for run in each]) for name in METRICS}
 
     def summary(self, alpha: float) -> dict[str, float]:
+        """Return the accuracy and each metric, as means over all runs and re-splits."""
         each = {"accuracy": np.array(self.accuracies), **self.samples(alpha)}
         return {name: float(values.mean()) for name, values in each.items()}
 
     def size_difference(self, other: "Evaluation", alpha: float) -> Interval:
-        """Mean size less the other's, paired by seed."""
-        ours, theirs = (
-            one.by_seed(one.samples(alpha)["size"].mean(axis=1)) for one in (self, other)
-        )
+        """Return the mean set size less the other's, paired by seed."""
+        ours = self.by_seed(self.samples(alpha)["size"].mean(axis=1))
+        theirs = other.by_seed(other.samples(alpha)["size"].mean(axis=1))
         return paired_interval(ours, theirs, "value")
 
     def by_seed(self, values: np.ndarray) -> pd.DataFrame:
-        """One `value` for each run, as a tidy table."""
+        """Put one value for each run into a tidy table, with the columns `seed` and `value`."""
         return pd.DataFrame({"seed": [run.settings.seed for run in self.runs], "value": values})
 
     @cached_property
@@ -197,7 +200,7 @@ class Evaluation:
         return pd.DataFrame(table)
 
     def size_shares(self, alpha: float) -> np.ndarray:
-        """(classes + 1,) the share of test nodes with each size of set, from 0 up."""
+        """Return the share of test nodes with each size of set from 0 up, as (classes + 1,)."""
         counts = np.zeros(self.graph.num_classes + 1)
         for scored in self.scored:
             sizes = scored.sizes(alpha)
@@ -215,6 +218,7 @@ class Evaluation:
 
     @property
     def split_caveat(self) -> str | None:
+        """What the user's own split means for the guarantee, or None for a random split."""
         return split_caveat(self.graph, tested=self.first_scored.resplits.count == 1)
 
 

@@ -17,10 +17,11 @@ def paired(
     column: str = "size",
     on: Sequence[str] = (),
 ) -> pd.DataFrame:
-    """For each group in `by`, a column less the reference's: its `mean`, the 95% interval from
-    `low` to `high`, a `verdict` and a `p_value`.
+    """Compare a column with the reference's, for each group in `by`.
 
-    A row is paired with the reference's row of the same seed, and the same values in `on`.
+    Each group gets the `mean` difference, its 95% interval from `low` to `high`, a `verdict` and a
+    `p_value`. A row is paired with the reference's row of the same seed, and the same values in
+    `on`.
     """
     changes = _changes(table, reference, column, on).groupby([*by, "seed"], sort=False)["change"]
     rows = []

@@ -18,12 +18,12 @@ TRAINER, SCORER = ("graph", "split", "seed"), ("probabilities", "graph", "seed")
 
 
 def without_pool(graph: Graph, split: Split) -> Graph:
-    """All of the graph that a user's code may see."""
+    """Hide the labels of the calibration and test nodes, which a user's code may not see."""
     return replace(graph, labels=split.without_pool(graph.labels))
 
 
 def arguments_taken(name: str, function: Plugin, offered: tuple[str, ...]) -> int:
-    """How many of the offered arguments it asks for: those with no default, and at least one."""
+    """Count the offered arguments that it needs: those with no default, and at least one."""
     signature = inspect.signature(function)
     for count in range(1, len(offered) + 1):
         try:
@@ -36,7 +36,7 @@ def arguments_taken(name: str, function: Plugin, offered: tuple[str, ...]) -> in
 
 
 def call_trainer(name: str, trainer: Plugin, seen: Graph, split: Split, seed: int) -> np.ndarray:
-    """(nodes, classes) probabilities."""
+    """Call a user's trainer, and return its (nodes, classes) probabilities, checked."""
     returned = _call(name, trainer, TRAINER, seen, split, seed)
     matrix = _matrix(f"The trainer {name!r}", "probabilities", returned, seen)
     try:
@@ -48,13 +48,13 @@ def call_trainer(name: str, trainer: Plugin, seen: Graph, split: Split, seed: in
 def call_score(
     name: str, score: Plugin, probabilities: np.ndarray, seen: Graph, seed: int
 ) -> np.ndarray:
-    """(nodes, classes) scores."""
+    """Call a user's score, and return its (nodes, classes) scores, checked."""
     returned = _call(name, score, SCORER, probabilities, seen, seed)
     return _matrix(f"The score {name!r}", "scores", returned, seen)
 
 
 def _call(name: str, function: Plugin, offered: tuple[str, ...], *values: Any) -> Any:
-    """On copies, so that what one function changes in place reaches no other."""
+    """Call the function on copies, so that what it changes in place reaches no other."""
     return function(*copy.deepcopy(values[: arguments_taken(name, function, offered)]))
 
 

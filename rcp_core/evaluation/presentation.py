@@ -24,20 +24,22 @@ RULE_NOTES = {
 
 
 def method_title(name: str) -> str:
+    """Return a method's title. A user's own method keeps the name that it was given."""
     return METHODS[name].title if name in METHODS else name
 
 
 def score_title(name: str) -> str:
+    """Return a score's title. A user's own score keeps the name that it was given."""
     return SCORES[name].title if name in SCORES else name
 
 
 def readable(table: pd.DataFrame) -> pd.DataFrame:
-    """One dataset and α of `against_base`, with `labels` or `label_share`, as text."""
+    """Turn one dataset and α of `against_base` into text. It needs `labels` or `label_share`."""
     return pd.DataFrame(_cells(row) for row in table.to_dict("records"))
 
 
 def _cells(row: dict[str, Any]) -> dict[str, str]:
-    ends = f" ({row['change_low']:+.3f} to {row['change_high']:+.3f})" * (row["runs"] > 1)
+    ends = f" ({row['change_low']:+.3f} to {row['change_high']:+.3f})" if row["runs"] > 1 else ""
     p_value = row["p_holm"]
     return {
         "Method": method_title(row["method"]),
@@ -61,17 +63,18 @@ def _mean(row: dict[str, Any], metric: str) -> str:
     deviation, paper = row[f"{metric}_sd"], row.get(f"paper_{metric}")
     spread = "" if pd.isna(deviation) else f" ({deviation:.3f})"
     reported = "" if pd.isna(paper) else f", paper {paper:g}"
-    return f"{row[metric]:.3f}{spread}{f' {UNDER_COVERS}' * row['under_covers']}{reported}"
+    mark = f" {UNDER_COVERS}" if row["under_covers"] else ""
+    return f"{row[metric]:.3f}{spread}{mark}{reported}"
 
 
 def caption(table: pd.DataFrame) -> str:
-    """All that a reader needs who has only the table."""
-    notes = [f"Prediction sets on {table['dataset'].iloc[0]}.", table_notes(table)]
-    return " ".join(notes + [CONDITIONAL_NOTE] * (CONDITIONAL[0] in table))
+    """Write a caption that is enough for a reader who has only the table."""
+    text = f"Prediction sets on {table['dataset'].iloc[0]}. {table_notes(table)}"
+    return f"{text} {CONDITIONAL_NOTE}" if CONDITIONAL[0] in table else text
 
 
 def table_notes(table: pd.DataFrame) -> str:
-    """The caption but for the dataset, whose name may be a user's."""
+    """Write the caption's notes. They omit the dataset, whose name may be a user's text."""
     first = table.to_dict("records")[0]
     runs, resplits, tests = first["runs"], first["resplits"], int(table["p_holm"].count())
     splits = f"{resplits} re-splits" if resplits > 1 else "one split"
@@ -88,10 +91,9 @@ def table_notes(table: pd.DataFrame) -> str:
     if (table["method"] != "base").any():
         notes.append("A change is in mean size, from the base model with the same score and seed.")
     if tests:
-        notes.append(
-            "Each verdict reads its own interval, which is over runs."
-            + f" Holm p allows for making {tests} comparisons at once." * (tests > 1)
-        )
+        notes.append("Each verdict reads its own interval, which is over runs.")
+    if tests > 1:
+        notes.append(f"Holm p allows for making {tests} comparisons at once.")
     if table["under_covers"].any():
         notes.append(f"{UNDER_COVERS} marks coverage below 1 − α.")
     return " ".join(notes)

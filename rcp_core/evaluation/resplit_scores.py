@@ -1,8 +1,8 @@
 """One model's sets on every re-split.
 
-A set is defined once, by `Prediction`, which a `SetMaker` calls for each re-split. The paper's plain
-sets have a fast path too, which finds the thresholds of all re-splits at once. The tests hold the
-two equal.
+A set is defined once, by `Prediction`, which a `SetMaker` calls for each re-split. The paper's
+plain sets have a fast path too, which finds the thresholds of all re-splits at once. The tests hold
+the two equal.
 """
 
 from collections.abc import Iterator, Sequence
@@ -32,7 +32,7 @@ class ResplitScores:
     maker: SetMaker | None = None  # without one, the sets are plain and take the fast path
 
     def sets(self, alpha: float) -> Iterator[np.ndarray]:
-        """(pool, classes) bool, for each re-split in turn."""
+        """Yield the sets of each re-split in turn, as a (pool, classes) mask."""
         if not self.maker:
             scores = self.set_scores[self.resplits.pool]
             return (scores <= cuts for cuts in self.thresholds([alpha])[:, 0])
@@ -41,7 +41,10 @@ class ResplitScores:
 
     @cached_property
     def set_scores(self) -> np.ndarray:
-        """The scores that meet the threshold. Calibration itself uses `scores`."""
+        """The scores to compare with a threshold: a class that is always kept has −∞.
+
+        Calibration itself uses `scores`.
+        """
         if self.always_kept is None:
             return self.scores
         scores = self.scores.copy()
@@ -50,11 +53,11 @@ class ResplitScores:
 
     @cached_property
     def true_scores(self) -> np.ndarray:
-        """(pool,) each pool node's score for its own class."""
+        """Each pool node's score for its own class, as (pool,)."""
         return np.asarray(self.scores[self.resplits.pool, self.labels[self.resplits.pool]])
 
     def thresholds(self, alphas: Sequence[float]) -> np.ndarray:
-        """(re-splits, alphas, 1), or (re-splits, alphas, classes) with one for each class."""
+        """Return the thresholds as (re-splits, alphas, 1), or with one for each class last."""
         calibrates = self.resplits.calibrates
         if not self.calibrated:
             return np.tile(1 - np.asarray(alphas)[:, None], (len(calibrates), 1, 1))
@@ -73,12 +76,12 @@ class ResplitScores:
         return [allowed[of_class[labels] == one] for one in of_class]
 
     def own_cuts(self, alpha: float) -> np.ndarray:
-        """The threshold that each pool node's true class meets, for (re-splits, pool)."""
+        """Return the threshold of each node's true class, to broadcast to (re-splits, pool)."""
         cuts = self.thresholds([alpha])[:, 0]
         return cuts[:, self.labels[self.resplits.pool]] if cuts.shape[1] > 1 else cuts
 
     def covered(self, alpha: float) -> np.ndarray:
-        """(re-splits, pool) whether each pool node's set holds its true class."""
+        """Return a (re-splits, pool) mask of the nodes whose set holds their true class."""
         pool = self.resplits.pool
         if self.maker:
             task = task_of(self.maker.plain.graph)
@@ -86,13 +89,13 @@ class ResplitScores:
         return np.asarray(self.set_scores[pool, self.labels[pool]] <= self.own_cuts(alpha))
 
     def within(self, members: np.ndarray) -> "ResplitScores":
-        """The trials of some pool nodes, given as a mask, when only they calibrate each other."""
+        """Keep only the pool nodes in this mask, so that only they calibrate each other."""
         pool, calibrates = self.resplits.pool[members], self.resplits.calibrates[:, members]
         eligible = None if self.eligible is None else self.eligible[members]
         return replace(self, resplits=Resplits(pool, calibrates), eligible=eligible)
 
     def sizes(self, alpha: float) -> np.ndarray:
-        """(re-splits, pool) the size of each pool node's set."""
+        """Return the size of each pool node's set, as (re-splits, pool)."""
         if self.maker:
             return np.array(list(map(task_of(self.maker.plain.graph).sizes, self.sets(alpha))))
         pool, classes = self.resplits.pool, self.scores.shape[1]
@@ -111,7 +114,10 @@ class ResplitScores:
 def _thresholds(
     scores: np.ndarray, calibrates: np.ndarray, group: np.ndarray, alphas: Sequence[float]
 ) -> np.ndarray:
-    """(re-splits, alphas). One sort serves all: a re-split is a mask over the sorted scores."""
+    """Return one group's thresholds, as (re-splits, alphas).
+
+    One sort serves all the re-splits, because each is a mask over the sorted scores.
+    """
     order = group[np.argsort(scores[group])]
     masks = calibrates.take(order, axis=1)
     counts = masks.sum(axis=1)

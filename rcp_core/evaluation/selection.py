@@ -37,7 +37,7 @@ DIGITS = 12  # means that differ only by the order of their sums are a tie
 
 
 def grid(start: Settings, space: Space) -> list[Settings]:
-    """Every combination, less those that differ only in what their method ignores.
+    """Return every combination, less those that differ only in what their method ignores.
 
     Each keeps what its method ignores, since that still says which base model it is compared with.
     """
@@ -51,7 +51,10 @@ def grid(start: Settings, space: Space) -> list[Settings]:
 
 
 def random_search(start: Settings, space: Space, budget: int) -> list[Settings]:
-    """A larger budget begins with a smaller one's settings, so it resumes from them."""
+    """Choose `budget` random points of the grid.
+
+    A larger budget begins with a smaller one's settings, so it resumes from them.
+    """
     everything = grid(start, space)
     order = stream(start.seed, "search").permutation(len(everything))
     return [everything[index] for index in order[:budget]]
@@ -59,11 +62,13 @@ def random_search(start: Settings, space: Space, budget: int) -> list[Settings]:
 
 @dataclass(frozen=True)
 class Recommendation:
+    """The settings that did best on the validation nodes, and how far to trust that."""
+
     settings: Settings
     change: Interval | None  # on validation nodes, from its base model; None if it is one
     candidates: int
     all_tie: bool
-    flattered: tuple[str, ...]  # the candidates' methods that were fitted on the validation nodes
+    leaky_methods: tuple[str, ...]  # the candidates' methods that were fitted on validation nodes
 
     @property
     def verdict(self) -> str:
@@ -76,10 +81,10 @@ class Recommendation:
         if self.change is None:
             return "No setting has smaller sets than the base model on the validation nodes."
         caveat = f" The best of {self.candidates} looks better there than it is."
-        if self.flattered:
+        if self.leaky_methods:
             caveat = (
                 f" Do not rely on this choice: the validation nodes fitted "
-                f"{', '.join(self.flattered)}, so they favour whichever fits them most closely."
+                f"{', '.join(self.leaky_methods)}, so they favour whichever fits them most closely."
             )
         return (
             f"On the validation nodes, its change in size from the base model is "
@@ -88,12 +93,12 @@ class Recommendation:
 
 
 def with_base_models(points: Sequence[Settings]) -> tuple[Settings, ...]:
-    """The candidates of a search. The base models come first, so that they win a tie."""
+    """Return the points with their base models, which come first so that they win a tie."""
     return tuple(dict.fromkeys([*(with_method(point, "base") for point in points), *points]))
 
 
 def recommend(table: pd.DataFrame) -> Recommendation:
-    """The point with the smallest sets on the validation nodes. No figure of the pool is read.
+    """Choose the point with the smallest sets on the validation nodes. The pool is not read.
 
     `table` is that of an experiment on points `with_base_models`, at one α.
     """
@@ -107,12 +112,12 @@ def recommend(table: pd.DataFrame) -> Recommendation:
         None if best.method == "base" else paired_interval(own, base, "validation_size"),
         len(set(map(effective, means.index))),
         all_tie=means.nunique() == 1,
-        flattered=tuple(name for name in methods if "validation" in METHODS[name].fitted_on),
+        leaky_methods=tuple(name for name in methods if "validation" in METHODS[name].fitted_on),
     )
 
 
 def grid_verdict(cells: pd.DataFrame, *, calibrated: bool = True) -> str:
-    """What the rows of `paired` add up to."""
+    """Sum up in words the rows of `paired`, one for each cell of a grid."""
     verdicts, total = cells["verdict"].value_counts(), len(cells)
     smaller, larger = (int(verdicts.get(word, 0)) for word in ("smaller", "larger"))
     text = (

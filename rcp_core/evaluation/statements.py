@@ -35,6 +35,7 @@ class Side:
 
     @classmethod
     def of(cls, evaluation: Evaluation, alpha: float) -> "Side":
+        """Take a side's name, number of labels and coverage from its evaluation."""
         graph, run = evaluation.graph, evaluation.first_run
         method = run.settings.method
         name = base_name(graph) if method == "base" else METHODS[method].title
@@ -42,13 +43,14 @@ class Side:
 
 
 def on_sets_measured(sets: MeasuredSets) -> str:
-    """Which sets the figures are of."""
+    """Say which sets the figures measure."""
     if sets.is_plain:
         return ON_PLAIN_SETS
     return f"These figures measure the sets of {' '.join(flag_words(off_default(sets)))}."
 
 
 def headline(alpha: float, figures: Mapping[str, float]) -> str:
+    """State the coverage that was asked for, the coverage reached, and the mean size."""
     return (
         f"Asked for {100 * (1 - alpha):.6g}%, got {figures['coverage']:.1%}, "
         f"with {figures['size']:.2f} classes a node"
@@ -56,7 +58,10 @@ def headline(alpha: float, figures: Mapping[str, float]) -> str:
 
 
 def verdict(chosen: Side, base: Side, change: Interval, stress: str = "") -> str:
-    """`change` is in mean size, and `stress` goes on both sides of the words that matter."""
+    """Say whether the chosen method's sets are smaller than the base model's.
+
+    `change` is in mean size, and `stress` goes on both sides of the words that matter.
+    """
     if not change.low <= change.high:
         amount = f"{change.mean:+.3f}" if round(change.mean, 3) else "under 0.001"
         return (
@@ -70,6 +75,7 @@ def verdict(chosen: Side, base: Side, change: Interval, stress: str = "") -> str
 
 
 def labels_had(chosen: Side, base: Side) -> str:
+    """Say how many labels each side learned from."""
     if chosen.labels == base.labels:
         return f"Both learned from {base.labels:,} labels."
     opening = f"{chosen.name} learned from {chosen.labels:,} labels"
@@ -79,7 +85,7 @@ def labels_had(chosen: Side, base: Side) -> str:
 
 
 def fairness(chosen: Side, base: Side) -> str:
-    """What each side had, and whether their sizes were bought at the same coverage."""
+    """Say how many labels each side had, and warn if their coverage differs."""
     said = labels_had(chosen, base)
     if abs(chosen.coverage - base.coverage) >= UNLIKE_COVERAGE:
         said += (
@@ -89,8 +95,8 @@ def fairness(chosen: Side, base: Side) -> str:
     return said
 
 
-def goal_named(goal_result: GoalEvaluation, quote: Callable[[str], str] = repr) -> str:
-    """What is to be small, as a noun."""
+def _goal_named(goal_result: GoalEvaluation, quote: Callable[[str], str] = repr) -> str:
+    """Name what the goal makes small, as a noun phrase."""
     first, names = goal_result.goals[0], goal_result.chosen.graph.class_names
     own, *other = (quote(names[position]) for position in first.classes)
     if len(set(goal_result.goals)) > 1:
@@ -102,14 +108,14 @@ def goal_named(goal_result: GoalEvaluation, quote: Callable[[str], str] = repr) 
 def goal_outcome(
     goal_result: GoalEvaluation, alpha: float, quote: Callable[[str], str] = repr
 ) -> str:
-    """The goal and its cost in size, for the method and for the control."""
+    """State the goal's value and its cost in size, for the method and for the control."""
     facts, method = goal_result.facts(alpha), goal_result.chosen.first_run.settings.method
     before = facts["base"]
     if before["value"] is None:
         return "The goal cannot be measured: no test node has its class."
     style = ".2f" if goal_result.goals[0].other is None else ".1%"
     said = (
-        f"{METHODS[method].title} takes {goal_named(goal_result, quote)} from "
+        f"{METHODS[method].title} takes {_goal_named(goal_result, quote)} from "
         f"{before['value']:{style}} to {facts[method]['value']:{style}}, and the mean size from "
         f"{before['size']:.2f} to {facts[method]['size']:.2f}."
     )
@@ -122,7 +128,7 @@ def goal_outcome(
 
 
 def promise(rule: Rule, voided: bool = False) -> str:
-    """What the guarantee is about, under this rule. A split or a shift may have `voided` it."""
+    """Say what the guarantee covers under this rule. A split or a shift may have `voided` it."""
     if not rule.calibrated:
         return "These sets are not calibrated, so nothing is promised."
     if voided:
@@ -134,11 +140,13 @@ def promise(rule: Rule, voided: bool = False) -> str:
         else "The promise is an average over nodes and calibration sets: one class or one node "
         "can fare worse."
     )
-    return scope + " Keeping the top class can lift coverage above it." * rule.never_empty
+    if rule.never_empty:
+        return f"{scope} Keeping the top class can lift coverage above it."
+    return scope
 
 
 def sampling(rule: Rule, resplits: Resplits, runs: int) -> str:
-    """What the figures are means of."""
+    """Say which nodes, re-splits and runs the figures are means over."""
     nodes = f"{resplits.test_size:,} test nodes"
     if rule.calibrated:
         nodes = f"{resplits.calibration_size:,} calibration and {nodes}"
@@ -149,7 +157,7 @@ def sampling(rule: Rule, resplits: Resplits, runs: int) -> str:
 
 
 def spread(resplits: Resplits, runs: int) -> str | None:
-    """What a band around a curve holds, if it has any width."""
+    """Say what the band around a curve holds, or return None if it has no width."""
     if resplits.count > 1:
         return "90% of the re-splits"
     return "90% of the runs" if runs > 1 else None
@@ -162,7 +170,7 @@ def ignored(
     name: Callable[[str], str],
     beside_base: bool = True,
 ) -> list[str]:
-    """A word on the `given` fields of `settings` that the method does not read."""
+    """Warn of the `given` fields of `settings` that the method does not read."""
     read, title = settings_read(graph, settings), METHODS[settings.method].title
     by_base = settings_read(graph, with_method(settings, "base")) if beside_base else {}
     unread = [field for field in given if read.get(field) != getattr(settings, field)]

@@ -14,13 +14,13 @@ from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage, spe
 from rcp_core.data.columns import listing
 from rcp_core.data.matrices import with_self_loops
 from rcp_core.data.split import Part
-from rcp_core.predict.caveats import way_out
+from rcp_core.predict.caveats import shortage_advice
 from rcp_core.predict.groupings import Groups, groups_of
 from rcp_core.predict.policy import Adjustments
 from rcp_core.predict.prediction import Prediction
 from rcp_core.predict.shift.traits import covariates
 
-UNEVEN = 0.2  # weights are extreme if they leave this share of the calibration nodes' worth
+UNEVEN = 0.2  # weights are extreme if the effective sample size falls below this share
 APPROXIMATE = {
     "covariates": "The weights are estimated, so coverage is approximate, and only if degree, "
     "confidence and agreement with the neighbours explain the shift.",
@@ -39,7 +39,7 @@ def node_groups(prediction: Prediction, policy: Adjustments) -> Groups | None:
 
 
 def apart_if_new(prediction: Prediction, groups: Groups | None) -> Groups | None:
-    """Each group cut in two, where the new nodes have calibration nodes of their own."""
+    """Cut each group into old and new nodes, if the new ones have their own calibration nodes."""
     if prediction.is_new is None:
         return groups
     kinds = ("the nodes of the fit", "the new nodes")
@@ -50,7 +50,7 @@ def apart_if_new(prediction: Prediction, groups: Groups | None) -> Groups | None
 
 
 def clustered(plain: Prediction, alpha: float) -> tuple[np.ndarray, Prediction]:
-    """Each class's cluster, and the prediction without the calibration nodes that chose them."""
+    """Return each class's cluster, and the prediction without the nodes that chose the clusters."""
     graph, nodes, parts = plain.graph, plain.calibration_nodes, plain.parts.copy()
     draws = draws_by_id(graph.node_ids[nodes], 0, "clusters")
     of_class, calibrates = clusters.cluster_classes(
@@ -63,18 +63,19 @@ def clustered(plain: Prediction, alpha: float) -> tuple[np.ndarray, Prediction]:
 def adjusted(
     plain: Prediction, policy: Adjustments, alpha: float, groups: Groups | None = None
 ) -> tuple[Prediction, list[str]]:
-    """The prediction under the policy, and warnings. `groups` are those of `node_groups`."""
+    """Return the prediction under the policy, and warnings. `groups` come from `node_groups`."""
     if policy.is_adjusted and not plain.rule.calibrated:
         raise RcpError("Uncalibrated sets have no threshold to repair. Choose another score.")
     groups = apart_if_new(plain, groups)
     if not ((policy.is_adjusted or groups) and plain.rule.calibrated):
         return plain, []
     if policy.by_classes:
-        plain = replace(
-            plain, rule=replace(plain.rule, class_conditional=policy.by_classes == "class")
-        )
-    remedy = _locally if policy.reweight == "neighbourhood" else _by_groups
-    p_values, said = remedy(plain, policy, alpha, groups)
+        rule = replace(plain.rule, class_conditional=policy.by_classes == "class")
+        plain = replace(plain, rule=rule)
+    if policy.reweight == "neighbourhood":
+        p_values, said = _by_neighbourhood(plain, alpha)
+    else:
+        p_values, said = _by_groups(plain, policy, alpha, groups)
     return replace(plain, adjusted_p_values=p_values), said
 
 
@@ -85,7 +86,7 @@ def shortlisted(
     alpha: float,
     groups: Groups | None,
 ) -> tuple[Prediction, list[str]]:
-    """The sets, grown until they cover 1 − α of the nodes for review; and warnings.
+    """Grow the sets until they cover 1 − α of the nodes for review. Return warnings too.
 
     Those are the hard nodes, which ordinary sets miss. So only the calibration nodes that would go
     to review too calibrate them. `for_review` is (nodes,) bool, and `sets` is from `adjusted`.
@@ -114,20 +115,19 @@ def shortlisted(
     return replace(sets, adjusted_p_values=values, safe=False), said
 
 
-def _locally(
-    plain: Prediction, policy: Adjustments, alpha: float, groups: Groups | None
-) -> tuple[np.ndarray, list[str]]:
+def _by_neighbourhood(plain: Prediction, alpha: float) -> tuple[np.ndarray, list[str]]:
     if plain.rule.by_class:
         raise RcpError("Neighbourhood weights do not go with a threshold for each class.")
     step, needed = with_self_loops(plain.graph.adjacency), fewest_calibration_nodes(alpha)
-    values, met = local_p_values(
-        plain.scores, plain.calibration_scores, step, plain.calibration_nodes
-    )
-    alone = np.count_nonzero(met[plain.to_predict] < needed)
+    nodes = plain.calibration_nodes
+    values, nearby = local_p_values(plain.scores, plain.calibration_scores, step, nodes)
+    alone = np.count_nonzero(nearby[plain.to_predict] < needed)
+    if not alone:
+        return values, []
     return values, [
         f"{alone:,} of the {len(plain.to_predict):,} nodes to predict have fewer than {needed:,} "
         "calibration nodes within two hops, so their sets hold every class."
-    ] * bool(alone)
+    ]
 
 
 def _by_groups(
@@ -154,7 +154,7 @@ def _by_groups(
             said.append(
                 f"Sets that are {policy.confidence:.0%} sure need at least {spelled(needed)} "
                 f"calibration nodes and there are {len(nodes):,}, so every set holds every class. "
-                + way_out("Raise α", plain, needed - len(nodes))
+                + shortage_advice("Raise α", plain, needed - len(nodes))
             )
     calibration = Calibration(plain.calibration_scores, own_cells, own_weights, confidence)
     if groups:
@@ -163,7 +163,7 @@ def _by_groups(
 
 
 def _weights(plain: Prediction, policy: Adjustments, alpha: float) -> tuple[np.ndarray, list[str]]:
-    """They broadcast to (nodes, classes)."""
+    """Return weights that broadcast to (nodes, classes), and warnings about them."""
     nodes, targets, graph = plain.calibration_nodes, plain.to_predict, plain.graph
     if policy.reweight == "none":
         return np.ones(1), []
@@ -173,9 +173,8 @@ def _weights(plain: Prediction, policy: Adjustments, alpha: float) -> tuple[np.n
     if policy.reweight == "covariates":
         weight = weights.covariate_weights(covariates(plain).to_numpy(), nodes, targets)[:, None]
     else:
-        weight = weights.label_weights(
-            labels, plain.top[nodes], plain.top[targets], graph.num_classes
-        )
+        top = plain.top
+        weight = weights.label_weights(labels, top[nodes], top[targets], graph.num_classes)
         if absent := [name for at, name in enumerate(graph.class_names) if at not in labels]:
             said.append(f"No weight can be estimated for {listing(absent, 5)}: no node calibrates.")
     worth = weights.effective_count(np.broadcast_to(weight, plain.scores.shape)[nodes, labels])
@@ -191,10 +190,12 @@ def _on_small_groups(groups: Groups, calibrating: np.ndarray, needed: int) -> li
     codes, names = groups
     sizes, counts = (np.bincount(one, minlength=len(names)) for one in (codes, codes[calibrating]))
     small = np.flatnonzero((sizes > 0) & (counts < needed))
+    if not len(small):
+        return []
     return [
         f"Groups with fewer than {needed:,} calibration nodes get every class, which touches "
         f"{sizes[small].sum():,} nodes: {listing((names[at] for at in small.tolist()), 5)}."
-    ] * bool(len(small))
+    ]
 
 
 def _on_rare_classes(plain: Prediction, of_class: np.ndarray) -> list[str]:

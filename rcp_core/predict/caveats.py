@@ -22,7 +22,7 @@ TOO_SMALL_TO_DRAW_FROM = 1e-9  # APS scales its draw by the class's probability
 def caveat(
     prediction: Prediction, alpha: float, labels_needed: Callable[[int], int] | None = None
 ) -> str | None:
-    """Why the sets have no guarantee, or rule too little out.
+    """Say why the sets have no guarantee or rule too little out, if that is so.
 
     `labels_needed` says exactly how many labels give a number of calibration nodes, if that is
     known.
@@ -36,7 +36,7 @@ def caveat(
         labelled = np.count_nonzero(prediction.graph.labels != UNLABELLED)
         if labels_needed and (enough := labels_needed(needed)) <= prediction.graph.num_nodes:
             return f"{too_few} Raise α, or label {enough:,} nodes; {labelled:,} are labelled now."
-        return f"{too_few} {way_out('Raise α', prediction, needed - have)}"
+        return f"{too_few} {shortage_advice('Raise α', prediction, needed - have)}"
     if rare := np.isinf(prediction.thresholds(alpha)).sum():
         return (
             f"Classes with fewer than {needed:,} calibration nodes are in every set: "
@@ -45,10 +45,10 @@ def caveat(
     return None
 
 
-def way_out(
+def shortage_advice(
     ask_less: str, prediction: Prediction, lacking: int, among: np.ndarray | None = None
 ) -> str:
-    """Advice when `lacking` more calibration nodes are needed: to ask less, or to label nodes.
+    """Advise asking for less or labelling more nodes, when `lacking` calibration nodes are missing.
 
     Only a share of the labels calibrates, so more nodes must be labelled than are lacking. `among`
     marks the nodes that would help, if not all do.
@@ -67,7 +67,7 @@ def way_out(
 
 
 def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
-    """The caveat, then the failures that an average hides. It needs no test node.
+    """Return the caveat, then the failures that an average hides. It needs no test node.
 
     The calibration and test nodes judge coverage together, and every node's set counts for size.
     """
@@ -77,13 +77,13 @@ def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
     at_cut = prediction.scores[judged, labels] == prediction.thresholds(alpha)[labels]
     events = (None, sets[judged, labels], at_cut & (prediction.adjusted_p_values is None))
     nodes, covered, tied = (np.bincount(labels, one, sets.shape[1]) for one in events)
-    outcome = ClassCounts(nodes, covered, tied, float(sets.all(axis=1).mean()))
-    return [*filter(None, [caveat(prediction, alpha)]), *failures(outcome, prediction, alpha)]
+    counts = ClassCounts(nodes, covered, tied, float(sets.all(axis=1).mean()))
+    return [*filter(None, [caveat(prediction, alpha)]), *failures(counts, prediction, alpha)]
 
 
 @dataclass(frozen=True, eq=False)
 class ClassCounts:
-    """What came of some sets. The arrays count nodes of each true class, and may hold means."""
+    """How some sets did on each true class. The arrays count nodes, and may hold means."""
 
     nodes: np.ndarray
     covered: np.ndarray
@@ -92,25 +92,25 @@ class ClassCounts:
 
 
 def failures(
-    outcome: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str] = repr
+    counts: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str] = repr
 ) -> list[str]:
     """A sentence for each failure that mean coverage hides. `quote` sets off a class's name."""
     if prediction.rule.calibrated and shortage(len(prediction.calibration_nodes), alpha):
         return []  # the caveat has said it all
     found = [
-        _rarely_covered(outcome, prediction, alpha, quote),
-        _full_sets(outcome.full_share, prediction.graph.num_classes),
-        _ties(outcome, prediction, alpha),
+        _rarely_covered(counts, prediction, alpha, quote),
+        _full_sets(counts.full_share, prediction.graph.num_classes),
+        _ties(counts, prediction, alpha),
     ]
     return list(filter(None, found))
 
 
 def _rarely_covered(
-    outcome: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str]
+    counts: ClassCounts, prediction: Prediction, alpha: float, quote: Callable[[str], str]
 ) -> str | None:
-    nodes, rule, names = outcome.nodes, prediction.rule, prediction.graph.class_names
+    nodes, rule, names = counts.nodes, prediction.rule, prediction.graph.class_names
     judged = np.flatnonzero(nodes.round() >= FEWEST_NODES)
-    coverage = np.minimum(outcome.covered[judged] / nodes[judged], 1)
+    coverage = np.minimum(counts.covered[judged] / nodes[judged], 1)
     # Among many classes one always looks bad, so the intervals widen with their number.
     _, at_best = wilson(coverage, nodes[judged], 0.05 / max(len(judged), 1))
     short = (coverage < 1 - alpha - SHORTFALL) & (at_best < 1 - alpha)
@@ -120,11 +120,13 @@ def _rarely_covered(
     listed = ", ".join(f"{quote(names[one])} ({share:.0%})" for share, one in rare[:MOST_NAMED])
     if more := len(rare[MOST_NAMED:]):
         listed += f" and {more} more"
-    advice = " Calibrate each class (class-conditional) to give each its own guarantee."
-    return (
+    said = (
         f"Coverage is far below the {100 * (1 - alpha):.6g}% asked for in the "
         f"{'classes' if rare[1:] else 'class'} {listed}."
-    ) + advice * (rule.calibrated and not rule.by_class)
+    )
+    if rule.calibrated and not rule.by_class:
+        said += " Calibrate each class (class-conditional) to give each its own guarantee."
+    return said
 
 
 def _full_sets(share: float, classes: int) -> str | None:
@@ -136,18 +138,18 @@ def _full_sets(share: float, classes: int) -> str | None:
     return f"{which} of the sets hold all {classes} classes, so they rule little out."
 
 
-def _ties(outcome: ClassCounts, prediction: Prediction, alpha: float) -> str | None:
-    rule, nodes = prediction.rule, outcome.nodes.sum()
+def _ties(counts: ClassCounts, prediction: Prediction, alpha: float) -> str | None:
+    rule, nodes = prediction.rule, counts.nodes.sum()
     # Each threshold is some node's score, which is no tie.
-    tied = outcome.tied.sum() - (np.count_nonzero(outcome.tied) if rule.by_class else 1)
-    surplus = outcome.covered.sum() - (1 - alpha) * nodes
+    tied = counts.tied.sum() - (np.count_nonzero(counts.tied) if rule.by_class else 1)
+    surplus = counts.covered.sum() - (1 - alpha) * nodes
     if not rule.calibrated or tied < FEWEST_NODES or min(tied, surplus) < WASTED * alpha * nodes:
         return None
     calibrating = prediction.calibration_nodes
     least = prediction.probabilities[calibrating, prediction.graph.labels[calibrating]].min()
-    remedy = "aps" if least > TOO_SMALL_TO_DRAW_FROM and rule.score != "aps" else "saps"
+    advised = "aps" if least > TOO_SMALL_TO_DRAW_FROM and rule.score != "aps" else "saps"
     return (
-        f"Ties: {outcome.tied.sum() / nodes:.1%} of the held-out nodes score exactly the "
+        f"Ties: {counts.tied.sum() / nodes:.1%} of the held-out nodes score exactly the "
         "threshold, so the sets cover more than asked, and are larger for it. The score "
-        f"{remedy.upper()} breaks ties at random."
+        f"{advised.upper()} breaks ties at random."
     )

@@ -10,14 +10,17 @@ from rcp_core.conformal.floor import losses_allowed
 from rcp_core.conformal.risk import RiskControl, nodes_needed
 from rcp_core.conformal.threshold import spelled
 from rcp_core.data.columns import listing
-from rcp_core.predict.caveats import way_out
+from rcp_core.predict.caveats import shortage_advice
 from rcp_core.predict.groupings import Groups
 from rcp_core.predict.prediction import Prediction
 
 
 @dataclass(frozen=True, eq=False)
 class Decider:
-    """With `groups`, the bound holds in all of them at once, so they share the level."""
+    """Decides as many nodes as a bound on the error rate allows, the surest first.
+
+    With `groups`, the bound holds in all of them at once, so they share the chance of failing.
+    """
 
     prediction: Prediction
     confidence: float
@@ -25,11 +28,11 @@ class Decider:
 
     @cached_property
     def certainty(self) -> np.ndarray:
-        """(nodes,) the top probability."""
+        """Each node's top probability, as (nodes,)."""
         return np.asarray(self.prediction.probabilities.max(axis=1))
 
     def cuts(self, max_error: float) -> np.ndarray:
-        """For each group, the least top probability that is decided.
+        """Return, for each group, the least top probability that is decided.
 
         The search stops before any class loses too many of its nodes. Every cut on the way has
         passed its test, so stopping early keeps the bound.
@@ -42,11 +45,11 @@ class Decider:
         return cuts
 
     def decided(self, max_error: float) -> np.ndarray:
-        """(nodes,) bool: those at or above their group's cut."""
+        """Return a (nodes,) mask of the nodes at or above their group's cut."""
         return np.asarray(self.certainty >= self.cuts(max_error)[self._codes])
 
     def class_losses(self, max_error: float) -> dict[str, tuple[int, int]]:
-        """For each class, its calibration nodes that are decided as another, and all that it has.
+        """Count each class's calibration nodes: those decided as another class, and all.
 
         The class that loses the largest share comes first.
         """
@@ -59,7 +62,7 @@ class Decider:
         }
 
     def warnings(self, max_error: float) -> list[str]:
-        """Why nothing is decided somewhere, or why less is than the bound alone would allow."""
+        """Say why nothing is decided somewhere, or less than the bound alone would allow."""
         failed = [code for code, cuts in self._passing(max_error).items() if not len(cuts)]
         fewest = nodes_needed(0, max_error, self._level)
         few = [code for code in failed if len(self._controls[code].wrong) < fewest]
@@ -71,7 +74,7 @@ class Decider:
             said.append(
                 f"Nothing is decided{self._among(few)}. Even for a model that never errs, showing "
                 f"{bound} takes at least {spelled(fewest)} calibration nodes{there}. "
-                + way_out("Allow a larger error", self.prediction, lacking, among)
+                + shortage_advice("Allow a larger error", self.prediction, lacking, among)
             )
         if erring := [code for code in failed if code not in few]:
             nodes, errors = np.sum([self._first_tally(code, max_error) for code in erring], axis=0)
@@ -114,7 +117,7 @@ class Decider:
         return {code: one.passing(max_error, self._level) for code, one in self._controls.items()}
 
     def _first_tally(self, code: int, max_error: float) -> np.ndarray:
-        """The calibration nodes above the first cut that is tried, and the wrong ones."""
+        """Count the calibration nodes above the first cut that is tried, and the wrong ones."""
         control = self._controls[code]
         return np.array(control.tallies)[:, control.first_cut(max_error, self._level)]
 

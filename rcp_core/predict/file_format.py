@@ -33,7 +33,7 @@ class PredictorState:
     """All that a predictor's file holds."""
 
     class_names: tuple[str, ...]
-    model: Model  # internal, as are the rest
+    model: Model  # this field and those after it are internal
     encoder: Encoder | None  # None for a model that reads no features
     rule: Rule
     read_with: Mapping[str, Any]
@@ -48,7 +48,7 @@ class PredictorState:
 
 
 def to_bytes(predictor: PredictorState) -> bytes:
-    """The content of a predictor's file."""
+    """Return the content of a predictor's file."""
     stages, nodes = predictor.model.stages, predictor.model.nodes
     description = {
         "kind": KIND,
@@ -76,7 +76,7 @@ def to_bytes(predictor: PredictorState) -> bytes:
 
 
 def read_state(file: File) -> PredictorState:
-    """What `to_bytes` wrote, checked throughout, since the file may come from anyone."""
+    """Read what `to_bytes` wrote, and check all of it, since the file may come from anyone."""
     try:
         file.check_archive("unpacked")
         stored = read_npz(io.BytesIO(file.data))
@@ -89,7 +89,7 @@ def read_state(file: File) -> PredictorState:
                 f"{file.name} was saved by a newer RCP Explorer, in format "
                 f"{description['format']}. Upgrade to open it."
             )
-        return _predictor(file, description, stored)
+        return _checked_state(file, description, stored)
     except RcpError as error:
         if str(error).startswith(file.name):
             raise
@@ -108,7 +108,7 @@ def _distinct(texts: Iterable[object]) -> tuple[str, ...]:
     return names
 
 
-def _predictor(
+def _checked_state(
     file: File, description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> PredictorState:
     names, listed = _distinct(description["class_names"]), _distinct(description["node_ids"])
@@ -160,7 +160,7 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
         case None:
             return None
         case {"kind": "columns", "columns": columns, "anchor": bool(anchor)} if columns:
-            return ColumnEncoder({name: _rule(how) for name, how in columns.items()}, anchor)
+            return ColumnEncoder({name: _encoding(how) for name, how in columns.items()}, anchor)
         case {"kind": "matrix"}:
             return _matrix(described)
         case {"kind": "adjacency"}:
@@ -175,7 +175,7 @@ def _is_choice(choice: tuple[str, Any]) -> bool:
     return isinstance(value, bool if role == "logits" else str | None)
 
 
-def _rule(how: Any) -> Scale | MatrixEncoder | tuple[str, ...]:
+def _encoding(how: Any) -> Scale | MatrixEncoder | tuple[str, ...]:
     if not isinstance(how, dict):
         return _distinct(how)
     return _matrix(how) if "width" in how else _scale(**how)
@@ -183,13 +183,9 @@ def _rule(how: Any) -> Scale | MatrixEncoder | tuple[str, ...]:
 
 def _matrix(how: Mapping[str, Any]) -> MatrixEncoder:
     match {"column": "", **how}:
-        case {
-            "width": int(width),
-            "scales": scales,
-            "anchor": bool(anchor),
-            "column": str(name),
-        } if len(scales) in (0, width):
-            return MatrixEncoder(width, tuple(_scale(**one) for one in scales), anchor, name)
+        case {"width": int(width), "scales": scales, "anchor": bool(anchor), "column": str(name)}:
+            if len(scales) in (0, width):
+                return MatrixEncoder(width, tuple(_scale(**one) for one in scales), anchor, name)
     raise ValueError("its encoder is unknown")
 
 

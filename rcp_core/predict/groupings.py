@@ -20,29 +20,34 @@ MOST_OFFERED = 100
 
 
 def binned(values: np.ndarray, bins: Mapping[str, float]) -> Groups:
-    """`bins` maps each name to the least value that it takes. NaN falls into the last."""
+    """Group the values into bins. NaN falls into the last bin.
+
+    `bins` maps each bin's name to the least value that it takes.
+    """
     return np.searchsorted(list(bins.values()), values, side="right") - 1, list(bins)
 
 
 def by_degree(graph: Graph, _: np.ndarray) -> Groups:
+    """Group the nodes by their number of neighbours."""
     bins = {"0": 0, "1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17–32": 17, "33 or more": 33}
     return binned(measures.degrees(graph), bins)
 
 
 def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
+    """Group the nodes by the share of their neighbours that have the same predicted class."""
     bins = {"under 25%": 0, "25–49%": 0.25, "50–74%": 0.5, "75–99%": 0.75, "all": 1}
     return binned(measures.same_class_share(graph, predicted), bins | {"no neighbour": np.inf})
 
 
 def by_community(graph: Graph, _: np.ndarray) -> Groups:
-    """Leiden's largest communities, and one group for all the rest."""
+    """Group the nodes by Leiden's largest communities, with one group for all the rest."""
     found = communities(graph)
     is_large = np.bincount(found) > max(LEAST_COMMUNITY * graph.num_nodes, 1)
     kept = min(int(is_large.sum()), MOST_COMMUNITIES)
     return np.minimum(found, kept), [*(f"community {n + 1}" for n in range(kept)), "the rest"]
 
 
-def _lows(numbers: np.ndarray) -> np.ndarray:
+def _bin_starts(numbers: np.ndarray) -> np.ndarray:
     return np.nanquantile(numbers, np.arange(NUMBER_BINS) / NUMBER_BINS, method="lower")
 
 
@@ -50,14 +55,15 @@ def _by_date(column: Column) -> Groups:
     if unread := unread_date(column):
         raise RcpError(f"Cannot group by {column.name!r}: {unread[1]}")
     times, texts = years_of(column), column.texts()
-    bins = {f"from {by_value(texts[(times == low).argmax()])}": low for low in _lows(times)}
+    bins = {f"from {by_value(texts[(times == low).argmax()])}": low for low in _bin_starts(times)}
     return binned(times, bins | {"blank": np.inf})
 
 
 def by_column(column: Column) -> Groups:
+    """Group the nodes by a column's values. Many numbers or dates are cut into bins."""
     if column.is_numeric and len(column.values) > MOST_NUMBERS:
         numbers = column.spread(column.numbers, np.nan)
-        lows = _lows(numbers)
+        lows = _bin_starts(numbers)
         # Two bins under one name would become one, and leave the lower numbers in none.
         namings = ({f"from {low:.{digits}g}": low for low in lows} for digits in range(8, 18))
         bins = next(one for one in namings if len(one) == len(set(lows)))
@@ -79,7 +85,7 @@ BUILT_IN: dict[str, Callable[[Graph, np.ndarray], Groups]] = {
 }
 
 
-def own_columns(graph: Graph) -> dict[str, Column]:
+def _own_columns(graph: Graph) -> dict[str, Column]:
     """The user's columns that may group nodes: neither the ids nor the labels."""
     columns = graph.raw if isinstance(graph.raw, Mapping) else {}
     taken = [graph.read_with.get(role) for role in ("id_column", "label_column")]
@@ -88,7 +94,7 @@ def own_columns(graph: Graph) -> dict[str, Column]:
 
 def offered_columns(graph: Graph) -> list[str]:
     """Those of the user's columns that make few enough groups to be worth a place in a menu."""
-    columns = own_columns(graph).items()
+    columns = _own_columns(graph).items()
     return [
         name
         for name, one in columns
@@ -97,8 +103,8 @@ def offered_columns(graph: Graph) -> list[str]:
 
 
 def groups_of(graph: Graph, predicted: np.ndarray, by: str) -> Groups:
-    """A user's column comes before a built-in grouping of the same name."""
-    own, (wanted,) = own_columns(graph), folded([by.strip()])
+    """Group the nodes by the column named `by`, or else by the built-in grouping of that name."""
+    own, (wanted,) = _own_columns(graph), folded([by.strip()])
     if column := own.get(by) or dict(zip(folded(own), own.values(), strict=True)).get(wanted):
         return by_column(column)
     if wanted in BUILT_IN:

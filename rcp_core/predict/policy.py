@@ -57,7 +57,7 @@ class Adjustments:
 
     @property
     def by_classes(self) -> str:
-        """Which of BY_CLASSES it is, if it groups the classes and not the nodes."""
+        """The choice "class" or "cluster" if the classes are grouped, and otherwise ""."""
         by = self.group_by.strip().casefold()
         return by if by in BY_CLASSES else ""
 

@@ -20,16 +20,14 @@ from rcp_core.tasks import task_of
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """Files, the canvas and the node inspector all read their sets from here."""
+    """A model's scores and the nodes that calibrate them. Every view reads its sets here."""
 
     graph: Graph
     probabilities: np.ndarray  # (nodes, classes)
     scores: np.ndarray  # (nodes, classes)
     parts: np.ndarray  # (nodes,) of Part
     rule: Rule
-    adjusted_p_values: np.ndarray | None = (
-        None  # p-values from `remedies`, in place of the rule's own
-    )
+    adjusted_p_values: np.ndarray | None = None  # from `adjustments`, in place of the rule's own
     # Safe sets keep the top class and a floor for every class. Plain sets are the paper's.
     safe: bool = False
     # (nodes,) bool, where the new nodes and the others each have calibration nodes of their own.
@@ -38,20 +36,22 @@ class Prediction:
 
     @cached_property
     def top(self) -> np.ndarray:
-        """(nodes,) the likeliest class."""
+        """Each node's likeliest class, as (nodes,)."""
         return self.probabilities.argmax(axis=1)
 
     @cached_property
     def is_test(self) -> np.ndarray:
+        """A (nodes,) mask of the test nodes."""
         return self.parts == Part.TEST
 
     @cached_property
     def calibration_nodes(self) -> np.ndarray:
+        """The positions of the calibration nodes."""
         return np.flatnonzero(self.parts == Part.CALIBRATION)
 
     @cached_property
     def to_predict(self) -> np.ndarray:
-        """The nodes that the sets are for."""
+        """The positions of the nodes that the sets are for: test, unlabelled and new ones."""
         return np.flatnonzero(np.isin(self.parts, (Part.TEST, Part.UNLABELLED, Part.NEW)))
 
     @cached_property
@@ -62,6 +62,7 @@ class Prediction:
 
     @cached_property
     def calibration(self) -> Calibration | NoCalibration:
+        """The calibration that turns scores into p-values, by class if the rule says so."""
         if not self.rule.calibrated:
             return NoCalibration()
         groups = self._class_groups[self.graph.labels[self.calibration_nodes]]
@@ -73,7 +74,7 @@ class Prediction:
 
     @cached_property
     def p_values(self) -> np.ndarray:
-        """(nodes, classes): a class is in the node's set at every α below this."""
+        """The (nodes, classes) p-values. A class is in the set at every α below its p-value."""
         values = np.empty(self.scores.shape)
         for rows in blocks_of(*self.scores.shape):
             if self.adjusted_p_values is None:
@@ -101,11 +102,11 @@ class Prediction:
         return classes + self.graph.num_classes * self.is_new[rows, None]
 
     def sets(self, alpha: float) -> np.ndarray:
-        """(nodes, classes) bool."""
+        """Return a (nodes, classes) mask of the classes in each node's set."""
         return task_of(self.graph).regions(self.p_values, ALPHA.check(alpha))
 
     def thresholds(self, alpha: float) -> np.ndarray:
-        """(classes,) the highest score that gets each class into a set."""
+        """Return the highest score that gets each class into a set, as (classes,)."""
         return np.array([self.calibration.threshold(alpha, one) for one in self._class_groups])
 
     def table(self, alpha: float) -> pd.DataFrame:
@@ -125,7 +126,7 @@ class Prediction:
 
 
 def spelled_sets(sets: np.ndarray, class_names: Sequence[str]) -> np.ndarray:
-    """(nodes,) each row of `sets` as a JSON list of names. Equal sets are spelled once."""
+    """Write each row of `sets` as a JSON list of names. Equal sets are written only once."""
     names, packed = np.array(class_names, object), np.ascontiguousarray(np.packbits(sets, axis=1))
     _, firsts, which = np.unique(
         packed.view(f"V{packed.shape[1]}").ravel(), return_index=True, return_inverse=True

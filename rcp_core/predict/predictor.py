@@ -138,6 +138,7 @@ class Predictor(PredictorState):
         progress: Progress = silent,
         device: str = "auto",
     ) -> PredictorOutput:
+        """Internal: run the model, and return the table with its facts and warnings."""
         progress("encoding the features", 0)
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
         probabilities = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5), device)
@@ -147,14 +148,12 @@ class Predictor(PredictorState):
     def answer_from(
         self, prepared: Prepared, probabilities: np.ndarray, alpha: float, policy: Policy = PLAIN
     ) -> PredictorOutput:
-        """`probabilities` are the model's for `prepared.ordered`."""
+        """Internal: do as `answer` does, given the probabilities for `prepared.ordered`."""
         graph, plain = prepared.given, self._prediction(prepared, probabilities)
         new_nodes, fitted = np.count_nonzero(plain.parts == Part.NEW), self.model.nodes
-        stored = self.node_ids[fitted.parts == Part.CALIBRATION]
-        on_columns = (
-            self.baseline.column_warnings(plain.graph, self.encoder) if self.baseline else []
-        )
-        if are_other_nodes(plain, fitted, self.baseline):
+        stored, baseline = self.node_ids[fitted.parts == Part.CALIBRATION], self.baseline
+        on_columns = baseline.column_warnings(plain.graph, self.encoder) if baseline else []
+        if are_other_nodes(plain, fitted, baseline):
             raise RcpError(
                 f"The calibration nodes in {graph.name} no longer look like themselves: the model "
                 "says quite other things of them than at the fit. They seem to be other nodes "
@@ -170,14 +169,15 @@ class Predictor(PredictorState):
                 f"as {listing(stored[:3].tolist())}. Give the whole graph, with the same ids."
             )
         is_labelled = graph.labels != UNLABELLED
-        is_strange = is_labelled & (prepared.current_labels == UNLABELLED)
+        has_unknown_class = is_labelled & (prepared.current_labels == UNLABELLED)
+        labels = np.where(has_unknown_class, len(self.class_names), prepared.current_labels)
         report = PredictionReport(
             plain,
             alpha,
             policy,
             self.model.settings.seed,
             self.encoder,
-            current_labels=np.where(is_strange, len(self.class_names), prepared.current_labels),
+            current_labels=labels,
             is_later=self.split_caveat == SPLIT_BY_TIME and policy.calibrate_on != "new",
         )
         facts = {
@@ -192,16 +192,15 @@ class Predictor(PredictorState):
         return PredictorOutput(report.table(known), facts, report)
 
     def prepare(self, graph: Graph) -> Prepared:
+        """Internal: check the graph, and read its nodes, classes and features as the fit did."""
         check_score(graph, self.rule.score)
         return prepare(graph, self)
 
     def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
-        ordered, back = prepared.ordered, prepared.back
-        draws = draws_by_id(ordered.node_ids, self.model.settings.seed, "score draws")
-        weighed = goals.weighted_probabilities(
-            probabilities, self.model.settings, self.model.weights
-        )
-        scores = task_of(ordered).scores(weighed, self.rule.score, draws, ordered)
+        model, ordered, back = self.model, prepared.ordered, prepared.back
+        draws = draws_by_id(ordered.node_ids, model.settings.seed, "score draws")
+        weighted = goals.weighted_probabilities(probabilities, model.settings, model.weights)
+        scores = task_of(ordered).scores(weighted, self.rule.score, draws, ordered)
         return Prediction(
             prepared.labelled,
             probabilities[back],
@@ -214,10 +213,13 @@ class Predictor(PredictorState):
 
     @property
     def _calibrating_share(self) -> float:
-        """Rows that trained a user's own model were not dealt, and no later label will be."""
+        """The share of further labels that would become calibration nodes.
+
+        Rows that trained a user's own model were never split, so they do not count.
+        """
         counts = np.bincount(self.model.nodes.parts, minlength=Part.TEST)[: Part.TEST]
-        dealt = counts.sum() - (0 if self.encoder else counts[Part.TRAIN])
-        return float(counts[Part.CALIBRATION] / dealt) if self.model.weights else 1
+        assigned = counts.sum() - (0 if self.encoder else counts[Part.TRAIN])
+        return float(counts[Part.CALIBRATION] / assigned) if self.model.weights else 1
 
 
 def _label_names(graph: Graph) -> np.ndarray:
@@ -244,7 +246,7 @@ def load_predictor(path: str | os.PathLike[str]) -> Predictor:
 
 
 def from_file(file: File) -> Predictor:
-    """The predictor in a file that is already in memory, such as an upload."""
+    """Read a predictor from a file that is already in memory, such as an upload."""
     return Predictor(**vars(read_state(file)))
 
 

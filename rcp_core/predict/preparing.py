@@ -60,7 +60,7 @@ def prepare(graph: Graph, predictor: PredictorState) -> Prepared:
 
 
 def _with_fitted_ids(graph: Graph, fitted: np.ndarray) -> Graph:
-    """An id that is gone may be back as `7.0` for `7`. Whether `7` is `007` is a question."""
+    """Spell ids as the fit did. `7.0` is taken for `7`, but the user is asked about `007`."""
     ids, rows = graph.node_ids, pd.Index(graph.node_ids).get_indexer(fitted)
     gone, new = fitted[rows < 0], np.delete(np.arange(len(ids)), rows[rows >= 0])
     if not len(gone) or not len(new):
@@ -87,26 +87,23 @@ def _similar_ids(graph: Graph, now: str, then: str, count: int) -> RcpError:
         return RcpError(
             f"{doubt} Spell the old nodes' ids as at the fit, and give new nodes other ids."
         )
-    return Question(
-        doubt,
-        {
-            "they are the same nodes": {"similar_ids": "same"},
-            "they are other nodes": {"similar_ids": "different"},
-        },
-    )
+    answers = {
+        "they are the same nodes": {"similar_ids": "same"},
+        "they are other nodes": {"similar_ids": "different"},
+    }
+    return Question(doubt, answers)
 
 
 def _with_fitted_classes(graph: Graph, classes: tuple[str, ...], unknown: list[str]) -> Graph:
-    """`1` is the class `1.0`, and what meant no label at the fit means no label now."""
+    """Spell classes as the fit did (`1` for `1.0`), and drop what meant no label at the fit."""
     found = positions(graph.class_names, classes)
     names = [
         classes[at] if at >= 0 else own for own, at in zip(graph.class_names, found, strict=True)
     ]
     column = Column("", graph.labels, np.array(names, object))
     marks, _ = sort_marks(column, unknown, classes)
-    labels = np.where(
-        column.spread([name in marks for name in names], True), UNLABELLED, graph.labels
-    )
+    is_unlabelled = column.spread([name in marks for name in names], True)
+    labels = np.where(is_unlabelled, UNLABELLED, graph.labels)
     # The reader may have taken a class of the fit for a mark, or have given it a title.
     if cells := (graph.raw or {}).get(graph.read_with.get("label_column", "")):
         marks, _ = sort_marks(cells, as_texts(graph.read_with.get("unknown")), classes)

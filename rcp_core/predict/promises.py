@@ -11,7 +11,10 @@ MOST_CLASSES_NAMED = 5
 
 
 def on_sets(report: PredictionReport, stored: int, split_caveat: str | None) -> str:
-    """What the guarantee assumes, or that none applies. The fit had `stored` calibration nodes."""
+    """Say what the guarantee assumes, or that none applies.
+
+    `stored` is the number of calibration nodes that the fit had.
+    """
     policy, found = report.policy, len(report.plain.calibration_nodes)
     if not report.plain.rule.calibrated:
         return "No guarantee: these sets are not calibrated."
@@ -51,7 +54,7 @@ def on_sets(report: PredictionReport, stored: int, split_caveat: str | None) -> 
 
 
 def on_floor(alpha: float) -> str:
-    """What safe sets add to the plain ones, where the guarantee applies."""
+    """Say what safe sets add to the plain ones, where the guarantee applies."""
     if alpha >= 0.5:
         return "Every set keeps its top class."
     return (
@@ -61,7 +64,7 @@ def on_floor(alpha: float) -> str:
 
 
 def on_error_rate(decisions: int, max_error: float, confidence: float, in_groups: bool) -> str:
-    """The bound on errors, and how far one batch of decisions may stray from it."""
+    """State the bound on errors, and how far one batch of decisions may stray from it."""
     low, high = errors_to_expect(decisions, max_error)
     return (
         f"With probability {100 * confidence:.6g}%, their error rate is at most "
@@ -74,7 +77,7 @@ def on_error_rate(decisions: int, max_error: float, confidence: float, in_groups
 def on_class_losses(
     losses: Mapping[str, tuple[int, int]], quote: Callable[[str], str] = repr
 ) -> str:
-    """How much of each class the decisions give to another. It takes `Decider.class_losses`."""
+    """Say how much of each class is decided as another, given `Decider.class_losses`."""
     losing = [
         f"{lost / nodes:.0%} of {quote(name)} ({lost:,} of {nodes:,})"
         for name, (lost, nodes) in losses.items()
@@ -88,7 +91,7 @@ def on_class_losses(
 
 
 def on_decisions(report: PredictionReport, quote: Callable[[str], str] = repr) -> list[str]:
-    """What was decided, and what holds for the decisions and the shortlists."""
+    """Say what was decided, and what holds for the decisions and the shortlists."""
     policy, decider = report.policy, report.decider
     if report.decided is None or not policy.max_error:
         return []
@@ -99,9 +102,8 @@ def on_decisions(report: PredictionReport, quote: Callable[[str], str] = repr) -
         f"Decided: {made:,} of the {len(decided):,} nodes without a label ({decided.mean():.1%})."
     ]
     if made and report.is_promised:
-        said[0] += " " + on_error_rate(
-            made, policy.max_error, policy.confidence, bool(decider.groups)
-        )
+        bound = on_error_rate(made, policy.max_error, policy.confidence, bool(decider.groups))
+        said[0] += f" {bound}"
     elif made:
         said[0] += " They are decided despite the shift, so nothing limits their errors."
     if made:

@@ -27,10 +27,13 @@ RECALIBRATE = (
     "To calibrate again, label a random sample of the nodes to predict (--to-label writes one), "
     "and predict with --calibrate-on new."
 )
+NOT_A_SAMPLE = (
+    "The new labels seem to be no random sample of the nodes to predict; --to-label writes one."
+)
 
 
 def on_new_labels(plain: Prediction, labels: np.ndarray) -> Prediction:
-    """Calibrated only on those nodes to predict that have one of these labels.
+    """Calibrate again, on only those nodes to predict that have one of these labels.
 
     Where both new nodes and nodes of the fit have some, each kind is calibrated on its own.
     """
@@ -53,7 +56,7 @@ def on_new_labels(plain: Prediction, labels: np.ndarray) -> Prediction:
 
 
 def sample_to_label(plain: Prediction, seed: int, count: int = SAMPLE) -> np.ndarray:
-    """Random nodes among those to predict. A larger sample begins with a smaller one.
+    """Choose random nodes among those to predict. A larger sample begins with a smaller one.
 
     New nodes and nodes of the fit take turns, so that few of one kind are not lost among the other.
     """
@@ -66,6 +69,8 @@ def sample_to_label(plain: Prediction, seed: int, count: int = SAMPLE) -> np.nda
 
 @dataclass(frozen=True, eq=False)
 class PredictionReport:
+    """The sets, decisions, test for shift and warnings of one prediction under a policy."""
+
     plain: Prediction  # with the calibration nodes that the policy asks for
     alpha: float
     policy: Policy = PLAIN
@@ -76,6 +81,7 @@ class PredictionReport:
 
     @cached_property
     def groups(self) -> Groups | None:
+        """The groups of nodes that the policy names, if it names any."""
         return node_groups(self.plain, self.policy)
 
     @cached_property
@@ -84,6 +90,7 @@ class PredictionReport:
 
     @property
     def prediction(self) -> Prediction:
+        """The prediction with the policy's groups, weights or confidence applied."""
         return self._adjusted[0]
 
     @property
@@ -93,7 +100,10 @@ class PredictionReport:
 
     @cached_property
     def decider(self) -> Decider:
-        """A node's true class is not known, so classes and clusters go by its predicted one."""
+        """The rule that says which nodes are sure enough to decide.
+
+        A node's true class is not known, so classes and clusters go by its predicted one.
+        """
         plain, groups = self.plain, self.groups
         if self.policy.by_classes == "class":
             groups = plain.top, plain.graph.class_names
@@ -109,6 +119,7 @@ class PredictionReport:
 
     @cached_property
     def shift(self) -> Shift | None:
+        """The test for shift, or None without calibration nodes or nodes to predict."""
         plain, labels, checks = self.plain, self.current_labels, []
         if labels is not None:
             checks = check_labels(plain, labels, self.alpha, self._above_cut, self.policy.max_error)
@@ -116,6 +127,7 @@ class PredictionReport:
 
     @property
     def is_alarming(self) -> bool:
+        """Whether the test for shift raised its alarm."""
         return bool(self.shift and self.shift.is_alarming)
 
     @property
@@ -130,12 +142,12 @@ class PredictionReport:
 
     @cached_property
     def decided(self) -> np.ndarray | None:
-        """(nodes,) bool, if the policy bounds the error: those that are sure enough to decide."""
+        """A (nodes,) mask of the nodes that are decided, or None with no maximum error."""
         return np.zeros(len(self.plain.top), bool) if self.is_withheld else self._above_cut
 
     @cached_property
     def is_unlabelled(self) -> np.ndarray:
-        """(nodes,) bool: no label is known for it, from the fit or since."""
+        """A (nodes,) mask of the nodes with no known label, from the fit or since."""
         labels = self.plain.graph.labels
         now = labels if self.current_labels is None else self.current_labels
         return np.asarray((labels == UNLABELLED) & (now == UNLABELLED))
@@ -147,25 +159,19 @@ class PredictionReport:
 
     @cached_property
     def warnings(self) -> list[str]:
+        """All the warnings about the sets, the decisions and a shift."""
         said = [*warnings_of(self.prediction, self.alpha), *self.adjustment_warnings]
         if self.policy.max_error and not self.is_withheld:
             said += self.decider.warnings(self.policy.max_error) + self._shortlisted[1]
         if self.shift and self.is_alarming:
-            said.append(f"{self.shift.finding()} No guarantee applies. {self._after_alarm()}")
+            advice = NOT_A_SAMPLE if self.policy.calibrate_on == "new" else RECALIBRATE
+            said.append(f"{self.shift.finding()} No guarantee applies. {advice}")
         if self.is_withheld:
             said.append(
                 "No node is decided, because nothing would limit the errors. To decide anyway, "
                 "give --despite-shift." + ("" if self.is_alarming else f" {RECALIBRATE}")
             )
         return said
-
-    def _after_alarm(self) -> str:
-        if self.policy.calibrate_on == "new":
-            return (
-                "The new labels seem to be no random sample of the nodes to predict; --to-label "
-                "writes one."
-            )
-        return RECALIBRATE
 
     def table(self, known: np.ndarray) -> pd.DataFrame:
         """A row for each node. `known` holds each one's label as text, or "" for none."""
@@ -186,12 +192,12 @@ class PredictionReport:
         return table
 
     def to_label(self) -> pd.DataFrame:
-        """Without their predictions, which would sway whoever labels them."""
+        """Return random nodes to label, without the predictions that would sway the labeller."""
         nodes = sample_to_label(self.plain, self.seed)
         return pd.DataFrame({"node": self.plain.graph.node_ids[nodes], "label": ""})
 
     def facts(self) -> dict[str, Any]:
-        """Plain values, for JSON. Those on decisions are None where none was asked for."""
+        """Return plain values for JSON. Those on decisions are None if none was asked for."""
         facts = {
             **vars(self.prediction.rule),
             "never_empty": self.prediction.safe or self.prediction.rule.never_empty,

@@ -4,11 +4,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from rcp_core.base.randomness import stream
-from rcp_core.conformal.scores import (
-    SCORE,
-    SCORES,
-    checked_probabilities,
-)
+from rcp_core.conformal.scores import SCORE, SCORES, checked_probabilities
 from rcp_core.data import similarity
 from rcp_core.data.graph import Graph
 from rcp_core.models.run import Run
@@ -43,6 +39,7 @@ def score_matrix(
 def seeded_scores(
     probabilities: np.ndarray, score: str, seed: int, graph: Graph | None
 ) -> np.ndarray:
+    """Score probabilities that are already checked, with random draws that the seed fixes."""
     draws = stream(seed, "score draws").random(len(probabilities))
     return task_of(graph).scores(probabilities, score, draws, graph)
 

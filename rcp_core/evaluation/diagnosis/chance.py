@@ -18,7 +18,7 @@ MOST_TIED = 0.005  # ties lift coverage above its law by less than their share
 
 
 def coverages(scored: ResplitScores, alpha: float) -> np.ndarray:
-    """(re-splits,) on the test nodes of each."""
+    """Return the coverage on the test nodes of each re-split, as (re-splits,)."""
     tested = ~scored.resplits.calibrates
     return np.asarray((scored.covered(alpha) & tested).sum(axis=1) / tested.sum(axis=1))
 
@@ -36,9 +36,11 @@ class Shuffles:
 
     @property
     def follows_law(self) -> bool:
+        """Whether the exact law applies: the sets are calibrated, and ties are rare."""
         return self.calibrated and self.tied_share <= MOST_TIED
 
     def law_quantiles(self, levels: tuple[float, ...] = BAND) -> np.ndarray:
+        """Return the quantiles of coverage under the exact law."""
         return np.searchsorted(self.law.cumsum(), levels).clip(max=self.test_size) / self.test_size
 
     def histogram(self, first: int = SHUFFLES) -> pd.DataFrame:
@@ -59,7 +61,7 @@ class Shuffles:
 
 
 def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuffles:
-    """On the first run. At most half of the pool calibrates, and the rest is tested."""
+    """Re-split the first run's pool many times. At most half calibrates, and the rest is tested."""
     pool, seed = evaluation.first_run.split.pool, evaluation.first_run.settings.seed
     size = min(calibration_size, len(pool) // 2)
     resplits = draw_resplits(pool, seed, count=SHUFFLES, calibration_size=size)
@@ -67,9 +69,8 @@ def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuf
     law = covered_count_law(size, resplits.test_size, alpha)
     cuts = scored.thresholds([alpha])[:, 0, :1]
     tied = float((scored.true_scores == cuts)[~resplits.calibrates].mean())
-    return Shuffles(
-        size, resplits.test_size, coverages(scored, alpha), law, scored.calibrated, tied
-    )
+    seen = coverages(scored, alpha)
+    return Shuffles(size, resplits.test_size, seen, law, scored.calibrated, tied)
 
 
 def _region(evaluation: Evaluation) -> np.ndarray:
@@ -86,6 +87,8 @@ def _easy_classes(evaluation: Evaluation) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Bias:
+    """A way to choose calibration nodes that is not random."""
+
     title: str
     chosen: str  # completes "Calibrated only on …"
     order: Callable[[Evaluation], np.ndarray]  # (nodes,) the lowest calibrate
@@ -109,7 +112,7 @@ BIASES = {
 
 
 def biased(evaluation: Evaluation, bias: str, share: float) -> ResplitScores:
-    """The first run, where only about `share` of the pool may calibrate. Any node may be tested.
+    """Let only about `share` of the first run's pool calibrate. Any node may be tested.
 
     That breaks exchangeability on purpose. Nodes that tie in the bias's order go in together.
     """
@@ -120,6 +123,8 @@ def biased(evaluation: Evaluation, bias: str, share: float) -> ResplitScores:
 
 @dataclass(frozen=True, eq=False)
 class BiasOutcome:
+    """Coverage with biased calibration nodes, beside coverage with random ones."""
+
     bias: str
     fair: np.ndarray  # (re-splits,) coverage where every pool node may calibrate
     skewed: np.ndarray  # and where only the allowed ones may
@@ -130,6 +135,7 @@ class BiasOutcome:
 
 
 def try_bias(evaluation: Evaluation, bias: str, share: float, alpha: float) -> BiasOutcome:
+    """Measure what a bias in the calibration nodes does to the first run's coverage."""
     scored = biased(evaluation, bias, share)
     allowed, pool = int(np.count_nonzero(np.asarray(scored.eligible))), len(scored.true_scores)
     all_full = bool(np.isinf(scored.thresholds([alpha])).all())

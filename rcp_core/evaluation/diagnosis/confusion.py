@@ -10,7 +10,7 @@ CONFIDENCE_BINS = 10
 
 
 def shared_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
-    """(classes, classes): how many test nodes of the first re-split have both in their set."""
+    """Count, for each pair of classes, the first re-split's test nodes whose set holds both."""
     sets = evaluation.first_split.sets(alpha)[evaluation.first_split.is_test].astype(np.float32)
     together = (sets.T @ sets).astype(int)
     np.fill_diagonal(together, 0)
@@ -19,7 +19,7 @@ def shared_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
 
 
 def reliability(evaluation: Evaluation) -> pd.DataFrame:
-    """The first run's pool, binned by top probability, against how often that class is right."""
+    """Bin the first run's pool by top probability, and measure the accuracy in each bin."""
     run = evaluation.first_run
     rows = run.probabilities[run.split.pool]
     right = rows.argmax(axis=1) == evaluation.graph.labels[run.split.pool]

@@ -29,6 +29,8 @@ MOST_PERIODS, NODES_A_PERIOD = 12, 50
 
 @dataclass(frozen=True)
 class Repair:
+    """A way to calibrate under a shift, with the guarantee that it gives and its condition."""
+
     title: str
     policy: Policy
     guarantee: str
@@ -62,14 +64,10 @@ def _times(graph: Graph) -> np.ndarray:
     return graph.times
 
 
-def _free(graph: Graph) -> np.ndarray:
-    """(nodes,) bool: a label that no model has seen yet."""
-    return np.asarray((graph.labels != UNLABELLED) & ~graph.in_own_model)
-
-
 def stops(graph: Graph) -> list[float]:
-    """Round times that leave enough labels on both sides. Each labels more than the one before."""
-    times = np.sort(_times(graph)[_free(graph) & np.isfinite(_times(graph))])
+    """Return round times with enough labels on both sides. Each adds labels to the one before."""
+    unseen = (graph.labels != UNLABELLED) & ~graph.in_own_model  # by any model so far
+    times = np.sort(_times(graph)[unseen & np.isfinite(_times(graph))])
     if len(times) < 2 * FEWEST_LABELS or times[FEWEST_LABELS - 1] == times[-FEWEST_LABELS]:
         raise RcpError(
             f"To watch a shift, some time must have {FEWEST_LABELS} labelled nodes up to it and "
@@ -86,30 +84,33 @@ def stops(graph: Graph) -> list[float]:
 
 
 def labelled_up_to(graph: Graph, until: float) -> Graph:
-    """Without its times, so that the labels that remain are split at random."""
+    """Hide the labels after this time. The times go too, so that the rest are split at random."""
     kept = (_times(graph) <= until) | graph.in_own_model
     labels = np.where(kept, graph.labels, UNLABELLED)
     return replace(graph, labels=labels, times=None, given_parts=None)
 
 
 def opening() -> Graph:
-    """What the app's Shift page trains on first."""
+    """Return the graph that the app's Shift page trains on first."""
     return labelled_up_to(load_graph(OPENING_GRAPH), OPENING_TIME)
 
 
 @dataclass(frozen=True, eq=False)
 class Drift:
+    """A model trained on the labels up to some time, and measured on the nodes after it."""
+
     graph: Graph  # with its times, and the later labels that judge the sets
     until: float
     evaluation: Evaluation  # of `labelled_up_to`, with one threshold
 
     @property
     def nbytes(self) -> int:
+        """An estimate of the memory that it holds, for caches."""
         return self.graph.nbytes + 2 * len(REPAIRS) * self.evaluation.first_scored.scores.nbytes
 
     @cached_property
     def plain(self) -> Prediction:
-        """Every held-out label calibrates, and the later nodes alone are to be predicted."""
+        """The sets with no repair: every held-out label calibrates, for the later nodes alone."""
         early, run = self.evaluation.graph, self.evaluation.first_run
         parts = run.split.parts(early.labels, np.ones(len(run.split.pool), bool))
         parts[(parts == Part.UNLABELLED) & ~(_times(self.graph) > self.until)] = Part.UNUSED
@@ -128,18 +129,19 @@ class Drift:
 
     @cached_property
     def judged(self) -> np.ndarray:
-        """The same nodes for every repair."""
+        """The later labelled nodes outside the sample. Every repair is measured on them."""
         later = np.setdiff1d(self.plain.to_predict, self.sample)
         return np.asarray(later[self.graph.labels[later] != UNLABELLED])
 
     def to_label(self) -> pd.DataFrame:
-        """Random later nodes: of those that really lack a label, if any does."""
+        """Return random later nodes to label, from those that really lack a label if any does."""
         later = self._in_random_order
         lacking = later[self.graph.labels[later] == UNLABELLED]
         nodes = (lacking if len(lacking) else later)[:SAMPLE]
         return pd.DataFrame({"node": self.graph.node_ids[nodes], "label": ""})
 
     def report(self, repair: str, alpha: float = ALPHA.default) -> PredictionReport:
+        """Return the prediction for the later nodes under one of `REPAIRS`."""
         plain, policy = self.plain, REPAIRS[repair].policy
         if policy.calibrate_on == "new":
             given = np.full(self.graph.num_nodes, UNLABELLED)
@@ -150,16 +152,17 @@ class Drift:
 
     @cached_property
     def shift(self) -> Shift | None:
+        """The test of the later nodes against the calibration nodes."""
         return self.report("none").shift
 
     @cached_property
     def _p_values(self) -> dict[str, np.ndarray]:
-        """No repair's p-values depend on α."""
+        """The judged nodes' p-values under each repair. None of them depends on α."""
         return {name: self.report(name).prediction.p_values[self.judged] for name in REPAIRS}
 
     @cached_property
     def _periods(self) -> tuple[np.ndarray, pd.DataFrame]:
-        """Each judged node's, and their times. They are about equally large."""
+        """Each judged node's period, and each period's times. They hold about as many nodes."""
         times = _times(self.graph)[self.judged]
         count = min(max(len(times) // NODES_A_PERIOD, 1), MOST_PERIODS)
         ends = np.quantile(times, np.arange(1, count + 1) / count, method="lower")
@@ -168,16 +171,15 @@ class Drift:
         return codes, spans
 
     def over_time(self, repair: str, alpha: float) -> pd.DataFrame:
+        """Return a row for each period, with its times and the repair's coverage and size."""
         codes, spans = self._periods
         return spans.assign(**self._measured(repair, alpha, codes))
 
     def overall(self, alpha: float) -> pd.DataFrame:
-        """A row for each repair."""
+        """Return a row for each repair, with its coverage and size on all the judged nodes."""
         everyone = np.zeros(len(self.judged), int)
-        rows = {name: self._measured(name, alpha, everyone) for name in REPAIRS}
-        return pd.DataFrame(
-            {name: {k: v[0] for k, v in one.items()} for name, one in rows.items()}
-        ).T
+        rows = [pd.DataFrame(self._measured(name, alpha, everyone), [name]) for name in REPAIRS]
+        return pd.concat(rows).astype(float)
 
     def _measured(self, repair: str, alpha: float, codes: np.ndarray) -> dict[str, np.ndarray]:
         sets, nodes = self._p_values[repair] > alpha, np.bincount(codes)
@@ -189,7 +191,10 @@ class Drift:
         return means | {"nodes": nodes, "low": low, "high": high}
 
     def luck(self, alpha: float) -> tuple[float, float] | None:
-        """The true coverage of nine such samples in ten, if they are enough for a threshold."""
+        """Return the range of true coverage for nine in ten samples of this many new labels.
+
+        It is None if the sample is too small for a threshold.
+        """
         size = len(self.sample)
         if (rank := threshold_rank(size, alpha)) > size:
             return None

@@ -31,6 +31,8 @@ def _by_distance(graph: Graph, split: Split, _: np.ndarray) -> Groups:
 
 @dataclass(frozen=True)
 class Grouping:
+    """A way to put nodes into groups."""
+
     title: str
     # From the graph, a split and the predicted classes. None groups by the size of the set, which
     # changes from one re-split to the next.
@@ -58,28 +60,31 @@ GROUPINGS = {
 
 
 def by_column(name: str) -> Grouping:
+    """Return the grouping by one of the user's columns."""
     return Grouping("Your column", lambda graph, _, top: groupings.groups_of(graph, top, name))
 
 
 @dataclass(frozen=True, eq=False)
 class Grouped:
-    """Its tables have a row for each group with pool nodes, averaged over runs and re-splits."""
+    """An evaluation, measured within the groups of one grouping."""
 
     evaluation: Evaluation
     grouping: Grouping
 
     @property
     def nbytes(self) -> int:
+        """An estimate of the memory that it holds, for caches."""
         return 8 * len(self.evaluation.runs) * self.evaluation.graph.num_nodes
 
     @property
     def repairs(self) -> tuple[str, ...]:
-        """What can have a threshold each."""
+        """What can get a threshold of its own: each "group", "class" or "cluster"."""
         if self.grouping.obstacle or not self.evaluation.rule.calibrated:
             return ()
         if self.grouping is not GROUPINGS["class"]:
             return ("group",)
-        return ("class", *["cluster"] * (self.evaluation.graph.num_classes >= MANY_CLASSES))
+        has_many = self.evaluation.graph.num_classes >= MANY_CLASSES
+        return ("class", "cluster") if has_many else ("class",)
 
     @cached_property
     def _groups(self) -> list[Groups | None]:
@@ -90,7 +95,10 @@ class Grouped:
         ]
 
     def table(self, alpha: float, repair: str = "") -> pd.DataFrame:
-        """As the rule calibrates, or under one of `repairs`."""
+        """Return a row for each group with pool nodes, averaged over runs and re-splits.
+
+        The sets are calibrated as the rule says, or under one of `repairs`.
+        """
         tallies = []
         for scored, groups in zip(self.evaluation.scored, self._groups, strict=True):
             if repair == "group" and groups:
@@ -102,7 +110,7 @@ class Grouped:
         return summarise(np.mean(tallies, axis=0), groups[1] if groups else SET_SIZES)
 
     def too_small(self, alpha: float, repair: str) -> int:
-        """On the first re-split, how many groups or classes get no threshold of their own."""
+        """Count the groups or classes with no threshold of their own on the first re-split."""
         scored, groups = self.evaluation.first_scored, self._groups[0]
         if repair == "cluster":
             return int(np.count_nonzero(_clustered(scored, alpha).clusters == RARE))
@@ -113,21 +121,21 @@ class Grouped:
 
 
 def group_table(evaluation: Evaluation, alpha: float, by: str) -> pd.DataFrame:
+    """Return the coverage and size in each group of one of `GROUPINGS`."""
     return Grouped(evaluation, GROUPINGS[by]).table(alpha)
 
 
 def _clustered(scored: ResplitScores, alpha: float) -> ResplitScores:
-    """The nodes that choose the clusters do so once, and leave every re-split."""
+    """Cluster the classes once. The nodes that choose the clusters leave every re-split."""
     pool, first = scored.resplits.pool, np.flatnonzero(scored.resplits.calibrates[0])
     labels, draws = scored.labels[pool[first]], stream(0, "clusters").random(len(first))
-    clusters, stay = cluster_classes(
-        scored.true_scores[first], labels, scored.scores.shape[1], alpha, draws
-    )
+    classes = scored.scores.shape[1]
+    clusters, stay = cluster_classes(scored.true_scores[first], labels, classes, alpha, draws)
     return replace(scored.within(~np.isin(pool, pool[first[~stay]])), clusters=clusters)
 
 
 def tally(scored: ResplitScores, alpha: float, groups: Groups | None) -> np.ndarray:
-    """(4, groups): nodes, covered nodes, set sizes and their squares."""
+    """Sum each group's nodes, covered nodes, set sizes and their squares, as (4, groups)."""
     return _tally(scored, scored.covered(alpha), scored.sizes(alpha), groups)
 
 
@@ -143,7 +151,7 @@ def _tally_apart(scored: ResplitScores, alpha: float, groups: Groups) -> np.ndar
 def _tally(
     scored: ResplitScores, covered: np.ndarray, sizes: np.ndarray, groups: Groups | None
 ) -> np.ndarray:
-    """Scaled to the nodes that some re-split tests."""
+    """Sum as `tally` does, scaled to the number of nodes that some re-split tests."""
     tested = ~scored.resplits.calibrates
     if groups is None:
         codes, count = np.minimum(sizes, len(SET_SIZES) - 1), len(SET_SIZES)
@@ -156,10 +164,13 @@ def _tally(
 
 
 def summarise(tallies: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
-    """95% intervals that count each node once: more re-splits of it are no new evidence."""
+    """Turn tallies into a row for each group, with its coverage, size and 95% intervals.
+
+    The intervals count each node once: more re-splits of it are no new evidence.
+    """
     present = tallies[0] > 0
-    nodes, covered, members, squares = tallies[:, present]
-    coverage, size = covered / nodes, members / nodes
+    nodes, covered, sizes, squares = tallies[:, present]
+    coverage, size = covered / nodes, sizes / nodes
     low, high = wilson(coverage, nodes)
     margin = normal_quantile() * np.sqrt(np.maximum(squares / nodes - size**2, 0) / nodes)
     return pd.DataFrame(
@@ -174,6 +185,8 @@ def summarise(tallies: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
 
 @dataclass(frozen=True)
 class Worst:
+    """The group with the lowest coverage."""
+
     group: str
     nodes: int
     coverage: float
@@ -181,7 +194,10 @@ class Worst:
 
 
 def worst_group(table: pd.DataFrame, alpha: float) -> Worst | None:
-    """The least covered of the groups that surely fall short, else of all that can be judged."""
+    """Find the least covered group that surely falls short, or else the least covered of all.
+
+    Groups that are too small to judge are left out.
+    """
     judged = table[table["nodes"] >= FEWEST_JUDGED]
     if judged.empty:
         return None
@@ -198,4 +214,5 @@ def coverage_gap(table: pd.DataFrame, alpha: float) -> float:
 
 
 def mean_size(table: pd.DataFrame) -> float:
+    """The mean set size over the nodes of all the groups."""
     return float(np.average(table["size"], weights=table["nodes"]))

@@ -7,15 +7,16 @@ from rcp_core.evaluation.measuring import Evaluation
 
 
 def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame:
-    """On the first re-split, the likeliest class first. The index is the class's position."""
+    """Return a row for each class of one node on the first re-split, the likeliest first.
+
+    The index is the class's position.
+    """
     graph, shown = evaluation.graph, evaluation.first_split
     table = pd.DataFrame(
         {
             "class": graph.class_names,
             "probability": shown.probabilities[node],
-            "scored": evaluation.first_run.weighted_probabilities[
-                node
-            ],  # over its cost, if the method has costs
+            "scored": evaluation.first_run.weighted_probabilities[node],  # divided by any costs
             "score": shown.scores[node],
             "threshold": shown.thresholds(alpha),
             "in_set": shown.p_values[node] > alpha,
@@ -30,7 +31,7 @@ def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame
 
 
 def times_covered(evaluation: Evaluation, node: int, alpha: float) -> tuple[int, int]:
-    """In how many re-splits it was covered, and in how many it was a test node, over all runs."""
+    """Count the re-splits of all runs that covered a node, and those that tested it."""
     covered = tested = 0
     for scored in evaluation.scored:
         for column in np.flatnonzero(scored.resplits.pool == node):

@@ -17,13 +17,13 @@ HIDDEN = "not revealed"
 
 
 def steps_in_set(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
-    """(nodes, classes): at how many of these rising α each class is in each node's set."""
+    """Count at how many of these rising α each class is in each set, as (nodes, classes)."""
     return np.searchsorted(alphas, evaluation.first_split.p_values)
 
 
 @dataclass(frozen=True, kw_only=True)
 class Filter:
-    """A node must meet every condition that is set."""
+    """Conditions on nodes. A node must meet every condition that is set."""
 
     label: str = ""
     size: str = ""
@@ -34,7 +34,7 @@ class Filter:
 
 @dataclass(frozen=True)
 class Region:
-    """Figures of its test nodes alone; NaN where it has none."""
+    """The figures of some nodes, measured on the test nodes among them. NaN if there are none."""
 
     nodes: int
     test_nodes: int
@@ -46,33 +46,39 @@ class Region:
 
 @dataclass(frozen=True, eq=False)
 class NodeSets:
+    """Every node's set on the first re-split, under an earlier result and a later one."""
+
     before: Evaluation
     after: Evaluation
     alpha: float
 
     @cached_property
     def sets(self) -> np.ndarray:
+        """A (nodes, classes) mask of the sets after correction."""
         return self.after.first_split.sets(self.alpha)
 
     @cached_property
     def size_groups(self) -> np.ndarray:
-        """(nodes,) positions in SET_SIZES."""
+        """Each node's set size, as a position in `SET_SIZES`."""
         return np.minimum(self.sets.sum(axis=1), len(SET_SIZES) - 1)
 
     @cached_property
     def missed(self) -> np.ndarray:
-        """(nodes,) Only a test node can be missed: the others' labels were used, or are unknown."""
-        return self.after.first_split.is_test & ~self._holds_truth(self.sets)
+        """A (nodes,) mask of the test nodes whose set misses their true class.
+
+        Only a test node can be missed: the others' labels were used, or are unknown.
+        """
+        return self._is_test & ~self._holds_truth(self.sets)
 
     @cached_property
     def changes(self) -> np.ndarray:
-        """(nodes,) positions in CHANGES. Only test nodes can gain or lose the true class."""
+        """How each node's set changed, as a position in `CHANGES`.
+
+        Only test nodes can gain or lose the true class.
+        """
         earlier = self.before.first_split.sets(self.alpha)
         growth = self.sets.sum(axis=1) - earlier.sum(axis=1)
-        had, has = (
-            self._holds_truth(sets) & self.after.first_split.is_test
-            for sets in (earlier, self.sets)
-        )
+        had, has = (self._holds_truth(sets) & self._is_test for sets in (earlier, self.sets))
         conditions = {
             "lost the true class": had & ~has,
             "gained the true class": has & ~had,
@@ -83,18 +89,18 @@ class NodeSets:
         return np.select(list(conditions.values()), list(map(CHANGES.index, conditions)))
 
     def change_counts(self) -> dict[str, int]:
-        """Among the test nodes."""
-        counts = np.bincount(self.changes[self.after.first_split.is_test], minlength=len(CHANGES))
+        """Count the test nodes with each kind of change."""
+        counts = np.bincount(self.changes[self._is_test], minlength=len(CHANGES))
         return dict(zip(CHANGES, counts.tolist(), strict=True))
 
     def grew_and_shrank(self) -> tuple[int, int]:
-        """How many test nodes' sets did each."""
+        """Count the test nodes whose set grew, and those whose set shrank."""
         growth = self.sets.sum(axis=1) - self.before.first_split.sets(self.alpha).sum(axis=1)
-        tested = growth[self.after.first_split.is_test]
+        tested = growth[self._is_test]
         return int((tested > 0).sum()), int((tested < 0).sum())
 
     def matching(self, wanted: Filter) -> np.ndarray:
-        """(nodes,) bool."""
+        """Return a (nodes,) mask of the nodes that pass the filter."""
         graph = self.after.graph
         keep = np.ones(graph.num_nodes, dtype=bool)
         for name, names, codes in (
@@ -111,8 +117,8 @@ class NodeSets:
         return keep
 
     def region(self, nodes: np.ndarray) -> Region:
-        """`nodes` is (nodes,) bool."""
-        tested = nodes & self.after.first_split.is_test
+        """Measure the nodes in this (nodes,) mask."""
+        tested = nodes & self._is_test
         count = int(tested.sum())
         if not count:
             return Region(int(nodes.sum()), 0, *[np.nan] * 4)
@@ -122,18 +128,21 @@ class NodeSets:
 
     @cached_property
     def table(self) -> pd.DataFrame:
-        outcomes = np.select(
-            [self.missed, self.after.first_split.is_test], ["missed", "covered"], ""
-        )
+        """A row for each node, with its set, whether it is covered, and how it changed."""
+        outcomes = np.select([self.missed, self._is_test], ["missed", "covered"], "")
         changes = np.array(CHANGES)[self.changes]
         return self.after.first_split.table(self.alpha).assign(outcome=outcomes, change=changes)
 
     def table_hiding(self, hidden: np.ndarray) -> pd.DataFrame:
-        """Without what gives away the true class of the `hidden`, which is (nodes,) bool."""
+        """Return `table` without what gives away the true class of the nodes in this mask."""
         if not hidden.any():
             return self.table
         telling = ("label", "outcome", "change")
         return self.table.assign(**{one: self.table[one].mask(hidden, HIDDEN) for one in telling})
+
+    @property
+    def _is_test(self) -> np.ndarray:
+        return self.after.first_split.is_test
 
     def _holds_truth(self, sets: np.ndarray) -> np.ndarray:
         labels = self.after.graph.labels

@@ -24,7 +24,7 @@ MAX_ERRORS = (0.005, *(step / 100 for step in (*range(1, 11), 12, 14, 16, 18, 20
 
 @dataclass(frozen=True)
 class DecisionCounts:
-    """Of one bound. The last three count test nodes."""
+    """How many nodes one maximum error decides. The last three fields count test nodes."""
 
     targets: int
     decided: int
@@ -34,11 +34,12 @@ class DecisionCounts:
 
     @property
     def share(self) -> float:
+        """The share of the nodes to decide that are decided. NaN if there are none."""
         return self.decided / self.targets if self.targets else np.nan
 
     @property
     def error(self) -> tuple[float, float, float]:
-        """And the ends of its 95% interval. NaN where no test node is decided."""
+        """The decided test nodes' error rate and its 95% interval. NaN if there are none."""
         if not self.tested_decided:
             return np.nan, np.nan, np.nan
         low, high = wilson(seen := self.wrong / self.tested_decided, self.tested_decided)
@@ -47,33 +48,40 @@ class DecisionCounts:
 
 @dataclass(frozen=True, eq=False)
 class SelectiveEvaluation:
-    """The unlabelled nodes are the ones to decide. Where there are none, the test nodes are."""
+    """The decisions that one result allows, checked on its test nodes.
+
+    The unlabelled nodes are the ones to decide. Where there are none, the test nodes are.
+    """
 
     evaluation: Evaluation
     policy: Policy  # its confidence, its groups, and whether to decide despite a shift
 
     @property
     def nbytes(self) -> int:
+        """An estimate of the memory that it holds, for caches."""
         return 4 * self.evaluation.first_split.scores.nbytes + 100 * self.evaluation.graph.num_nodes
 
     @cached_property
     def checked(self) -> PredictionReport:
-        """With test nodes."""
-        return self._findings(self.evaluation.first_split)
+        """The report on the first re-split, whose test nodes can check the decisions."""
+        return self._report(self.evaluation.first_split)
 
     @cached_property
     def used(self) -> PredictionReport:
-        """With the calibration nodes that files get."""
+        """The report that is written to files, which may have more calibration nodes."""
         exported = self.evaluation.exported
         has_more = len(exported.calibration_nodes) > len(self.checked.plain.calibration_nodes)
-        return self._findings(exported) if has_more and len(exported.to_predict) else self.checked
+        return self._report(exported) if has_more and len(exported.to_predict) else self.checked
 
-    def _findings(self, plain: Prediction) -> PredictionReport:
+    def _report(self, plain: Prediction) -> PredictionReport:
         return PredictionReport(replace(plain, safe=True), ALPHA.default, self.policy)
 
     @cached_property
     def shift(self) -> Shift | None:
-        """Test nodes are tested too if the user chose them. Random ones cannot have shifted."""
+        """The test for shift. It includes test nodes only if the user chose them.
+
+        Random test nodes cannot have shifted.
+        """
         evaluation, plain = self.evaluation, self.checked.plain
         if not evaluation.split_caveat:
             return evaluation.shift
@@ -88,45 +96,49 @@ class SelectiveEvaluation:
 
     @property
     def is_promised(self) -> bool:
+        """Whether neither a shift nor the user's own split speaks against the guarantee."""
         return not (self.is_shifted or self.evaluation.split_caveat)
 
     @property
     def is_withheld(self) -> bool:
-        """If so, an `DecisionCounts` says what would be decided, and the files hold no decision."""
+        """Whether a shift keeps decisions out of the files.
+
+        `DecisionCounts` then says what would have been decided.
+        """
         return self.is_shifted and not self.policy.despite_shift
 
     def decided(self, of: PredictionReport, max_error: float) -> np.ndarray:
-        """(nodes,) bool, by the calibration nodes of `checked` or of `used`."""
+        """Return a (nodes,) mask of the decided nodes. `of` is `checked` or `used`."""
         return of.decider.decided(max_error) & (not self.is_withheld)
 
     @cached_property
     def has_unlabelled(self) -> bool:
+        """Whether there are unlabelled nodes to decide."""
         return Part.UNLABELLED in self.used.plain.parts
 
     @cached_property
     def is_target(self) -> np.ndarray:
+        """A (nodes,) mask of the nodes to decide."""
         wanted = Part.UNLABELLED if self.has_unlabelled else Part.TEST
         return np.asarray(self.used.plain.parts == wanted)
 
     @cached_property
     def is_wrong(self) -> np.ndarray:
-        """(nodes,) test nodes whose likeliest class is not their own."""
+        """A (nodes,) mask of the test nodes whose likeliest class is not their own."""
         plain = self.checked.plain
         return np.asarray(plain.is_test & (plain.top != plain.graph.labels))
 
     def outcome(self, max_error: float) -> DecisionCounts:
+        """Count the decisions and their errors under this maximum error."""
         return DecisionCounts(*(int(mask.sum()) for mask in self._masks(max_error)))
 
     def by_group(self, max_error: float) -> dict[int, DecisionCounts]:
-        """By the group's code, for those that have nodes to decide, the largest first."""
+        """Return `outcome` by group code, for groups with nodes to decide, the largest first."""
         if not (groups := self.used.decider.groups):
             return {}
-        counts = np.array(
-            [
-                np.bincount(groups[0][one], minlength=len(groups[1]))
-                for one in self._masks(max_error)
-            ]
-        )
+        codes, names = groups
+        masks = self._masks(max_error)
+        counts = np.array([np.bincount(codes[mask], minlength=len(names)) for mask in masks])
         order = np.argsort(-counts[0], kind="stable")[: np.count_nonzero(counts[0])]
         return {code: DecisionCounts(*counts[:, code].tolist()) for code in order.tolist()}
 
@@ -138,7 +150,7 @@ class SelectiveEvaluation:
 
     @cached_property
     def curve(self) -> pd.DataFrame:
-        """A row for each of MAX_ERRORS."""
+        """A row for each of `MAX_ERRORS`, with the share decided and the error on test nodes."""
         rows = [(one.share, *one.error) for one in map(self.outcome, MAX_ERRORS)]
         return pd.DataFrame(rows, MAX_ERRORS, ["share", "error", "low", "high"])
 
@@ -149,20 +161,20 @@ class SelectiveEvaluation:
     def shortlists(
         self, of: PredictionReport, max_error: float, alpha: float, pac: bool
     ) -> tuple[Prediction, list[str]]:
-        """As `sets`, but with its shortlist in the place of the set of each node for review."""
+        """Do as `sets` does, but give each node for review its shortlist in place of its set."""
         sets, said = self.sets(of, alpha, pac)
         for_review, policy = ~self.decided(of, max_error), self._policy_of_sets(pac)
         lists, on_lists = shortlisted(sets, for_review, policy, alpha, of.groups)
         return lists, [*filter(None, [caveat(sets, alpha)]), *said, *on_lists]
 
     def _policy_of_sets(self, pac: bool) -> Policy:
-        """Uncalibrated sets stay as they are."""
+        """Return the policy for the sets. Uncalibrated sets cannot be adjusted."""
         return replace(self.policy, pac=pac) if self.evaluation.rule.calibrated else PLAIN
 
     def tested_shortlists(
         self, max_error: float, alpha: float, pac: bool
     ) -> tuple[int, float, float] | None:
-        """The test nodes for review, the share whose shortlist holds their class, and its size."""
+        """Return the number of test nodes for review, and their shortlists' coverage and size."""
         plain = self.checked.plain
         nodes = np.flatnonzero(plain.is_test & ~self.decided(self.checked, max_error))
         if not len(nodes):

@@ -15,25 +15,19 @@ DRAWN = [*((method, SCORE_OF[method]) for method in TABLE_4), ("base", "thr"), (
 
 
 def render(tables: Mapping[str, pd.DataFrame], about: Mapping[str, Any]) -> str:
-    claims = tables["claims"]
+    """Return the HTML report of `paper_tables`. `about` says how the tables were made."""
     sections = [
         ("Table 3: coverage at α = 0.05", _wide(tables["table3"], _coverage)),
         ("Table 4: mean set size at α = 0.1", _wide(tables["table4"], _size)),
         ("Table 5: coverage of the ablations at α = 0.05", _wide(tables["table5"], _coverage)),
         ("Table 5: their mean set size", _wide(tables["table5"], _size)),
         ("Figure 2: size against coverage, for α from 0.1 to 0.3", _figure_2(tables["figure2"])),
-        *(
-            (
-                f"Figure 3: {metric} against τ and λ, at α = 0.1",
-                _figure_3(tables["figure3"], metric),
-            )
-            for metric in ("size", "coverage")
-        ),
-        *(
-            (f"Claim: {claim}", _wide(rows, _interval, ("contest", "alpha")))
-            for claim, rows in claims.groupby("claim", sort=False)
-        ),
     ]
+    for metric in ("size", "coverage"):
+        figure = _figure_3(tables["figure3"], metric)
+        sections.append((f"Figure 3: {metric} against τ and λ, at α = 0.1", figure))
+    for claim, rows in tables["claims"].groupby("claim", sort=False):
+        sections.append((f"Claim: {claim}", _wide(rows, _interval, ("contest", "alpha"))))
     paragraphs = [
         "Wang, Zhou and Luo, Enhancing Trustworthiness of Graph Neural Networks with Rank-Based "
         f"Conformal Training (arXiv 2501.02767), run again by “{about['command']}” with RCP "
@@ -49,7 +43,7 @@ def render(tables: Mapping[str, pd.DataFrame], about: Mapping[str, Any]) -> str:
 def _wide(
     table: pd.DataFrame, cell: Callable[[Any], str], rows: tuple[str, str] = ("method", "score")
 ) -> pd.DataFrame:
-    """The paper's shape: a column for each graph."""
+    """Lay a table out as the paper does, with a column for each graph."""
     cells = table.assign(cell=[cell(row) for row in table.itertuples()])
     cells = cells.replace({"score": {"uncalibrated": "uncalibrated (no guarantee)"}})
     wide = cells.pivot_table("cell", list(rows), "dataset", aggfunc="first", sort=False)
@@ -58,7 +52,8 @@ def _wide(
 
 def _cell(ours: float, deviation: float, paper: float, under_covers: bool) -> str:
     spread = "" if pd.isna(deviation) else f" ± {deviation:.3f}"
-    return f"{ours:.3f}{spread}{' ▼' * under_covers}{'' if pd.isna(paper) else f' [{paper:g}]'}"
+    reported = "" if pd.isna(paper) else f" [{paper:g}]"
+    return f"{ours:.3f}{spread}{' ▼' if under_covers else ''}{reported}"
 
 
 def _coverage(row: Any) -> str:
@@ -76,14 +71,13 @@ def _interval(row: Any) -> str:
 
 def _figure_2(curves: pd.DataFrame) -> go.Figure:
     drawn = pd.DataFrame(DRAWN, columns=["method", "score"]).merge(curves[curves["alpha"] >= 0.1])
+    colours = {f"{method} / {score}": palette.of_method(method) for method, score in DRAWN}
     figure = px.line(
         drawn.assign(sets=drawn["method"] + " / " + drawn["score"]),
         "coverage",
         "size",
         color="sets",
-        color_discrete_map={
-            f"{method} / {score}": palette.of_method(method) for method, score in DRAWN
-        },
+        color_discrete_map=colours,
         facet_col="dataset",
         facet_col_wrap=4,
         facet_col_spacing=0.05,

@@ -12,10 +12,11 @@ FOLDER = Path(__file__).parent / "results"
 
 @cache
 def stored_table(preset: str, name: str) -> pd.DataFrame:
+    """Read one of the tables that ship for this preset."""
     return pd.read_csv(FOLDER / preset / f"{name}.csv")
 
 
 @cache
 def provenance(preset: str) -> dict[str, Any]:
-    """The command and the versions that made them."""
+    """Read the command and the versions that made this preset's tables."""
     return json.loads((FOLDER / preset / "about.json").read_text(encoding="utf-8"))

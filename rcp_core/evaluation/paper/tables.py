@@ -43,15 +43,13 @@ CLAIMS: dict[str, list[tuple[Pair, Pair]]] = {
 
 
 def paper_tables(runs: pd.DataFrame, sensitivity: pd.DataFrame) -> dict[str, pd.DataFrame]:
-    """Tables by file name."""
+    """Make the data of each table, figure and claim, keyed by the name of its file."""
     summary = beside_the_paper(against_base(runs))
 
-    def rows(methods: Iterable[str], added: list[Pair], alpha: float | None) -> pd.DataFrame:
-        pairs = pd.DataFrame(
-            [(m, SCORE_OF[m]) for m in methods] + added, columns=["method", "score"]
-        )
-        chosen = pairs.merge(summary if alpha is None else summary[summary["alpha"] == alpha])
-        return chosen[summary.columns]
+    def rows(methods: Iterable[str], added: list[Pair], alpha: float) -> pd.DataFrame:
+        own = [(method, SCORE_OF[method]) for method in methods]
+        pairs = pd.DataFrame(own + added, columns=["method", "score"])
+        return pairs.merge(summary[summary["alpha"] == alpha])[summary.columns]
 
     coverage = ["coverage", "coverage_sd", "paper_coverage", "under_covers"]
     size = ["size", "size_sd", "paper_size", "empty_share"]

@@ -13,7 +13,10 @@ CHART_CONFIG = {"displaylogo": False, "showSendToCloud": False}
 
 
 def document(title: str, paragraphs: Sequence[str], sections: Sequence[Section]) -> str:
-    """Text and tables are escaped. Figures are not, so they hold no user's text."""
+    """Return one HTML page that holds the paragraphs and then the sections.
+
+    Text and tables are escaped. Figures are not, so they must hold no user's text.
+    """
     source = (Path(__file__).parent / "document.html").read_text(encoding="utf-8")
     template = jinja2.Environment(autoescape=True).from_string(source)
     return template.render(

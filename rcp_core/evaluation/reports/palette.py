@@ -22,36 +22,27 @@ NEUTRAL, INK = "#E9ECF0", "#18222E"  # a pale cell, and the text on it
 
 _SCORE_COLOURS = (ORANGE, GREEN, TEAL, PINK, OLIVE, BROWN, SKY, INDIGO, RED)
 _METHOD_COLOURS = (
-    GREY,
-    BLUE,
-    RED,
-    INDIGO,
-    BROWN,
-    WINE,
-    TEAL,
-    PLUM,
-    OLIVE,
-    ROSE,
-    LIME,
-    YELLOW,
-    SKY,
-    ORANGE,
-    GREEN,
+    *(GREY, BLUE, RED, INDIGO, BROWN, WINE, TEAL, PLUM),
+    *(OLIVE, ROSE, LIME, YELLOW, SKY, ORANGE, GREEN),
 )
 
 
 def category(index: int) -> str:
+    """Return the colour of the category at this position. The colours repeat."""
     return CATEGORIES[index % len(CATEGORIES)]
 
 
 def of_score(name: str) -> str:
+    """Return the colour of a score."""
     return _SCORE_COLOURS[list(SCORES).index(name) % len(_SCORE_COLOURS)]
 
 
 def of_method(name: str) -> str:
+    """Return the colour of a method."""
     return _METHOD_COLOURS[list(METHODS).index(name) % len(_METHOD_COLOURS)]
 
 
 def faint(colour: str, opacity: float = 0.18) -> str:
+    """Return a translucent form of a `#RRGGBB` colour."""
     red, green, blue = bytes.fromhex(colour.removeprefix("#"))
     return f"rgba({red},{green},{blue},{opacity})"

@@ -27,12 +27,15 @@ class Origin:
     arguments: Mapping[str, Any]
 
     def flags(self, without: Collection[str] = ()) -> dict[str, Any]:
+        """Return the arguments as command-line flags, less those named in `without`."""
         given = {name: one for name, one in self.arguments.items() if name not in without}
         return {"dataset": given.pop("name"), **given} if "name" in given else given
 
 
 @dataclass(frozen=True, eq=False)
 class Recipe:
+    """Everything that is needed to get a result again."""
+
     origin: Origin
     settings: Settings  # the method's, and those that only the base model beside it reads
     runs: int
@@ -42,11 +45,13 @@ class Recipe:
 
     @classmethod
     def of(cls, origin: Origin, chosen: Evaluation, base: Evaluation, alpha: float) -> "Recipe":
+        """Gather the recipe from the evaluations of a method and of its base model."""
         read = [settings_read(one.graph, one.first_run.settings) for one in (base, chosen)]
         settings = Settings(**read[0] | read[1])
         return cls(origin, settings, len(chosen.runs), chosen.rule, alpha, chosen.sets)
 
     def command(self) -> str:
+        """Return the `rcp run` or `rcp sets` command that gives the result."""
         flags = self.origin.flags()
         words, training = ["rcp", "run"], off_default(self.settings)
         if "model" in flags and not flags.pop("as_base", False):
@@ -57,7 +62,7 @@ class Recipe:
         return _line(words, flags)
 
     def python(self) -> str:
-        """It prints the method's figures, then the base model's."""
+        """Return Python code that prints the method's figures, then the base model's."""
         function = self.origin.function
         seeds = [(self.settings.seed + run) % (LARGEST_SEED + 1) for run in range(self.runs)]
         sets = keywords({"alpha": self.alpha} | off_default(self.rule) | off_default(self.sets))
@@ -69,9 +74,8 @@ class Recipe:
         if self.settings.method != "base":
             sides["base"] = with_method(self.settings, "base")
         for name, settings in sides.items():
-            values = {
-                field: value for field, value in off_default(settings).items() if field != "seed"
-            }
+            values = off_default(settings)
+            values.pop("seed", None)
             chosen = ", ".join(filter(None, [keywords(values), "seed=seed"]))
             lines.append(f"{name} = [train(graph, Settings({chosen})) for seed in {seeds}]")
             lines.append(f"print(evaluate(graph, {name}, {sets}))")
@@ -79,17 +83,15 @@ class Recipe:
 
 
 def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> str:
+    """Return the `rcp fit` command that saves this predictor to `file`."""
     flags = origin.flags(without=["as_base"]) | off_default(settings) | off_default(rule)
     return _line(["rcp", "fit"], flags | {"save": file})
 
 
 def predict_command(file: str, origin: Origin, alpha: float, policy: Policy = PLAIN) -> str:
-    flags = origin.flags(without=ONLY_TO_FIT) | {
-        "alpha": alpha,
-        **off_default(policy),
-        "out": "sets.csv",
-    }
-    return _line(["rcp", "predict", _positional(file)], flags)
+    """Return the `rcp predict` command that applies the predictor in `file` to this graph."""
+    flags = origin.flags(without=ONLY_TO_FIT) | {"alpha": alpha} | off_default(policy)
+    return _line(["rcp", "predict", _positional(file)], flags | {"out": "sets.csv"})
 
 
 def _line(words: list[str], flags: Mapping[str, Any]) -> str:

@@ -25,6 +25,7 @@ LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "pandas")
 
 
 def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
+    """Return the HTML report of a method beside its base model."""
     graph, alpha, method, rule = chosen.graph, recipe.alpha, recipe.settings.method, chosen.rule
     both, resplits = {"base": base, method: chosen}, chosen.first_scored.resplits
     paragraphs = [
@@ -39,9 +40,8 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
         sides = Side.of(chosen, alpha), Side.of(base, alpha)
         verdict = statements.verdict(*sides, chosen.size_difference(base, alpha))
         paragraphs.append(f"{verdict} {statements.fairness(*sides)}")
-        paragraphs += statements.ignored(
-            graph, recipe.settings, off_default(recipe.settings), _name
-        )
+        given = off_default(recipe.settings)
+        paragraphs += statements.ignored(graph, recipe.settings, given, _name)
     titles = {name: title_of(graph, name) for name in both}
     figures = [{"method": titles[name]} | one.summary(alpha) for name, one in both.items()]
     settings = [

@@ -24,7 +24,7 @@ KINDS = {Part.NEW: "new", Part.UNLABELLED: "unlabelled", Part.TEST: "test"}
 
 @dataclass(frozen=True, eq=False)
 class Comparison:
-    """One kind of nodes to predict, beside the calibration nodes."""
+    """One kind of nodes to predict, compared with the calibration nodes trait by trait."""
 
     nodes: str  # such as "40 new nodes"
     # A row for each trait, the most shifted first: `calibration`, `to_predict` and `p_value`.
@@ -32,6 +32,7 @@ class Comparison:
 
     @property
     def p_value(self) -> float:
+        """The p-value of the trait that differs most."""
         return float(self.traits["p_value"].iloc[0])
 
 
@@ -44,11 +45,13 @@ class Shift:
 
     @property
     def p_value(self) -> float:
+        """The smallest p-value of any test, times the number of tests."""
         tests: list[Comparison | LabelCheck] = [*self.comparisons, *self.label_checks]
         return min(self._tests * min(one.p_value for one in tests), 1)
 
     @property
     def is_alarming(self) -> bool:
+        """Whether the p-value is small enough to raise the alarm."""
         return self.p_value <= ALARM
 
     @property
@@ -59,7 +62,7 @@ class Shift:
         return Comparison(worst.nodes, worst.traits.assign(p_value=p_values))
 
     def finding(self, quote: Callable[[str], str] = str) -> str:
-        """What the tests found. `quote` sets off a trait, which may hold the user's text."""
+        """Say what the tests found. `quote` sets off a trait, which may hold the user's text."""
         p_value = "p < 0.001" if self.p_value < 0.001 else f"p = {self.p_value:.3f}"
         if not self.is_alarming:
             checked = "The fresh labels agree." if self.label_checks else BLIND_SPOT
@@ -68,13 +71,12 @@ class Shift:
         found = [one.finding for one in self.label_checks if one.p_value <= level]
         for one in self.comparisons:
             named = one.traits[one.traits["p_value"] <= level].head(MOST_NAMED)
-            if listed := [
+            listed = ", ".join(
                 f"{quote(name)} ({now:.3g} against {then:.3g})"
                 for name, (then, now, _) in named.iterrows()
-            ]:
-                found.append(
-                    f"the {one.nodes} differ from the calibration nodes in {', '.join(listed)}"
-                )
+            )
+            if listed:
+                found.append(f"the {one.nodes} differ from the calibration nodes in {listed}")
         return f"Shift ({p_value}): {'; '.join(found)}."
 
     @property
@@ -88,7 +90,7 @@ def shift_of(
     encoder: Encoder | None = None,
     label_checks: Sequence[LabelCheck] = (),
 ) -> Shift | None:
-    """Test each kind of node to predict. None if there is none, or no calibration node.
+    """Test each kind of node to predict. Return None without such nodes or calibration nodes.
 
     `encoder` made the features that the model read, if it read any.
     """

@@ -20,7 +20,7 @@ MOST_NAMED = 5
 
 @dataclass(frozen=True, eq=False)
 class Baseline:
-    """Plain arrays, which a saved predictor holds under these names."""
+    """What a fit saw of its nodes and columns. A saved predictor holds these arrays by name."""
 
     nodes: np.ndarray  # positions among the fitted nodes
     probabilities: np.ndarray  # (those nodes, classes)
@@ -31,7 +31,7 @@ class Baseline:
     def of(
         cls, graph: Graph, encoder: Encoder | None, parts: np.ndarray, probabilities: np.ndarray
     ) -> "Baseline":
-        """Of the graph that is being fitted, and the model's probabilities on it."""
+        """Record the graph that is being fitted, and the model's probabilities on it."""
         calibrating = np.flatnonzero(parts == Part.CALIBRATION)
         nodes = calibrating[np.unique(np.linspace(0, len(calibrating) - 1, REMEMBERED, dtype=int))]
         ranges = _ranges(graph, len(features_of(encoder)))
@@ -43,16 +43,15 @@ class Baseline:
         """Whether it belongs to a predictor of this shape."""
         return bool(
             self.nodes.dtype.kind in "iu"
-            and self.probabilities.shape
-            == (*self.nodes.shape, classes)
-            == (self.nodes.size, classes)
+            and self.nodes.ndim == 1
+            and self.probabilities.shape == (self.nodes.size, classes)
             and ((self.nodes >= 0) & (self.nodes < nodes)).all()
             and self.ranges.shape == (2, len(features_of(encoder)))
             and self.never_blank.shape == (len(_columns(encoder)),)
         )
 
     def column_warnings(self, graph: Graph, encoder: Encoder | None) -> list[str]:
-        """On the columns that are newly blank, or far outside their range at the fit."""
+        """Warn of columns that are newly blank, or far outside their range at the fit."""
         filled = dict(zip(_columns(encoder), self.never_blank, strict=True))
         said = [
             f"Column {name!r} is blank in {is_blank.sum():,} of the rows, and was in none at "
@@ -63,9 +62,8 @@ class Baseline:
         features = features_of(encoder)
         ranges = _ranges(graph, len(features))
         for at in np.flatnonzero((ranges[0] < self.ranges[0]) | (ranges[1] > self.ranges[1])):
-            (low, high), (least, most) = (
-                features[at].decode(one[:, at]) for one in (self.ranges, ranges)
-            )
+            low, high = features[at].decode(self.ranges[:, at])
+            least, most = features[at].decode(ranges[:, at])
             if low < high and max(low - least, most - high) > FAR * (high - low):
                 furthest = least if low - least > most - high else most
                 said.append(
@@ -82,7 +80,10 @@ def _columns(encoder: Encoder | None) -> list[str]:
 
 
 def _ranges(graph: Graph, width: int) -> np.ndarray:
-    """(2, width). They include 0, which a sparse matrix does not store."""
+    """Return each feature's least and largest value, as (2, width).
+
+    The range always includes 0, which a sparse matrix does not store.
+    """
     matrix = graph.features
     ranges = np.zeros((2, matrix.shape[1]), np.float32)
     for entries in blocks_of(matrix.nnz if width else 0, 1):

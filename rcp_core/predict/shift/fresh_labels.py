@@ -14,6 +14,8 @@ STRATA = 10  # of the top probability, within which nodes are about equally hard
 
 @dataclass(frozen=True)
 class LabelCheck:
+    """The result of one test of the promise on fresh labels."""
+
     p_value: float
     finding: str  # what the labels show, as a clause
 
@@ -25,7 +27,7 @@ def check_labels(
     decided: np.ndarray | None = None,
     max_error: float | None = None,
 ) -> list[LabelCheck]:
-    """A test of the sets' coverage and, given `decided`, one of the decisions' errors.
+    """Test the sets' coverage on fresh labels and, given `decided`, the decisions' errors too.
 
     `labels` holds every node's label as it is known now. A label beyond the model's classes is one
     that no set can hold.
@@ -40,7 +42,7 @@ def check_labels(
 
 
 def _coverage(plain: Prediction, fresh: np.ndarray, labels: np.ndarray, alpha: float) -> LabelCheck:
-    """Of the sets with one threshold, so that no choice of groups or weights lifts the alarm."""
+    """Test the sets with one threshold, so that no choice of groups or weights lifts the alarm."""
     one_threshold = replace(plain, rule=replace(plain.rule, class_conditional=False))
     sets, calibrating = one_threshold.sets(alpha), plain.calibration_nodes
     is_class = labels < plain.graph.num_classes

@@ -9,7 +9,7 @@ PERMUTATIONS, PERMUTATIONS_AT_ONCE = 999, 111
 def compare_samples(
     traits: pd.DataFrame, is_second: np.ndarray, random: np.random.Generator
 ) -> pd.Series:
-    """Each trait's p-value, which allows for all the traits being tested at once.
+    """Return each trait's p-value, which allows for all the traits being tested at once.
 
     They are sorted, the trait that differs most first. Traits count by rank, so that their units
     and their outliers do not matter.
@@ -20,11 +20,11 @@ def compare_samples(
     # The gap is the same from either side, and the bound is sharper from the smaller.
     is_smaller = is_second if is_second.mean() <= 0.5 else ~is_second
     variance = is_smaller.sum() * (1 - is_smaller.mean()) * centred.var(axis=0)
-    seen = _surprise(is_smaller @ centred, variance)
+    seen = _test_statistic(is_smaller @ centred, variance)
     shuffles = np.broadcast_to(is_smaller, (PERMUTATIONS_AT_ONCE, len(is_smaller)))
     by_chance = np.concatenate(
         [
-            _surprise(random.permuted(shuffles, axis=1) @ centred, variance).max(axis=1)
+            _test_statistic(random.permuted(shuffles, axis=1) @ centred, variance).max(axis=1)
             for _ in range(PERMUTATIONS // PERMUTATIONS_AT_ONCE)
         ]
     )
@@ -32,7 +32,7 @@ def compare_samples(
     return pd.Series(p_values, traits.columns).iloc[np.argsort(-seen, kind="stable")]
 
 
-def _surprise(gaps: np.ndarray, variance: np.ndarray) -> np.ndarray:
+def _test_statistic(gaps: np.ndarray, variance: np.ndarray) -> np.ndarray:
     """Minus the log of Bennett's bound on the chance of such a gap, in a sum of terms within ±1.
 
     A z-score would not do: in a small batch, one node with a rare trait would give a large one by
