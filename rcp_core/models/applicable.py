@@ -1,4 +1,4 @@
-"""Which methods and settings apply to a graph. It may bring a user's own model, or its own split."""
+"""Which methods and settings apply to a graph, which may bring its own model or its own split."""
 
 from dataclasses import replace
 from typing import Any
@@ -17,7 +17,7 @@ def is_given(graph: Graph, method: str) -> bool:
 
 
 def as_fitted(graph: Graph, settings: Settings) -> Graph:
-    """The graph as `rcp fit` reads it: if nothing is to be trained, no label is kept for that."""
+    """Return the graph as `rcp fit` reads it: if nothing is trained, no labels are set aside."""
     return replace(graph, as_base=False) if is_given(graph, settings.method) else graph
 
 

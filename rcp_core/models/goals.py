@@ -25,39 +25,41 @@ class Goal:
 
     @property
     def classes(self) -> list[int]:
+        """The goal's class, followed by the class to keep out if there is one."""
         return [self.own] if self.other is None else [self.own, self.other]
 
     def counted(self, sets: np.ndarray) -> np.ndarray:
-        """What is to be small, for each set along the last axis."""
+        """Return what the goal minimises for each set: its size, or whether it holds `other`."""
         return sets.sum(axis=-1) if self.other is None else sets[..., self.other]
 
     def costs(self, probabilities: np.ndarray, weight: float) -> np.ndarray:
-        """(nodes, classes): a place in a set costs more where the node may well be of `own`."""
+        """Return (nodes, classes) costs of being in a set, higher where `own` is likelier."""
         costs = np.ones_like(probabilities)
         charged = slice(None) if self.other is None else [self.other]
         costs[:, charged] += weight * probabilities[:, [self.own]]
         return costs
 
     def as_weights(self) -> dict[str, np.ndarray]:
+        """Return the goal as an array to store among a model's weights."""
         return {"goal": np.array(self.classes)}
 
 
 def goal_in(weights: Mapping[str, np.ndarray]) -> Goal | None:
-    """The goal that a model was made for."""
+    """Return the goal that is stored among a model's weights, if there is one."""
     return Goal(*map(int, weights["goal"])) if "goal" in weights else None
 
 
 def weighted_probabilities(
     probabilities: np.ndarray, settings: Settings, weights: Mapping[str, np.ndarray]
 ) -> np.ndarray:
-    """What a model's scores are computed from."""
+    """Return the probabilities to score, divided by the goal's costs if the method has any."""
     if settings.method == CONTROL and (goal := goal_in(weights)):
         return probabilities / goal.costs(probabilities, settings.lambda_)
     return probabilities
 
 
 def by_position(settings: Settings, class_names: tuple[str, ...]) -> dict[str, Any]:
-    """`used_values` with positions for the classes' names, which no cache or worker is told."""
+    """Return `used_values` with class positions for class names, which no cache or worker sees."""
     values = used_values(settings)
     named = {field: values[field] for field in NAMED if values.get(field)}
     placed = {field: str(_position(name, class_names)) for field, name in named.items()}
@@ -78,13 +80,17 @@ def _position(name: str, class_names: tuple[str, ...]) -> int:
 def choose_goal(
     settings: Settings, class_names: tuple[str, ...], probabilities: np.ndarray, labels: np.ndarray
 ) -> Goal | None:
-    """Classes that are not named are those of the commonest confusion among the given nodes."""
+    """Return the goal that the settings ask for, or None if it is the average set size.
+
+    A class that they leave blank is taken from the commonest confusion among the given nodes.
+    """
     if settings.goal == "size":
         return None
     own, other = map(by_position(settings, class_names).get, NAMED)
     scores, classes = 1 - probabilities, np.eye(len(class_names))
     cut = conformal_threshold(scores[np.arange(len(labels)), labels], CHOSEN_AT)
-    counts = classes[labels].T @ ((scores <= cut) + 1e-9 * probabilities)  # which breaks ties
+    # counts[i, j] is how many sets of class i's nodes hold j. The probabilities break ties.
+    counts = classes[labels].T @ ((scores <= cut) + 1e-9 * probabilities)
     if settings.goal == "class":
         return Goal(int(own or (counts * (1 - classes)).sum(axis=1).argmax()))
     allowed = classes == 0

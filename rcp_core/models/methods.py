@@ -3,18 +3,11 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from rcp_core.models.setting_groups import (
-    CORRECTOR,
-    GOAL,
-    NETWORK,
-    SIZE_LOSS,
-    SPLIT,
-    CorrectorSettings,
-)
+from rcp_core.models import setting_groups as groups
 
 # The settings that each stage reads. A method's other settings never enter its cache key.
-EVERY = ("seed", "device", *SPLIT)
-BASE = (*EVERY, *NETWORK, "patience")
+EVERY = ("seed", "device", *groups.SPLIT)
+BASE = (*EVERY, *groups.NETWORK, "patience")
 KNOWN, RESCALED = ("train", "correction"), ("train", "validation")
 # Held-out nodes often like the untouched base model best. Returning that under another method's
 # name would hide what the method does, for better or worse.
@@ -37,6 +30,8 @@ class ConformalTraining:
 
 @dataclass(frozen=True)
 class Method:
+    """One way to learn class probabilities: its names, its learner and the settings it reads."""
+
     title: str
     description: str
     source: str
@@ -55,8 +50,8 @@ class Method:
     # Raise it when results change by more than rounding, so that cached ones are trained again.
     version: int = 1
 
-    def warm_up(self, settings: CorrectorSettings) -> int:
-        """The first epoch that may be kept."""
+    def warm_up(self, settings: groups.CorrectorSettings) -> int:
+        """Return the first epoch whose weights may be kept."""
         most = settings.corrector_epochs if "corrector_epochs" in self.uses else WARM_UP
         return min(WARM_UP, most) if self.warms_up else 0
 
@@ -66,7 +61,7 @@ PAPER = "Wang, Zhou and Luo 2025"
 
 def _corrector(title: str, description: str, source: str, score: str, **fixed: object) -> Method:
     has_size_loss = fixed.get("lambda_") != 0
-    read = BASE + CORRECTOR + (SIZE_LOSS + GOAL if has_size_loss else ())
+    read = BASE + groups.CORRECTOR + (groups.SIZE_LOSS + groups.GOAL if has_size_loss else ())
     return Method(
         title,
         description,
@@ -102,7 +97,7 @@ METHODS = {
         "this project",
         "plus.stacker.STACKER",
         starts_from="fold-ensemble",
-        uses=(*EVERY, *SIZE_LOSS, *GOAL),
+        uses=(*EVERY, *groups.SIZE_LOSS, *groups.GOAL),
         conformal=ConformalTraining("rank"),
         batched=True,
         fitted_on=KNOWN,
@@ -217,8 +212,8 @@ METHODS = {
         starts_from="same-labels",
         uses=(
             *BASE,
-            *SIZE_LOSS,
-            *GOAL,
+            *groups.SIZE_LOSS,
+            *groups.GOAL,
             "train_score",
             "corrector_learning_rate",
             "corrector_epochs",
@@ -235,7 +230,7 @@ METHODS = {
         "and that grow with λ.",
         "Sadinle, Lei and Wasserman 2019",
         "calibrators.UNCHANGED",
-        uses=(*BASE, "lambda_", *GOAL),
+        uses=(*BASE, "lambda_", *groups.GOAL),
         has_weights=False,
         reproduced=False,
     ),
@@ -243,4 +238,5 @@ METHODS = {
 
 
 def versions() -> dict[str, int]:
+    """Return each method's version, by its name."""
     return {name: method.version for name, method in METHODS.items()}

@@ -26,29 +26,32 @@ class FittedNodes:
     """The nodes of the graph at the fit. Some methods read their labels again when they predict."""
 
     ids: np.ndarray | None  # None if they are a later graph's first rows, as after an edit
-    parts: np.ndarray  # of Part
+    parts: np.ndarray  # each node's `Part` of the split
     labels: np.ndarray
 
     @classmethod
     def of_split(cls, graph: Graph, split: Split) -> "FittedNodes":
-        """The nodes of a run. They have no ids, and the pool's have no labels."""
+        """Return a run's nodes, without ids and without the labels of the pool."""
         parts = split.parts(graph.labels, np.ones(len(split.pool), bool))
         return cls(None, parts, split.without_pool(graph.labels))
 
     def rows_in(self, graph: Graph) -> np.ndarray:
-        """Each one's position in the graph, or −1 where it is gone."""
+        """Return each fitted node's position in the graph, or −1 where it is gone."""
         if self.ids is None:
             return np.arange(len(self.parts))
         return pd.Index(graph.node_ids).get_indexer(self.ids)
 
     def known_in(self, graph: Graph, seed: int) -> tuple[Split, np.ndarray, np.ndarray]:
-        """Its train and correction nodes, their labels alone, and their order in training."""
-        rows, then = self.rows_in(graph), split_of_parts(self.parts)
-        present = then.known[rows[then.known] >= 0]
+        """Locate the train and correction nodes in a graph that may have changed since the fit.
+
+        Returns their split, labels for them alone, and their rows in the order of training.
+        """
+        rows, at_fit = self.rows_in(graph), split_of_parts(self.parts)
+        present = at_fit.known[rows[at_fit.known] >= 0]
         parts = np.full(graph.num_nodes, Part.NEW)
         labels = np.full(graph.num_nodes, UNLABELLED)
         parts[rows[present]], labels[rows[present]] = self.parts[present], self.labels[present]
-        return split_of_parts(parts), labels, rows[then.shuffled_known(seed)]
+        return split_of_parts(parts), labels, rows[at_fit.shuffled_known(seed)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,7 +67,7 @@ class Model:
 
     @property
     def stages(self) -> list["Model"]:
-        """From the first to this one."""
+        """The models that lead to this one, from the first stage to this one itself."""
         return [*(self.start.stages if self.start else ()), self]
 
     @property
@@ -81,7 +84,7 @@ class Model:
     def predict(
         self, graph: Graph, progress: Progress = silent, device: str = "auto"
     ) -> np.ndarray:
-        """(nodes, classes) float64 probabilities. It reads none of the graph's own labels.
+        """Return (nodes, classes) float64 probabilities, without reading the graph's labels.
 
         `device` is auto, cpu or cuda, whichever device the model was trained on.
         """
@@ -92,7 +95,7 @@ class Model:
         return task_of(graph).predictions(logits)
 
     def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray | None]:
-        """The logits, and the evidence that a later stage may read, on its settings' device."""
+        """Compute the logits, and any evidence for a later stage, on the settings' device."""
         from rcp_core.models.learning.devices import on_device
         from rcp_core.models.learning.inputs import BatchMember, GraphTensors
         from rcp_core.models.learning.trainer import apply_weights
@@ -114,7 +117,7 @@ class Model:
         return replace(self, settings=replace(self.settings, device=device), start=start)
 
     def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
-        """The graph with this model's classes, and no label."""
+        """Return the graph with this model's classes and without labels."""
         if self.start:
             return self.start.adopt(graph, class_names)
         return replace(graph, class_names=class_names, labels=np.full(graph.num_nodes, UNLABELLED))
@@ -127,11 +130,13 @@ class GivenModel(Model):
 
     @property
     def is_whole(self) -> bool:
+        """Always true, since there are no weights to lack."""
         return True
 
     def predict(
         self, graph: Graph, progress: Progress = silent, device: str = "auto"
     ) -> np.ndarray:
+        """Return the probabilities that the graph holds."""
         if graph.probabilities is None:
             raise RcpError(
                 "This predictor was fitted on your own model's output. Give that model's "
@@ -140,9 +145,11 @@ class GivenModel(Model):
         return graph.probabilities
 
     def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, None]:
+        """Return the logarithms of the graph's probabilities, and no evidence."""
         return np.log(self.predict(graph).clip(LEAST_PROBABILITY)).astype(np.float32), None
 
     def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
+        """Also put the columns of the graph's probabilities in the order of `class_names`."""
         probabilities, classes = self.predict(graph), positions(graph.class_names, class_names)
         if sorted(classes) != list(range(len(class_names))):
             raise RcpError(

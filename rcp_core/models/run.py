@@ -39,17 +39,17 @@ class Run:
 
     @property
     def settings(self) -> Settings:
-        """As really used: those that the method ignores are at their defaults."""
+        """The settings as really used: those that the method ignores are at their defaults."""
         return self.model.settings
 
     @cached_property
     def probabilities(self) -> np.ndarray:
-        """(nodes, classes) float64."""
+        """Every node's class probabilities, as a (nodes, classes) float64 array."""
         return Classification().predictions(self.logits) if self.exact is None else self.exact
 
     @property
     def weighted_probabilities(self) -> np.ndarray:
-        """Internal: the probabilities, over the method's costs if it has any."""
+        """Internal: the probabilities, divided by the method's costs if it has any."""
         return goals.weighted_probabilities(self.probabilities, self.settings, self.model.weights)
 
     def __repr__(self) -> str:
@@ -79,7 +79,7 @@ def labels_used(graph: Graph, run: Run) -> int:
 
 
 def training_mark(graph: Graph, split: Split) -> str:
-    """A hash of what a run saw: the graph, who is labelled, and the labels outside the pool."""
+    """Hash what a run saw: the graph, which nodes have labels, and the labels outside the pool."""
     labels = graph.labels.copy()
     labels[split.pool] = np.where(labels[split.pool] == UNLABELLED, UNLABELLED, 0)
     return graph.fingerprint_with(labels)

@@ -6,13 +6,8 @@ from typing import Any
 
 from rcp_core.base.options import Number, Option, option, validate
 from rcp_core.data.splitter import LARGEST_SEED, SplitSettings
+from rcp_core.models import setting_groups as groups
 from rcp_core.models.methods import METHODS
-from rcp_core.models.setting_groups import (
-    CorrectorSettings,
-    GoalSettings,
-    NetworkSettings,
-    SizeLossSettings,
-)
 
 UNREAD_BY_GOAL = {"size": ("goal_class", "goal_other"), "class": ("goal_other",), "confusion": ()}
 RUNS = Option(
@@ -55,7 +50,7 @@ PRESET = Option(
 
 @dataclass(frozen=True, kw_only=True)
 class _MethodSetting:
-    """In a class of its own, so that it comes first."""
+    """The method has a class of its own so that it is the first field of `Settings`."""
 
     method: str = option("rcp-gnn", METHODS, "Method", "How the class probabilities are learned.")
 
@@ -63,10 +58,10 @@ class _MethodSetting:
 @dataclass(frozen=True, kw_only=True)
 class Settings(
     SplitSettings,
-    NetworkSettings,
-    CorrectorSettings,
-    GoalSettings,
-    SizeLossSettings,
+    groups.NetworkSettings,
+    groups.CorrectorSettings,
+    groups.GoalSettings,
+    groups.SizeLossSettings,
     _MethodSetting,
 ):
     """One run's settings. The α of the sets and their score are not here: they retrain nothing.
@@ -116,15 +111,17 @@ def used_values(settings: Settings) -> dict[str, Any]:
 
 
 def effective(settings: Settings) -> Settings:
-    """The one spelling of all the settings that train the same model."""
+    """Reset what the method ignores, so that settings which train the same model are equal."""
     return Settings(**used_values(settings))
 
 
 def changed(settings: Settings, changes: Mapping[str, Any]) -> Settings:
+    """Return the `effective` settings after these changes."""
     return effective(replace(settings, **changes))
 
 
 def with_method(settings: Settings, method: str) -> Settings:
+    """Return the `effective` settings for another method."""
     return effective(replace(settings, method=method))
 
 

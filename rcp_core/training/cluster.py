@@ -27,7 +27,10 @@ _one_at_a_time = threading.Lock()  # training sets torch's thread count for the 
 
 
 class GraphHolder(WorkerPlugin):  # type: ignore[misc]
-    """Dask gives a plugin to each worker once, also to one that joins or restarts later."""
+    """Carries the graph to the workers.
+
+    Dask gives a plugin to each worker once, also to one that joins or restarts later.
+    """
 
     def __init__(self, graph: Graph):
         self.graph = graph
@@ -35,6 +38,7 @@ class GraphHolder(WorkerPlugin):  # type: ignore[misc]
 
 @contextlib.contextmanager
 def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
+    """Connect to a Dask scheduler or, if none is given, start a local cluster of `workers`."""
     with contextlib.ExitStack() as stack:
         if scheduler is None:
             local = LocalCluster(
@@ -59,7 +63,7 @@ def connect(workers: int | None, scheduler: str | None) -> Iterator[Client]:
 def stream_runs_on(
     client: Client, graph: Graph, wanted: Sequence[Settings], progress: Progress
 ) -> Iterator[Run]:
-    """Like `stream_runs`. One task trains a base model and all that goes with it."""
+    """Do what `stream_runs` does on Dask. One task trains a base model and its later stages."""
     store, asked = RunStore(graph), dict.fromkeys(map(effective, wanted))
     families = defaultdict(list)
     for settings in asked:

@@ -11,11 +11,7 @@ from rcp_core.data.encoding import MatrixEncoder
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import Splitter, split_caveat
-from rcp_core.models.applicable import (
-    check_method,
-    default_settings,
-    is_given,
-)
+from rcp_core.models.applicable import check_method, default_settings, is_given
 from rcp_core.models.model import FittedNodes
 from rcp_core.models.run import Run
 from rcp_core.models.setting_groups import IMPLIED, SPLIT
@@ -83,12 +79,12 @@ class Fitting:
 
     @cached_property
     def stages(self) -> list[Settings]:
-        """The settings of each stage, from the first."""
+        """The settings of each stage, in the order of training."""
         last = changed(self.settings, {field: IMPLIED[field] for field in SPLIT})
         return [*filter(None, [starting_point(self.split_graph, last)]), last]
 
     def predictor_of(self, run: Run, rule: Rule) -> Predictor:
-        """The predictor for the run of the last stage, whose model must be whole."""
+        """Build the predictor from the last stage's run, whose model must have all its weights."""
         graph, parts, encoder = self.graph, self._parts, None
         labels = np.where(parts <= Part.CALIBRATION, graph.labels, UNLABELLED)
         if not is_given(graph, self.stages[0].method):

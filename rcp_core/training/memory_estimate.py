@@ -32,7 +32,7 @@ EVIDENCE = 400  # floats for each node and class in RCP-Plus's stages
 
 
 def peak_bytes(graph: Graph, settings: Settings) -> int:
-    """Of this run's own stage, not of the one that it starts from."""
+    """Estimate the peak memory of training this run's own stage, without the one before it."""
     method, used = METHODS[settings.method], used_values(settings)
     nodes, classes = graph.num_nodes, graph.num_classes
     edges, features = graph.adjacency.nnz + nodes, graph.features.shape[1]
@@ -40,7 +40,7 @@ def peak_bytes(graph: Graph, settings: Settings) -> int:
     if "fold-ensemble" in (settings.method, method.starts_from):
         floats += EVIDENCE * nodes * classes + FOLD_UNITS * (5 * nodes + ON_WEIGHTS * features)
     elif method.starts_from is None or "train_score" in used:
-        hidden = [settings.width] * (settings.layers - 1) * (settings.backbone != "sgc")
+        hidden = [] if settings.backbone == "sgc" else [settings.width] * (settings.layers - 1)
         widths = [*hidden, classes]
         carried = [classes] if settings.backbone == "appnp" else widths
         each, widest = ON_EDGES[settings.backbone]
@@ -73,7 +73,11 @@ def check_memory(graph: Graph, wanted: Iterable[Settings]) -> None:
 
 
 def check_memory_to_predict(graph: Graph, model: Model) -> None:
-    """By its settings, and as if it were trained, which takes more. Its weights may belie them."""
+    """Refuse a model that may take too much memory on this graph.
+
+    The estimate is that for training, which takes more. It trusts the model's settings, although
+    its weights may be larger than they say.
+    """
     needed = max(peak_bytes(graph, stage.settings) for stage in model.stages)
     if needed > MOST_BYTES:
         raise RcpError(

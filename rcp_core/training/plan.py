@@ -11,7 +11,7 @@ from rcp_core.models.settings import Settings, effective, over_seeds, with_metho
 
 
 def starting_point(graph: Graph, settings: Settings) -> Settings | None:
-    """The run whose output this one reads."""
+    """Return the settings of the run whose output this one reads, or None if it reads none."""
     method = METHODS[settings.method]
     if method.starts_from is None:
         return None
@@ -23,7 +23,7 @@ def starting_point(graph: Graph, settings: Settings) -> Settings | None:
 
 
 def beside_base(chosen: Settings, runs: int) -> tuple[list[Settings], list[Settings]]:
-    """The runs of a method, and those of the base model that it is compared with.
+    """Return the settings of a method's runs, and of the base model's runs to compare with.
 
     Give the settings as the user chose them. A method that ignores the backbone is still compared
     with the backbone that was asked for.

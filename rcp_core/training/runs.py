@@ -57,6 +57,7 @@ def train(graph: Graph, settings: Settings | None = None, *, progress: Progress 
 
 
 def train_all(graph: Graph, wanted: Sequence[Settings], progress: Progress = silent) -> list[Run]:
+    """Return a run for each of the settings, in order, and train those that are not cached."""
     runs = {run.settings: run for run in stream_runs(graph, wanted, progress)}
     return [runs[effective(settings)] for settings in wanted]
 
@@ -88,7 +89,7 @@ def stream_runs(
 def with_weights(
     graph: Graph, run: Run, progress: Progress = silent, store: Store | None = None
 ) -> Run:
-    """The run with a model that can predict. Stages that were stored without are trained again."""
+    """Return the run with a model that can predict, retraining stages stored without weights."""
     if run.model.is_whole:
         return run
     todo = [stage.settings for stage in run.model.stages if not stage.is_whole]
@@ -97,6 +98,7 @@ def with_weights(
 
 
 def batches(todo: Iterable[Settings]) -> list[list[Settings]]:
+    """Group the settings that can be trained together as one batch."""
     groups = defaultdict(list)
     for settings in todo:
         shared = used_values(settings) | dict.fromkeys(PER_MEMBER)
@@ -155,7 +157,7 @@ def start_of(graph: Graph, settings: Settings, store: Store) -> Run | None:
 
 
 def member_of(graph: Graph, settings: Settings, start: Run | None) -> "BatchMember":
-    """All that a learner is given for one run. The labels of the pool are removed here."""
+    """Gather all that a learner is given for one run. The labels of the pool are removed here."""
     from rcp_core.models.learning.inputs import BatchMember
 
     split = start.split if start else split_of_parts(Splitter(graph, settings).split())
@@ -171,7 +173,7 @@ def member_of(graph: Graph, settings: Settings, start: Run | None) -> "BatchMemb
 def run_of(
     graph: Graph, member: "BatchMember", start: Model | None, trained: "Trained", device: str
 ) -> Run:
-    """The run that a learner's result amounts to. `start` is the model of its earlier stage."""
+    """Build a run from a learner's result. `start` is the model of its earlier stage."""
     weights = trained.weights | (member.goal.as_weights() if member.goal else {})
     return Run(
         Model(member.settings, FittedNodes.of_split(graph, member.split), weights, start),

@@ -42,21 +42,24 @@ def result_key(graph: Graph, settings: Settings) -> str:
 
 
 def result_path(graph: Graph, settings: Settings) -> Path:
+    """Return where the cache keeps the result of these settings on this graph."""
     return cache_dir() / "results" / f"{result_key(graph, settings)}.npz"
 
 
 def all_stored(graph: Graph, wanted: Iterable[Settings]) -> bool:
-    """Whether their files exist. It opens none of them."""
+    """Whether each of these runs has a result file or needs none. No file is opened."""
     trained = (one for one in wanted if not is_given(graph, one.method))
     paths = (result_path(graph, settings) for settings in trained)
     return all(path.exists() or (SHIPPED / path.name).exists() for path in paths)
 
 
 def save_run(graph: Graph, run: Run) -> None:
+    """Write a run to the cache."""
     save_arrays(result_path(graph, run.settings), arrays_of(run))
 
 
 def arrays_of(run: Run) -> dict[str, np.ndarray]:
+    """Return the named arrays that make up a run's result file."""
     description = {
         "format": FORMAT,
         "settings": used_values(run.settings),
@@ -92,7 +95,10 @@ def load_run(graph: Graph, settings: Settings) -> Run | None:
 
 
 def _shipped(graph: Graph, path: Path) -> Run | None:
-    """It joins the cache, so that what is trained from it stays with it after an upgrade."""
+    """Read a result that ships with the package, and copy it into the cache.
+
+    The copy keeps it together with what is trained from it, also after an upgrade.
+    """
     if run := read_run(graph, path):
         with contextlib.suppress(RcpError):
             save_run(graph, run)
@@ -144,6 +150,7 @@ class RunStore:
     _unsaved: dict[Settings, Run] = dataclasses.field(default_factory=dict)
 
     def get(self, settings: Settings) -> Run | None:
+        """Return the run of these settings, or None if it is not stored."""
         return self._unsaved.get(settings) or load_run(self.graph, settings)
 
     def __setitem__(self, settings: Settings, run: Run) -> None:

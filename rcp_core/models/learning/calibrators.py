@@ -14,32 +14,25 @@ from torch.nn.functional import cross_entropy
 from rcp_core.base.progress import Progress
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.learner import Learner, Output, one_by_one
-from rcp_core.models.learning.loop import History, Schedule, Weights, fit_one
+from rcp_core.models.learning.loop import FitResult, History, Schedule, Weights, by_epoch, fit_one
 from rcp_core.models.methods import WARM_UP
 from rcp_core.models.settings import Settings
 
-# Weights in; the calibrated logits of some nodes out.
-Rescale = Callable[[Weights], Tensor]
-# Gives its first weights, and the function that rescales the logits of the nodes asked for.
-Calibrator = Callable[
-    [GraphTensors, BatchMember, np.ndarray], tuple[dict[str, np.ndarray], Rescale]
-]
+Rescale = Callable[[Weights], Tensor]  # maps weights to the calibrated logits of some nodes
+Setup = tuple[dict[str, np.ndarray], Rescale]  # the first weights, and the function that uses them
+Calibrator = Callable[[GraphTensors, BatchMember, np.ndarray], Setup]  # the array holds the nodes
 
 PUBLISHED = Schedule(epochs=2000, patience=100, learning_rate=0.01)  # CaGCN's and GATS's
 
 
-def temperature(
-    tensors: GraphTensors, member: BatchMember, nodes: np.ndarray
-) -> tuple[dict[str, np.ndarray], Rescale]:
-    """z / T (Guo et al., 2017)."""
+def temperature(tensors: GraphTensors, member: BatchMember, nodes: np.ndarray) -> Setup:
+    """Set up temperature scaling, z / T (Guo et al., 2017)."""
     logits = tensors.tensor(member.start[nodes])
     return {"log_t": np.zeros(1)}, lambda weights: logits / weights["log_t"].exp()
 
 
-def vector(
-    tensors: GraphTensors, member: BatchMember, nodes: np.ndarray
-) -> tuple[dict[str, np.ndarray], Rescale]:
-    """w ∘ z + b (Guo et al., 2017)."""
+def vector(tensors: GraphTensors, member: BatchMember, nodes: np.ndarray) -> Setup:
+    """Set up vector scaling, w ∘ z + b (Guo et al., 2017)."""
     logits = tensors.tensor(member.start[nodes])
     first = {"w": np.ones(tensors.classes), "b": np.zeros(tensors.classes)}
     return first, lambda weights: logits * weights["w"] + weights["b"]
@@ -51,7 +44,8 @@ def fit_calibrator(
     tensors: GraphTensors,
     member: BatchMember,
     progress: Progress,
-) -> tuple[Weights, History]:
+) -> FitResult:
+    """Fit a calibrator on the validation nodes, and choose its epoch on the train nodes."""
     fitting = len(member.split.validation)
     nodes = np.concatenate([member.split.validation, member.split.train])
     labels = tensors.tensor(member.labels[nodes])
@@ -61,18 +55,14 @@ def fit_calibrator(
         losses = cross_entropy(rescale(weights), labels, reduction="none")
         return {"loss": losses[:fitting].mean(), "validation": losses[fitting:].mean()}
 
-    return fit_one(
-        tensors.weights(first),
-        step,
-        replace(schedule, decayed=first.keys()),
-        lambda epoch, share: progress(f"calibrator, epoch {epoch}", share),
-    )
+    schedule = replace(schedule, decayed=first.keys())
+    return fit_one(tensors.weights(first), step, schedule, by_epoch(progress, "calibrator"))
 
 
 def learner_of(calibrator: Calibrator, schedule: Callable[[Settings], Schedule]) -> Learner:
-    def train(
-        tensors: GraphTensors, member: BatchMember, progress: Progress
-    ) -> tuple[Weights, History]:
+    """Make the learner that fits and applies a calibrator."""
+
+    def train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
         return fit_calibrator(calibrator, schedule(member.settings), tensors, member, progress)
 
     def predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:

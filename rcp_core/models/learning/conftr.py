@@ -13,7 +13,7 @@ from rcp_core.models.learning import base
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.layers import generator, log_loss
 from rcp_core.models.learning.learner import one_by_one
-from rcp_core.models.learning.loop import History, Schedule, Weights, fit_one, member_of
+from rcp_core.models.learning.loop import FitResult, Schedule, Weights, by_epoch, fit_one, member_of
 from rcp_core.models.learning.objective import CalibrationSampler, ConformalObjective
 from rcp_core.models.methods import METHODS
 
@@ -23,14 +23,13 @@ def train(
     member: BatchMember,
     progress: Progress,
     watch: Callable[[Weights], None] = lambda _: None,
-) -> tuple[Weights, History]:
-    """`watch` sees the weights at every epoch, from 0."""
+) -> FitResult:
+    """Train the start's weights further. `watch` is given the weights at every epoch, from 0."""
     settings, known = member.settings, member.split.known
     network = base.backbone(tensors, member, known)
     start = tensors.weights(member.start_weights)
-    objective = ConformalObjective(
-        tensors, [member], CalibrationSampler(tensors, [member], len(known))
-    )
+    sampler = CalibrationSampler(tensors, [member], len(known))
+    objective = ConformalObjective(tensors, [member], sampler)
     labels, validation_labels = (
         tensors.tensor(member.labels[None, nodes]) for nodes in (known, member.split.validation)
     )
@@ -48,12 +47,8 @@ def train(
 
     epochs, rate = settings.corrector_epochs, settings.corrector_learning_rate
     warm_up = METHODS[settings.method].warm_up(settings)
-    return fit_one(
-        start,
-        step,
-        Schedule(epochs, epochs, rate, settings.weight_decay, warm_up=warm_up),
-        lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
-    )
+    schedule = Schedule(epochs, epochs, rate, settings.weight_decay, warm_up=warm_up)
+    return fit_one(start, step, schedule, by_epoch(progress, "conformal training"))
 
 
 CONFTR = one_by_one(train, partial(base.predict_from, "known"))

@@ -16,8 +16,11 @@ NARROWEST = 16  # a narrower dense product takes as long
 MOST_PARTIAL_SUMS = 64
 
 
-def multiply_into(out: Tensor, tall: Tensor, weight: Tensor) -> None:
-    """On some processors, a narrow result is computed up to five times faster transposed."""
+def _multiply_into(out: Tensor, tall: Tensor, weight: Tensor) -> None:
+    """Write `tall @ weight` to `out`.
+
+    On some processors, a narrow result is computed up to five times faster transposed.
+    """
     if out.shape[1] < NARROWEST:
         out.copy_(torch.mm(weight.T, tall.T).T)
     else:
@@ -25,18 +28,20 @@ def multiply_into(out: Tensor, tall: Tensor, weight: Tensor) -> None:
 
 
 class Constant(ABC):
+    """A fixed matrix. `matrix @ dense` has a gradient for `dense` only."""
+
     shape: tuple[int, int]
 
     def __matmul__(self, dense: Tensor) -> Tensor:
-        product: Tensor = _Product.apply(self, dense)  # type: ignore[no-untyped-call]
-        return product
+        return _Product.apply(self, dense)  # type: ignore[no-untyped-call]
 
     @abstractmethod
     def multiply(self, dense: Tensor) -> Tensor:
-        """The product alone, outside autograd."""
+        """Return the matrix times `dense`, outside autograd."""
 
     @abstractmethod
-    def multiply_transposed(self, dense: Tensor) -> Tensor: ...
+    def multiply_transposed(self, dense: Tensor) -> Tensor:
+        """Return the matrix's transpose times `dense`, outside autograd."""
 
 
 class _Product(torch.autograd.Function):
@@ -51,21 +56,26 @@ class _Product(torch.autograd.Function):
 
 
 class DenseMatrix(Constant):
+    """A constant dense matrix, whose products are shared among threads by rows."""
+
     def __init__(self, values: Tensor):
         self.values, self.shape = values, (values.shape[0], values.shape[1])
         most = max(values.numel() // MOST_PARTIAL_SUMS, 2**20)
         self._pieces = row_pieces(*self.shape, values.device, most)
 
     def rows(self, positions: np.ndarray) -> "DenseMatrix":
+        """Return the matrix of these rows."""
         return DenseMatrix(self.values[torch.as_tensor(positions, device=self.values.device)])
 
     def multiply(self, dense: Tensor) -> Tensor:
+        """Return the matrix times `dense`."""
         dense, values = dense.detach(), self.values
         out = dense.new_empty(self.shape[0], dense.shape[1])
-        each(lambda rows: multiply_into(out[rows], values[rows], dense), self._pieces, out.device)
+        each(lambda rows: _multiply_into(out[rows], values[rows], dense), self._pieces, out.device)
         return out
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
+        """Return the transpose times `dense`."""
         dense, values = dense.detach(), self.values
         # With the narrow factor first, the product is up to twice as fast.
         sums = each(lambda rows: dense[rows].T @ values[rows], self._pieces, dense.device)
@@ -73,7 +83,7 @@ class DenseMatrix(Constant):
 
 
 def product(tall: Tensor, weight: Tensor) -> Tensor:
-    """`tall @ weight` with both gradients, shared among threads."""
+    """Return `tall @ weight`, with gradients for both and the work shared among threads."""
     return _TallProduct.apply(tall, weight)  # type: ignore[no-untyped-call]
 
 

@@ -15,7 +15,7 @@ from rcp_core.base.progress import Progress
 from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.learner import Output, one_by_one
-from rcp_core.models.learning.loop import History, Weights
+from rcp_core.models.learning.loop import FitResult, History, Weights
 
 HOPS = 50
 CORRECTIONS, SMOOTHINGS = (0, 0.5, 0.8, 0.95), (0, 0.2, 0.4, 0.6, 0.8, 0.9)
@@ -25,6 +25,8 @@ TRACE = 1e-4
 
 
 class Spreader:
+    """The two steps of Correct and Smooth, for one model's probabilities and known labels."""
+
     def __init__(self, tensors: GraphTensors, member: BatchMember):
         ends = tensors.tensor(np.stack(tensors.adjacency.nonzero()).astype(np.int64))
         _, strengths = gcn_norm(ends, num_nodes=tensors.nodes, add_self_loops=False)
@@ -36,27 +38,27 @@ class Spreader:
         self.start = tensors.tensor(member.start).softmax(dim=1)
 
     def correct(self, strength: float) -> Tensor:
+        """Return the probabilities plus the known nodes' errors, spread along the edges."""
         if not strength:
             return self.start
         module = CorrectAndSmooth(HOPS, strength, 0, 0)
         return module.correct(self.start, *self.given, self.strengths)
 
     def smooth(self, corrected: Tensor, strength: float) -> Tensor:
+        """Spread the known labels and `corrected` along the edges, and return probabilities."""
         module = CorrectAndSmooth(0, 0, HOPS if strength else 1, strength)
         mass = module.smooth(corrected, *self.given, self.strengths) + TRACE * self.start
         return mass / mass.sum(dim=1, keepdim=True)
 
 
 def _mean_size(probabilities: np.ndarray, labels: np.ndarray) -> float:
-    """Of THR sets, calibrated and measured on the same nodes."""
+    """Return the mean size of THR sets that are calibrated and measured on the same nodes."""
     true_scores = -probabilities[np.arange(len(labels)), labels]
     cuts = [conformal_threshold(true_scores, alpha) for alpha in ALPHAS.tolist()]
     return float(np.mean([(-probabilities <= cut).sum(axis=1).mean() for cut in cuts]))
 
 
-def _train(
-    tensors: GraphTensors, member: BatchMember, progress: Progress
-) -> tuple[Weights, History]:
+def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
     spreader, nodes = Spreader(tensors, member), member.split.validation
     corrected = {strength: spreader.correct(strength) for strength in CORRECTIONS}
     pairs, sizes = list(itertools.product(CORRECTIONS, SMOOTHINGS)), list[float]()

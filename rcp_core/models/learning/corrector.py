@@ -11,22 +11,19 @@ from torch import Tensor
 
 from rcp_core.base.progress import Progress
 from rcp_core.base.randomness import stream
+from rcp_core.models.learning import loop
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
-from rcp_core.models.learning.layers import (
-    dropout_mask,
-    generator,
-    glorot_layers,
-    layers_of,
-    log_loss,
-)
+from rcp_core.models.learning.layers import dropout, generator, glorot_layers, layers_of, log_loss
 from rcp_core.models.learning.learner import Learner, Output, Trained, to_host
-from rcp_core.models.learning.loop import Schedule, Step, Weights, as_batch, fit, member_of
+from rcp_core.models.learning.loop import Schedule, Step, Weights
 from rcp_core.models.learning.objective import CalibrationSampler, ConformalObjective, training_of
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import Settings
 
 
 class Correctors:
+    """The correcting networks of a batch, each over its own base model's output."""
+
     def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember]):
         self.tensors, self.members = tensors, members
         self.residual = members[0].settings.corrector == "residual"
@@ -34,19 +31,18 @@ class Correctors:
         self.inputs = self._inputs(self.base.exp())  # fixed, so they are propagated once
 
     def logits(self, weights: Weights, random: torch.Generator | None = None) -> Tensor:
-        """(members, classes, nodes). With `random`, each layer's input has dropout."""
+        """Return (members, classes, nodes) logits. With `random`, each layer has input dropout."""
         (first, *later), inputs = layers_of(weights), self.inputs
         if random is not None:
-            inputs = self._inputs(self.base.exp() * dropout_mask(self.base, random))
+            inputs = self._inputs(dropout(self.base.exp(), random))
         state = torch.cat([first.weight, first.bias.unsqueeze(1)], dim=1).mT.bmm(inputs)
         for weight, bias in later:
-            state = state.relu_()
-            if random is not None:
-                state = state * dropout_mask(state, random)
+            state = dropout(state.relu_(), random)
             state = self._propagate(weight.mT.bmm(state)) + bias.unsqueeze(2)
         return self.base + state if self.residual else state
 
     def step(self, sampler: CalibrationSampler) -> Step:
+        """Build the training step, which maps the weights to each member's losses."""
         tensors, members = self.tensors, self.members
         objective = ConformalObjective(tensors, members, sampler)
         sizes = [len(part) for part in _parts(members[0])]
@@ -73,7 +69,7 @@ class Correctors:
         return step
 
     def _inputs(self, probabilities: Tensor) -> Tensor:
-        """A row of ones carries the first bias."""
+        """Propagate the probabilities, and add a row of ones that carries the first bias."""
         ones = torch.ones_like(probabilities[:, :1])
         return torch.cat([self._propagate(probabilities), ones], dim=1)
 
@@ -87,6 +83,8 @@ def _parts(member: BatchMember) -> tuple[np.ndarray, ...]:
 
 
 def first_weights(tensors: GraphTensors, members: Sequence[BatchMember]) -> Weights:
+    """Draw each member's starting weights from its seed, and stack them."""
+
     def draw(settings: Settings) -> dict[str, np.ndarray]:
         hidden = [settings.corrector_width] * (settings.corrector_layers - 1)
         sizes = [tensors.classes, *hidden, tensors.classes]
@@ -103,7 +101,7 @@ def first_weights(tensors: GraphTensors, members: Sequence[BatchMember]) -> Weig
 def steps_of(
     tensors: GraphTensors, members: Sequence[BatchMember]
 ) -> Callable[[Sequence[int]], Step]:
-    """The step for the members at some positions."""
+    """Return a function that builds the training step for the members at some positions."""
     sampler = CalibrationSampler(tensors, members, len(members[0].split.correction))
     return lambda live: Correctors(tensors, [members[at] for at in live]).step(sampler)
 
@@ -111,31 +109,28 @@ def steps_of(
 def train_correctors(
     tensors: GraphTensors, members: Sequence[BatchMember], progress: Progress
 ) -> list[Trained]:
-    """Members may differ in τ, λ, κ, seed and base model."""
+    """Train one batch, whose members may differ in τ, λ, κ, seed and base model."""
     shared = members[0].settings
     first, training = first_weights(tensors, members), training_of(shared)
-    best, histories = fit(
-        first,
-        steps_of(tensors, members),
-        Schedule(
-            shared.corrector_epochs,
-            shared.patience if training.stops_early else shared.corrector_epochs,
-            shared.corrector_learning_rate,
-            training.weight_decay,
-            decayed=first.keys(),
-            warm_up=METHODS[shared.method].warm_up(shared),
-        ),
-        lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
+    schedule = Schedule(
+        shared.corrector_epochs,
+        shared.patience if training.stops_early else shared.corrector_epochs,
+        shared.corrector_learning_rate,
+        training.weight_decay,
+        decayed=first.keys(),
+        warm_up=METHODS[shared.method].warm_up(shared),
     )
+    report = loop.by_epoch(progress, "conformal training")
+    best, histories = loop.fit(first, steps_of(tensors, members), schedule, report)
     logits = Correctors(tensors, members).logits(best).mT.cpu().numpy()
     return [
-        Trained(Output(logits[index]), history, to_host(member_of(best, index)))
+        Trained(Output(logits[index]), history, to_host(loop.member_of(best, index)))
         for index, history in enumerate(histories)
     ]
 
 
 def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:
-    return Output(Correctors(tensors, [member]).logits(as_batch(weights))[0].T.cpu().numpy())
+    return Output(Correctors(tensors, [member]).logits(loop.as_batch(weights))[0].T.cpu().numpy())
 
 
 CORRECTOR = Learner(train_correctors, _predict)

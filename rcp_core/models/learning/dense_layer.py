@@ -10,7 +10,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
-from rcp_core.models.learning.layers import Layer, through_relu_
+from rcp_core.models.learning.layers import Layer
 from rcp_core.models.learning.parallel import each, row_pieces
 from rcp_core.models.learning.sparse import SparseMatrix
 
@@ -18,7 +18,10 @@ MOST_HIDDEN = 2**18  # entries of a piece's hidden layer
 
 
 class DenseLayer:
-    """It reuses its memory, so a call's gradient must be taken before the next call."""
+    """The hidden layer of a two-layer GCN, and the hop after it.
+
+    It reuses its memory, so a call's gradient must be taken before the next call.
+    """
 
     def __init__(
         self, features: Tensor, width: int, to_train: SparseMatrix, to_validation: SparseMatrix
@@ -48,9 +51,13 @@ class DenseLayer:
         return _ToTrain.apply(self, *layer), validation  # type: ignore[no-untyped-call]
 
     def backward(self, gradient: Tensor) -> tuple[Tensor, Tensor]:
+        """Return the gradients of the weight and the bias, given that of the train output."""
+
         def piece(index: int) -> tuple[Tensor, Tensor]:
             rows = self.pieces[index]
-            by_hidden = through_relu_(self.hops_back[index].multiply(gradient), self.hidden[rows])
+            by_hidden, hidden = self.hops_back[index].multiply(gradient), self.hidden[rows]
+            # Zero the gradient wherever the ReLU's output is 0, in place and in one pass.
+            torch.ops.aten.threshold_backward.grad_input(by_hidden, hidden, 0, grad_input=by_hidden)
             return by_hidden.T @ self.features[rows], by_hidden.sum(dim=0)
 
         partial_sums = zip(*each(piece, range(len(self.pieces)), gradient.device), strict=True)

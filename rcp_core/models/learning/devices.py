@@ -47,7 +47,7 @@ def choose_device(name: str) -> torch.device:
 
 
 def on_device(name: str, work: Callable[[torch.device], Iterable[T]]) -> Iterator[T]:
-    """What `work` yields on the chosen device.
+    """Yield what `work` yields on the chosen device.
 
     If the GPU fails part way and `name` is auto, `work` is called again with the CPU.
     """
@@ -69,7 +69,10 @@ def is_gpu_fault(error: Exception, device: torch.device) -> bool:
 
 
 def _working_gpu() -> torch.device:
-    """torch also calls a card available that it was not built for, or that has no memory left."""
+    """Return the GPU after a trial product on it.
+
+    torch also calls a card available that it was not built for, or that has no memory left.
+    """
     device = torch.device("cuda", torch.cuda.current_device())
     square = torch.ones(2, 2, device=device)
     (square @ square).cpu()

@@ -11,21 +11,19 @@ from rcp_core.base.progress import Progress
 from rcp_core.models.learning.calibrators import PUBLISHED, fit_calibrator, temperature
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.learner import Output, one_by_one
-from rcp_core.models.learning.loop import History, Weights
+from rcp_core.models.learning.loop import FitResult, History, Weights
 
 TINY = 1e-30
 
 
 def _parts(logits: np.ndarray, weights: Weights) -> np.ndarray:
-    """(nodes, classes, 3)."""
+    """Return the scaled, unscaled and uniform probabilities, as (nodes, classes, 3)."""
     wide, divisor = logits.astype(np.float64), weights["log_t"].exp().item()
     even = np.full_like(wide, 1 / wide.shape[1])
     return np.dstack([softmax(wide / divisor, axis=1), softmax(wide, axis=1), even])
 
 
-def _train(
-    tensors: GraphTensors, member: BatchMember, progress: Progress
-) -> tuple[Weights, History]:
+def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
     weights, _ = fit_calibrator(temperature, PUBLISHED, tensors, member, progress)
     nodes = member.split.validation
     true = _parts(member.start[nodes], weights)[np.arange(len(nodes)), member.labels[nodes]]

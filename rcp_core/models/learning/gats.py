@@ -16,7 +16,7 @@ from torch_geometric.utils import scatter, softmax
 
 from rcp_core.base.randomness import stream
 from rcp_core.data.matrices import with_self_loops
-from rcp_core.models.learning.calibrators import PUBLISHED, Rescale, learner_of
+from rcp_core.models.learning.calibrators import PUBLISHED, Setup, learner_of
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.layers import glorot_layers
 from rcp_core.models.learning.loop import Weights
@@ -27,9 +27,8 @@ LEAST_FACTOR = 1e-6  # weight decay can take g to 0, and attention divides by it
 NEGATIVE_SLOPE = 0.2
 
 
-def gats(
-    tensors: GraphTensors, member: BatchMember, nodes: np.ndarray
-) -> tuple[dict[str, np.ndarray], Rescale]:
+def gats(tensors: GraphTensors, member: BatchMember, nodes: np.ndarray) -> Setup:
+    """Set up GATS for the given nodes."""
     looped = with_self_loops(tensors.adjacency)[nodes]
     row, neighbour = (tensors.tensor(ends.astype(np.int64)) for ends in looped.nonzero())
     own, logits = tensors.tensor(nodes), tensors.tensor(member.start)
@@ -37,7 +36,7 @@ def gats(
     shifted = logits - logits.amin(dim=1, keepdim=True)
     profile = (shifted / shifted.amax(dim=1, keepdim=True).clamp(min=1e-12)).sort(dim=1).values
     confidence = logits.softmax(dim=1).amax(dim=1)
-    lead = confidence[own] - scatter(confidence[neighbour], row, dim_size=len(nodes), reduce="mean")
+    gap = confidence[own] - scatter(confidence[neighbour], row, dim_size=len(nodes), reduce="mean")
     is_train = np.isin(np.arange(tensors.nodes), member.split.train)
     beside_train = (tensors.adjacency @ is_train > 0) & ~is_train
     roles = tensors.tensor(np.column_stack([is_train, beside_train]).astype(np.float32))
@@ -50,7 +49,7 @@ def gats(
         closeness = agreement / (factor[own].index_select(0, row) * theirs)
         attention = softmax(leaky_relu(closeness, NEGATIVE_SLOPE), row, num_nodes=len(nodes))
         messages = (attention * theirs).unsqueeze(1) * (profile @ theta).index_select(0, neighbour)
-        heads = omega * lead.unsqueeze(1) + scatter(messages, row, dim_size=len(nodes))
+        heads = omega * gap.unsqueeze(1) + scatter(messages, row, dim_size=len(nodes))
         temperature = weights["t0"] + softplus(heads).mean(dim=1, keepdim=True)
         return logits[own] / temperature.clamp(min=LEAST_TEMPERATURE)
 

@@ -25,7 +25,7 @@ COLUMN_COST = 2  # a wider sparse product finds its entries no more often, so it
 
 
 def convolve(hop: SparseMatrix, state: Tensor, weight: Tensor) -> Tensor:
-    """Â H W, in the order that takes fewer operations."""
+    """Compute Â H W, in the order that takes fewer operations."""
     (targets, sources), (inputs, outputs) = hop.shape, weight.shape
     sparse, dense = COLUMN_COST * hop.source.nnz, inputs * max(outputs, NARROWEST)
     if sparse * inputs + targets * dense < sparse * outputs + sources * dense:
@@ -35,7 +35,10 @@ def convolve(hop: SparseMatrix, state: Tensor, weight: Tensor) -> Tensor:
 
 @dataclass(frozen=True, eq=False)
 class _Route:
-    """From the features to the last hidden layer. Rows of None are all the nodes."""
+    """The matrices that lead from the features to the nodes that the losses read.
+
+    Where `rows` holds None, that layer is computed for all nodes.
+    """
 
     features: Constant
     hops: list[SparseMatrix | None]  # into each hidden layer; None if the features have taken it
@@ -45,6 +48,8 @@ class _Route:
 
 
 class Gcn:
+    """The backbones `gcn` and `mlp`."""
+
     def __init__(
         self, tensors: GraphTensors, settings: Settings, train: np.ndarray, validation: np.ndarray
     ):
@@ -59,7 +64,7 @@ class Gcn:
 
     @torch.no_grad()
     def logits(self, weights: Weights) -> Tensor:
-        """(nodes, classes), without dropout."""
+        """Return (nodes, classes) logits, without dropout."""
         first, *later = layers = layers_of(weights)
         state = self.step @ (self.tensors.features(self.row_norm) @ first.weight)
         for earlier, layer in zip(layers, later, strict=False):
@@ -99,7 +104,10 @@ class Gcn:
         return convolve(last, state, layers[-1].weight) + layers[-1].bias
 
     def _noise(self, number: int, layer: Layer, random: torch.Generator) -> Tensor:
-        """Drawn for every node, so that a node's draw does not depend on which are computed."""
+        """Draw a hidden layer's dropout noise.
+
+        It is drawn for every node, so that a node's draw does not depend on which are computed.
+        """
         noise = dropout_noise(self.tensors.nodes, len(layer.bias), random, layer.bias.device)
         rows = self._route.rows[number]
         return noise if rows is None else noise.index_select(0, rows)
@@ -129,7 +137,7 @@ class Gcn:
         return _Route(features, hops, rows, *ends)
 
     def _read_by(self, nodes: np.ndarray | None) -> np.ndarray | None:
-        """The nodes one step away."""
+        """Return the nodes one step away from these. None stands for all nodes."""
         if nodes is None:
             return None
         chosen = np.zeros(self.tensors.nodes, np.float32)

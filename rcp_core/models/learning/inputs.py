@@ -35,14 +35,19 @@ class GraphTensors:
 
     @cached_property
     def propagation(self) -> SparseMatrix:
+        """The GCN's Â: the adjacency matrix with self-loops, normalised symmetrically."""
         return SparseMatrix(gcn_propagation(self.adjacency), self.device, symmetric=True)
 
     @cached_property
     def identity(self) -> SparseMatrix:
+        """The identity matrix, which replaces `propagation` in a network that ignores edges."""
         return SparseMatrix(sparse.eye_array(self.nodes, format="csr"), self.device, symmetric=True)
 
     def features(self, norm: str) -> Features:
-        """Dense or sparse, whichever takes fewer operations. Dense ones are too large to keep."""
+        """Return the scaled features, dense or sparse, whichever takes fewer operations.
+
+        Dense ones are too large to keep, so each call makes them again.
+        """
         raw = self.raw_features
         if self._sparse_pays(raw.nnz):
             return self.sparse_features(norm)
@@ -52,7 +57,7 @@ class GraphTensors:
         return DenseMatrix(torch.as_tensor(dense, device=self.device))
 
     def patterns(self, norm: str) -> Patterns | None:
-        """The same features, where they are too full to be sparse and this form pays."""
+        """Return the features as `Patterns` if they are binary and that is faster, else None."""
         raw = self.raw_features
         if self._sparse_pays(raw.nnz) or not (raw.data == 1).all():
             return None
@@ -66,20 +71,23 @@ class GraphTensors:
         return bool(SPARSE_COST * entries < self.nodes * self.raw_features.shape[1])
 
     def sparse_features(self, norm: str) -> SparseMatrix:
+        """Return the scaled features as a sparse matrix, which is kept for later calls."""
         if norm not in self._features:
             self._features[norm] = SparseMatrix(scale_rows(self.raw_features, norm), self.device)
         return self._features[norm]
 
     def tensor(self, array: np.ndarray) -> Tensor:
+        """Copy an array to the device."""
         return torch.tensor(array, device=self.device)
 
     def weights(self, arrays: Mapping[str, np.ndarray]) -> dict[str, Tensor]:
+        """Copy named arrays to the device, as float32."""
         return {name: self.tensor(np.asarray(one, np.float32)) for name, one in arrays.items()}
 
     def stack(
         self, members: Sequence["BatchMember"], part: Callable[["BatchMember"], np.ndarray]
     ) -> Tensor:
-        """One array from each member, as a (members, ...) tensor."""
+        """Stack one array from each member into a (members, ...) tensor."""
         return self.tensor(np.stack([part(member) for member in members]))
 
 

@@ -13,6 +13,7 @@ from rcp_core.models.learning.parallel import each, row_pieces
 
 
 def generator(seed: int, purpose: str, device: torch.device) -> torch.Generator:
+    """Return a torch generator on the device, seeded for this seed and purpose."""
     source = torch.Generator(device if device.type == "cuda" else "cpu")
     return source.manual_seed(int(stream(seed, purpose).integers(2**63)))
 
@@ -28,6 +29,8 @@ def glorot_layers(sizes: Sequence[int], random: np.random.Generator) -> dict[str
 
 
 class Layer(NamedTuple):
+    """One linear layer's (inputs, outputs) weight and its bias."""
+
     weight: Tensor
     bias: Tensor
 
@@ -42,11 +45,12 @@ def layers_of(weights: Mapping[str, Tensor]) -> list[Layer]:
 
 
 def prefixed(part: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
-    """The weights of one part of a model, as the whole names them."""
+    """Put the name of one part of a model before the names of its weights."""
     return {f"{part}.{name}": weight for name, weight in weights.items()}
 
 
 def within(part: str, weights: Mapping[str, Tensor]) -> dict[str, Tensor]:
+    """Pick out one part's weights, without the prefix. It undoes `prefixed`."""
     own = (name for name in weights if name.startswith(f"{part}."))
     return {name.removeprefix(f"{part}."): weights[name] for name in own}
 
@@ -62,9 +66,14 @@ def dropout_noise(rows: int, width: int, random: torch.Generator, device: torch.
 
 
 def dropout_mask(like: Tensor, random: torch.Generator) -> Tensor:
-    """0 or 2 with equal chance, for dropout at one half."""
+    """Return a tensor of 0s and 2s with equal chance, for dropout at a rate of one half."""
     noise = dropout_noise(1, like.numel(), random, like.device)
     return noise.bitwise_and_(2).view(like.shape).to(like.dtype)
+
+
+def dropout(state: Tensor, random: torch.Generator | None) -> Tensor:
+    """Apply dropout at a rate of one half, or none if `random` is None."""
+    return state if random is None else state * dropout_mask(state, random)
 
 
 def activate(state: Tensor, bias: Tensor, noise: Tensor | None) -> tuple[Tensor, Tensor]:
@@ -79,12 +88,6 @@ def activate(state: Tensor, bias: Tensor, noise: Tensor | None) -> tuple[Tensor,
         each(lambda rows: clean[rows].add_(values).relu_(), pieces, clean.device)
         return clean, clean
     return _Activation.apply(state, bias, noise), clean  # type: ignore[no-untyped-call]
-
-
-def through_relu_(gradient: Tensor, output: Tensor) -> Tensor:
-    """Zero the gradient wherever a ReLU's output is 0, in place and in one pass."""
-    torch.ops.aten.threshold_backward.grad_input(gradient, output, 0, grad_input=gradient)
-    return gradient
 
 
 class _Activation(torch.autograd.Function):
@@ -111,5 +114,8 @@ class _Activation(torch.autograd.Function):
 
 
 def log_loss(log_probabilities: Tensor, labels: Tensor) -> Tensor:
-    """(members, classes, nodes) and (members, nodes) -> (members,) mean cross-entropy."""
+    """Return each member's mean cross-entropy.
+
+    The log-probabilities are (members, classes, nodes), and the labels are (members, nodes).
+    """
     return -log_probabilities.gather(1, labels[:, None]).mean(dim=(1, 2))

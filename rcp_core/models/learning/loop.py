@@ -14,11 +14,13 @@ import torch
 from torch import Tensor
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.progress import Progress
 from rcp_core.tasks.rounding import padded
 
 Weights = dict[str, Tensor]
-# Weights in; (members,) measures out. "loss" is minimised and "validation" picks the epoch.
+# Maps weights to named (members,) measures. "loss" is minimised and "validation" picks the epoch.
 Step = Callable[[Weights], dict[str, Tensor]]
+EpochProgress = Callable[[int, float], None]  # takes the epoch and the finished share
 
 # The host reads from the device only this often, to report progress and drop finished members.
 EPOCHS_BETWEEN_READS = 10
@@ -27,6 +29,8 @@ SECONDS_BETWEEN_REPORTS = 0.25  # a report is also where a job gives way, or is 
 
 @dataclass(frozen=True)
 class Schedule:
+    """How long Adam runs, and with which learning rate and weight decay."""
+
     epochs: int
     patience: int
     learning_rate: float
@@ -37,13 +41,18 @@ class Schedule:
 
 @dataclass(frozen=True, eq=False)
 class History:
+    """One model's measures at every epoch, and the epoch whose weights were kept."""
+
     measures: dict[str, np.ndarray]  # entry e is measured after e updates
     chosen_epoch: int
 
     @classmethod
     def of_choices(cls, chosen: dict[str, float]) -> "History":
-        """For a method without epochs: one row, with the values that it chose."""
+        """Return the history of a method without epochs: one row, of the values that it chose."""
         return cls({name: np.array([value], np.float32) for name, value in chosen.items()}, 0)
+
+
+FitResult = tuple[Weights, History]  # the weights are those of the chosen epoch
 
 
 class OptimizerState:
@@ -67,12 +76,13 @@ class OptimizerState:
         self._make_views()
 
     def unpack(self, table: Tensor) -> Weights:
-        """Views of a table, in the weights' shapes."""
+        """Split a table into views that have the weights' names and shapes."""
         ends = list(accumulate(shape.numel() for shape in self.shapes.values()))
         parts = zip(self.shapes.items(), table.tensor_split(ends, dim=1)[:-1], strict=True)
         return {name: part.view(len(table), *shape) for (name, shape), part in parts}
 
     def advance(self, step: Step, epoch: int) -> dict[str, Tensor]:
+        """Run one epoch, and return its measures from before the update."""
         measures = step(self.weights)
         gradients = torch.autograd.grad(measures["loss"].sum(), list(self.weights.values()))
         with torch.no_grad():
@@ -82,6 +92,7 @@ class OptimizerState:
         return {name: values.detach() for name, values in measures.items()}
 
     def keep(self, members: Tensor) -> None:
+        """Drop all members but those at these positions."""
         self.table, self.best = self.table[members], self.best[members]
         self.means, self.squares = self.means[members], self.squares[members]
         self.lowest, self.chosen = self.lowest[members], self.chosen[members]
@@ -92,8 +103,8 @@ class OptimizerState:
             name: weight.detach().requires_grad_()
             for name, weight in self.unpack(self.table).items()
         }
-        self.slopes = torch.zeros_like(self.table)
-        self.slope_parts = self.unpack(self.slopes)
+        self.gradients = torch.zeros_like(self.table)
+        self.gradient_views = self.unpack(self.gradients)
 
     def _remember_best(self, validation: Tensor, epoch: int) -> None:
         # A member out of patience stays finished, however long its batch goes on.
@@ -103,15 +114,15 @@ class OptimizerState:
         torch.where(improved.unsqueeze(1), self.table, self.best, out=self.best)
 
     def _update(self, gradients: Sequence[Tensor]) -> None:
-        for (name, slope), gradient in zip(self.slope_parts.items(), gradients, strict=True):
+        for (name, view), gradient in zip(self.gradient_views.items(), gradients, strict=True):
             if self.schedule.decay and name in self.schedule.decayed:
-                torch.add(gradient, self.weights[name], alpha=self.schedule.decay, out=slope)
+                torch.add(gradient, self.weights[name], alpha=self.schedule.decay, out=view)
             else:
-                slope.copy_(gradient)
-        # The operation itself: on a small model, torch.optim's way to it takes longer than it does.
+                view.copy_(gradient)
+        # Called directly: on a small model, torch.optim's overhead costs more than the update.
         torch._fused_adam_(
             [self.table],
-            [self.slopes],
+            [self.gradients],
             [self.means],
             [self.squares],
             [],
@@ -130,9 +141,9 @@ def fit(
     weights: Weights,
     step_for: Callable[[Sequence[int]], Step],
     schedule: Schedule,
-    progress: Callable[[int, float], None],
+    progress: EpochProgress,
 ) -> tuple[Weights, list[History]]:
-    """Each member's weights at its best epoch, and its history.
+    """Train a batch, and return each member's weights at its best epoch and its history.
 
     `step_for` gives the step for the members at some positions; it is asked again whenever some
     finish. `progress` gets the epoch and an estimate of the finished share.
@@ -172,26 +183,29 @@ def fit(
     return optimizer.unpack(best), [histories[member] for member in sorted(histories)]
 
 
-def fit_one(
-    weights: Weights,
-    step: Callable[[Weights], dict[str, Tensor]],
-    schedule: Schedule,
-    progress: Callable[[int, float], None],
-) -> tuple[Weights, History]:
+def fit_one(weights: Weights, step: Step, schedule: Schedule, progress: EpochProgress) -> FitResult:
     """`fit` for a single model, whose weights and measures have no axis of members."""
     best, (history,) = fit(as_batch(weights), lambda _: batch_of_one(step), schedule, progress)
     return member_of(best, 0), history
 
 
+def by_epoch(progress: Progress, activity: str) -> EpochProgress:
+    """Return a callback for `fit` that reports the activity with its epoch."""
+    return lambda epoch, share: progress(f"{activity}, epoch {epoch}", share)
+
+
 def as_batch(weights: Weights) -> Weights:
+    """Give one model's tensors a leading axis of members, of length 1."""
     return {name: weight.unsqueeze(0) for name, weight in weights.items()}
 
 
 def member_of(weights: Weights, index: int) -> Weights:
+    """Take one member's tensors out of a batch."""
     return {name: weight[index] for name, weight in weights.items()}
 
 
-def batch_of_one(step: Callable[[Weights], dict[str, Tensor]]) -> Step:
+def batch_of_one(step: Step) -> Step:
+    """Turn a single model's step into the step of a batch with one member."""
     return lambda weights: as_batch(step({name: one.squeeze(0) for name, one in weights.items()}))
 
 

@@ -18,13 +18,17 @@ MOST_PAIRS = 2**24
 
 
 def training_of(settings: Settings) -> ConformalTraining:
+    """Return how the method's size loss is set up. The method must have one."""
     training = METHODS[settings.method].conformal
     assert training, f"{settings.method} has no size loss"
     return training
 
 
 class CalibrationSampler:
-    """A fresh random halving at each step. It follows the seed alone, whatever the batch holds."""
+    """Splits the nodes into random halves at each step, to calibrate and to measure.
+
+    A member's draws depend on its seed alone, whatever else the batch holds.
+    """
 
     def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember], count: int):
         self.count, self.device = count, tensors.device
@@ -34,16 +38,16 @@ class CalibrationSampler:
         self.generators = {seed: generator(seed, "halves", self.device) for seed in seeds}
 
     def draw(self, seeds: Sequence[int]) -> Tensor:
-        """(members, nodes) positions; the first half calibrates and the second is measured."""
+        """Return (members, nodes) positions; the first half calibrates, the second is measured."""
         self.drawn += 1
-        specs = {
+        orders = {
             seed: torch.randperm(self.count, generator=self.generators[seed], device=self.device)
             for seed in set(seeds)
         }
-        return torch.stack([specs[seed][: self.most] for seed in seeds])
+        return torch.stack([orders[seed][: self.most] for seed in seeds])
 
 
-class Aim:
+class _GoalLoss:
     """The size loss of members that have a goal: it counts some classes in some nodes' sets."""
 
     def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember]):
@@ -54,7 +58,7 @@ class Aim:
             self.others = tensors.tensor(np.array([[[goal.other]] for goal in goals]))
 
     def penalty(self, soft_sets: Tensor, labels: Tensor, kappa: Tensor) -> Tensor:
-        """(members,) a mean over the nodes of the goal's class."""
+        """Return each member's mean penalty over the nodes of its goal's class."""
         if self.others is None:
             counted = (soft_sets.sum(dim=1) - kappa).relu()
         else:
@@ -64,6 +68,8 @@ class Aim:
 
 
 class ConformalObjective:
+    """The training and validation losses of a batch, each member with its own τ, λ and κ."""
+
     def __init__(
         self, tensors: GraphTensors, members: Sequence[BatchMember], sampler: CalibrationSampler
     ):
@@ -89,12 +95,12 @@ class ConformalObjective:
             window=training.window,
         )
         self.measured = replace(self.size, score=training.measured_by or self.size.score)
-        self.aim = Aim(tensors, members) if members[0].goal else None
+        self.goal_loss = _GoalLoss(tensors, members) if members[0].goal else None
 
     def measures(
         self, cross_entropy: Tensor, probabilities: Tensor, labels: Tensor
     ) -> dict[str, Tensor]:
-        """The loss, given its cross-entropy term and the nodes that the size loss may use."""
+        """Return the loss and the set sizes, given the cross-entropy and the size loss's nodes."""
         classes = probabilities.shape[1]
         order = self.sampler.draw(self.seeds)
         half = order.shape[1] // 2
@@ -112,7 +118,7 @@ class ConformalObjective:
 
     @torch.inference_mode()
     def validation(self, log_probabilities: Tensor, labels: Tensor) -> Tensor:
-        """The same loss, or the sets' size, on the validation nodes, with no draw to blur it."""
+        """Return the loss, or the sets' size, on the validation nodes, with no random halving."""
         step = -(-labels.shape[1] // self.sampler.most)
         sample = log_probabilities[..., ::step].exp()
         if self.by_size:
@@ -121,6 +127,6 @@ class ConformalObjective:
         return log_loss(log_probabilities, labels) + self._penalty(soft_sets, labels[:, ::step])
 
     def _penalty(self, soft_sets: Tensor, labels: Tensor) -> Tensor:
-        if self.aim:
-            return self.weight * self.aim.penalty(soft_sets, labels, self.size.kappa)
+        if self.goal_loss:
+            return self.weight * self.goal_loss.penalty(soft_sets, labels, self.size.kappa)
         return self.weight * self.size.penalty(soft_sets.sum(dim=1), self.divisor)

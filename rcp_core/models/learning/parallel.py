@@ -31,7 +31,10 @@ def _helpers(count: int) -> ThreadPoolExecutor:
 
 
 def each(job: Callable[[T], R], pieces: Sequence[T], device: torch.device) -> list[R]:
-    """`job` must not use autograd's modes or a shared random generator. It may call `each`."""
+    """Return `job(piece)` for every piece, in order. On a CPU, threads share the pieces.
+
+    `job` must not use autograd's modes or a shared random generator. It may call `each`.
+    """
     threads = cores.threads() if len(pieces) > 1 and device.type == "cpu" else 1
     if threads == 1:
         return [job(piece) for piece in pieces]
@@ -52,11 +55,12 @@ def each(job: Callable[[T], R], pieces: Sequence[T], device: torch.device) -> li
 
 
 def piece_count(entries: int, device: torch.device, most: int = MOST_PIECE) -> int:
-    """An even number, or 1. A GPU takes its work whole."""
+    """Return how many pieces to cut work into: an even number, or 1. A GPU takes it whole."""
     count = max(min(entries // LEAST_PIECE, FEW_PIECES), entries // most)
     return max(count // 2 * 2, 1) if device.type == "cpu" else 1
 
 
 def row_pieces(rows: int, width: int, device: torch.device, most: int = MOST_PIECE) -> list[slice]:
+    """Cut the rows of a (rows, width) matrix into slices for `each`."""
     step = max(-(-rows // piece_count(rows * width, device, most)), 1)
     return [slice(start, start + step) for start in range(0, max(rows, 1), step)]

@@ -6,7 +6,6 @@ adds one sum for every eight columns (the method of the Four Russians; Arlazarov
 
 from collections.abc import Callable
 from functools import reduce
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -22,41 +21,40 @@ BITS, PATTERNS = 8, 256
 BANDS = 4  # of patterns: the thread that sums a band's weights then has them in its own cache
 
 
-class Band(NamedTuple):
-    shown: SparseMatrix  # (nodes, patterns)
-    columns: SparseMatrix  # (patterns, features)
-
-    def multiply(self, dense: Tensor) -> Tensor:
-        return self.shown.multiply(self.columns.multiply(dense))
-
-    def multiply_transposed(self, dense: Tensor) -> Tensor:
-        return self.columns.multiply_transposed(self.shown.multiply_transposed(dense))
-
-
 class Patterns(Constant):
+    """A constant matrix held as the product of two sparse ones, which `factors` finds.
+
+    `shown` is (nodes, patterns), and `columns` is (patterns, features).
+    """
+
     def __init__(self, shown: sparse.csr_array, columns: sparse.csr_array, device: torch.device):
         self.shown, self.columns, self.device = shown, columns, device
         self.shape = shown.shape[0], columns.shape[1]
         self._bands = [
-            Band(SparseMatrix(shown[:, band], device), SparseMatrix(columns[band], device))
+            (SparseMatrix(shown[:, band], device), SparseMatrix(columns[band], device))
             for band in np.array_split(np.arange(shown.shape[1]), min(BANDS, shown.shape[1]))
         ]
 
     def rows(self, positions: np.ndarray) -> "Patterns":
+        """Return the matrix of these rows."""
         return Patterns(self.shown[positions], self.columns, self.device)
 
     def multiply(self, dense: Tensor) -> Tensor:
-        return self._summed(lambda band: band.multiply(dense))
+        """Return the matrix times `dense`."""
+        return self._sum_over_bands(lambda shown, columns: shown.multiply(columns.multiply(dense)))
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
-        return self._summed(lambda band: band.multiply_transposed(dense))
+        """Return the transpose times `dense`."""
+        return self._sum_over_bands(
+            lambda shown, columns: columns.multiply_transposed(shown.multiply_transposed(dense))
+        )
 
-    def _summed(self, job: Callable[[Band], Tensor]) -> Tensor:
-        return reduce(Tensor.add_, each(job, self._bands, self.device))
+    def _sum_over_bands(self, job: Callable[[SparseMatrix, SparseMatrix], Tensor]) -> Tensor:
+        return reduce(Tensor.add_, each(lambda band: job(*band), self._bands, self.device))
 
 
 def factors(binary: sparse.csr_array) -> tuple[sparse.csr_array, sparse.csr_array]:
-    """Which patterns each row shows, and which columns each pattern holds."""
+    """Factor a binary matrix into the patterns that each row shows and each pattern's columns."""
     # Rare columns go together, so that most nodes show none of their eight.
     order = np.bincount(binary.indices, minlength=binary.shape[1]).argsort(kind="stable")
     packed = sparse.vstack(

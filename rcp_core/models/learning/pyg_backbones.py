@@ -15,7 +15,7 @@ from torch_geometric.nn import APPNP, GATConv, SAGEConv, SGConv
 
 from rcp_core.base.randomness import stream
 from rcp_core.models.learning.inputs import GraphTensors
-from rcp_core.models.learning.layers import dropout_mask, generator, glorot_layers
+from rcp_core.models.learning.layers import dropout, generator, glorot_layers
 from rcp_core.models.learning.loop import Weights
 from rcp_core.models.settings import Settings
 
@@ -51,14 +51,14 @@ class _Layers(nn.Module):
         inputs = tuple(mapped.chunk(2, dim=1)) if self.backbone == "sage" else mapped
         state: Tensor = bias + (mapped if is_appnp else self.first(inputs, edges))
         for layer in self.later:
-            state = state.relu()
-            if random is not None:
-                state = state * dropout_mask(state, random)
+            state = dropout(state.relu(), random)
             state = layer(state) if is_appnp else layer(state, edges)
         return self.spread(state, edges) if is_appnp else state
 
 
 class PygBackbone:
+    """The backbones `gat`, `sage`, `sgc` and `appnp`."""
+
     def __init__(
         self, tensors: GraphTensors, settings: Settings, train: np.ndarray, validation: np.ndarray
     ):
@@ -76,11 +76,13 @@ class PygBackbone:
         self.first_weights |= {name: one.detach() for name, one in self.layers.named_parameters()}
 
     def logits(self, weights: Weights) -> Tensor:
+        """Return (nodes, classes) logits, without dropout."""
         return self._apply(self.features @ weights["layer1.weight"], weights, None)
 
     def train_and_validation(
         self, weights: Weights, random: torch.Generator
     ) -> tuple[Tensor, Tensor]:
+        """Return the train nodes' logits with dropout, and the validation nodes' without."""
         mapped = self.features @ weights["layer1.weight"]
         with torch.no_grad():
             validation = self._apply(mapped, weights, None)[self.validation]
@@ -89,5 +91,4 @@ class PygBackbone:
     def _apply(self, mapped: Tensor, weights: Weights, random: torch.Generator | None) -> Tensor:
         named = {name: weights[name] for name, _ in self.layers.named_parameters()}
         inputs = (mapped, weights["layer1.bias"], self.edges, random)
-        logits: Tensor = torch.func.functional_call(self.layers, named, inputs)
-        return logits
+        return torch.func.functional_call(self.layers, named, inputs)

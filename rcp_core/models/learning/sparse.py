@@ -26,6 +26,8 @@ Arrays = tuple[np.ndarray, np.ndarray, np.ndarray]  # values, columns and offset
 
 
 class SparseMatrix(Constant):
+    """A constant sparse matrix on a device, cut into pieces of rows that threads share."""
+
     def __init__(self, matrix: sparse.csr_array, device: torch.device, *, symmetric: bool = False):
         self.source = matrix
         self.device = device
@@ -44,24 +46,28 @@ class SparseMatrix(Constant):
         return SparseMatrix(self.source.T.tocsr(), self.device)
 
     def transposed(self) -> "SparseMatrix":
+        """Return the transpose, which is built only once."""
         return self if self._symmetric else self._transpose
 
     def rows(self, positions: np.ndarray) -> "SparseMatrix":
+        """Return the matrix of these rows."""
         return SparseMatrix(self.source[positions], self.device)
 
     def columns(self, positions: np.ndarray) -> "SparseMatrix":
+        """Return the matrix of these columns."""
         return SparseMatrix(self.source[:, positions], self.device)
 
-    def sampler(self, random: np.random.Generator) -> list["SparseMatrix"]:
-        """Two disjoint random halves of the entries, each doubled, as dropout would."""
+    def halves(self, random: np.random.Generator) -> list["SparseMatrix"]:
+        """Split the entries into two random halves, and double each, as dropout would."""
         chosen = random.random(self.source.nnz) < 0.5
-        sampler = [self.source.copy(), self.source.copy()]
-        for half, kept in zip(sampler, (chosen, ~chosen), strict=True):
+        halves = [self.source.copy(), self.source.copy()]
+        for half, kept in zip(halves, (chosen, ~chosen), strict=True):
             half.data *= 2 * kept
             half.eliminate_zeros()
-        return [SparseMatrix(half, self.device) for half in sampler]
+        return [SparseMatrix(half, self.device) for half in halves]
 
     def multiply(self, dense: Tensor) -> Tensor:
+        """Return the matrix times `dense`."""
         dense = dense.detach().contiguous()
         if len(self._pieces) == 1:
             return self._pieces[0].times(dense)
@@ -70,10 +76,11 @@ class SparseMatrix(Constant):
         return out
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
+        """Return the transpose times `dense`."""
         return self.transposed().multiply(dense)
 
     def blend(self, dense: Tensor, other: Tensor, share: float, out: Tensor) -> None:
-        """out = (1 − share) · (self @ dense) + share · other."""
+        """Write (1 − share) · (self @ dense) + share · other to `out`."""
         each(
             lambda one: torch.lerp(one.times(dense), other[one.rows], share, out=out[one.rows]),
             self._pieces,
@@ -88,6 +95,7 @@ class PageRank(Constant):
         self.step, self.teleport, self.hops, self.shape = step, teleport, hops, step.shape
 
     def multiply(self, dense: Tensor) -> Tensor:
+        """Spread `dense` over the graph."""
         spread = dense = dense.detach().contiguous()
         buffers = torch.empty_like(dense), torch.empty_like(dense)
         for hop in range(self.hops):
@@ -96,6 +104,7 @@ class PageRank(Constant):
         return spread
 
     def multiply_transposed(self, dense: Tensor) -> Tensor:
+        """Spread `dense` along the reversed edges."""
         return PageRank(self.step.transposed(), self.teleport, self.hops).multiply(dense)
 
 

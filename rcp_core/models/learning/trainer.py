@@ -20,6 +20,7 @@ FLOATS_PER_ACTIVATION = 4  # itself, its gradient, and temporaries
 
 
 def learner_of(method: str) -> Learner:
+    """Import and return the learner of the method with this name."""
     return pkgutil.resolve_name(f"rcp_core.models.learning.{METHODS[method].learner}")
 
 
@@ -40,12 +41,13 @@ def apply_weights(
 
 
 def _is_out_of_memory(error: Exception) -> bool:
-    """On a CPU, torch has no class of error for it."""
+    """Whether memory ran out. On a CPU, torch has no class of error for that."""
     on_cpu = "DefaultCPUAllocator" in str(error) or "bad_alloc" in str(error)
     return on_cpu or isinstance(error, torch.OutOfMemoryError | MemoryError)
 
 
 def batch_size(tensors: GraphTensors, member: BatchMember) -> int:
+    """Estimate how many members like this one can be trained at once on the device."""
     settings = member.settings
     if not METHODS[settings.method].batched:
         return 1

@@ -20,7 +20,7 @@ def train_watched(
     epochs: Sequence[int],
     progress: Progress,
 ) -> tuple[Trained, list[np.ndarray]]:
-    """What `conftr` fits, and its logits on `wider` at these epochs and then at the one it kept.
+    """Train by `conftr`. Also return its logits on `wider` at these epochs and at the best one.
 
     `wider` has the same nodes first, and others after them.
     """

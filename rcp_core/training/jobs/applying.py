@@ -25,15 +25,17 @@ from rcp_core.training.memory_estimate import check_memory_to_predict
 
 @dataclass(frozen=True, eq=False)
 class Applying:
+    """A saved predictor and a graph to apply it to, with the files that the worker needs."""
+
     predictor: Predictor
     prepared: Prepared
 
     def probabilities(self) -> np.ndarray | None:
-        """For `prepared.ordered`, once the worker has stored them."""
+        """Return the probabilities for `prepared.ordered`, or None until the worker stores them."""
         return (load_arrays(self._path("probabilities")) or {}).get("probabilities")
 
     def share(self) -> dict[str, str]:
-        """Put the graph and the model where the worker finds them: the arguments of `apply`."""
+        """Put the graph and the model where the worker finds them; return `apply`'s arguments."""
         graph, model = self.prepared.ordered, self._path("model")
         check_memory_to_predict(graph, self.predictor.model)
         loans.note(model)
@@ -52,7 +54,10 @@ class Applying:
 
     @cached_property
     def _nameless(self) -> bytes:
-        """A shared graph numbers its nodes and classes, so that no name reaches the disk."""
+        """The predictor's file, with its nodes and classes numbered as in a shared graph.
+
+        That way no name reaches the disk.
+        """
         graph, fitted = self.prepared.ordered, self.predictor.model.nodes
         rows = fitted.rows_in(graph)
         gone = graph.num_nodes + np.arange(len(rows))

@@ -14,7 +14,7 @@ _lock = threading.Lock()
 
 @contextlib.contextmanager
 def made_by(lender: Hashable) -> Iterator[None]:
-    """The copies that are shared with the worker inside this block are this lender's."""
+    """Record the copies that are shared with the worker inside this block as this lender's."""
     token = _lender.set(lender)
     try:
         yield
@@ -23,14 +23,17 @@ def made_by(lender: Hashable) -> Iterator[None]:
 
 
 def note(path: Path) -> None:
-    """Call this before looking whether the copy exists, so that no other lender removes it."""
+    """Record that the current lender needs the copy at this path.
+
+    Call this before looking whether the copy exists, so that no other lender removes it.
+    """
     if (lender := _lender.get()) is not None:
         with _lock:
             _lent[lender].add(path)
 
 
 def end(lender: Hashable, *, remove: bool) -> None:
-    """It needs its copies no longer. With `remove`, those that nobody else needs are deleted."""
+    """Release a lender's copies. With `remove`, those that nobody else needs are deleted."""
     with _lock:
         own = _lent.pop(lender, set())
         if remove:

@@ -36,6 +36,8 @@ class Priority(IntEnum):
 
 @dataclass(eq=False)
 class Job:
+    """One piece of work in the queue, and how far it has come."""
+
     spec: JobSpec
     priority: Priority
     state: Literal["waiting", "running", "done", "failed"] = "waiting"
@@ -47,14 +49,16 @@ class Job:
     ahead: int = 0  # how many jobs come before it in its line
     asked_at: float = field(default_factory=time.monotonic)
     queued_at: float = field(default_factory=time.monotonic)
-    turns: int = 0  # how many it has used up
+    turns: int = 0  # how many turns it has used up
     spent: float = 0.0  # seconds of this turn
 
     @property
     def over(self) -> bool:
+        """Whether the job is done or has failed."""
         return self.state in ("done", "failed")
 
     def keep_alive(self) -> None:
+        """Note that somebody still waits for this job, so that it is not dropped."""
         self.asked_at = time.monotonic()
 
 
@@ -82,8 +86,8 @@ class _Worker:
     ready: bool = False  # whether it has loaded torch
     job: Job | None = None
     called_off_at: float = math.inf
-    ended: bool = False  # by the queue, so that its job is not to blame
-    most_bytes: float = math.inf  # that it may hold during this job
+    ended: bool = False  # whether the queue killed it, so that its job is not to blame
+    most_bytes: float = math.inf  # the memory that it may hold during this job
 
     def begin(self, spec: JobSpec) -> None:
         room = MOST_BYTES - IDLE_BYTES if spec.watched else math.inf
@@ -101,7 +105,10 @@ class _Worker:
 
 
 class JobQueue:
-    """Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held."""
+    """Runs the visitors' jobs on the worker processes.
+
+    Each ticket, such as one visitor's sidebar, holds one job. A job lives while it is held.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -118,14 +125,14 @@ class JobQueue:
         threading.Thread(target=self._keep_time, daemon=True).start()
 
     def worker_pid(self, job: Job) -> int | None:
-        """Of the process that is on this job."""
+        """Return the id of the process that is working on this job, if any is."""
         with self._lock:
             return next((one.process.pid for one in self._workers if one.job is job), None)
 
     def submit(
         self, ticket: Hashable, spec: JobSpec, priority: Priority = Priority.INTERACTIVE
     ) -> Job:
-        """The ticket's job for this order. It supersedes the ticket's earlier one."""
+        """Return the job for this spec, queued if it is new. It replaces the ticket's last job."""
         with self._lock:
             own = self._held.get(ticket)
             # A failure stays until it is withdrawn, so that it is shown and not tried for ever.
@@ -143,11 +150,13 @@ class JobQueue:
             return job
 
     def withdraw(self, ticket: Hashable) -> None:
+        """Give up the ticket's job. It is cancelled unless another ticket holds it."""
         with self._lock:
             self._held.pop(ticket, None)
             self._reconsider()
 
     def close(self) -> None:
+        """Kill the workers, and wait until they have ended."""
         with self._lock:
             self._closed.set()
             for worker in self._workers:
@@ -162,7 +171,7 @@ class JobQueue:
         return list(dict.fromkeys(job for job in self._held.values() if not job.over))
 
     def _keep_time(self) -> None:
-        """Turns end by the clock, as a worker may be silent for long."""
+        """Check memory and turns at every tick, since a worker may be silent for long."""
         while not self._closed.wait(TICK_SECONDS):
             with self._lock:
                 for worker in self._workers:
@@ -190,7 +199,7 @@ class JobQueue:
 
     def _call_off(self, worker: _Worker, now: float) -> None:
         assert worker.job
-        if not worker.ready:  # it has not been sent its order
+        if not worker.ready:  # it has not been sent its job
             worker.job.state, worker.job = "waiting", None
         elif worker.called_off_at > now:
             worker.called_off_at = now
@@ -200,7 +209,10 @@ class JobQueue:
             worker.process.kill()
 
     def _assign(self, job: Job) -> None:
-        """To an idle worker. One that is giving way is waited for: a new one takes longer."""
+        """Give a job to an idle worker.
+
+        A worker that is giving way is waited for, since starting a new one takes longer.
+        """
         idle = [one for one in self._workers if not one.job and not one.ended]
         leaving = any(one.called_off_at < math.inf for one in self._workers)
         if not idle and (leaving or len(self._workers) == WORKERS):
@@ -235,7 +247,8 @@ class JobQueue:
         with self._lock:
             self._workers.remove(worker)
             if job := worker.job:
-                job.crashes += not worker.ended
+                if not worker.ended:
+                    job.crashes += 1
                 job.error, job.state = cause, "waiting" if job.crashes < ATTEMPTS else "failed"
             if worker.ended and not self._closed.is_set():
                 self._start_worker()

@@ -14,14 +14,13 @@ from rcp_core.training.jobs import loans
 
 
 def share_graph(graph: Graph) -> Path:
-    """Put what training reads of a graph where the worker process can find it. No name goes."""
+    """Write what training reads of a graph to a file for the worker, leaving out all names."""
     path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
     loans.note(path)
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
-        arrays |= {
-            name: one for name in OPTIONAL_ARRAYS if (one := getattr(graph, name)) is not None
-        }
+        optional = {name: getattr(graph, name) for name in OPTIONAL_ARRAYS}
+        arrays |= {name: one for name, one in optional.items() if one is not None}
         facts = {"labels": graph.labels, "classes": graph.num_classes, "as_base": graph.as_base}
         save_arrays(path, arrays | facts)
     mark_used(path)

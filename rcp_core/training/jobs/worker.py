@@ -1,6 +1,6 @@
-"""A process behind the app: `python -m rcp_core.execution.worker`.
+"""A process behind the app: `python -m rcp_core.training.jobs.worker`.
 
-It keeps torch loaded and out of the web server. It reads one JSON order a line, writes results to
+It keeps torch loaded and out of the web server. It reads one JSON job per line, writes results to
 the cache, and answers with JSON lines. When its input closes it exits, so it is never orphaned.
 """
 
@@ -18,16 +18,19 @@ from rcp_core.base.errors import RcpError
 
 
 class Interrupted(Exception):
-    """The current order was called off."""
+    """Raised inside a job when the server has cancelled it."""
 
 
 class Worker:
+    """Runs the server's jobs one at a time, and reports on them."""
+
     def __init__(self, requests: TextIO, answers: TextIO):
         self._requests, self._answers = requests, answers
         self._specs: queue.SimpleQueue[dict[str, Any]] = queue.SimpleQueue()
         self._interrupt = threading.Event()
 
     def listen(self) -> None:
+        """Read jobs and cancellations from the server, and exit when it closes the pipe."""
         for line in self._requests:
             if spec := json.loads(line):
                 self._interrupt.clear()
@@ -37,6 +40,7 @@ class Worker:
         os._exit(0)
 
     def serve(self) -> None:
+        """Run each job that arrives, and answer with its progress and how it ended."""
         self._answer()  # the first answer says that it is ready
         while True:
             spec = self._specs.get()
@@ -51,9 +55,8 @@ class Worker:
                 self._answer(state="failed", error=str(error))
             except Exception as error:  # a bug must fail its own job only
                 traceback.print_exc()
-                self._answer(
-                    state="failed", error=f"{spec['title']} failed unexpectedly: {error!r}"
-                )
+                message = f"{spec['title']} failed unexpectedly: {error!r}"
+                self._answer(state="failed", error=message)
 
     def _report(self, activity: str, share: float) -> None:
         if self._interrupt.is_set():
@@ -65,6 +68,7 @@ class Worker:
 
 
 def main() -> None:
+    """Set up the process, load torch, and serve jobs until the server goes away."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C stops the server, and that stops us
     if hasattr(os, "nice"):
         os.nice(5)  # answering sliders comes first

@@ -32,6 +32,7 @@ MOST_CELLS, FEWEST_PLAUSIBLE = 2_000_000, 8
 
 
 def plausible_classes(tensors: GraphTensors) -> int:
+    """Return how many classes of each node get features on a graph of this size."""
     return min(max(MOST_CELLS // tensors.nodes, FEWEST_PLAUSIBLE), tensors.classes)
 
 
@@ -44,6 +45,8 @@ class Cells(NamedTuple):
 
 
 class Evidence:
+    """The stacker's features, made from the fold ensemble's outputs and the known labels."""
+
     def __init__(self, tensors: GraphTensors, member: BatchMember, mix: Tensor | None = None):
         self.tensors, (self.known, self.places) = tensors, member.shuffled_known
         self.labels = member.labels[self.known]
@@ -63,6 +66,7 @@ class Evidence:
             self.shared += [shares, (shares + 0.02).log(), (amount + 1e-3).log()]
 
     def of_fold(self, fold: int, plausible: int) -> Cells:
+        """Return every node's features as this fold sees them, for its `plausible` top classes."""
         outputs, tensors = self.outputs[:, fold], self.tensors
         probabilities = torch.tensordot(self.mix, outputs, dims=1).softmax(dim=1)
         labels = self._label_table((self.places % FOLDS != fold)[:, None])[:, 0]
@@ -79,7 +83,7 @@ class Evidence:
         return Cells(torch.stack(kept), classes.T, outputs.mT)
 
     def _best_mix(self) -> Tensor:
-        """(networks,) weights for their log-probabilities. The best network varies by graph."""
+        """Fit (networks,) weights for the log-probabilities. The best network varies by graph."""
         tensor = self.tensors.tensor
         held_out = self.outputs[:, tensor(self.places % FOLDS), tensor(self.known)]
         held_out, labels = held_out.mT.contiguous(), tensor(self.labels[None])
@@ -93,13 +97,16 @@ class Evidence:
         return fit({"mix": even}, lambda _: step, MIXING, lambda *_: None)[0]["mix"][0]
 
     def _label_table(self, in_group: np.ndarray) -> Tensor:
-        """(known, groups) bool -> (nodes, groups, classes), with a 1 for each known label."""
+        """Turn a (known, groups) mask into (nodes, groups, classes), with a 1 for each label."""
         table = np.zeros((self.tensors.nodes, in_group.shape[1], self.tensors.classes), "f4")
         table[self.known, :, self.labels] = in_group
         return self.tensors.tensor(table)
 
     def _spread_labels(self) -> Iterator[Tensor]:
-        """(4, nodes, classes), a few groups at a time: labels counted, at 1 and 2 hops, far."""
+        """Yield (4, nodes, classes) spreads of the known labels, a few groups at a time.
+
+        The four are the neighbours' counts, walks of one and of two hops, and PageRank.
+        """
         tensors = self.tensors
         far = PageRank(tensors.propagation, TELEPORT, HOPS)
         for groups in blocks_of(LABEL_GROUPS, tensors.nodes * tensors.classes):

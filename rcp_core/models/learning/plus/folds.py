@@ -18,20 +18,11 @@ from torch import Tensor
 from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import Progress, portion
 from rcp_core.base.randomness import stream
+from rcp_core.models.learning import layers
 from rcp_core.models.learning.constant import DenseMatrix, product
 from rcp_core.models.learning.inputs import BatchMember, Features, GraphTensors
-from rcp_core.models.learning.layers import (
-    activate,
-    dropout_mask,
-    dropout_noise,
-    generator,
-    glorot_layers,
-    layers_of,
-    prefixed,
-    within,
-)
 from rcp_core.models.learning.learner import Output, one_by_one
-from rcp_core.models.learning.loop import History, Schedule, Weights, fit_one
+from rcp_core.models.learning.loop import FitResult, History, Schedule, Weights, by_epoch, fit_one
 from rcp_core.models.learning.plus.knn_features import compressed, fit_compression, similar_labels
 from rcp_core.models.learning.sparse import PageRank
 
@@ -46,6 +37,8 @@ MOST_CELLS = 10_000_000  # nodes × classes; each cell gets 19 numbers of eviden
 
 @dataclass(frozen=True)
 class Shape:
+    """The name, width and training schedule of one of the three networks."""
+
     name: str
     width: int
     schedule: Schedule
@@ -64,9 +57,11 @@ class FoldNetwork:
 
     def __init__(self, tensors: GraphTensors, member: BatchMember, shape: Shape, inputs: Features):
         self.tensors, self.member, self.shape, self.inputs = tensors, member, shape, inputs
-        self.random = generator(member.settings.seed, f"{shape.name} dropout", tensors.device)
+        purpose = f"{shape.name} dropout"
+        self.random = layers.generator(member.settings.seed, purpose, tensors.device)
 
-    def train(self, progress: Progress) -> tuple[Weights, History]:
+    def train(self, progress: Progress) -> FitResult:
+        """Train all the folds at once. They stop at one shared epoch."""
         known, places = self.member.shuffled_known
         count = 1 if self.shape.spreads else min(max(len(known) // LEAST_BATCH, 1), MOST_BATCHES)
         batches = zip(np.array_split(known, count), np.array_split(places, count), strict=True)
@@ -82,15 +77,11 @@ class FoldNetwork:
                     validation = validation_losses(weights).mean()
             return {"loss": next(known_losses)(weights), "validation": validation}
 
-        return fit_one(
-            self._first_weights(),
-            step,
-            self.shape.schedule,
-            lambda epoch, share: progress(f"{self.shape.name} folds, epoch {epoch}", share),
-        )
+        report = by_epoch(progress, f"{self.shape.name} folds")
+        return fit_one(self._first_weights(), step, self.shape.schedule, report)
 
     def log_probabilities(self, weights: Weights) -> Tensor:
-        """(folds, nodes, classes)."""
+        """Return (folds, nodes, classes) log-probabilities, without dropout."""
         wide = self._forward(self.inputs, weights, noisy=False)
         return wide.view(len(wide), FOLDS, -1).transpose(0, 1).log_softmax(dim=2)
 
@@ -102,12 +93,15 @@ class FoldNetwork:
         return lambda weights: (losses(weights) * shares).sum()
 
     def _losses(self, nodes: np.ndarray, *, noisy: bool) -> Callable[[Weights], Tensor]:
-        """(folds, nodes) log losses. Only a network that spreads needs other nodes' rows."""
+        """Return a function from weights to (folds, nodes) log losses.
+
+        Only a network that spreads needs other nodes' rows.
+        """
         positions, inputs = self.tensors.tensor(nodes), self.inputs
         labels = self.tensors.tensor(self.member.labels[nodes]).expand(FOLDS, 1, -1)
         if not self.shape.spreads:
             inputs = inputs.rows(nodes)
-        versions = self._thinned(inputs) if noisy else itertools.repeat(inputs)
+        versions = self._with_dropout(inputs) if noisy else itertools.repeat(inputs)
 
         def losses(weights: Weights) -> Tensor:
             wide = self._forward(next(versions), weights, noisy=noisy)
@@ -117,23 +111,20 @@ class FoldNetwork:
 
         return losses
 
-    def _thinned(self, inputs: Features) -> Iterator[Features]:
+    def _with_dropout(self, inputs: Features) -> Iterator[Features]:
         if isinstance(inputs, DenseMatrix):
-            masks = (dropout_mask(inputs.values, self.random) for _ in itertools.count())
+            masks = (layers.dropout_mask(inputs.values, self.random) for _ in itertools.count())
             return (DenseMatrix(mask.mul_(inputs.values)) for mask in masks)
         # A few fixed halves of a sparse matrix serve as well as fresh ones, at far less cost.
         random = stream(self.member.settings.seed, f"{self.shape.name} input dropout")
-        return itertools.cycle([half for _ in range(HALVINGS) for half in inputs.sampler(random)])
+        return itertools.cycle([half for _ in range(HALVINGS) for half in inputs.halves(random)])
 
     def _forward(self, inputs: Features, weights: Weights, *, noisy: bool) -> Tensor:
-        (first, first_bias), (second, second_bias) = layers_of(weights)
-        hidden = inputs @ first
-        noise = (
-            dropout_noise(len(hidden), len(first_bias), self.random, hidden.device)
-            if noisy
-            else None
-        )
-        hidden, _ = activate(hidden, first_bias, noise)
+        (first, first_bias), (second, second_bias) = layers.layers_of(weights)
+        hidden, noise = inputs @ first, None
+        if noisy:
+            noise = layers.dropout_noise(len(hidden), len(first_bias), self.random, hidden.device)
+        hidden, _ = layers.activate(hidden, first_bias, noise)
         # One product with blocks of zeros is faster than a narrow one for each fold.
         wide = product(hidden, torch.block_diag(*second))  # type: ignore[no-untyped-call]
         if self.shape.spreads:
@@ -143,7 +134,7 @@ class FoldNetwork:
     def _first_weights(self) -> Weights:
         random = stream(self.member.settings.seed, f"{self.shape.name} weights")
         sizes = [self.inputs.shape[1], self.shape.width, self.tensors.classes]
-        drawn = [glorot_layers(sizes, random) for _ in range(FOLDS)]
+        drawn = [layers.glorot_layers(sizes, random) for _ in range(FOLDS)]
         # The folds' first layers stand side by side, so that one product serves them all.
         join: dict[str, Any] = {"layer1": np.hstack, "layer2": np.stack}
         return self.tensors.weights(
@@ -170,33 +161,30 @@ def _check_size(tensors: GraphTensors) -> None:
         )
 
 
-def _train(
-    tensors: GraphTensors, member: BatchMember, progress: Progress
-) -> tuple[Weights, History]:
+def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
     _check_size(tensors)
     progress("compressing the features", 0)
     features = tensors.features(member.settings.row_norm)
     compression = fit_compression(tensors, features)
     networks = _networks(tensors, member, *compressed(tensors, features, compression))
-    weights, histories = prefixed("compression", compression), []
+    weights, histories = layers.prefixed("compression", compression), []
     for index, network in enumerate(networks):
         best, history = network.train(portion(progress, index / 3, (index + 1) / 3))
-        weights |= prefixed(network.shape.name, best)
+        weights |= layers.prefixed(network.shape.name, best)
         histories.append(history)
     progress("finding similar nodes", 1)
-    measures = histories[0].measures  # the APPNP's, with the folds' summed loss as their mean
-    return weights, History(
-        measures | {"loss": measures["loss"] / FOLDS}, histories[0].chosen_epoch
-    )
+    measures = histories[0].measures  # the run shows the APPNP's history
+    mean_loss = measures["loss"] / FOLDS
+    return weights, History(measures | {"loss": mean_loss}, histories[0].chosen_epoch)
 
 
 def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:
     """The evidence is each network's log-probabilities by fold, then similar nodes' votes."""
     _check_size(tensors)
     features = tensors.features(member.settings.row_norm)
-    own, around = compressed(tensors, features, within("compression", weights))
+    own, around = compressed(tensors, features, layers.within("compression", weights))
     outputs = [
-        network.log_probabilities(within(network.shape.name, weights))
+        network.log_probabilities(layers.within(network.shape.name, weights))
         for network in _networks(tensors, member, own, around)
     ]
     votes = [similar_labels(tensors, member, space) for space in (own, own + 2 * around)]

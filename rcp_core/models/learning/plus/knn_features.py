@@ -21,17 +21,14 @@ GROUP = 16
 
 
 def fit_compression(tensors: GraphTensors, features: Constant) -> Weights:
-    """The features' leading components, centred, and scaled to a mean length of 1."""
+    """Fit a projection on the features' leading components, centred and of mean length 1."""
     rows, columns = features.shape
     shape = columns, min(DIMENSIONS, rows, columns)
     basis = tensors.tensor(stream(0, "compression").standard_normal(shape, dtype=np.float32))
     for _ in range(POWER_STEPS):
         basis = torch.linalg.qr(features.multiply_transposed(features @ basis)).Q
-    weights = {
-        "basis": basis,
-        "centre": (features @ basis).mean(dim=0),
-        "lengths": basis.new_ones(2),
-    }
+    centre = (features @ basis).mean(dim=0)
+    weights = {"basis": basis, "centre": centre, "lengths": basis.new_ones(2)}
     lengths = [rows.norm(dim=1).mean() for rows in compressed(tensors, features, weights)]
     return weights | {"lengths": torch.stack(lengths).clamp(min=1e-6)}
 
@@ -46,7 +43,7 @@ def compressed(
 
 
 def largest(values: Tensor, count: int) -> tuple[Tensor, Tensor]:
-    """Each row's `topk`, in half the time: it lies in the groups whose maxima are the largest."""
+    """Return each row's `topk` in half the time, by searching only the groups with top maxima."""
     groups = values.shape[1] // GROUP
     columns = torch.arange(values.shape[1], device=values.device)
     maxima = values[:, : groups * GROUP].view(len(values), GROUP, groups).amax(dim=1)

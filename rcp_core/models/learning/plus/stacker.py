@@ -14,10 +14,11 @@ from torch import Tensor
 
 from rcp_core.base.progress import Progress
 from rcp_core.base.randomness import stream
+from rcp_core.models.learning import loop
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.layers import glorot_layers, layers_of, log_loss
 from rcp_core.models.learning.learner import Learner, Output, Trained, to_host
-from rcp_core.models.learning.loop import Schedule, Step, Weights, as_batch, fit, member_of
+from rcp_core.models.learning.loop import Schedule, Step, Weights
 from rcp_core.models.learning.objective import CalibrationSampler, ConformalObjective
 from rcp_core.models.learning.plus.evidence import Cells, Evidence, plausible_classes
 from rcp_core.models.learning.plus.folds import FOLDS
@@ -30,6 +31,8 @@ DECAYED = ("layer1.weight", "layer1.bias", "output")
 
 
 class Stacker:
+    """The stackers of members that share a seed, and therefore their evidence."""
+
     def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember]):
         self.tensors, self.members = tensors, members
         evidence, plausible = Evidence(tensors, members[0]), plausible_classes(tensors)
@@ -45,21 +48,20 @@ class Stacker:
             self.constants["evidence.plausible"] = evidence.mix.new_full((1,), plausible)
 
     def train(self, progress: Progress) -> list[Trained]:
+        """Train the members as one batch."""
         count = len(self.known_labels)
         sampler = CalibrationSampler(self.tensors, self.members, count)
-        best, histories = fit(
+        best, histories = loop.fit(
             self._first_weights(),
             lambda live: self._step([self.members[index] for index in live], sampler),
             Schedule(EPOCHS, PATIENCE, LEARNING_RATE, PRIOR / count, DECAYED, WARM_UP),
-            lambda epoch, share: progress(f"conformal training, epoch {epoch}", share),
+            loop.by_epoch(progress, "conformal training"),
         )
-        logits = _over_folds(self.by_fold, self.constants, best)
-        return [
-            Trained(
-                Output(logits[index]), history, to_host(member_of(best, index) | self.constants)
-            )
-            for index, history in enumerate(histories)
-        ]
+        logits, results = _over_folds(self.by_fold, self.constants, best), []
+        for index, history in enumerate(histories):
+            weights = to_host(loop.member_of(best, index) | self.constants)
+            results.append(Trained(Output(logits[index]), history, weights))
+        return results
 
     def _as_held_out(self, nodes: np.ndarray) -> tuple[Cells, Tensor]:
         """The node at place i as fold i mod 5 sees it, and the nodes' labels."""
@@ -92,7 +94,7 @@ class Stacker:
         return step
 
     def _first_weights(self) -> Weights:
-        """It starts as the best mix of the three networks."""
+        """Return weights with which the stacker starts as the best mix of the three networks."""
         random = stream(self.members[0].settings.seed, "judge")  # the name fixes the draws
         first = self.tensors.weights(glorot_layers([len(self.known.features), WIDTH], random))
         mix = self.constants["evidence.mix"]
@@ -140,7 +142,7 @@ def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Ou
     evidence = Evidence(tensors, member, weights["evidence.mix"])
     plausible = int(weights.get("evidence.plausible", tensors.classes))
     by_fold = (evidence.of_fold(fold, plausible) for fold in range(FOLDS))
-    return Output(_over_folds(by_fold, weights, as_batch(weights))[0])
+    return Output(_over_folds(by_fold, weights, loop.as_batch(weights))[0])
 
 
 STACKER = Learner(_train, _predict)
