@@ -10,6 +10,7 @@ from ui.shell.server import starting
 
 
 def main() -> None:
+    """Draw the menu and the sidebar, and run the page that is open."""
     st.set_page_config("RCP Explorer", str(ASSETS / "icon.svg"), layout="wide")
     st.logo(str(ASSETS / "logo.svg"), icon_image=str(ASSETS / "icon.svg"), size="large")
     st.html(ASSETS / "app.css")

@@ -8,7 +8,7 @@ from rcp_core import conformal_threshold, evaluate, load_graph
 from rcp_core.data.datasets import plane
 from rcp_core.training.runs import stream_runs
 from rcp_core.training.store import load_run
-from ui.pages.playground.charts import regions
+from ui.charts.plane import regions
 from ui.traces.recording import stream_traces
 from ui.traces.trace import KEPT, config, opening_of
 

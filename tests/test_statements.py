@@ -27,6 +27,7 @@ from rcp_core.predict.caveats import warnings_of
 from rcp_core.predict.prediction import Prediction
 from tests.samples import flags, model_table, save
 from ui.pages.overview import wording as sentences
+from ui.pages.scores.wording import how_it_cuts
 
 TINY = ("--dataset", "synthetic", "--size", "100")
 RULES = [
@@ -177,7 +178,7 @@ def test_the_small_print_is_true_under_every_rule(count, runs):
     for rule in RULES:
         text, cuts = (
             sentences.small_print(rule, resplits, runs),
-            sentences.how_it_cuts(rule, 0.2, resplits),
+            how_it_cuts(rule, 0.2, resplits),
         )
         promised = rule.score != "uncalibrated"
         assert ("The promise" in text) == ("20 calibration" in text) == promised

@@ -2,7 +2,7 @@
 
 
 def told_apart(first: float, second: float, style: str = "f") -> tuple[str, str]:
-    """With as many digits as it takes to show that they differ."""
+    """Format two numbers with as many digits as it takes to show that they differ."""
     fewest = 1 if style == "%" else 3
     pairs = [(f"{first:.{n}{style}}", f"{second:.{n}{style}}") for n in range(fewest, 9)]
     return next((pair for pair in pairs if pair[0] != pair[1]), pairs[0])

@@ -1,4 +1,4 @@
-"""Names and messages that came from a user, made safe to place in Markdown or a chart."""
+"""Small pieces of text: users' names made safe for Markdown or a chart, percentages and counts."""
 
 import html
 import re
@@ -11,7 +11,7 @@ def literal(text: str) -> str:
 
 
 def chart_text(text: str) -> str:
-    """Plotly reads HTML in ticks, legends and hover text, and LaTeX between dollar signs."""
+    """Escape text for Plotly, which reads HTML in its labels, and LaTeX between dollar signs."""
     return html.escape(text, quote=False).replace("$", "&#36;").replace("%{", "&#37;{")
 
 
@@ -21,4 +21,5 @@ def percent(share: float) -> str:
 
 
 def count(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "1 node" or "1,200 classes"."""
     return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")

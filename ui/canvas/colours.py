@@ -25,10 +25,13 @@ CHANGE_LOOKS = (
 
 @dataclass(frozen=True, eq=False)
 class Colouring:
+    """A colour and shape for each node, with what each of them means."""
+
     codes: np.ndarray  # (nodes,) positions in entries; later entries are drawn on top
     entries: Sequence[Entry]
 
     def legend(self, lit: np.ndarray) -> list[dict[str, object]]:
+        """Return each entry with the number of `lit` nodes that have it."""
         counts = np.bincount(self.codes[lit], minlength=len(self.entries)).tolist()
         return [
             {"label": label, "colour": colour, "shape": shape, "count": count}
@@ -37,7 +40,7 @@ class Colouring:
 
 
 def colouring(by: str, nodes: NodeSets, hidden: np.ndarray) -> Colouring:
-    """No colour tells of the true class of the `hidden`, which is (nodes,) bool."""
+    """Colour the nodes, without giving away the true class of the `hidden`: (nodes,) bool."""
     full = _colouring(by, nodes)
     if by not in BY_TRUTH or not hidden.any():
         return full
@@ -49,9 +52,8 @@ def _colouring(by: str, nodes: NodeSets) -> Colouring:
     evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
         pairs = zip(SET_SIZES, palette.SET_SIZES, strict=True)
-        return Colouring(
-            nodes.size_groups, [(name.capitalize(), hue, "dot") for name, hue in pairs]
-        )
+        entries = [(name.capitalize(), hue, "dot") for name, hue in pairs]
+        return Colouring(nodes.size_groups, entries)
     if by == "covered":
         entries = [
             ("Not a test node", MUTED, "dot"),
@@ -63,9 +65,8 @@ def _colouring(by: str, nodes: NodeSets) -> Colouring:
         looks = zip(CHANGES, CHANGE_LOOKS, strict=True)
         return Colouring(nodes.changes, [(name.capitalize(), *look) for name, look in looks])
     if by == "part":
-        return Colouring(
-            evaluation.first_split.parts, _categories([part.capitalize() for part in PARTS])
-        )
+        names = [part.capitalize() for part in PARTS]
+        return Colouring(evaluation.first_split.parts, _categories(names))
     classes = graph.labels if by == "label" else evaluation.first_split.top
     unknown = ("Unlabelled", palette.GREY, "dot")
     return Colouring(classes + 1, [unknown, *_categories(graph.class_names)])

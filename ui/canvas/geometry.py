@@ -24,13 +24,14 @@ HIDDEN_LABEL = -2  # as in canvas.js
 
 @partial(remembered, key=by_content)
 def places(graph: Graph) -> np.ndarray:
+    """Return the nodes' stored positions, or raise LookupError if there is no layout yet."""
     if (found := stored_layout(graph.adjacency)) is None:
         raise LookupError  # unlike None, an exception is not remembered
     return found
 
 
 def inside(graph: Graph, box: Box | None) -> np.ndarray:
-    """(nodes,) bool; all of them where there is no box."""
+    """Return a (nodes,) mask of the nodes in the box, or of all nodes if there is none."""
     if not box:
         return np.ones(graph.num_nodes, dtype=bool)
     return np.asarray(((places(graph) >= box[:2]) & (places(graph) <= box[2:])).all(axis=1))
@@ -38,11 +39,12 @@ def inside(graph: Graph, box: Box | None) -> np.ndarray:
 
 @remembered
 def shape(graph: Graph) -> bytes:
+    """Return the `outline` of a graph whose layout is stored."""
     return outline(graph, places(graph))
 
 
 def outline(graph: Graph, positions: np.ndarray) -> bytes:
-    """A parcel of positions, edges and ids."""
+    """Return a payload of positions, edges and ids."""
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)
     drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
     arrays = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
@@ -51,12 +53,12 @@ def outline(graph: Graph, positions: np.ndarray) -> bytes:
 
 @remembered
 def members(evaluation: Evaluation, alphas: tuple[float, ...]) -> bytes:
-    """A parcel of every node's set at each of these rising α."""
+    """Return a payload of every node's set at each of these rising α."""
     return payload({"alphas": alphas, "stays": packed(steps_in_set(evaluation, alphas), "u1")})
 
 
 def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) -> dict[str, Any]:
-    """For `canvas.js`, but for the addresses of the two parcels, `geometry` and `members`."""
+    """Return what `canvas.js` needs, except the addresses of `geometry` and `members`."""
     graph = evaluation.graph
     return {
         "graph": graph.fingerprint,

@@ -23,7 +23,7 @@ BOX = ",".join([r"-?\d+(\.\d+)?"] * 4)
 
 
 def laid_out(graph: Graph) -> bool:
-    """If it is not, the worker is asked, and its progress is drawn."""
+    """Whether the graph has a layout. If not, ask the worker for one, and draw its progress."""
     try:
         geometry.places(graph)
     except LookupError:
@@ -33,6 +33,7 @@ def laid_out(graph: Graph) -> bool:
 
 
 def box() -> geometry.Box | None:
+    """Return the region that the control `box` holds, if it is valid."""
     text = controls.value("box")
     return tuple(map(float, text.split(","))) if re.fullmatch(BOX, text) else None
 
@@ -40,15 +41,15 @@ def box() -> geometry.Box | None:
 def place(
     show: Callable[..., None], nodes: NodeSets, hidden: np.ndarray, selected: int | None
 ) -> None:
-    """`show` is of a view with the slot "canvas"."""
+    """Place the canvas. `show` comes from a view that has the slot "canvas"."""
     evaluation, graph = nodes.after, nodes.after.graph
     alphas = tuple(sorted({*ALPHAS, nodes.alpha}))
-    parcels = {
+    payloads = {
         "geometry": offer(geometry.shape, graph),
         "members": offer(geometry.members, evaluation, alphas),
     }
     context = geometry.context(evaluation, hidden, selected) | {"box": box(), "measures": True}
-    show("canvas", context | parcels, _hear)
+    show("canvas", context | payloads, _hear)
 
 
 def place_sets(
@@ -59,7 +60,7 @@ def place_sets(
     hidden: np.ndarray,
     selected: int | None,
 ) -> None:
-    """With the parts and sets of another prediction than the evaluation's example, and no box."""
+    """Place the canvas with the parts and sets of this prediction, and no box."""
     own = {
         "geometry": offer(geometry.shape, evaluation.graph),
         "members": offer(_members_at, prediction, alpha),

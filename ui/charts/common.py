@@ -13,8 +13,13 @@ from rcp_core.evaluation.reports import palette
 from ui.text import chart_text
 
 Spec = dict[str, Any]
+Look = tuple[str, str]  # a name and a colour
 HEIGHT = 270
 LONGEST_NAME, PIXELS_A_LETTER = 24, 6.2
+SHARES: Spec = {"tickformat": ".0%", "hoverformat": ".1%"}  # for an axis of percentages
+SYMBOLS = ("circle", "diamond", "square", "x")
+LEFT_OUT = palette.faint(palette.GREY, 0.45)
+MARKS = {"smaller": " ↓", "larger": " ↑"}  # by the verdict of a paired comparison
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,7 @@ class Figure:
 
     @property
     def json(self) -> str:
-        """The whole of it, as Plotly takes it."""
+        """The whole figure, as Plotly takes it."""
         marks = json.loads(self.marks)
         data = [*map(json.loads, self.traces), *marks.pop("data", [])]
         return json.dumps({"data": data, "layout": json.loads(self.layout) | marks})
@@ -81,6 +86,7 @@ def margins(top: int = 60, left: int = 66, right: int = 10) -> Spec:
 
 
 def axis(title: str, **details: Any) -> Spec:
+    """Return an axis with this title. `details` are Plotly's properties."""
     label = {"text": title, "font": {"size": 13}, "standoff": 10}
     return {"title": label, "automargin": False, "zeroline": False, **details}
 
@@ -104,6 +110,7 @@ def name_axis(names: Sequence[str], suffixes: Sequence[str] = ()) -> tuple[Spec,
 def line(
     name: str, x: ArrayLike, y: ArrayLike, colour: str, dash: str = "solid", **more: Any
 ) -> Spec:
+    """Return a trace that draws a line."""
     style = {"color": colour, "width": 2, "dash": dash}
     return {"type": "scatter", "mode": "lines", "name": name, "x": x, "y": y, "line": style, **more}
 
@@ -115,6 +122,7 @@ def guide(name: str, x: ArrayLike, y: ArrayLike) -> Spec:
 
 
 def band(x: Sequence[float], low: Sequence[float], high: Sequence[float], colour: str) -> Spec:
+    """Return a trace that shades the area between `low` and `high`."""
     return {
         "type": "scatter",
         "mode": "none",
@@ -128,6 +136,7 @@ def band(x: Sequence[float], low: Sequence[float], high: Sequence[float], colour
 
 
 def dot(x: float, y: float, colour: str) -> Spec:
+    """Return a trace that marks one point."""
     return {
         "type": "scatter",
         "mode": "markers",
@@ -140,6 +149,7 @@ def dot(x: float, y: float, colour: str) -> Spec:
 
 
 def bars(name: str, x: ArrayLike, y: ArrayLike, colour: str | Sequence[str], **more: Any) -> Spec:
+    """Return a trace that draws bars."""
     return {"type": "bar", "name": name, "x": x, "y": y, "marker": {"color": colour}, **more}
 
 
@@ -150,7 +160,7 @@ def upright(x: float) -> Spec:
 
 
 def labelled_upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
-    """Entries for a layout."""
+    """Return the entries of a layout that draw a vertical mark with a label."""
     note = {
         "x": x,
         "y": 1,
@@ -164,5 +174,5 @@ def labelled_upright(x: float, label: str, *, leftwards: bool = False) -> Spec:
 
 
 def error_bars(summary: pd.DataFrame) -> Spec:
-    """From the columns `mean` and `high` of symmetric intervals."""
+    """Return symmetric error bars from the columns `mean` and `high`."""
     return {"array": (summary["high"] - summary["mean"]).fillna(0).tolist(), "thickness": 1.5}

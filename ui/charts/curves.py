@@ -6,25 +6,16 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from ui.charts.common import (
-    Figure,
-    Spec,
-    axis,
-    band,
-    bars,
-    dot,
-    figure,
-    guide,
-    labelled_upright,
-    line,
-    upright,
-)
+from ui.charts import common
+from ui.charts.common import SHARES, Figure, Spec, axis, bars, dot, figure, guide, line
 
 SIZE_TITLE = "Mean set size (classes)"
 
 
 @dataclass(frozen=True, eq=False)
 class Series:
+    """One result's curves over α, and how they are drawn."""
+
     name: str
     colour: str
     curve: pd.DataFrame  # a row for each α
@@ -37,6 +28,7 @@ class Series:
 def coverage_against_target(
     series: Sequence[Series], alpha: float, promised: bool = True
 ) -> Figure:
+    """Plot the coverage achieved against the coverage asked for."""
     traces = [guide("promise" if promised else "asked for", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, 1 - one.curve["alpha"], "coverage")
@@ -44,43 +36,46 @@ def coverage_against_target(
     return figure(
         "Is the promise kept?" if promised else "Coverage, with no promise",
         traces,
-        axis("Coverage asked for, 1 − α", tickformat=".0%", hoverformat=".1%"),
-        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        axis("Coverage asked for, 1 − α", **SHARES),
+        axis("Coverage on test nodes", **SHARES),
         hovermode="x unified",
-        marks={"data": dots, "shapes": [upright(1 - alpha)]},
+        marks={"data": dots, "shapes": [common.upright(1 - alpha)]},
     )
 
 
 def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = True) -> Figure:
+    """Plot the mean set size against α."""
     traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])] if promised else []
     for one in series:
         traces += _traces(one, one.curve["alpha"], "size")
     dots = [dot(alpha, one.now["size"], one.colour) for one in series]
+    now = common.labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)
     return figure(
         "What does it cost? (inefficiency)",
         traces,
         axis("Miss rate α"),
         size_axis(),
         hovermode="x unified",
-        marks={"data": dots, **labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)},
+        marks={"data": dots, **now},
     )
 
 
 def size_against_coverage(series: Sequence[Series]) -> Figure:
+    """Plot the mean set size against the coverage achieved."""
     traces = [guide("floor", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, one.curve["coverage"], "size")
     return figure(
         "Size for the coverage achieved: lower is better",
         traces,
-        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        axis("Coverage on test nodes", **SHARES),
         size_axis(),
         marks={"data": [dot(one.now["coverage"], one.now["size"], one.colour) for one in series]},
     )
 
 
 def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> Figure:
-    """`shares` maps a name and a colour to the share of nodes with each size of set."""
+    """Plot how often each set size occurs. `shares` is keyed by a name and a colour."""
     shown = max(3, *(int(np.flatnonzero(values)[-1]) + 1 for values in shares.values()))
     sizes = ["empty", *map(str, range(1, shown))]
     labels = {"texttemplate": "%{y:.1%}", "textposition": "outside", "cliponaxis": False}
@@ -102,7 +97,7 @@ def size_distribution(shares: Mapping[tuple[str, str], np.ndarray]) -> Figure:
 
 
 def size_axis() -> Spec:
-    """Sizes soar as α nears 0; a log scale keeps the usual range readable."""
+    """Return a log axis for set sizes, which soar as α nears 0."""
     ticks = [0.5, 0.7, 1, 1.5, 2, 3, 5, 7, 10, 20, 50, 100, 200]
     return axis(
         SIZE_TITLE,
@@ -116,14 +111,7 @@ def size_axis() -> Spec:
 def _traces(series: Series, x: pd.Series, metric: str) -> list[Spec]:
     curve, colour, across = series.curve, series.colour, x.tolist()
     low, high = (curve[f"{metric}_{end}"].tolist() for end in ("low", "high"))
-    return [
-        *([band(across, low, high, colour)] if series.banded else []),
-        line(
-            series.name,
-            across,
-            curve[metric].tolist(),
-            colour,
-            series.dash,
-            showlegend=series.banded or series.named,
-        ),
-    ]
+    in_legend = series.banded or series.named
+    y = curve[metric].tolist()
+    mean = line(series.name, across, y, colour, series.dash, showlegend=in_legend)
+    return [common.band(across, low, high, colour), mean] if series.banded else [mean]

@@ -22,7 +22,7 @@ from ui.text import literal
 
 
 def arrived(experiment: Experiment, rule: Rule, alpha: float) -> dict[Settings, pd.DataFrame]:
-    """For each run that is stored by now, its rows for this α and for every step of the slider."""
+    """Return the rows of each run that is stored by now, at this α and every slider step."""
     graph = experiment.graph
     check_score(graph, rule.score)
     if resources.needs_search(graph, rule.score):

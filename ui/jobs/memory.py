@@ -154,5 +154,5 @@ def remembered_once_found(function: F, key: Callable[..., tuple[Hashable, ...]])
 
 
 def by_content(graph: Graph, *others: Hashable) -> tuple[Hashable, ...]:
-    """A key that does not keep the graph alive, for results that hold no id or class name."""
+    """Return a key that keeps no graph alive, for results that hold no id or class name."""
     return graph.fingerprint, graph.name, *others

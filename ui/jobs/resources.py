@@ -34,6 +34,7 @@ from ui.jobs.memory import by_content, remembered, remembered_once_found
 
 @st.cache_resource(show_spinner=False, on_release=JobQueue.close)
 def job_queue() -> JobQueue:
+    """Return the one queue that all visitors share."""
     return JobQueue()
 
 
@@ -43,8 +44,9 @@ def ticket(purpose: str) -> tuple[str, str]:
 
 
 def origin(name: str, params: DatasetParams) -> Origin:
-    turned = {dial: getattr(params, dial) for dial in params_of(name)}
-    return Origin("load_graph", {"name": name, **turned})
+    """Return the call that loads this built-in dataset."""
+    used = {field: getattr(params, field) for field in params_of(name)}
+    return Origin("load_graph", {"name": name, **used})
 
 
 def download_for(dataset: str) -> JobSpec | None:
@@ -64,6 +66,7 @@ def needs_search(of: Graph, score: str) -> bool:
 
 
 def graph(of: Origin) -> Graph:
+    """Return the graph that this call loads, from memory if it is there."""
     return _graph(*of.arguments.items())
 
 
@@ -73,6 +76,7 @@ def _graph(*arguments: tuple[str, Any]) -> Graph:
 
 
 def run(of: Graph, settings: Settings) -> Run | None:
+    """Return the stored run for these settings, or None if it is not trained yet."""
     mark_used(result_path(of, settings))  # also when it comes from memory
     return _run(of, settings)
 
@@ -81,13 +85,14 @@ _run = remembered_once_found(load_run, by_content)
 
 
 def runs(of: Graph, wanted: Sequence[Settings]) -> tuple[Run, ...] | None:
-    """All of them, or None while any is still to be trained."""
+    """Return all of these runs, or None while any is still to be trained."""
     found = tuple(filter(None, (run(of, settings) for settings in wanted)))
     return found if len(found) == len(wanted) else None
 
 
 @remembered
 def evaluation(of: Graph, trained: tuple[Run, ...], rule: Rule) -> Evaluation:
+    """Return the evaluation of these runs under this rule, shared by all visitors."""
     return Evaluation(of, trained, rule)
 
 
@@ -103,21 +108,23 @@ early_graph = remembered(labelled_up_to)
 
 @remembered
 def repair_warnings(of: Drift, repair: str, alpha: float) -> list[str]:
+    """Return the warnings that come with one repair of a shift."""
     return of.report(repair, alpha).adjustment_warnings
 
 
 @remembered
 def grouped(of: Evaluation, by: str, column: str) -> groups.Grouped:
-    """By the user's `column`, unless `by` is one of the groupings."""
+    """Group the nodes by a built-in grouping or, if `by` is none, by the user's `column`."""
     return groups.Grouped(of, groups.GROUPINGS.get(by) or groups.by_column(column))
 
 
 @remembered
 def shortlisted(of: SelectiveEvaluation, max_error: float, alpha: float, pac: bool) -> Prediction:
+    """Return the prediction that holds shortlists for the nodes left for review."""
     return of.shortlists(of.used, max_error, alpha, pac)[0]
 
 
 def position(of: Graph, node_id: str) -> int | None:
-    """An id is found as it is spelled or, failing that, without the spaces around it."""
+    """Find a node by its id, as it is spelled or else without the spaces around it."""
     matches = [np.flatnonzero(of.node_ids == text) for text in (node_id, node_id.strip())]
     return next(map(int, np.concatenate(matches)), None)

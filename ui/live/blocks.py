@@ -19,6 +19,8 @@ _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape", "newli
 
 @dataclass(frozen=True)
 class Chart:
+    """A Plotly figure as a block."""
+
     figure: Figure
     name: str  # of the file that it is saved to
 
@@ -50,31 +52,34 @@ def _inline(words: str) -> Markup:
 
 
 def escaped(message: str) -> str:
-    """A message that quotes users' text, with nothing in it that these blocks would interpret."""
+    """Escape a message that quotes users' text, so that these blocks interpret none of it."""
     return re.sub(r"[\\`*_]", r"\\\g<0>", message)
 
 
 def heading(words: str, level: int = 2) -> Markup:
+    """Return a heading of this level."""
     return Markup("<h{0}>{1}</h{0}>").format(level, _inline(words))
 
 
 def text(words: str) -> Markup:
+    """Return a paragraph."""
     return Markup("<p>{}</p>").format(_inline(words))
 
 
 def caption(words: str) -> Markup:
+    """Return a paragraph in small print."""
     return Markup('<p class="rcp-caption">{}</p>').format(_inline(words))
 
 
 def notice(words: str | None, kind: str = "warning") -> Markup:
-    """`kind` may also be "info". Without words it takes no room."""
+    """Return a warning, or an "info" box. Without words it takes no room."""
     if not words:
         return Markup()
     return Markup('<p class="rcp-{}" role="note">{}</p>').format(kind, _inline(words))
 
 
 def figures(cards: Iterable[tuple[str, str, str, str]]) -> Markup:
-    """Each card is a label, its explanation, a value, and what stands beneath that."""
+    """Return a row of cards, each from a label, its explanation, a value and a footnote."""
     card = Markup(
         '<div><dt class="rcp-label">{0}<span class="rcp-help" role="img" title="{1}">?</span></dt>'
         "<dd>{2}</dd><dd>{3}</dd></div>"
@@ -85,6 +90,8 @@ def figures(cards: Iterable[tuple[str, str, str, str]]) -> Markup:
 
 
 def table(rows: pd.DataFrame) -> Markup:
+    """Return a plain HTML table, without the index."""
+
     def line(cell: str, values: Iterable[object]) -> Markup:
         cells = Markup().join(Markup("<{0}>{1}</{0}>").format(cell, one) for one in values)
         return Markup("<tr>{}</tr>").format(cells)
@@ -94,11 +101,12 @@ def table(rows: pd.DataFrame) -> Markup:
 
 
 def packed(array: np.ndarray, kind: str) -> str:
+    """Return the array's bytes in base64, after converting it to the NumPy type `kind`."""
     return base64.b64encode(array.astype(kind).tobytes()).decode()
 
 
 def encoded(blocks: Iterable[Block]) -> list[dict[str, Any]]:
-    """For `stage.js`. Words that touch become one block, so charts keep their places among them."""
+    """Encode blocks for `stage.js`. Adjacent texts merge, so that charts keep their places."""
     listed: list[dict[str, Any]] = []
     for block in blocks:
         if isinstance(block, Markup) and listed and listed[-1]["kind"] == "html":

@@ -35,6 +35,7 @@ def listen(key: str, hear: Hear) -> None:
 
 
 def mount(part: str, key: str, data: Mapping[str, Any], **size: int) -> None:
+    """Place one of the parts in `ui/web` on the page, and send it this data."""
     heard = st.session_state.get(f"{key}-heard")
     message = {"part": part, "heard": heard, "secret": visits.current().secret, **data}
     # As bytes, because Streamlit would sort and write anything else several times.

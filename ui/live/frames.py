@@ -47,6 +47,7 @@ class View(NamedTuple):
     controls: tuple[Control, ...]
 
     def frame(self, values: Mapping[str, Any]) -> dict[str, list[dict[str, Any]]]:
+        """Return the encoded blocks of each slot, at these values of the controls."""
         slots = self.draw(*self.inputs, **values)
         return {slot: encoded(blocks) for slot, blocks in slots.items()}
 
@@ -103,5 +104,5 @@ class FrameCache:
 
 
 def payload(content: Mapping[str, Any]) -> bytes:
-    """As `store.js` receives it."""
+    """Compress the content into the form that `store.js` receives."""
     return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 3, mtime=0)

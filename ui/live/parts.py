@@ -17,7 +17,7 @@ TURN_SECONDS = 0.05
 def control(
     of: Control, value: Any, keep: Callable[[Any], None], *, key: str = "", badge: str = ""
 ) -> None:
-    """`keep` gets its value whenever it comes to rest."""
+    """Place a control. `keep` gets its value whenever it comes to rest."""
     # A link may hold a value between two steps. It stays a step for the rest of the visit.
     key = f"control-{key or of.field}"
     between = st.session_state.setdefault(f"{key}-steps", set())
@@ -52,12 +52,12 @@ def following(view: View, **values: Any) -> Callable[..., None]:
 
 
 def drawn_at(**values: Any) -> None:
-    """Last in the container "result", whose other elements fade once the controls move on."""
+    """Place this last in the container "result", which then fades once the controls move on."""
     bridge.mount("end", "unseen-end", {"at": values})
 
 
 def scroll_to_top_of(place: str) -> None:
-    """Whenever the page shows another place than it did."""
+    """Scroll to the top whenever `place` differs from that of the last rerun."""
     bridge.mount("top", "unseen-top", {"place": place})
 
 
@@ -67,9 +67,9 @@ def _frame(view: View, *values: tuple[str, Any]) -> dict[str, Any]:
 
 
 @remembered
-def _reel(view: View) -> FrameCache:
+def _frame_cache(view: View) -> FrameCache:
     return FrameCache(view, MOST_SECONDS)
 
 
 def _frames(view: View) -> bytes:
-    return _reel(view).advance(TURN_SECONDS)
+    return _frame_cache(view).advance(TURN_SECONDS)

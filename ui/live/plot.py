@@ -10,7 +10,7 @@ from ui.live.routes import PLOTLY_ADDRESS
 
 
 def chart(figure: Figure, key: str, on_click: Callable[[Any], None] | None = None) -> None:
-    """`on_click` gets the `customdata` of the point that was clicked."""
+    """Place a chart. `on_click` gets the `customdata` of the point that was clicked."""
     if on_click:
         bridge.listen(key, lambda said: on_click(said["point"]))
     context = {"plotly": PLOTLY_ADDRESS, "clickable": on_click is not None}

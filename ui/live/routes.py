@@ -72,7 +72,7 @@ async def _payload(request: Request) -> Response:
 
 @cache
 def packed_plotly() -> bytes:
-    """Streamlit would compress its 5 MB again for every visitor."""
+    """Compress Plotly once. Streamlit would compress its 5 MB again for every visitor."""
     return gzip.compress(PLOTLY.read_bytes(), 5)
 
 
@@ -82,7 +82,7 @@ def _plotly(_: Request) -> Response:
 
 
 def routes(base: str) -> list[BaseRoute]:
-    """`base` is the path under which the app is served."""
+    """Return the routes for scripts and payloads, for an app served under the path `base`."""
     root = f"/{base.strip('/')}".rstrip("/")
     return [
         Mount(f"{root}/{SCRIPTS}", StaticFiles(directory=WEB)),

@@ -17,6 +17,8 @@ UPLOAD_PAGE = "data"
 
 @dataclass(eq=False)
 class Visit:
+    """One open tab, and what it may fetch."""
+
     session: str  # Streamlit's id for it
     # It travels in a header, because addresses are kept in histories and in proxies' logs.
     secret: str = field(default_factory=lambda: secrets.token_hex(16))
@@ -25,6 +27,7 @@ class Visit:
 
     @property
     def is_open(self) -> bool:
+        """Whether the tab is still connected."""
         return runtime.get_instance().is_active_session(self.session)
 
 

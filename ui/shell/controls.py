@@ -24,7 +24,7 @@ IN_LESSONS = (
     "max_error",
     "confidence",
 )
-# Void in another graph.
+# These lose their meaning when another graph is chosen.
 IN_GRAPH = (
     "node",
     "box",
@@ -40,11 +40,11 @@ DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 def values() -> dict[str, Any]:
     """Every control's value, by field. Change them with `assign`."""
-    current: dict[str, Any] = st.session_state.get("controls", DEFAULTS)
-    return current
+    return st.session_state.get("controls", DEFAULTS)
 
 
 def value(field: str) -> Any:
+    """Return one control's value."""
     return values()[field]
 
 
@@ -52,18 +52,17 @@ def assign(changes: Mapping[str, Any]) -> None:
     """Set controls, all or none. Another graph or lesson resets what belonged to the last one."""
     before = values()
     after = before | dict(changes)
-    outdated = IN_GRAPH * (_graph(after) != _graph(before))
-    outdated += IN_LESSONS * (after["lesson"] != before["lesson"])
-    st.session_state["controls"] = after | {
-        field: DEFAULTS[field] for field in outdated if field not in changes
-    }
+    outdated = list(IN_GRAPH) if _graph(after) != _graph(before) else []
+    if after["lesson"] != before["lesson"]:
+        outdated += IN_LESSONS
+    defaults = {field: DEFAULTS[field] for field in outdated if field not in changes}
+    st.session_state["controls"] = after | defaults
     st.session_state.setdefault("assigned", {}).update(changes)
 
 
 def take_assigned() -> dict[str, Any]:
-    """What was assigned since this was last asked."""
-    assigned: dict[str, Any] = st.session_state.pop("assigned", {})
-    return assigned
+    """Return what was assigned since the last call, and forget it."""
+    return st.session_state.pop("assigned", {})
 
 
 def _graph(of: Mapping[str, Any]) -> list[Any]:
@@ -71,11 +70,12 @@ def _graph(of: Mapping[str, Any]) -> list[Any]:
 
 
 def reset(*fields: str) -> None:
+    """Set these controls back to their defaults."""
     assign({field: DEFAULTS[field] for field in fields})
 
 
 def chosen(owner: type[T]) -> T:
-    """A Settings, Rule or Dials as the controls now stand."""
+    """Return a Settings, Rule or DatasetParams as the controls now stand."""
     now = values()
     return owner(**{field: now[field] for field in options_of(owner)})
 
@@ -86,16 +86,14 @@ def bound(field: str) -> dict[str, Any]:
 
 
 def draw(
-    field: str,
-    *,
-    badge: bool = False,
-    among: Sequence[Any] | None = None,
-    **details: Any,
+    field: str, *, badge: bool = False, among: Sequence[Any] | None = None, **details: Any
 ) -> Any:
     """Draw the widget that suits a control, and return its value. `among` narrows its choices."""
     option, now = CONTROLS[field], value(field)
     if field == ALPHA.field:
-        parts.control(ALPHA, now, lambda new: assign({field: new}), badge="instant" * badge)
+        parts.control(
+            ALPHA, now, lambda new: assign({field: new}), badge="instant" if badge else ""
+        )
         return now
     cost = " :green-badge[instant]" if field in INSTANT else " :orange-badge[retrains]"
     label = option.label + (cost if badge else "")
@@ -123,7 +121,7 @@ def draw(
 
 
 def draw_tabs(field: str, among: Sequence[str] | None = None) -> Any:
-    """A choice whose options are all in sight."""
+    """Draw a choice whose options are all in sight, and return its value."""
     option = CONTROLS[field]
     st.segmented_control(
         option.label,

@@ -95,6 +95,7 @@ def _follow_menu(page: str) -> None:
 
 
 def show_problems() -> None:
+    """Draw what was wrong with the link that was last opened."""
     for problem in _address().problems:
         st.error(problem)
 
@@ -105,7 +106,7 @@ def keep() -> None:
 
 
 def write() -> None:
-    """At the end of a fragment that has controls, since it may run without the rest."""
+    """Write the address at the end of a fragment with controls, which may run on its own."""
     _write("address-again", listens=False)
 
 
@@ -135,6 +136,7 @@ def page_link(label: str, page: str, values: Mapping[str, Any]) -> None:
 
 
 def off_default() -> dict[str, Any]:
+    """Return the controls that differ from their defaults."""
     return {one: now for one, now in controls.values().items() if now != controls.DEFAULTS[one]}
 
 
@@ -143,5 +145,4 @@ def _current() -> dict[str, str]:
 
 
 def _address() -> _Address:
-    address: _Address = st.session_state.setdefault("link", _Address())
-    return address
+    return st.session_state.setdefault("link", _Address())

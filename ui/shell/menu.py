@@ -13,6 +13,8 @@ ALIAS = "/overview"  # the default page answers at / only, and leaves its name t
 
 @dataclass(frozen=True)
 class PageEntry:
+    """One page's row in the menu."""
+
     name: str  # of its script in ui/pages, and its address
     group: str
     title: str
@@ -43,7 +45,7 @@ PAGE_ENTRIES = (
 
 
 def page_of(name: str) -> st.Page:
-    """A page looks for its script when it is made, so each visit makes it once."""
+    """Return a page by its name. Making one looks for its script, so a visit makes each once."""
     pages: dict[str, st.Page] = st.session_state.setdefault("pages", {})
     if not pages:
         pages |= {entry.name: _page(entry) for entry in PAGE_ENTRIES}

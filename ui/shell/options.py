@@ -21,7 +21,6 @@ from rcp_core.models.methods import METHODS
 from rcp_core.models.setting_groups import BACKBONES, GOALS
 from rcp_core.models.settings import RUNS, Settings
 from rcp_core.predict.policy import REWEIGHTINGS, Policy
-from ui.pages.learn.experiments import COMPARED, COMPARED_RUNS
 from ui.traces.trace import CAPACITIES
 
 OWN = "own"  # the dataset that this visitor uploaded
@@ -92,14 +91,10 @@ DIAGNOSE_OPTIONS = [
         "share",
     ),
 ]
+# What Compare opens with.
+COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 COMPARE_OPTIONS = [
-    Option(
-        COMPARED[1:],
-        METHODS,
-        "Methods",
-        "Each is compared with the base model.",
-        "methods",
-    ),
+    Option(COMPARED[1:], METHODS, "Methods", "Each is compared with the base model.", "methods"),
     Option(("rank", "thr"), SCORES, "Scores", "Each method is shown under each.", "scores"),
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
     Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),

@@ -1,6 +1,6 @@
 """What the pages have in common."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -12,12 +12,12 @@ import streamlit as st
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.statements import ON_PLAIN_SETS
-from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.io.export.spreadsheet import guard_note, to_csv
 from ui.live.parts import drawn_at
-from ui.pages.overview.wording import WELCOME
 from ui.shell import controls, pin, status
 from ui.shell.result import Result
 from ui.text import literal
+from ui.wording import WELCOME
 
 _STALE = ContextVar("stale", default=False)
 
@@ -80,11 +80,19 @@ def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **de
 
 
 def csv_link(rows: pd.DataFrame, name: str) -> None:
+    """Draw a small button that downloads these rows as CSV."""
     download("Download CSV", lambda: to_csv(rows), f"{name}.csv", type="tertiary")
 
 
 def download(label: str, make: Callable[[], str | bytes], filename: str, **details: Any) -> None:
-    """The file is made only when it is asked for."""
+    """Draw a download button. The file is made only when it is asked for."""
     icon, key = ":material/download:", f"save-{filename}"
     details["disabled"] = _STALE.get() or details.get("disabled", False)
     st.download_button(label, make, filename, key=key, on_click="ignore", icon=icon, **details)
+
+
+def warn_of_formulas(texts: Iterable[str], *, has_parquet: bool = False) -> None:
+    """Warn if a CSV file will change any of these texts, lest a spreadsheet run it."""
+    if note := guard_note(texts, literal):
+        way_out = " The Parquet file keeps the exact text." if has_parquet else ""
+        st.warning(f"In the CSV: {note}{way_out}")

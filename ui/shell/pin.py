@@ -33,7 +33,7 @@ FIELDS = [
 
 
 def spelled(values: Mapping[str, Any]) -> str:
-    """It always names the method, since a blank means that nothing is pinned."""
+    """Spell the values as a pin. It always names the method, since a blank means no pin."""
     kept = [one for one in FIELDS if one == "method" or values[one] != controls.DEFAULTS[one]]
     return urlencode(link.parameters({field: values[field] for field in kept}))
 
@@ -48,6 +48,7 @@ def _parsed(text: str) -> dict[str, Any]:
 
 
 def button(result: Result | None) -> None:
+    """Draw the button that pins this result, or unpins the pinned one."""
     is_set = bool(controls.value("pin"))
     st.button(
         "Unpin" if is_set else "Pin",
@@ -101,7 +102,7 @@ def _obtain(result: Result, values: Mapping[str, Any]) -> Evaluation | None:
 
 
 def _changes(pinned: Evaluation, chosen: Evaluation) -> tuple[str, ...]:
-    """Of the settings that act on both."""
+    """Describe each changed setting that acts on both results."""
     before, after = (
         settings_read(one.graph, one.first_run.settings) | vars(one.rule)
         for one in (pinned, chosen)

@@ -13,6 +13,7 @@ GHOST = "pinned", palette.faint(palette.PLUM, 0.55)
 
 
 def ghost(pinned: Evaluation | None, alpha: float) -> list[Series]:
+    """Return the pinned result as a faint series, or no series if nothing is pinned."""
     if not pinned:
         return []
     return [Series(*GHOST, pinned.curve, pinned.summary(alpha), "dashdot", False, named=True)]
@@ -21,6 +22,7 @@ def ghost(pinned: Evaluation | None, alpha: float) -> list[Series]:
 def against_the_pin(
     pinned: Evaluation, chosen: Evaluation, changes: tuple[str, ...], alpha: float
 ) -> Slots:
+    """Return a paragraph that compares the result with the pinned one."""
     sides = [
         Side(name, labels_used(one.graph, one.first_run), one.summary(alpha)["coverage"])
         for name, one in (("this result", chosen), ("the pin", pinned))

@@ -13,14 +13,16 @@ from ui.shell.options import CONTROLS
 
 
 def draw_groups(graph: Graph, label: str, without: Collection[str] = ()) -> str:
-    """A link's value stays among the choices, so that the engine can say what is wrong with it."""
+    """Draw the choice of groups, and return it.
+
+    A link's value stays among the choices, so that the engine can say what is wrong with it.
+    """
     now, columns = str(controls.value("group_by")), offered_columns(graph)
     usual = [one for one in ("", *BY_CLASSES, *BUILT_IN) if one not in without]
     choices = list(dict.fromkeys([*usual, *columns, now]))
     titles = {"": "No groups", "class": "Class", "cluster": "Cluster of classes"}
-    titles |= {one: one.capitalize() for one in BUILT_IN} | {
-        one: f"Column {one}" for one in columns
-    }
+    titles |= {one: one.capitalize() for one in BUILT_IN}
+    titles |= {one: f"Column {one}" for one in columns}
     st.selectbox(
         label,
         choices,
@@ -33,7 +35,7 @@ def draw_groups(graph: Graph, label: str, without: Collection[str] = ()) -> str:
 
 
 def draw(graph: Graph) -> Policy:
-    """Every choice of `rcp predict`."""
+    """Draw every choice of `rcp predict`, and return them as a Policy."""
     deciding, grouping, shifting = st.columns(3, gap="medium")
     with deciding:
         decides = controls.draw("decide")

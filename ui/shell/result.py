@@ -24,7 +24,7 @@ from ui.text import count, literal
 
 @dataclass(frozen=True)
 class Upload:
-    """It lives in its visitor's session alone, so no link and no other visitor can reach it."""
+    """An uploaded graph. It stays in its session, so no link or other visitor can reach it."""
 
     graph: Graph
     origin: Origin
@@ -40,12 +40,13 @@ class ToPredict:
 
 
 def chosen_upload() -> Upload | None:
+    """Return the visitor's upload, if it is the chosen dataset."""
     return st.session_state.get("upload") if controls.value("dataset") == OWN else None
 
 
 @dataclass(frozen=True)
 class Request:
-    """Everything that may need the worker."""
+    """What the controls ask for, as far as it may need the worker."""
 
     settings: Settings
     dataset: str = DATASET.default
@@ -56,6 +57,7 @@ class Request:
 
     @classmethod
     def from_controls(cls) -> "Request":
+        """Return the request as the controls now stand."""
         dataset, runs = controls.value("dataset"), controls.value("runs")
         score = controls.value("score")
         score = score if "similar" in SCORES[score].reads else Rule.score
@@ -63,6 +65,7 @@ class Request:
         return cls(settings, dataset, params, runs, chosen_upload(), score)
 
     def graph(self) -> tuple[Graph, Origin]:
+        """Return the graph that is asked for, and where it came from."""
         if self.upload:
             return self.upload.graph, self.upload.origin
         if self.dataset == OWN:
@@ -76,6 +79,8 @@ class Request:
 
 @dataclass(frozen=True)
 class Result:
+    """The trained runs of a request, beside those of the base model."""
+
     graph: Graph
     runs: tuple[Run, ...]
     base_runs: tuple[Run, ...]
@@ -91,26 +96,30 @@ class Result:
 
     @property
     def settings(self) -> Settings:
+        """The settings of the first run."""
         return self.first_run.settings
 
     @property
     def all_settings(self) -> Settings:
-        """The method's, and the base model's own, which a method such as RCP-Plus has dropped."""
+        """The method's settings, plus those of the base model that it has dropped."""
         return replace(self.base_runs[0].settings, **used_values(self.settings))
 
     @property
     def title(self) -> str:
+        """The method's title."""
         return METHODS[self.settings.method].title
 
     def evaluate(self, rule: Rule) -> dict[str, Evaluation]:
-        """By method: the base model first, then the chosen method if that is another."""
+        """Return evaluations by method: the base model, then the chosen method if it is another."""
         runs = {"base": self.base_runs, self.settings.method: self.runs}
         return {name: resources.evaluation(self.graph, runs[name], rule) for name in runs}
 
     def chosen(self, rule: Rule) -> Evaluation:
+        """Return the evaluation of the chosen method."""
         return resources.evaluation(self.graph, self.runs, rule)
 
     def describe(self) -> str:
+        """Return one line that names the graph, the method, its main settings and the runs."""
         method, name = METHODS[self.settings.method], self.graph.name
         symbols = [
             f"{CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"

@@ -12,6 +12,7 @@ from ui.live.routes import packed_plotly
 
 @contextlib.asynccontextmanager
 async def starting(_: st.App) -> AsyncIterator[None]:
+    """Open a browser and compress Plotly, in the background, as the server starts."""
     for task in (_open_a_browser, packed_plotly):
         asyncio.get_running_loop().run_in_executor(None, task)
     yield

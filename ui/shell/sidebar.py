@@ -44,7 +44,7 @@ def show(acting: Collection[str]) -> None:
     ignored = options_of(Settings).keys() - read - {"method"}
     ignored |= set(UNREAD_BY_GOAL[settings.goal])
     has_own = "upload" in st.session_state or controls.value("dataset") == OWN
-    among = {"dataset": [*[OWN] * has_own, *DATASETS], "method": methods}
+    among = {"dataset": [OWN, *DATASETS] if has_own else [*DATASETS], "method": methods}
 
     def draw(fields: Iterable[str]) -> None:
         for field in fields:
@@ -52,7 +52,7 @@ def show(acting: Collection[str]) -> None:
                 among[field] = list(dict.fromkeys(["", *_classes(), controls.value(field)]))
             controls.draw(field, badge=True, among=among.get(field), disabled=field in ignored)
             if field == "dataset":
-                _dials()
+                _dataset_params()
 
     others = tuple(field for field in MAIN if field not in acting)
     with st.sidebar, st.container(gap="xsmall"):
@@ -70,7 +70,7 @@ def show(acting: Collection[str]) -> None:
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
 
 
-def _dials() -> None:
+def _dataset_params() -> None:
     with st.container():
         if params := params_of(controls.value("dataset")):
             with st.expander("Shape of the graph", expanded=True):
@@ -81,14 +81,14 @@ def _dials() -> None:
 
 
 def _suit_the_plane() -> None:
-    """With the sets that the Playground shows."""
+    """Apply the plane's preset, with the α and score that the Playground shows."""
     kept = {field: controls.value(field) for field in (*MAIN_TRAINING, "seed", "device")}
     sets = {"alpha": TRACE_ALPHA, "score": TRACE_SCORE}
     controls.assign(vars(Settings.preset("plane", **kept)) | sets)
 
 
 def _classes() -> tuple[str, ...]:
-    """Of the chosen graph, once it is at hand. The page says why it is not."""
+    """Return the chosen graph's classes, or none until it is at hand. The page says why."""
     request = Request.from_controls()
     try:
         return () if resources.download_for(request.dataset) else request.graph()[0].class_names
@@ -104,7 +104,7 @@ def _fold(title: str, name: str, draw: Callable[[], None]) -> None:
 
 
 def _apply_preset(name: str) -> None:
-    """Defaults is also the way out of a device or a split that cannot be had."""
-    fields = ("method", "seed", *("device", *SPLIT) * (name != PRESET.default))
+    """Apply a preset. Defaults is also the way out of an impossible device or split."""
+    fields = ["method", "seed"] if name == PRESET.default else ["method", "seed", "device", *SPLIT]
     kept = {field: controls.value(field) for field in fields}
     controls.assign(vars(Settings.preset(name, **kept)))

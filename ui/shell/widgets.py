@@ -37,7 +37,7 @@ def showing(name: str, value: Any, report: Callable[[Any], None]) -> dict[str, A
 
 
 def hearing(key: str, report: Callable[[Any], None]) -> None:
-    """For a component, which is told its owner's value and so needs no second edition."""
+    """Report a component's changes. It is told its owner's value, so it needs one edition only."""
     _editions().setdefault(key, [_Edition(key, None, report)])[-1].report = report
 
 
@@ -53,5 +53,4 @@ def listen() -> None:
 
 
 def _editions() -> dict[str, list[_Edition]]:
-    editions: dict[str, list[_Edition]] = st.session_state.setdefault("editions", {})
-    return editions
+    return st.session_state.setdefault("editions", {})

@@ -34,7 +34,7 @@ def files(progress: Progress) -> dict[str, bytes]:
         made[f"{page.name}.html"] = _html(page, pages).encode()
         if page.view:
             made[f"{page.name}.frames"] = FrameCache(page.view).advance()
-        made |= page.parcels
+        made |= page.payloads
     return made
 
 
@@ -52,7 +52,7 @@ def _html(page: Page, pages: Sequence[Page]) -> str:
 
 
 def _data(page: Page, view: View) -> dict[str, Any]:
-    """For `site.js`. The first frame is in it, so that the page need not wait for the others."""
+    """Return the data for `site.js`, with the first frame, so that the page need not wait."""
     at = {one.field: one.default for one in view.controls}
     return {
         "controls": list(map(dataclasses.asdict, view.controls)),

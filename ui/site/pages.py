@@ -21,20 +21,23 @@ from ui.pages.learn.lessons import LESSONS
 from ui.pages.learn.lessons.scene import Model, Need
 from ui.pages.learn.lessons.text import lesson_text
 from ui.pages.overview.view import overview
-from ui.pages.overview.wording import WELCOME
-from ui.pages.playground.view import EPOCH, EXPERIMENT, EXPERIMENTS, experiments
+from ui.pages.playground.view import EXPERIMENT, EXPERIMENTS, experiments
 from ui.shell.options import COLOURINGS, CONTROLS
 from ui.site.prose import prose
 from ui.site.reference import reference
-from ui.traces import loading as traces
+from ui.traces import loading
 from ui.traces.recording import stream_traces
 from ui.traces.trace import control_of
+from ui.traces.view import EPOCH
+from ui.wording import WELCOME
 
 GRAPHS = ("cora", "digits")
 
 
 @dataclass(frozen=True)
 class Page:
+    """One page of the static site."""
+
     name: str  # of its file
     group: str
     title: str
@@ -42,7 +45,7 @@ class Page:
     above: str
     formula: str = ""
     context: Mapping[str, Any] = field(default_factory=dict)  # for its blocks
-    parcels: Mapping[str, bytes] = field(default_factory=dict)  # that the context names
+    payloads: Mapping[str, bytes] = field(default_factory=dict)  # that the context names
 
 
 def _trained(need: Need, progress: Progress) -> Model:
@@ -73,29 +76,29 @@ def _graph(dataset: str, progress: Progress) -> Page:
     names = tuple(COLOURINGS.values())
     colour = Control(option.field, option.label, tuple(COLOURINGS), option.default, names=names)
     view = View(graph, (base, chosen, Focus()), (ALPHA, colour))
-    parcels = {
+    payloads = {
         "geometry": geometry.outline(base.graph, cached_layout(base.graph.adjacency)),
         "members": geometry.members(chosen, ALPHA.steps),
     }
     context = geometry.context(chosen, np.zeros(base.graph.num_nodes, bool), None)
-    context |= {kind: f"{name}.{kind}" for kind in parcels}
+    context |= {kind: f"{name}.{kind}" for kind in payloads}
     words = (
         f"{_about(dataset)} Each dot is a node. Click one for its set, and move **α** to watch the "
         "sets grow and shrink."
     )
     title = f"Graph of {DATASETS[dataset].title}"
-    named = {context[kind]: content for kind, content in parcels.items()}
-    return Page(name, "Explore", title, view, prose(words), context=context, parcels=named)
+    named = {context[kind]: content for kind, content in payloads.items()}
+    return Page(name, "Explore", title, view, prose(words), context=context, payloads=named)
 
 
-def _filmed(layout: str, configs: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
-    """The graph, and then its films."""
-    return (plane := traces.plane(layout)), *stream_traces(plane, configs, progress)
+def _recorded(layout: str, configs: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
+    """Return the plane's graph, and then its traces."""
+    return (plane := loading.plane(layout)), *stream_traces(plane, configs, progress)
 
 
 def _playground(progress: Progress) -> Page:
     traced = tuple(
-        (name, _filmed(layout, [control_of(chosen), chosen], progress))
+        (name, _recorded(layout, [control_of(chosen), chosen], progress))
         for name, (_, layout, chosen) in EXPERIMENTS.items()
     )
     view = View(experiments, (traced,), (EXPERIMENT, EPOCH))
@@ -107,7 +110,7 @@ def _lesson(number: int, progress: Progress) -> Page:
     lesson, text = LESSONS[number - 1], lesson_text(number)
     needs = lesson.needs({name: option.default for name, option in CONTROLS.items()})
     if lesson.traced:
-        _filmed(needs[0].params.layout, [need.settings for need in needs], progress)
+        _recorded(needs[0].params.layout, [need.settings for need in needs], progress)
     view = lesson.view(tuple(_trained(need, progress) for need in needs))
     above, title = prose(f"## {text.question}\n{text.words}"), f"{number}. {text.title}"
     return Page(f"lesson-{number}", "Lessons", title, view, above, prose(text.formula))

@@ -17,4 +17,5 @@ _MARKDOWN = MarkdownIt(options_update={"html": False}).use(dollarmath_plugin, re
 
 
 def prose(words: str) -> Markup:
+    """Render Markdown with formulas as HTML."""
     return Markup(_MARKDOWN.render(words))

@@ -23,6 +23,7 @@ def public() -> list[Any]:
 
 
 def reference() -> str:
+    """Return the whole API reference as Markdown."""
     return "\n\n".join(["Import each name from `rcp_core`.", *map(_entry, public())])
 
 
@@ -44,7 +45,7 @@ def _entry(one: Any) -> str:
 
 
 def _arguments(function: Any) -> str:
-    """Without types, which the descriptions give in words."""
+    """Spell a signature without its types, which the descriptions give in words."""
     plain = [
         one.replace(annotation=one.empty, default=... if callable(one.default) else one.default)
         if one.default is not one.empty

@@ -1,4 +1,4 @@
-"""Films of training on the plane, from the cache or from the worker."""
+"""Traces of training on the plane, from the cache or from the worker."""
 
 from collections.abc import Sequence
 
@@ -13,6 +13,7 @@ from ui.traces.trace import TrainingTrace, load_trace
 
 
 def plane(layout: str) -> Graph:
+    """Return the plane's graph in this layout."""
     return resources.graph(resources.origin("plane", DatasetParams(layout=layout)))
 
 
@@ -20,14 +21,14 @@ stored = remembered_once_found(load_trace, by_content)
 
 
 def trace(graph: Graph, settings: Settings) -> TrainingTrace:
-    """A trace that is `ready`."""
+    """Return a trace that is `ready`."""
     if not (found := stored(graph, settings)):
         raise RcpError("A recorded training has left the cache. Reload the page.")
     return found
 
 
 def ready(graph: Graph, wanted: Sequence[Settings]) -> bool:
-    """If they are not, the worker is asked, and its progress is drawn."""
+    """Whether all these traces are stored. If not, ask the worker, and draw its progress."""
     if all(stored(graph, one) for one in wanted):
         return True
     polling.follow("recording", recording(graph, wanted))

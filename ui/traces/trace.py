@@ -1,4 +1,4 @@
-"""Conformal training on the plane, kept epoch by epoch: what is filmed, and the films."""
+"""Conformal training on the plane, kept epoch by epoch: the settings, and the stored traces."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -49,35 +49,39 @@ class TrainingTrace:
 
     settings: Settings
     epochs: np.ndarray  # (frames,)
-    sets: np.ndarray  # (frames, rows, columns) of `graphs.plane.spots`; bit k stands for class k
+    sets: np.ndarray  # (frames, rows, columns) of spots in the plane; bit k stands for class k
     figures: pd.DataFrame  # a row for each frame, of FIGURES on the test nodes
 
     @property
     def is_whole(self) -> bool:
+        """Whether training ran to its end, and is not just an opening."""
         return self.settings.corrector_epochs >= EPOCHS[-1]
 
     def frame(self, step: Step) -> int:
-        """An opening stays at its last epoch."""
+        """Return the index of this step's frame. An opening stays at its last epoch."""
         traced = len(self.epochs) - 1
         if step == KEPT:
             return traced if self.is_whole else traced - 1
         return min(EPOCHS.index(step), traced - 1)
 
     def at(self, step: Step) -> pd.Series:
+        """Return the figures at this step."""
         return self.figures.iloc[self.frame(step)]
 
 
 def trace_path(graph: Graph, settings: Settings) -> Path:
-    """Raise its number when films are made in another way."""
+    """Return a trace's file. Raise the number in it when traces are made in another way."""
     return result_path(graph, settings).with_suffix(".film1.npz")
 
 
 def save_trace(graph: Graph, trace: TrainingTrace) -> None:
+    """Store a trace in the cache."""
     arrays = {"epochs": trace.epochs, "sets": trace.sets, "figures": trace.figures.to_numpy()}
     save_arrays(trace_path(graph, trace.settings), arrays)
 
 
 def load_trace(graph: Graph, settings: Settings) -> TrainingTrace | None:
+    """Return a trace from the cache, or None if it is not there."""
     if (arrays := load_arrays(trace_path(graph, settings))) is None:
         return None
     figures = pd.DataFrame(arrays["figures"], columns=FIGURES)

@@ -26,15 +26,15 @@ from rcp_core.models.model import FittedNodes, Model
 from rcp_core.models.run import Run
 from rcp_core.models.settings import effective, over_seeds
 from ui.canvas.colours import colouring
-from ui.pages.diagnose import charts as diagnosis_charts
+from ui.charts.coverages import against_the_law
 from ui.pages.diagnose import wording as diagnosis
 from ui.pages.graph.inspector import wording as node
 from ui.pages.learn import experiments as lessons
 from ui.pages.learn import wording as takeaways
-from ui.pages.playground.wording import effect
 from ui.pages.training import charts as training_charts
 from ui.pages.training import wording as training
 from ui.shell.options import COLOURINGS, CONTROLS, SLIDER_STEPS
+from ui.traces.wording import effect
 
 RULES = [
     Rule(score=score, never_empty=never_empty, class_conditional=each)
@@ -170,7 +170,7 @@ def test_the_range_in_the_headline_holds_nine_draws_in_ten(small, score, noise, 
     percents = 100 * shuffles.coverages
     assert ((percents > low - 0.051) & (percents < high + 0.051)).mean() > 0.86
     assert ("whatever the model" in words) == (score == "thr" and noise > 0 and size > 5)
-    figure = diagnosis_charts.against_the_law(shuffles.histogram(), 0.9)
+    figure = against_the_law(shuffles.histogram(), 0.9)
     assert json.loads(figure.json)["layout"]["xaxis"]["range"][1] < 1.02
 
 

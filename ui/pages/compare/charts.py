@@ -4,20 +4,24 @@ import pandas as pd
 
 from rcp_core.evaluation.presentation import method_title, score_title
 from rcp_core.evaluation.reports import palette
-from ui.charts.common import Figure, axis, error_bars, figure, line, margins, upright
+from ui.charts.common import SHARES, Figure, axis, error_bars, figure, line, margins, upright
 from ui.charts.curves import size_axis
 
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 
 
 def name_of(method: str, score: str) -> str:
+    """Return the label of a method under a score."""
     return f"{method_title(method)}, {score_title(score)}"
 
 
 def differences(table: pd.DataFrame) -> Figure:
     """Each row's change in size from the base model, with its interval and its verdict."""
     names = [name_of(row.method, row.score) for row in table.itertuples()]
-    verdicts = [row.verdict + ", under-covers" * row.under_covers for row in table.itertuples()]
+    verdicts = [
+        f"{row.verdict}, under-covers" if row.under_covers else row.verdict
+        for row in table.itertuples()
+    ]
     traces = [
         {
             "type": "scatter",
@@ -31,18 +35,8 @@ def differences(table: pd.DataFrame) -> Figure:
         for place, row in enumerate(table.itertuples())
     ]
     places = list(range(len(table)))
-    notes = [
-        {
-            "x": 1,
-            "xref": "paper",
-            "xanchor": "left",
-            "y": place,
-            "text": text,
-            "showarrow": False,
-            "xshift": 10,
-        }
-        for place, text in enumerate(verdicts)
-    ]
+    on_the_right = {"x": 1, "xref": "paper", "xanchor": "left", "showarrow": False, "xshift": 10}
+    notes = [{**on_the_right, "y": place, "text": text} for place, text in enumerate(verdicts)]
     return figure(
         "Size against the base model (95% interval)",
         traces,
@@ -57,7 +51,7 @@ def differences(table: pd.DataFrame) -> Figure:
 
 
 def size_curves(curves: pd.DataFrame) -> Figure:
-    """`curves` has a row for each method, score and α."""
+    """Plot size against coverage. `curves` has a row for each method, score and α."""
     scores = curves["score"].unique().tolist()
     traces = [
         line(
@@ -72,7 +66,7 @@ def size_curves(curves: pd.DataFrame) -> Figure:
     return figure(
         "Size for the coverage achieved: lower is better",
         traces,
-        axis("Coverage on test nodes", tickformat=".0%", hoverformat=".1%"),
+        axis("Coverage on test nodes", **SHARES),
         size_axis(),
         height=380,
         legend={"font": {"size": 12}},

@@ -9,6 +9,7 @@ import streamlit as st
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.graph import Graph
+from rcp_core.evaluation import presentation
 from rcp_core.evaluation.comparison import KEYS, against_base, label_share
 from rcp_core.evaluation.conditional import CONDITIONAL, conditional_figures
 from rcp_core.evaluation.experiment import Experiment
@@ -16,25 +17,18 @@ from rcp_core.evaluation.measuring import score_resplits
 from rcp_core.evaluation.paper.experiments import TABLE_ALPHAS
 from rcp_core.evaluation.paper.reported import beside_the_paper
 from rcp_core.evaluation.paper.stored import provenance, stored_table
-from rcp_core.evaluation.presentation import (
-    CONDITIONAL_NOTE,
-    CONDITIONAL_TITLES,
-    UNDER_COVERS,
-    caption,
-    readable,
-    table_notes,
-)
+from rcp_core.evaluation.presentation import UNDER_COVERS, caption, readable, table_notes
 from rcp_core.io.export.latex import to_latex
 from rcp_core.io.export.spreadsheet import to_csv
 from rcp_core.models.applicable import usable_methods
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import Settings, with_method
 from rcp_core.training.store import load_run
+from ui.charts.common import MARKS
 from ui.jobs import batch
 from ui.jobs.memory import by_content, remembered
 from ui.live.plot import chart
-from ui.pages.compare import charts as comparison
-from ui.pages.tune.charts import MARKS
+from ui.pages.compare import charts
 from ui.shell import controls
 from ui.shell.options import DESCRIBED, TITLES
 from ui.shell.page import csv_link, download, show_result
@@ -45,11 +39,10 @@ HIGHEST_ALPHA_DRAWN = 0.3
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the choosers, and then the live or the stored comparison."""
     st.header("Which method makes smaller sets?", anchor=False)
-    widths = [0.42, 0.24, 0.21, 0.13]
-    for column, field in zip(
-        st.columns(widths), ("methods", "scores", "source", "repeats"), strict=True
-    ):
+    widths = {"methods": 0.42, "scores": 0.24, "source": 0.21, "repeats": 0.13}
+    for column, field in zip(st.columns(list(widths.values())), widths, strict=True):
         if field != "repeats" or _is_live():  # stored results have their own number of runs
             with column:
                 controls.draw(field)
@@ -102,10 +95,10 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
     table = beside_the_paper(against_base(chosen))
     _show(table)
     if st.toggle("Look behind the mean coverage", key="closer") and closer:
-        cells = readable(table)[["Method", "Score", *CONDITIONAL_TITLES.values()]]
+        cells = readable(table)[["Method", "Score", *presentation.CONDITIONAL_TITLES.values()]]
         st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
-        st.caption(CONDITIONAL_NOTE)
-    chart(comparison.size_curves(curves), "compared-curves")
+        st.caption(presentation.CONDITIONAL_NOTE)
+    chart(charts.size_curves(curves), "compared-curves")
 
 
 @partial(remembered, key=by_content)
@@ -118,9 +111,8 @@ def _conditional(graph: Graph, settings: Settings, rule: Rule, alpha: float) -> 
 
 def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) -> None:
     about, nearest = provenance(preset), min(TABLE_ALPHAS, key=lambda stored: abs(stored - alpha))
-    chosen = pd.MultiIndex.from_product([methods, scores], names=["method", "score"]).to_frame(
-        False
-    )
+    pairs = pd.MultiIndex.from_product([methods, scores], names=["method", "score"])
+    chosen = pairs.to_frame(index=False)
     if absent := [METHODS[name].title for name in methods if not METHODS[name].reproduced]:
         st.info(f"Left out, as they have no stored results: {', '.join(absent)}.")
     runs, curves = (chosen.merge(stored_table(preset, name)) for name in ("runs", "figure2"))
@@ -142,26 +134,25 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
         format_func=TITLES["dataset"].__getitem__,
     )
     _show(table[table["dataset"] == graph])
-    chart(comparison.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
+    chart(charts.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
 
 
 def _every_graph(table: pd.DataFrame) -> None:
     """One short figure to a cell, so that all the graphs fit side by side."""
     cells = [
-        f"{row.size:.3f}{MARKS.get(row.verdict, '')}{f' {UNDER_COVERS}' * row.under_covers}"
+        f"{row.size:.3f}{MARKS.get(row.verdict, '')}"
+        + (f" {UNDER_COVERS}" if row.under_covers else "")
         for row in table.itertuples()
     ]
-    wide = table.assign(
-        cell=[cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in cells]
-    ).pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
-    wide.index = pd.Index([comparison.name_of(*pair) for pair in wide.index], name="Mean size")
+    long = table.assign(cell=[cell.replace(" ", "\N{NO-BREAK SPACE}") for cell in cells])
+    wide = long.pivot_table("cell", ["method", "score"], "dataset", aggfunc="first", sort=False)
+    wide.index = pd.Index([charts.name_of(*pair) for pair in wide.index], name="Mean size")
     titled = wide.fillna("").rename(columns=TITLES["dataset"]).reset_index()
     st.table(titled, hide_index=True, border="horizontal")
+    mark = f" {UNDER_COVERS} marks coverage below 1 − α." if table["under_covers"].any() else ""
     st.caption(
         f"Over {table['runs'].iloc[0]} runs. ↓ is smaller and ↑ larger than the base model with "
-        "the same score, by a paired 95% interval."
-        + f" {UNDER_COVERS} marks coverage below 1 − α."
-        * bool(table["under_covers"].any())
+        f"the same score, by a paired 95% interval.{mark}"
     )
 
 
@@ -170,7 +161,7 @@ def _show(table: pd.DataFrame) -> None:
     if table["runs"].iloc[0] == 1:
         st.warning("With one run no interval is possible, and so no verdict.")
     if len(others):
-        chart(comparison.differences(others), "differences")
+        chart(charts.differences(others), "differences")
     cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
     st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
     st.caption(f"On {TITLES['dataset'].get(name) or literal(name)}. {table_notes(table)}")

@@ -3,9 +3,7 @@
 import pandas as pd
 
 from rcp_core.evaluation.reports import palette
-from ui.charts.common import Figure, Spec, axis, band, dot, figure, guide, line, upright
-
-SHARES: Spec = {"tickformat": ".0%", "hoverformat": ".1%"}
+from ui.charts.common import SHARES, Figure, Spec, axis, band, dot, figure, guide, line, upright
 
 
 def _against_bound(title: str, traces: list[Spec], y: Spec, bound: float, now: Spec) -> Figure:
@@ -14,12 +12,14 @@ def _against_bound(title: str, traces: list[Spec], y: Spec, bound: float, now: S
 
 
 def share_decided(curve: pd.DataFrame, max_error: float, share: float) -> Figure:
+    """Plot the share of nodes that are decided against the maximum error."""
     traces = [line("decided", curve.index.tolist(), curve["share"].tolist(), palette.BLUE)]
     y, now = axis("Nodes", range=[-0.03, 1.03], **SHARES), dot(max_error, share, palette.BLUE)
     return _against_bound("Share decided", traces, y, max_error, now)
 
 
 def error_seen(curve: pd.DataFrame, max_error: float, error: float) -> Figure:
+    """Plot the error among the decided test nodes against the maximum error."""
     seen, ends = curve.dropna(), [0, curve.index[-1]]
     x = seen.index.tolist()
     traces = [

@@ -6,16 +6,15 @@ import streamlit as st
 
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
-from rcp_core.io.export.spreadsheet import guard_note, to_csv
+from rcp_core.io.export.spreadsheet import to_csv
 from rcp_core.predict.policy import Policy
-from ui.canvas import placing
+from ui.canvas import digit, placing
 from ui.jobs import resources
 from ui.live import parts
 from ui.live.frames import ALPHA, View
-from ui.pages.decide import view as views
-from ui.pages.graph.inspector import digit
+from ui.pages.decide.view import MAX_ERROR, decisions, shortlists
 from ui.shell import controls, policies
-from ui.shell.page import download, show_result
+from ui.shell.page import download, show_result, warn_of_formulas
 from ui.shell.result import Result
 from ui.text import count, literal
 
@@ -24,10 +23,11 @@ COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Top pro
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the controls, the finding, the graph and the review queue."""
     finding, max_error = st.container(), controls.value("max_error")
     bound, sure, each = st.columns([2, 1, 1], gap="medium")
     with bound:
-        parts.control(views.MAX_ERROR, max_error, lambda new: controls.assign({"max_error": new}))
+        parts.control(MAX_ERROR, max_error, lambda new: controls.assign({"max_error": new}))
     with sure:
         confidence = controls.draw("confidence")
     with each:
@@ -40,7 +40,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with st.container():
         if selective.is_shifted or despite:
             controls.draw("despite_shift")
-    view = View(views.decisions, (selective, alpha, digit.is_digits(result)), (views.MAX_ERROR,))
+    view = View(decisions, (selective, alpha, digit.is_digits(result)), (MAX_ERROR,))
     show = parts.following(view, max_error=max_error)
     with finding:
         show("finding")
@@ -51,9 +51,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         st.subheader("On the graph", anchor=False)
         if placing.laid_out(result.graph):
             sets = resources.shortlisted(selective, max_error, alpha, pac)
-            placing.place_sets(
-                show, selective.evaluation, sets, alpha, digit.hidden(result, node), node
-            )
+            hidden = digit.hidden(result, node)
+            placing.place_sets(show, selective.evaluation, sets, alpha, hidden, node)
     with queue:
         _queue(selective, max_error, alpha, pac, node)
 
@@ -72,13 +71,13 @@ def _queue(
         height=250,
         column_config={COLUMNS["top_probability"]: number},
     )
-    more = f" The first {PREVIEW_ROWS} are shown." * (len(waiting) > PREVIEW_ROWS)
+    more = f" The first {PREVIEW_ROWS} are shown." if len(waiting) > PREVIEW_ROWS else ""
     st.caption(f"The least sure come first.{more}")
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Review queue", partial(to_csv, waiting), "review.csv", type="primary")
         download("All decisions", partial(to_csv, rows), "decisions.csv")
         controls.draw("pac", disabled=not selective.evaluation.rule.calibrated)
-    view = View(views.shortlists, (selective, max_error, pac), (ALPHA,))
+    view = View(shortlists, (selective, max_error, pac), (ALPHA,))
     parts.following(view, alpha=alpha)("shortlists")
     if node in rows.index:
         row = rows.loc[node]
@@ -87,8 +86,7 @@ def _queue(
         else:
             fate = f"for review. Its shortlist is {literal(row['shortlist'])}"
         st.markdown(f"Node {literal(row['node'])} is {fate}.")
-    if note := guard_note([*graph.class_names, *rows["node"].tolist()], literal):
-        st.warning(f"In the CSV: {note}")
+    warn_of_formulas([*graph.class_names, *rows["node"].tolist()])
 
 
 show_result(page, caveat=False, measures=False, live=("max_error",))

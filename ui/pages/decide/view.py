@@ -5,19 +5,8 @@ import numpy as np
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
 from rcp_core.evaluation.reports import palette
 from ui.canvas.colours import MUTED, Colouring
-from ui.live.blocks import (
-    Block,
-    Chart,
-    Dots,
-    Row,
-    Slots,
-    caption,
-    escaped,
-    heading,
-    notice,
-    table,
-    text,
-)
+from ui.live import blocks
+from ui.live.blocks import Block, Chart, Dots, Row, Slots, escaped, notice, text
 from ui.live.frames import Control
 from ui.pages.decide import charts, wording
 
@@ -33,7 +22,10 @@ LOOKS = (
 def decisions(
     selective: SelectiveEvaluation, alpha: float, secret: bool, max_error: float
 ) -> Slots:
-    """α only picks the sets in the canvas's tips. If `secret`, no colour tells a true class."""
+    """Return the finding, its evidence and the canvas at this maximum error.
+
+    α only picks the sets in the canvas's tips. If `secret`, no colour tells a true class.
+    """
     used, now = selective.used, selective.outcome(max_error)
     headline, words = wording.finding(selective, max_error)
     lacking = [] if selective.is_withheld else used.decider.warnings(max_error)
@@ -41,14 +33,14 @@ def decisions(
         [Chart(charts.share_decided(selective.curve, max_error, now.share), "decided")],
         [Chart(charts.error_seen(selective.curve, max_error, now.error[0]), "error")],
     ]
-    evidence: list[Block] = [Row(curves), caption(wording.small_print(selective))]
+    evidence: list[Block] = [Row(curves), blocks.caption(wording.small_print(selective))]
     if used.decider.groups and not selective.is_withheld:
-        evidence.append(table(wording.groups(selective, max_error)))
+        evidence.append(blocks.table(wording.groups(selective, max_error)))
     decided = selective.decided(used, max_error)
     codes = np.where(decided, 1 + 2 * (selective.is_wrong & (not secret)), 2) * selective.is_target
     lit = np.ones(len(codes), bool)
     return {
-        "finding": [heading(headline)],
+        "finding": [blocks.heading(headline)],
         "evidence": [
             *(notice(escaped(one)) for one in wording.doubts(selective)),
             *map(text, words),
@@ -60,6 +52,7 @@ def decisions(
 
 
 def shortlists(selective: SelectiveEvaluation, max_error: float, pac: bool, alpha: float) -> Slots:
+    """Return what is said of the shortlists at this α."""
     _, said = selective.shortlists(selective.used, max_error, alpha, pac)
     words = text(wording.shortlists(selective, max_error, alpha, pac))
     return {"shortlists": [words, *(notice(escaped(one)) for one in said)]}

@@ -82,6 +82,7 @@ def _seen(selective: SelectiveEvaluation, now: DecisionCounts, max_error: float)
 
 
 def small_print(selective: SelectiveEvaluation) -> str:
+    """Say which nodes calibrate the decisions, and which measure their error."""
     calibrating = count(len(selective.used.plain.calibration_nodes), "calibration node")
     if selective.used is selective.checked:
         return f"One split of the first run, with {calibrating}. The band is a 95% interval."
@@ -92,7 +93,7 @@ def small_print(selective: SelectiveEvaluation) -> str:
 
 
 def groups(selective: SelectiveEvaluation, max_error: float) -> pd.DataFrame:
-    """The largest groups, if each has a bound."""
+    """Tabulate the decisions in the largest groups, when each group has its own bound."""
     decider = selective.used.decider
     cuts, names = decider.cuts(max_error), decider.groups[1] if decider.groups else ()
     return pd.DataFrame(
@@ -102,13 +103,15 @@ def groups(selective: SelectiveEvaluation, max_error: float) -> pd.DataFrame:
             "Decided": _share(one.decided, one.targets),
             "Least top probability": f"{cuts[code]:.3f}" if one.decided else "",
             "Wrong on test nodes": f"{one.wrong:,} of {one.tested_decided:,}"
-            * bool(one.tested_decided),
+            if one.tested_decided
+            else "",
         }
         for code, one in list(selective.by_group(max_error).items())[:MOST_GROUPS]
     )
 
 
 def shortlists(selective: SelectiveEvaluation, max_error: float, alpha: float, pac: bool) -> str:
+    """Say what the shortlists promise, and how they fare on the test nodes."""
     said = ["A shortlist holds the classes that a reviewer should consider."]
     if selective.is_promised and selective.evaluation.rule.calibrated:
         sure = (

@@ -16,7 +16,7 @@ from rcp_core.models.settings import changed, over_seeds
 from ui.jobs import batch, resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.pages.diagnose import goals_view as views
+from ui.pages.diagnose import goals_view
 from ui.shell import controls, widgets
 from ui.shell.result import Result
 
@@ -24,6 +24,7 @@ TRAINER = "rcp-thr"
 
 
 def hear_cell(graph: Graph, said: Mapping[str, Any]) -> None:
+    """Set the goal to the pair of classes whose cell was clicked."""
     _aim(*(graph.class_names[int(position)] for position in said["point"]))
 
 
@@ -39,6 +40,7 @@ def _aim(own: str, other: str) -> None:
 
 
 def section(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the choosers of a goal and, if one is set, what it costs."""
     names, goal = result.graph.class_names, goal_in(result.first_run.model.weights)
     own, other, *_ = [*(names[one] for one in (goal.classes if goal else ())), "", ""]
     if result.stale:  # the choosers show what was asked for
@@ -69,14 +71,14 @@ def _buttons(method: str) -> None:
 
 def _trade_off(result: Result, rule: Rule, alpha: float) -> None:
     graph, settings = result.graph, result.settings
-    weights = views.weights_around(settings.lambda_) if settings.method != CONTROL else ()
+    weights = goals_view.weights_around(settings.lambda_) if settings.method != CONTROL else ()
     points = tuple(changed(settings, {"lambda_": one}) for one in weights)
     experiment = Experiment(graph, points, len(result.runs))
     each = (resources.runs(graph, over_seeds(point, experiment.runs)) for point in points)
     arrived = list(filter(None, each))
     trained = tuple(resources.evaluation(graph, runs, rule) for runs in arrived)
     inputs = result.evaluate(rule)["base"], result.chosen(rule), trained
-    show = following(View(views.trade_off, inputs, (ALPHA,)), alpha=alpha)
+    show = following(View(goals_view.trade_off, inputs, (ALPHA,)), alpha=alpha)
     show("goal")
     batch.follow(experiment, sum(map(len, arrived)))
     show("goal-chart")

@@ -9,24 +9,16 @@ from rcp_core.models.applicable import usable_methods
 from rcp_core.models.goals import CONTROL
 from rcp_core.models.methods import METHODS
 from ui.jobs.memory import remembered
-from ui.live.blocks import Block, Chart, Slots, caption, text
-from ui.pages.matters.charts import goal_against_size
-from ui.text import literal
+from ui.live.blocks import Chart, Slots, caption
+from ui.pages.diagnose.charts import goal_against_size
+from ui.shell import goal_view
 
 WEIGHTS = (0.0, 0.3, 1.0, 3.0, 10.0)
 
 
 def can_aim(graph: Graph) -> bool:
+    """Whether a goal can be pursued on this graph."""
     return CONTROL in usable_methods(graph)
-
-
-@remembered
-def _pursuit(
-    chosen: Evaluation, base: Evaluation
-) -> tuple[GoalEvaluation | None, list[Evaluation]]:
-    """With what it holds, so that memory is charged for that."""
-    goal_result = GoalEvaluation.of(chosen, base)
-    return goal_result, list(goal_result.sides.values()) if goal_result else []
 
 
 @remembered
@@ -34,23 +26,16 @@ def _controls(goal_result: GoalEvaluation, weights: tuple[float, ...]) -> list[E
     return list(map(goal_result.control, weights))
 
 
-def outcome(chosen: Evaluation, base: Evaluation, alpha: float) -> list[Block]:
-    if goal_result := _pursuit(chosen, base)[0]:
-        return [text(f"**The goal:** {statements.goal_outcome(goal_result, alpha, literal)}")]
-    if chosen.first_run.settings.method == CONTROL:
-        return [text("No goal is set, so nothing costs more, and the sets are the base model's.")]
-    return []
-
-
 def weights_around(weight: float) -> tuple[float, ...]:
+    """Return the usual values of λ together with this one, in order."""
     return tuple(sorted({*WEIGHTS, weight}))
 
 
 def trade_off(
     base: Evaluation, chosen: Evaluation, trained: tuple[Evaluation, ...], alpha: float
 ) -> Slots:
-    """`trained` is the chosen method at those λ that have arrived."""
-    goal_result, settings = _pursuit(chosen, base)[0], chosen.first_run.settings
+    """Return the goal's outcome and chart. `trained` is the method at each λ trained so far."""
+    goal_result, settings = goal_view.evaluate(chosen, base)[0], chosen.first_run.settings
     assert goal_result
     sides = {CONTROL: _controls(goal_result, weights_around(settings.lambda_))}
     sides |= {settings.method: list(trained)} if trained else {}
@@ -68,6 +53,6 @@ def trade_off(
         + statements.sampling(chosen.rule, chosen.first_scored.resplits, len(chosen.runs))
     )
     return {
-        "goal": outcome(chosen, base, alpha),
+        "goal": goal_view.outcome(chosen, base, alpha),
         "goal-chart": [Chart(figure, "goal"), caption(small_print)],
     }

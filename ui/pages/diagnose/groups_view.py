@@ -5,25 +5,26 @@ import pandas as pd
 from rcp_core.evaluation.diagnosis.groups import Grouped, mean_size
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import palette
+from ui.charts.common import Look
 from ui.jobs import resources
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
-from ui.pages.diagnose import charts as diagnosis
-from ui.pages.diagnose import wording
+from ui.pages.diagnose import charts, wording
 from ui.shell.pin_view import GHOST
 
 MOST_GROUPS_DRAWN = 20
 
 
-def tables(grouped: Grouped, repair: bool, alpha: float) -> dict[diagnosis.Look, pd.DataFrame]:
-    """As the rule calibrates, and then under each repair."""
+def tables(grouped: Grouped, repair: bool, alpha: float) -> dict[Look, pd.DataFrame]:
+    """Return the groups' figures as the rule calibrates, and then under each repair."""
     rule = grouped.evaluation.rule
     usual = "class" if rule.by_class else ""
     looks = {"": _look(usual) if rule.calibrated else ("none", palette.BLUE)}
-    looks |= {each: _look(each) for each in grouped.repairs * repair}
+    if repair:
+        looks |= {each: _look(each) for each in grouped.repairs}
     return {look: resources.group_table(grouped, alpha, each) for each, look in looks.items()}
 
 
-def _look(each: str) -> diagnosis.Look:
+def _look(each: str) -> Look:
     colour = palette.GREEN if each == "cluster" else palette.ORANGE
     return (f"one for each {each}", colour) if each else ("one threshold", palette.BLUE)
 
@@ -31,10 +32,12 @@ def _look(each: str) -> diagnosis.Look:
 def groups(
     base: Evaluation, grouped: Grouped, by: str, repair: bool, pinned: Grouped | None, alpha: float
 ) -> Slots:
+    """Return the finding on the worst group, with charts of each group's coverage and size."""
     measured, rule = tables(grouped, repair, alpha), grouped.evaluation.rule
     plain, *repaired = measured.values()
     headline, words = wording.worst_group(plain, by, alpha)
-    words += " That is with one threshold." * bool(repaired)
+    if repaired:
+        words += " That is with one threshold."
     evidence: list[Block] = []
     for each, rows in zip(grouped.repairs, repaired, strict=False):
         said = wording.repair([plain, rows], [mean_size(plain), mean_size(rows)], by, alpha)
@@ -46,8 +49,8 @@ def groups(
     series = {look: drawn.merge(rows, "left") for look, rows in measured.items()}
     if pinned:
         series[GHOST] = drawn.merge(resources.group_table(pinned, alpha, ""), "left")
-    charts = [
-        [Chart(diagnosis.by_group(series, metric, 1 - alpha), f"group-{metric}")]
+    columns = [
+        [Chart(charts.by_group(series, metric, 1 - alpha), f"group-{metric}")]
         for metric in ("coverage", "size")
     ]
     small_print = (
@@ -57,12 +60,12 @@ def groups(
     )
     if grouped.evaluation.is_promised:
         small_print += f" {wording.promise(rule, by)}"
-    small_print += (
-        " Agreement is the share of a node's neighbours that have its predicted class."
-        * (by == "agreement")
-    )
+    if by == "agreement":
+        small_print += (
+            " Agreement is the share of a node's neighbours that have its predicted class."
+        )
     if len(plain) > len(drawn):
         small_print += f" The {MOST_GROUPS_DRAWN} largest groups are drawn."
-    evidence += [Row(charts, [55, 45]), caption(small_print)]
+    evidence += [Row(columns, [55, 45]), caption(small_print)]
     finding = [notice(base.caveat(alpha)), heading(headline), text(words)]
     return {"finding": finding, "evidence": evidence}

@@ -14,9 +14,7 @@ from ui.jobs import resources
 from ui.live.blocks import Slots
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.pages.diagnose import goals
-from ui.pages.diagnose import groups_view as group_views
-from ui.pages.diagnose import view as views
+from ui.pages.diagnose import goals, groups_view, view
 from ui.pages.diagnose.goals_view import can_aim
 from ui.shell import controls
 from ui.shell.options import OWN_COLUMN, SLIDER_STEPS
@@ -25,12 +23,16 @@ from ui.shell.result import Result
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the tabs, and the answer to the question that is chosen."""
     questions = {"groups": _groups, "chance": _chance, "confusion": _confusion, "bias": _bias}
     questions[controls.draw_tabs("view")](result, rule, alpha)
 
 
-def _view(draw: Callable[..., Slots], result: Result, rule: Rule, *inputs: Hashable) -> View:
-    return View(draw, (result.evaluate(rule)["base"], *inputs), (ALPHA,))
+def _following(
+    draw: Callable[..., Slots], result: Result, rule: Rule, alpha: float, *inputs: Hashable
+) -> Callable[..., None]:
+    """Give `show(slot)` for a view that takes the base model, then these inputs, then α."""
+    return following(View(draw, (result.evaluate(rule)["base"], *inputs), (ALPHA,)), alpha=alpha)
 
 
 def _groups(result: Result, rule: Rule, alpha: float) -> None:
@@ -38,23 +40,23 @@ def _groups(result: Result, rule: Rule, alpha: float) -> None:
     if controls.value("group") == OWN_COLUMN and not columns:
         controls.reset("group")
     if columns and controls.value("group_column") not in columns:
-        controls.assign({"group_column": columns[0] * (controls.value("group") == OWN_COLUMN)})
+        first = columns[0] if controls.value("group") == OWN_COLUMN else ""
+        controls.assign({"group_column": first})
     by, column = controls.value("group"), controls.value("group_column")
     can_repair = bool(resources.grouped(result.chosen(rule), by, column).repairs)
     with st.container(horizontal=True, vertical_alignment="center"):
-        controls.draw_tabs("group", among=[*GROUPINGS, *[OWN_COLUMN] * bool(columns)])
+        controls.draw_tabs("group", among=[*GROUPINGS, OWN_COLUMN] if columns else [*GROUPINGS])
         if by == OWN_COLUMN:
             controls.draw("group_column", among=columns, label_visibility="collapsed", width=200)
         repair = controls.draw("repair", disabled=not can_repair) and can_repair
     shown = replace(rule, class_conditional=False) if repair else rule
     grouped = resources.grouped(result.chosen(shown), by, column)
     pinned = resources.grouped(result.pinned, by, column) if result.pinned else None
-    view = _view(group_views.groups, result, rule, grouped, by, repair, pinned)
-    show = following(view, alpha=alpha)
+    show = _following(groups_view.groups, result, rule, alpha, grouped, by, repair, pinned)
     with finding:
         show("finding")
     show("evidence")
-    measured = group_views.tables(grouped, repair, alpha).items()
+    measured = groups_view.tables(grouped, repair, alpha).items()
     rows = pd.concat(one.assign(calibration=name) for (name, _), one in measured)
     table(_readable(rows), "groups", rows)
 
@@ -79,16 +81,15 @@ def _chance(result: Result, rule: Rule, alpha: float) -> None:
     evaluation = result.chosen(Rule(score=rule.score))
     most = evaluation.first_scored.resplits.calibration_size
     steps = [step for step in SLIDER_STEPS["calibration"] if step < most] + [min(most, 10_000)]
-    view = _view(views.luck, result, rule, evaluation, controls.value("calibration"))
-    show = following(view, alpha=alpha)
+    show = _following(view.luck, result, rule, alpha, evaluation, controls.value("calibration"))
     show("finding")
     controls.draw("calibration", among=steps)
     show("evidence")
 
 
 def _confusion(result: Result, rule: Rule, alpha: float) -> None:
-    view = _view(views.confused, result, rule, result.chosen(rule), result.pinned)
-    show, aims = following(view, alpha=alpha), can_aim(result.graph)
+    show = _following(view.confused, result, rule, alpha, result.chosen(rule), result.pinned)
+    aims = can_aim(result.graph)
     show("finding")
     with st.container():
         if aims:
@@ -98,7 +99,7 @@ def _confusion(result: Result, rule: Rule, alpha: float) -> None:
 
 def _bias(result: Result, rule: Rule, alpha: float) -> None:
     chosen = result.chosen(rule), controls.value("bias"), controls.value("share")
-    show = following(_view(views.biased, result, rule, *chosen), alpha=alpha)
+    show = _following(view.biased, result, rule, alpha, *chosen)
     show("finding")
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
         controls.draw_tabs("bias")

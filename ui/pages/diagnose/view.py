@@ -1,4 +1,4 @@
-"""Diagnose's questions, but for that on groups. Findings go above the controls."""
+"""Diagnose's views on chance, confusion and bias. Findings go above the controls."""
 
 import pandas as pd
 
@@ -6,26 +6,29 @@ from rcp_core.evaluation.diagnosis import chance, confusion
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import palette
 from rcp_core.models.methods import METHODS
+from ui.charts import coverages
+from ui.charts.common import Look
 from ui.jobs import resources
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
-from ui.pages.diagnose import charts as diagnosis
-from ui.pages.diagnose import wording
+from ui.pages.diagnose import charts, wording
 from ui.pages.diagnose.goals_view import can_aim
 from ui.shell.pin_view import GHOST
 
 
 def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> Slots:
+    """Show how far coverage varies by chance, with `size` calibration nodes."""
     shuffles = resources.shuffles(evaluation, alpha, size)
     title, words = wording.luck(shuffles, alpha, evaluation.first_scored.resplits.calibration_size)
     if base.split_caveat:
         words += " These draws mix your calibration and test nodes, so they are not your split."
-    figure = diagnosis.against_the_law(shuffles.histogram(), 1 - alpha, law=shuffles.follows_law)
+    figure = coverages.against_the_law(shuffles.histogram(), 1 - alpha, law=shuffles.follows_law)
     small_print = (
         f"{chance.SHUFFLES} random re-splits of the first run, each testing {shuffles.test_size:,} "
         "nodes"
-        + (", with one threshold and empty sets allowed." if shuffles.calibrated else ".")
-        + " The law is beta-binomial." * shuffles.follows_law
     )
+    small_print += ", with one threshold and empty sets allowed." if shuffles.calibrated else "."
+    if shuffles.follows_law:
+        small_print += " The law is beta-binomial."
     finding = [notice(base.caveat(alpha)), heading(title), text(words)]
     return {"finding": finding, "evidence": [Chart(figure, "law"), caption(small_print)]}
 
@@ -33,8 +36,9 @@ def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> S
 def confused(
     base: Evaluation, chosen: Evaluation, pinned: Evaluation | None, alpha: float
 ) -> Slots:
+    """Show which classes share sets, and whether the probabilities can be believed."""
     together = confusion.shared_sets(chosen, alpha)
-    tables: dict[diagnosis.Look, pd.DataFrame] = {}
+    tables: dict[Look, pd.DataFrame] = {}
     for one in (base, chosen):
         name = one.first_run.settings.method
         tables[METHODS[name].title, palette.of_method(name)] = resources.reliability(one)
@@ -43,31 +47,27 @@ def confused(
         f"{title} {confusion.calibration_error(one):.1%}" for (title, _), one in tables.items()
     )
     split = "your split" if base.split_caveat else "the first re-split"
-    left: list[Block] = [
-        Chart(diagnosis.sharing(together), "sharing"),
-        caption(
-            f"On {split}. Lower α for larger sets, and more pairs."
-            + " Click a cell to keep its column's class out of its row's sets, or the diagonal to "
-            "make that class's sets small." * can_aim(chosen.graph)
-        ),
-    ]
-    right: list[Block] = [
-        Chart(diagnosis.reliability(tables), "reliability"),
-        caption(
-            f"Below the diagonal it is too sure. Mean gap: {errors}."
-            + " The guarantee does not depend on that."
-            * (chosen.rule.calibrated and not base.split_caveat)
-        ),
-    ]
+    on_pairs = f"On {split}. Lower α for larger sets, and more pairs."
+    if can_aim(chosen.graph):
+        on_pairs += (
+            " Click a cell to keep its column's class out of its row's sets, or the diagonal to "
+            "make that class's sets small."
+        )
+    on_confidence = f"Below the diagonal it is too sure. Mean gap: {errors}."
+    if chosen.rule.calibrated and not base.split_caveat:
+        on_confidence += " The guarantee does not depend on that."
+    left: list[Block] = [Chart(charts.sharing(together), "sharing"), caption(on_pairs)]
+    right: list[Block] = [Chart(charts.reliability(tables), "reliability"), caption(on_confidence)]
     finding = [notice(base.caveat(alpha)), heading(wording.most_shared(together))]
     return {"finding": finding, "evidence": [Row([left, right])]}
 
 
 def biased(base: Evaluation, chosen: Evaluation, bias: str, share: float, alpha: float) -> Slots:
+    """Show what a biased choice of calibration nodes does to coverage."""
     outcome = chance.try_bias(chosen, bias, share, alpha)
     title, words = wording.bias(outcome, chosen.rule, alpha)
     broken = outcome.breaks_guarantee
     verdict = notice(words, "warning" if broken else "info")
-    figure = diagnosis.fair_and_biased(outcome.fair, outcome.skewed, 1 - alpha, broken)
+    figure = coverages.fair_and_biased(outcome.fair, outcome.skewed, 1 - alpha, broken)
     finding = [notice(base.caveat(alpha)), heading(title), verdict]
     return {"finding": finding, "evidence": [Chart(figure, "biased")]}

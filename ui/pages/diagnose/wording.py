@@ -25,21 +25,20 @@ def _judged(table: pd.DataFrame, by: str) -> pd.DataFrame:
 
 
 def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
+    """Name the group that is covered worst, and say whether chance explains it."""
     table, title = _judged(table, by), _title(by)
     if (worst := groups.worst_group(table, alpha)) is None:
         few = f"That takes {groups.FEWEST_JUDGED} nodes."
         return "Every group is too small to judge", few
     name, nodes, asked = literal(worst.group), count(worst.nodes, "node"), percent(1 - alpha)
     lowest = worst.coverage <= table["coverage"].min()
-    aside = " Empty sets always miss, and are left aside." * (by == "size")
+    aside = " Empty sets always miss, and are left aside." if by == "size" else ""
     if worst.beyond_chance:
-        return (
-            f"{'Worst covered' if lowest else 'Clearly short'}: {title} {name}, at "
-            f"{worst.coverage:.1%}",
-            f"Over {nodes}, that is further below {asked} than chance explains."
-            + " Any group that is lower has too few nodes to be sure of." * (not lowest)
-            + aside,
-        )
+        verdict = "Worst covered" if lowest else "Clearly short"
+        words = f"Over {nodes}, that is further below {asked} than chance explains."
+        if not lowest:
+            words += " Any group that is lower has too few nodes to be sure of."
+        return f"{verdict}: {title} {name}, at {worst.coverage:.1%}", words + aside
     among = "" if lowest else f" of those with {groups.FEWEST_JUDGED} nodes or more"
     reaches = direction(1 - alpha, worst.coverage, 3) >= 0
     return (
@@ -50,6 +49,7 @@ def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
 
 
 def promise(rule: Rule, by: str) -> str:
+    """Say what the guarantee promises to the groups."""
     if not rule.calibrated:
         return "Uncalibrated sets promise nothing, to any group."
     if rule.by_class and by == "class":
@@ -59,7 +59,7 @@ def promise(rule: Rule, by: str) -> str:
 
 
 def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float) -> str:
-    """Each list holds one threshold's result, then that of a repair."""
+    """Say what a repair gains and costs. Each list holds the plain result, then the repaired."""
     gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
     mends = ("What it repairs", "It repairs nothing here", "It does worse here")
     costs = ("It also saves", "It costs nothing", "What it costs")
@@ -73,6 +73,7 @@ def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float
 
 
 def too_small(number: int, repair: str, alpha: float) -> str:
+    """Say what becomes of the groups that are too small for a threshold of their own."""
     if not number:
         return ""
     if repair == "cluster":
@@ -85,6 +86,7 @@ def too_small(number: int, repair: str, alpha: float) -> str:
 
 
 def beyond_repair(obstacle: str) -> str:
+    """Say why this grouping cannot have a threshold for each group."""
     return (
         f"**This grouping cannot be repaired.** {obstacle} Try **Agreement**, the share of "
         "neighbours with the same *predicted* class: it is known before any label or set."
@@ -92,7 +94,7 @@ def beyond_repair(obstacle: str) -> str:
 
 
 def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, str]:
-    """`available` is how many calibration nodes the other pages use."""
+    """Say how far coverage varies. `available` is how many calibration nodes other pages use."""
     nodes = count(shuffles.calibration_size, "calibration node")
     low, high = np.quantile(shuffles.coverages, BAND)
     seen = f"nine of these draws in ten cover {low:.1%} to {high:.1%}"
@@ -121,16 +123,18 @@ def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, 
 
 
 def most_shared(together: pd.DataFrame) -> str:
+    """Name the two classes that share the most sets."""
     counts = np.triu(together.to_numpy())
     if not (most := counts.max()):
         return "No two classes share a set"
     (row, column), *others = np.argwhere(counts == most)
     pair = f"{literal(together.index[row])} and {literal(together.index[column])}"
-    ties = f", level with {count(len(others), 'other pair')}" * bool(others)
+    ties = f", level with {count(len(others), 'other pair')}" if others else ""
     return f"{pair} share the most sets{ties}"
 
 
 def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, str]:
+    """Say what a biased calibration set did to coverage, and whether the guarantee survives."""
     fair, skewed = outcome.fair.mean(), outcome.skewed.mean()
     got = f"Asked for {percent(1 - alpha)}, got {skewed:.1%}"
     if not rule.calibrated:
@@ -149,25 +153,25 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
         f"{outcome.pool:,} pool nodes), while any node is tested. Here that {effect} coverage."
     )
     if outcome.breaks_guarantee:
-        lead = "**This breaks exchangeability on purpose: there is no guarantee here.**"
+        opening = "**This breaks exchangeability on purpose: there is no guarantee here.**"
     elif outcome.all_full:
-        lead = "**Too few nodes are left to set a threshold, so every set holds every class.**"
+        opening = "**Too few nodes are left to set a threshold, so every set holds every class.**"
     else:
-        lead = (
+        opening = (
             "**The guarantee survives:** each class has its own threshold, and a class that may "
             "not calibrate is in every set."
         )
-    return f"{got}; a random choice gets {fair:.1%}", f"{lead} {who}"
+    return f"{got}; a random choice gets {fair:.1%}", f"{opening} {who}"
 
 
 def _bias_on_own_split(outcome: chance.BiasOutcome, got: str) -> tuple[str, str]:
     """The user's own split has no guarantee that could break, or survive."""
     if outcome.allowed == outcome.pool:
         return f"{got} on your split", "All of its calibration nodes count, so no bias is added."
-    return (
-        f"{got}; all calibration nodes give {outcome.fair.mean():.1%}",
+    words = (
         f"Your split's calibration nodes count only among {chance.BIASES[outcome.bias].chosen}, "
         "while all of its test nodes are tested."
-        + " Too few are left to set a threshold, so every set holds every class."
-        * outcome.all_full,
     )
+    if outcome.all_full:
+        words += " Too few are left to set a threshold, so every set holds every class."
+    return f"{got}; all calibration nodes give {outcome.fair.mean():.1%}", words

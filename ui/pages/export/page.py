@@ -9,15 +9,15 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import report
 from rcp_core.evaluation.reports.recipe import Recipe
 from rcp_core.io.export import graphml
-from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.io.export.spreadsheet import to_csv, to_parquet
 from rcp_core.models.applicable import base_name
-from ui.pages.export import predictor as handover
-from ui.shell.page import download, show_result
+from ui.pages.export import predictor
+from ui.shell.page import download, show_result, warn_of_formulas
 from ui.shell.result import Result
-from ui.text import literal
 
 
 def export(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the downloads, the lines that reproduce the result, and the predictor."""
     chosen, base = result.chosen(rule), result.evaluate(rule)["base"]
     recipe = Recipe.of(result.origin, chosen, base, alpha)
     written = chosen.exported
@@ -46,20 +46,18 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     st.header("Take the result away", anchor=False)
     if result.stale:
         st.info("The downloads wait for the result that the sidebar asks for.")
-    for column, (name, (label, about, make)) in zip(
-        st.columns(len(files)), files.items(), strict=True
-    ):
+    columns = st.columns(len(files))
+    for column, (name, (label, about, make)) in zip(columns, files.items(), strict=True):
         with column.container(border=True, height="stretch"):
             download(label, make, name)
             st.caption(about)
     if result.stale:
         return
-    if note := guard_note([*result.graph.class_names, *result.graph.node_ids.tolist()], literal):
-        st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
+    warn_of_formulas([*result.graph.class_names, *result.graph.node_ids.tolist()], has_parquet=True)
     st.caption(_which_sets(chosen))
     _reproduce(result, recipe, chosen, base)
     st.subheader("A predictor, for nodes that come later", anchor=False)
-    handover.show(result, rule, alpha)
+    predictor.show(result, rule, alpha)
 
 
 def _which_sets(chosen: Evaluation) -> str:
@@ -82,11 +80,11 @@ def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluat
     st.subheader("Reproduce this", anchor=False)
     now = chosen.summary(alpha)
     beside = f", beside size {base.summary(alpha)['size']:.3f} for {base_name(result.graph)}"
-    beside *= result.settings.method != "base"
-    st.markdown(
-        f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**{beside}."
-        + " Run it in the folder that holds your files." * (result.origin.function != "load_graph")
-    )
+    said = f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**"
+    said += "." if result.settings.method == "base" else f"{beside}."
+    if result.origin.function != "load_graph":
+        said += " Run it in the folder that holds your files."
+    st.markdown(said)
     st.code(recipe.command(), "bash", wrap_lines=True)
     st.code(recipe.python(), "python", wrap_lines=True)
 

@@ -23,6 +23,7 @@ FILE = "predictor.rcp"
 
 
 def show(result: Result, rule: Rule, alpha: float) -> None:
+    """Offer the predictor's file, or a button to fit it, and the same as commands."""
     fitting = _fitting(result.graph, result.settings)
     st.markdown(
         "One file that makes sets on a newer graph, under **Your data** or with `rcp predict`. "

@@ -7,13 +7,12 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis.groups import SET_SIZES
 from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets
-from ui.canvas import geometry, placing
+from ui.canvas import digit, geometry, placing
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.pages.graph import inspector
-from ui.pages.graph import view as views
-from ui.pages.graph.inspector import digit, node_table
+from ui.pages.graph import inspector, view
+from ui.pages.graph.inspector import node_table
 from ui.shell import controls, link
 from ui.shell.page import show_result
 from ui.shell.result import Result
@@ -24,6 +23,7 @@ FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed"
 
 @st.fragment  # a click on a node leaves the sidebar alone
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the toolbar, the canvas, and the inspector beside it."""
     graph = result.graph
     before = result.pinned or result.evaluate(rule)["base"]
     nodes = resources.node_sets(before, result.chosen(rule), alpha)
@@ -34,8 +34,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with picture, st.container(gap="xsmall"):
         if laid_out := placing.laid_out(graph):
             guessed = node if node is not None and hidden[node] else None
-            unseen = hidden.tobytes() * bool(hidden.any())
-            focus = views.Focus(wanted, box, unseen, guessed, bool(result.pinned))
+            unseen = hidden.tobytes() if hidden.any() else b""
+            focus = view.Focus(wanted, box, unseen, guessed, bool(result.pinned))
             _picture(nodes, focus, hidden, node)
     if laid_out or not box:  # nothing can be said of a box before the layout
         with details, st.container(gap="xsmall"):
@@ -43,10 +43,10 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     link.write()
 
 
-def _picture(nodes: NodeSets, focus: views.Focus, hidden: np.ndarray, node: int | None) -> None:
+def _picture(nodes: NodeSets, focus: view.Focus, hidden: np.ndarray, node: int | None) -> None:
     edges = nodes.after.graph.num_edges
-    view = View(views.graph, (nodes.before, nodes.after, focus, controls.value("colour")), (ALPHA,))
-    show = following(view, alpha=nodes.alpha)
+    inputs = nodes.before, nodes.after, focus, controls.value("colour")
+    show = following(View(view.graph, inputs, (ALPHA,)), alpha=nodes.alpha)
     show("region")
     placing.place(show, nodes, hidden, node)
     if not edges:

@@ -24,6 +24,7 @@ class Focus(NamedTuple):
 
 
 def graph(base: Evaluation, chosen: Evaluation, focus: Focus, colour: str, alpha: float) -> Slots:
+    """Return the nodes' colours, and a sentence on the nodes in focus."""
     nodes = NodeSets(base, chosen, alpha)
     lit = nodes.matching(focus.wanted)
     region = nodes.region(lit & geometry.inside(chosen.graph, focus.box))
@@ -51,7 +52,11 @@ def _summary(nodes: NodeSets, region: Region, focus: Focus, colour: str) -> str:
             f"**{counts['lost the true class']:,}**; other sets shrank for "
             f"**{counts['shrank']:,}** and grew for **{counts['grew']:,}**."
         )
-    which = f"**{count(region.nodes, 'node')}**{' in the box' * boxed}{' match' * filtered}"
+    which = f"**{count(region.nodes, 'node')}**"
+    if boxed:
+        which += " in the box"
+    if filtered:
+        which += " match"
     if not region.test_nodes:
         return f"{which}, and no test node to measure coverage on."
     return (

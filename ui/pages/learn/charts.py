@@ -9,20 +9,19 @@ import pandas as pd
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.evaluation.reports import palette
-from ui.charts.common import Figure, Spec, axis, bars, dot, figure, guide, line, margins, upright
-from ui.pages.graph.inspector.charts import LEFT_OUT
+from ui.charts import common
+from ui.charts.common import LEFT_OUT, SHARES, Figure, Spec, axis, bars, dot, guide, line
 from ui.pages.learn import experiments
 from ui.traces.trace import Step, TrainingTrace
 
 HEIGHT = 290
-SHARES = {"tickformat": ".0%", "hoverformat": ".1%"}
 PANEL_GAP = 0.12
 STACKED_HEIGHT, STACKED_GAP = 220, 0.36  # of one panel with its gap, and the share that is gap
 WEIGHTS = {0.3: palette.SKY, 1: palette.BLUE, 3: palette.INDIGO}
 
 
 def _picture(traces: Sequence[Spec], x: Spec, y: Spec, **layout: Any) -> Figure:
-    return figure("", traces, x, y, height=HEIGHT, margin=margins(top=30), **layout)
+    return common.figure("", traces, x, y, height=HEIGHT, margin=common.margins(top=30), **layout)
 
 
 def _panels(panels: Sequence[tuple[Sequence[Spec], Spec, Spec]], **layout: Any) -> Figure:
@@ -45,15 +44,16 @@ def _domain(index: int, count: int, gap: float) -> Spec:
 
 
 def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> Figure:
-    """`series` maps a name and a colour to the coverage at every α, and at this one."""
+    """Plot coverage against its target. Each series is its value at every α, and at this one."""
     asked, traces = [1 - step for step in ALPHAS], [guide("promise", [0.5, 1], [0.5, 1])]
     traces += [line(name, asked, list(curve), hue) for (name, hue), (curve, _) in series.items()]
     dots = [dot(1 - alpha, now, hue) for (_, hue), (_, now) in series.items()]
     x, y = axis("Coverage asked for", **SHARES), axis("Coverage on test nodes", **SHARES)
-    return _picture(traces, x, y, marks={"data": dots, "shapes": [upright(1 - alpha)]})
+    return _picture(traces, x, y, marks={"data": dots, "shapes": [common.upright(1 - alpha)]})
 
 
 def sorted_scores(cut: experiments.Cut) -> Figure:
+    """Plot the calibration scores in order, with the threshold that cuts them."""
     count, scores = len(cut.scores), cut.scores.tolist()
     places = list(range(1, count + 1))
     traces = [
@@ -73,18 +73,20 @@ def sorted_scores(cut: experiments.Cut) -> Figure:
 
 
 def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> Figure:
+    """Plot one node's probabilities, with the classes that each score keeps."""
     panels: list[tuple[list[Spec], Spec, Spec]] = []
     for score, kept in sets.items():
         title, colours = SCORES[score].title, np.where(kept, palette.of_score(score), LEFT_OUT)
         marks = {"text": np.where(kept, "in", "").tolist(), "textposition": "outside"}
         y = axis("" if panels else "Probability", range=[0, 1.1], **SHARES)
-        panels.append(
-            ([bars(title, names, node.tolist(), colours.tolist(), **marks)], axis(title), y)
-        )
+        trace = bars(title, names, node.tolist(), colours.tolist(), **marks)
+        panels.append(([trace], axis(title), y))
     return _panels(panels, showlegend=False)
 
 
 def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kappa: float) -> Figure:
+    """Plot the hard and soft rank, the hard and soft set size, and the size loss."""
+
     def twins(table: pd.DataFrame, **more: Any) -> list[Spec]:
         looks = (("hard", palette.GREY, "dash"), ("soft", palette.ORANGE, "solid"))
         x = table.index.tolist()
@@ -109,7 +111,7 @@ def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kapp
 
 
 def epochs(chosen: TrainingTrace, control: TrainingTrace, step: Step) -> Figure:
-    """`control` trained with λ = 0. Dots mark the step."""
+    """Plot size and accuracy by epoch, beside the `control` with λ = 0. Dots mark the step."""
     looks = {control: (palette.GREY, "dot"), chosen: (palette.BLUE, "solid")}
 
     def panel(metric: str, y: Spec) -> tuple[list[Spec], Spec, Spec]:
@@ -128,6 +130,8 @@ def epochs(chosen: TrainingTrace, control: TrainingTrace, step: Step) -> Figure:
 
 
 def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
+    """Plot set size, and coverage under each calibration, against homophily."""
+
     def drawn(column: str, name: str, colour: str, dash: str = "solid") -> list[Spec]:
         curve = line(name, table.index.tolist(), table[column].tolist(), colour, dash)
         return [curve, dot(now, table.loc[now, column], colour)]
@@ -141,20 +145,12 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
         *drawn("anew", f"on {experiments.NEW_LABELS} new labels", palette.GREEN, "dot"),
     ]
     x = axis("Homophily", **SHARES)
-    return _panels(
-        [
-            (
-                drawn("size", "set size", palette.ORANGE),
-                x,
-                axis("Mean set size", rangemode="tozero"),
-            ),
-            (coverages, x, axis("Coverage", **SHARES)),
-        ]
-    )
+    sizes = drawn("size", "set size", palette.ORANGE), x, axis("Mean set size", rangemode="tozero")
+    return _panels([sizes, (coverages, x, axis("Coverage", **SHARES))])
 
 
 def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float) -> Figure:
-    """A dot for each calibration set."""
+    """Plot the share decided against its error, with a dot for each calibration set."""
     looks = {
         "naive": ("trusting the calibration error", palette.RED, "x"),
         "tested": ("Learn then Test", palette.BLUE, "circle"),
@@ -164,7 +160,7 @@ def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float) -> Figure:
         x, y = (outcomes[kind][column].round(4).tolist() for column in ("share", "error"))
         marker = {"color": colour, "size": 7, "symbol": symbol, "opacity": 0.6}
         traces.append(line(name, x, y, colour, mode="markers", marker=marker))
-    errors = axis(
+    y_axis = axis(
         "Error among the decided", rangemode="tozero", tickformat=".1~%", hoverformat=".1%"
     )
-    return _picture(traces, axis("Share decided", range=[-0.02, 1.02], **SHARES), errors)
+    return _picture(traces, axis("Share decided", range=[-0.02, 1.02], **SHARES), y_axis)

@@ -21,13 +21,14 @@ from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.models.settings import Settings, over_seeds
 from rcp_core.predict.shift.traits import covariates
+from ui.shell.options import COMPARED, COMPARED_RUNS
 from ui.traces.trace import config
 
 # What the lessons train.
 BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
 NEW_LABELS, WEIGHED_RESPLITS = 50, 20  # for the repairs of a biased calibration set
-# Lessons 5 and 6 film the plane: τ and κ where the size loss gains, and λ where it has a price.
+# Lessons 5 and 6 train on the plane: τ and κ where the size loss gains, and λ where it costs.
 TAUS, KAPPAS, STRONG = (0.01, 0.1, 1.0, 10.0), (1.0, 2.0, 3.0), 10.0
 LAMBDAS = (0.0, 1.0, 3.0, STRONG)
 CONFIGS = {
@@ -37,23 +38,21 @@ CONFIGS = {
     ],
     "uneven": [config(lambda_=weight) for weight in LAMBDAS],
 }
-# What Compare opens with, in the class's last exercise.
-COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 # A node's probabilities, a threshold on its soft ranks, and the set size that they give. A large τ
 # counts half of the classes whatever the set, so the set must not hold half.
 EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 3.0, 3
 
 
 def models() -> list[tuple[Graph, list[Settings]]]:
-    """All that the lessons and the class in docs/teaching.md train, apart from TAKES."""
+    """Return all that the lessons and the class in docs/teaching.md train, except CONFIGS."""
     compared = [run for one in COMPARED for run in over_seeds(Settings(method=one), COMPARED_RUNS)]
-    dialled = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
+    synthetic = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
     digits = (load_graph("digits"), [BASE, Settings()])
-    return [(load_graph("cora"), compared), digits, *dialled]
+    return [(load_graph("cora"), compared), digits, *synthetic]
 
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
-    """(alphas,) for sets that take classes until their probabilities reach 1 − α, uncalibrated."""
+    """Return the coverage, at each α, of sets that add classes until they total 1 − α."""
     rows, scored = evaluation.first_split.probabilities, evaluation.first_scored
     above = ScoreInputs(rows, np.zeros((len(rows), 1))).mass_above
     trusting = replace(scored, scores=above, calibrated=False)
@@ -62,6 +61,8 @@ def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.nda
 
 @dataclass(frozen=True, eq=False)
 class Cut:
+    """A threshold, with the calibration scores that it came from and the coverage that it gave."""
+
     scores: np.ndarray  # the calibration scores, sorted
     rank: int
     threshold: float
@@ -78,13 +79,13 @@ def cut(scored: ResplitScores, size: int, alpha: float) -> Cut:
 
 
 def made_up_node(top: float, runner_up: float, classes: int) -> np.ndarray:
-    """The first class has `top`. Each later one takes the share `runner_up` of what is left."""
+    """Make up probabilities: `top`, then for each class the share `runner_up` of what is left."""
     left = (1 - top) * (1 - runner_up) ** np.arange(classes - 1)
     return np.concatenate([[top], left[:-1] * runner_up, left[-1:]])
 
 
 def set_of(probabilities: np.ndarray, evaluation: Evaluation, alpha: float) -> np.ndarray:
-    """(classes,) bool, against the first re-split's threshold. Random draws stand at ½."""
+    """Return a (classes,) mask by the first re-split's threshold. Random draws stand at ½."""
     node = ScoreInputs(probabilities[None], np.full((1, 1), 0.5))
     scores = SCORES[evaluation.rule.score].compute(node)[0]
     return np.asarray(scores <= evaluation.first_split.thresholds(alpha))
@@ -114,11 +115,12 @@ def smoothing(tau: float) -> tuple[pd.DataFrame, pd.DataFrame]:
 
 
 def example_size(tau: float) -> float:
+    """Return the soft size of the example node's set."""
     return float(soft_size(np.array(EXAMPLE), np.array([EXAMPLE_CUT]), tau)[0])
 
 
 def example_slope(tau: float) -> float:
-    """Of the soft size, along the threshold."""
+    """Return the slope of the example's soft size along the threshold."""
     step = 1e-6
     below, above = soft_size(np.array(EXAMPLE), EXAMPLE_CUT + np.array([-step, step]), tau)
     return float((above - below) / (2 * step))
@@ -130,8 +132,9 @@ def size_loss(sizes: np.ndarray | float, kappa: float, weight: float) -> np.ndar
 
 
 def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float) -> pd.DataFrame:
-    """Set size, coverage with a fair and a high-degree calibration set, the latter's share, and
-    what weights or new labels make of it.
+    """Tabulate set size and coverage at each homophily, under each way to calibrate.
+
+    Those are at random, on the best-connected `share`, on those with weights, and on new labels.
     """
     rows = {}
     for level, evaluation in models.items():
@@ -165,7 +168,10 @@ def _repaired(evaluation: Evaluation, alpha: float, share: float) -> dict[str, f
 
 
 def risk_controls(evaluation: Evaluation) -> tuple[RiskControl, list[RiskControl]]:
-    """Of the whole pool, and of each re-split's calibration nodes. They try the same cuts."""
+    """Return the risk control of the whole pool, and of each re-split's calibration nodes.
+
+    All of them try the same cuts.
+    """
     resplits, example = evaluation.first_scored.resplits, evaluation.first_split
     sure = example.probabilities.max(axis=1)[resplits.pool]
     wrong = (example.top != evaluation.graph.labels)[resplits.pool]

@@ -12,10 +12,11 @@ from ui.pages.learn.lessons.text import glossary, lesson_text
 from ui.shell import controls, link, status
 from ui.shell.options import CONTROLS
 from ui.shell.result import Request
-from ui.traces import loading as traces
+from ui.traces import loading
 
 
 def learn() -> None:
+    """Draw the list of lessons, and the lesson that is chosen."""
     numbers = range(1, len(lessons.LESSONS) + 1)
     number = controls.value("lesson")
     with st.sidebar:
@@ -47,7 +48,7 @@ def _experiment(number: int) -> None:
     needs = lesson.needs(controls.values())
     with st.container():
         configs = [need.settings for need in needs]
-        if lesson.traced and not traces.ready(traces.plane(needs[0].params.layout), configs):
+        if lesson.traced and not loading.ready(loading.plane(needs[0].params.layout), configs):
             return
         for need in needs:
             if not (result := status.obtain(Request(*need))):
@@ -66,7 +67,7 @@ def _experiment(number: int) -> None:
 
 
 def _control(of: Control, number: int) -> Any:
-    """Its value is the link's, if a link has such a control. If not, it ends with the lesson."""
+    """Place a control and return its value: the link's, or else one that ends with the lesson."""
     if st.session_state.get("lesson-values", (None,))[0] != number:
         st.session_state["lesson-values"] = number, {}
     own = st.session_state["lesson-values"][1]

@@ -19,6 +19,7 @@ from ui.shell.result import Result
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Train each lever's levels, and rank the levers as their runs arrive."""
     graph, seeds = result.graph, max(len(result.runs), FEWEST_SEEDS)
     tried = levers(graph, Point(result.all_settings, rule, alpha))
 
@@ -82,8 +83,7 @@ def _evidence(table: pd.DataFrame, tried: dict[str, dict[Any, Point]]) -> None:
         "Intervals are paired by seed. The two ends are picked after looking at the test nodes, "
         "which flatters a short bar; to choose a setting, use Tune. A larger α buys its smaller "
         "sets with coverage, and methods may differ in how many labels they learn from."
-        + f" Without effect here: {idle}."
-        * bool(idle)
+        + (f" Without effect here: {idle}." if idle else "")
     )
     csv_link(table, "levers")
 

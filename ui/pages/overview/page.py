@@ -16,6 +16,7 @@ from ui.shell.result import Result
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the result's figures, the suggestions and the charts."""
     base, chosen = result.evaluate(rule)["base"], result.chosen(rule)
     asked = Recipe.of(result.origin, chosen, base, alpha).settings
     notes = tuple(statements.ignored(result.graph, asked, off_default(asked), _label))

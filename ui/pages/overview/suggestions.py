@@ -23,6 +23,7 @@ CONFUSION |= {"score": "thr", "alpha": 0.05, "train_alpha": 0.05}
 
 
 def try_this() -> None:
+    """Draw links to a few experiments that are worth trying."""
     fewer_labels = {"pin": pin.spelled(controls.DEFAULTS), "train_share": 0.05, "colour": "change"}
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="try-this"):
         st.markdown("**Try this**", width="content")
@@ -33,7 +34,7 @@ def try_this() -> None:
 
 
 def why_flat(result: Result, rule: Rule, alpha: float) -> None:
-    """For whoever has moved τ, λ or κ, once two more runs have shown that it was in vain."""
+    """Explain why moving τ, λ or κ did nothing, once two more runs have confirmed that."""
     settings, chosen = result.settings, result.chosen(rule)
     read = [field for field in MAIN_TRAINING if field in METHODS[settings.method].uses]
     moved = any(getattr(settings, field) != getattr(Settings, field) for field in read)

@@ -7,8 +7,8 @@ from rcp_core.evaluation.reports import palette
 from rcp_core.models.applicable import title_of
 from ui.charts import curves
 from ui.live.blocks import Block, Chart, Row, Slots, caption, figures, heading, notice, text
-from ui.pages.diagnose import goals_view as goals
 from ui.pages.overview import wording
+from ui.shell import goal_view
 from ui.shell.pin_view import GHOST, ghost
 from ui.text import literal
 
@@ -28,6 +28,7 @@ def overview(
     *,
     alpha: float,
 ) -> Slots:
+    """Return the headline, figures and charts of a result beside its base model."""
     now, before = chosen.summary(alpha), base.summary(alpha)
     base_title = title_of(base.graph, "base").lower()
     cards = [
@@ -35,7 +36,7 @@ def overview(
             label,
             explanation,
             format(now[metric], style),
-            f"{base_title} {before[metric]:{style}}" * (chosen is not base),
+            f"{base_title} {before[metric]:{style}}" if chosen is not base else "",
         )
         for metric, (label, style, explanation) in FIGURES.items()
     ]
@@ -44,7 +45,7 @@ def overview(
         notice(base.caveat(alpha)),
         heading(statements.headline(alpha, now)),
         text(wording.summary(chosen, base, alpha)),
-        *goals.outcome(chosen, base, alpha),
+        *goal_view.outcome(chosen, base, alpha),
         *map(notice, hidden_failures(chosen, alpha, literal)),
         *map(caption, notes),
         figures(cards),

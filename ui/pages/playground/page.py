@@ -12,21 +12,23 @@ from rcp_core.models.settings import PRESETS, Settings
 from ui.jobs import polling
 from ui.live import parts
 from ui.live.frames import View
-from ui.pages.playground.view import EPOCH, playground
+from ui.pages.playground.view import playground
 from ui.shell import controls, link
 from ui.shell.options import MAIN_TRAINING
 from ui.text import literal
-from ui.traces import loading as traces
+from ui.traces import loading
 from ui.traces.recording import recording
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE, TrainingTrace, config, control_of, opening_of
+from ui.traces.view import EPOCH
 
 MODEL = ("capacity", "plane_listening")
 RUNS = 5  # that the link to Overview asks for
 
 
 def page() -> None:
+    """Draw the sidebar and the two planes, which stay on screen while new ones train."""
     layout, chosen = _sidebar()
-    graph = traces.plane(layout)
+    graph = loading.plane(layout)
     with st.container(key="filming"):
         found = _obtain(graph, [control_of(chosen), chosen])
         if found:
@@ -56,19 +58,19 @@ def _sidebar() -> tuple[str, Settings]:
 
 
 def _obtain(graph: Graph, wanted: list[Settings]) -> list[TrainingTrace] | None:
-    """Whole films or, while those are being made, their openings."""
-    missing = [one for one in dict.fromkeys(wanted) if not traces.stored(graph, one)]
-    found = [traces.stored(graph, one) or traces.stored(graph, opening_of(one)) for one in wanted]
+    """Return the whole traces or, while those are being recorded, their openings."""
+    missing = [one for one in dict.fromkeys(wanted) if not loading.stored(graph, one)]
+    found = [loading.stored(graph, one) or loading.stored(graph, opening_of(one)) for one in wanted]
     shown = list(filter(None, found)) if all(found) else None
     if shown and all(one.is_whole for one in shown):
         polling.Poller("recording").withdraw()
-        st.session_state.pop("playground-order", None)
+        st.session_state.pop("playground-job", None)
         return shown
-    # The order stays the same while its parts arrive, or the worker would start again.
-    held, spec = st.session_state.get("playground-order", (None, None))
+    # The job stays the same while its parts arrive, or the worker would start again.
+    held, spec = st.session_state.get("playground-job", (None, None))
     if held != (graph, wanted):
         spec = recording(graph, [*map(opening_of, missing), *missing])
-        st.session_state["playground-order"] = (graph, wanted), spec
+        st.session_state["playground-job"] = (graph, wanted), spec
     try:
         openings = len(spec.arguments["settings"]) // 2
         polling.follow("recording", spec, math.inf if shown else openings)

@@ -1,21 +1,14 @@
 """Playground: the plane with and without the size loss, at one epoch."""
 
 from rcp_core.data.graph import Graph
-from ui.live.blocks import Block, Row, Slots, caption, heading, text
+from ui.charts.plane import LEGEND
+from ui.live.blocks import Row, Slots, caption, heading, text
 from ui.live.frames import Control
 from ui.pages.playground import wording
-from ui.pages.playground.charts import LEGEND, regions
-from ui.traces.trace import EPOCHS, KEPT, Step, TrainingTrace, config
+from ui.traces.trace import Step, TrainingTrace, config
+from ui.traces.view import one_side
 
-EPOCH = Control(
-    "epoch",
-    "Epoch",
-    (*EPOCHS, KEPT),
-    KEPT,
-    "The last step is the epoch that each run kept.",
-    playable=True,
-)
-# What the static site offers in place of the sliders: a title, a layout and a take.
+# What the static site offers in place of the sliders: a title, a layout and the settings.
 EXPERIMENTS = {
     "strong": ("A strong size loss", "strays", config(lambda_=10)),
     "sharp": ("τ too small to have a slope", "strays", config(lambda_=10, tau=0.01)),
@@ -35,15 +28,8 @@ EXPERIMENT = Control(
 )
 
 
-def one_side(graph: Graph, trace: TrainingTrace, step: Step, name: str) -> list[Block]:
-    return [
-        text(f"**{wording.setting(trace)}** · {wording.moment(trace, step)}"),
-        regions(graph, trace.sets[trace.frame(step)], name),
-        text(wording.figures(trace.at(step))),
-    ]
-
-
 def playground(graph: Graph, control: TrainingTrace, chosen: TrainingTrace, epoch: Step) -> Slots:
+    """Return the headline, and the planes without and with the size loss."""
     sides = [one_side(graph, control, epoch, "control"), one_side(graph, chosen, epoch, "chosen")]
     return {
         "headline": [heading(wording.headline(chosen, control, epoch)), text(wording.INVITATION)],
@@ -56,4 +42,5 @@ def experiments(
     experiment: str,
     epoch: Step,
 ) -> Slots:
+    """Return the Playground for one of the static site's ready-made experiments."""
     return playground(*dict(traced)[experiment], epoch)

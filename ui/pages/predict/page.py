@@ -6,7 +6,7 @@ from rcp_core.base.errors import RcpError
 from rcp_core.conformal.scores import SCORES
 from rcp_core.data.split import PARTS, Part
 from rcp_core.evaluation.reports.recipe import predict_command
-from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.io.export.spreadsheet import to_csv, to_parquet
 from rcp_core.models.applicable import title_of
 from rcp_core.predict import promises
 from rcp_core.predict.policy import Policy
@@ -15,16 +15,17 @@ from rcp_core.predict.report import PredictionReport
 from rcp_core.training.jobs import specs
 from ui.jobs import polling, resources
 from ui.live.parts import drawn_at
-from ui.pages.shift import wording
 from ui.shell import controls, menu, policies
-from ui.shell.page import download
+from ui.shell.page import download, warn_of_formulas
 from ui.shell.result import ToPredict
 from ui.text import count, literal
+from ui.wording import shift_alarm, shifted_traits
 
 PREVIEW_ROWS = 200
 
 
 def page() -> None:
+    """Draw the policy's controls, and the uploaded predictor's sets under them."""
     if not (task := st.session_state.get("to-predict")):
         _invitation()
         return
@@ -38,8 +39,8 @@ def page() -> None:
         try:
             with st.container(border=True):
                 policy = policies.draw(graph)
-            if answer := _answer(task, alpha, policy):
-                _show(task, answer)
+            if output := _output(task, alpha, policy):
+                _show(task, output)
         except RcpError as error:
             st.error(literal(str(error)))
         drawn_at(alpha=alpha)
@@ -55,8 +56,8 @@ def _invitation() -> None:
         st.page_link(menu.page_of(name), label=label, icon=":material/arrow_forward:")
 
 
-def _answer(task: ToPredict, alpha: float, policy: Policy) -> PredictorOutput | None:
-    """None while the worker is at it."""
+def _output(task: ToPredict, alpha: float, policy: Policy) -> PredictorOutput | None:
+    """Return the predictor's output, or None while the worker computes it."""
     predictor, prepared = task.applying.predictor, task.applying.prepared
     with st.container():
         if (probabilities := task.applying.probabilities()) is None:
@@ -68,8 +69,8 @@ def _answer(task: ToPredict, alpha: float, policy: Policy) -> PredictorOutput | 
     return None
 
 
-def _show(task: ToPredict, answer: PredictorOutput) -> None:
-    facts, table, report = answer.facts, answer.table, answer.report
+def _show(task: ToPredict, output: PredictorOutput) -> None:
+    facts, table, report = output.facts, output.table, output.report
     st.header(
         f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}, "
         f"{facts['new_nodes']:,} of them new",
@@ -102,16 +103,14 @@ def _show(task: ToPredict, answer: PredictorOutput) -> None:
                 "Sample to label", lambda: to_csv(report.to_label()), "to-label.csv", help=about
             )
     names = {*task.applying.predictor.class_names, *task.applying.prepared.given.class_names}
-    if note := guard_note([*sorted(names), *table["node"].tolist()], literal):
-        st.warning(f"In the CSV: {note} The Parquet file keeps the exact text.")
+    warn_of_formulas([*sorted(names), *table["node"].tolist()], has_parquet=True)
     first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
-    columns = [
-        *table.loc[:, :"set"],
-        *table.columns.intersection(["decision", "group", "shortlist"]),
-    ]
+    optional = table.columns.intersection(["decision", "group", "shortlist"])
+    columns = [*table.loc[:, :"set"], *optional]
     st.dataframe(table.loc[first, columns], key="predicted", hide_index=True, height=280)
+    order = ", new ones first" if is_new.any() else ""
     st.caption(
-        f"{len(first):,} of {count(len(table), 'node')}{', new ones first' * bool(is_new.any())}. "
+        f"{len(first):,} of {count(len(table), 'node')}{order}. "
         "The files add each class's probability and p-value."
         + (" A blank decision means review." if "decision" in table else "")
     )
@@ -124,8 +123,8 @@ def _show(task: ToPredict, answer: PredictorOutput) -> None:
 def _shift(report: PredictionReport) -> None:
     if report.shift:
         st.subheader("Are the nodes to predict like the calibration nodes?", anchor=False)
-        st.markdown(wording.alarm(report.shift))
-        st.dataframe(wording.traits(report.shift), key="traits", hide_index=True)
+        st.markdown(shift_alarm(report.shift))
+        st.dataframe(shifted_traits(report.shift), key="traits", hide_index=True)
 
 
 page()

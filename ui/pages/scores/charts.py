@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
-from ui.charts.common import Figure, Spec, axis, bars, figure, margins
+from ui.charts.common import Figure, Spec, axis, bars, figure, margins, upright
 
 BINS = 40
 
@@ -12,7 +12,7 @@ BINS = 40
 def calibration_histogram(
     title: str, formula: str, stages: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]]
 ) -> Figure:
-    """`stages` maps a name and a colour to the calibration scores and their thresholds."""
+    """Plot each model's calibration scores and thresholds, keyed by its name and colour."""
     edges = np.histogram_bin_edges(np.concatenate([scores for scores, _ in stages.values()]), BINS)
     traces: list[Spec] = []
     marks = []
@@ -22,10 +22,7 @@ def calibration_histogram(
         counts = np.histogram(scores, edges)[0]
         traces.append(bars(label, (edges[1:] + edges[:-1]) / 2, counts, colour, opacity=0.6))
         style = {"color": colour, "width": 2, "dash": "dash"}
-        marks += [
-            {"type": "line", "x0": cut, "x1": cut, "y0": 0, "y1": 1, "yref": "paper", "line": style}
-            for cut in cuts[np.isfinite(cuts)]
-        ]
+        marks += [upright(cut) | {"line": style} for cut in cuts[np.isfinite(cuts)]]
     return figure(
         title,
         traces,
@@ -41,5 +38,5 @@ def calibration_histogram(
 
 def _cut_text(cuts: np.ndarray) -> str:
     if len(cuts) > 1:
-        return "a cut for each class" + " with enough nodes" * bool(np.isinf(cuts).any())
+        return "a cut for each class" + (" with enough nodes" if np.isinf(cuts).any() else "")
     return f"cut {cuts[0]:.3f}" if np.isfinite(cuts[0]) else "too few nodes for a cut"

@@ -13,6 +13,7 @@ COMPARED = ("thr", "aps", "rank")
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the table and the charts of each score."""
     rules = [replace(rule, score=name) for name in dict.fromkeys([*COMPARED, rule.score])]
     by_score = tuple(tuple(result.evaluate(one).values()) for one in rules)
     show = following(View(scores, (by_score, rule, result.pinned), (ALPHA,)), alpha=alpha)

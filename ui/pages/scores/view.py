@@ -12,7 +12,7 @@ from rcp_core.models.applicable import base_name, title_of
 from rcp_core.models.methods import METHODS
 from ui.charts import curves
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table
-from ui.pages.overview import wording
+from ui.pages.scores import wording
 from ui.pages.scores.charts import calibration_histogram
 from ui.shell.pin_view import ghost
 from ui.text import percent
@@ -23,6 +23,7 @@ Stages = tuple[Evaluation, ...]  # of one score: the base model, then the method
 def scores(
     by_score: tuple[Stages, ...], rule: Rule, pinned: Evaluation | None, alpha: float
 ) -> Slots:
+    """Return the table of the scores, their curves, and where each threshold comes from."""
     sizes = {_title(stages): stages[-1].summary(alpha)["size"] for stages in by_score}
     listed = ", ".join(f"{one} {sizes[one]:.2f}" for one in sorted(sizes, key=sizes.__getitem__))
     (own,) = (stages for stages in by_score if stages[0].rule == rule)
@@ -46,6 +47,7 @@ def _title(stages: Stages) -> str:
 
 
 def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
+    """Tabulate each score's coverage, size and empty sets, before and after training."""
     rows = []
     for stages in by_score:
         summaries = [evaluation.summary(alpha) for evaluation in stages]
@@ -66,7 +68,7 @@ def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
 def _curves(by_score: tuple[Stages, ...], pinned: Evaluation | None, alpha: float) -> Row:
     series = [
         curves.Series(
-            _title(stages) + " before" * (one is not stages[-1]),
+            _title(stages) if one is stages[-1] else f"{_title(stages)} before",
             palette.of_score(one.rule.score),
             one.curve,
             one.summary(alpha),
@@ -83,9 +85,10 @@ def _curves(by_score: tuple[Stages, ...], pinned: Evaluation | None, alpha: floa
 
 def _legend(stages: Stages, alpha: float) -> str:
     base, chosen = stages
+    method = METHODS[chosen.first_run.settings.method]
     held = statements.spread(chosen.first_scored.resplits, len(chosen.runs))
     return (
-        f"Solid: {METHODS[chosen.first_run.settings.method].title}. Dashed: {base_name(base.graph)}. "
+        f"Solid: {method.title}. Dashed: {base_name(base.graph)}. "
         + (f"Bands hold {held}. " if held else "")
         + statements.labels_had(Side.of(chosen, alpha), Side.of(base, alpha))
     )

@@ -8,19 +8,20 @@ from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.evaluation.diagnosis import drift
-from rcp_core.io.export.spreadsheet import guard_note, to_csv
+from rcp_core.io.export.spreadsheet import to_csv
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import drawn_at, following
-from ui.pages.shift import view as views
+from ui.pages.shift.view import over_time
 from ui.shell import controls, menu, status, widgets
 from ui.shell.options import CONTROLS, OWN
-from ui.shell.page import download
+from ui.shell.page import download, warn_of_formulas
 from ui.shell.result import Request, Upload
 from ui.text import count, literal
 
 
 def page() -> None:
+    """Train on the early labels, and draw what happens to the later nodes."""
     request = Request.from_controls()
     if resources.download_for(request.dataset) or request.graph()[0].times is None:
         _invitation()
@@ -35,13 +36,11 @@ def page() -> None:
             st.caption(
                 f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges"
             )
-        rule, alpha = (
-            replace(controls.chosen(Rule), class_conditional=False),
-            controls.value("alpha"),
-        )
+        rule = replace(controls.chosen(Rule), class_conditional=False)
+        alpha = controls.value("alpha")
         shifted = resources.drift(graph, until, result.chosen(rule))
         repair = controls.draw_tabs("remedy")
-        show = following(View(views.over_time, (shifted, repair), (ALPHA,)), alpha=alpha)
+        show = following(View(over_time, (shifted, repair), (ALPHA,)), alpha=alpha)
         with finding:
             show("finding")
         show("evidence")
@@ -94,8 +93,7 @@ def _sample(shifted: drift.Drift) -> None:
             f"{count(len(rows), 'later node')}, drawn at random. Take a predictor from Export "
             "first. Then add their labels, and calibrate on the new labels under Predict."
         )
-    if note := guard_note(rows["node"].tolist(), literal):
-        st.warning(f"In the CSV: {note}")
+    warn_of_formulas(rows["node"].tolist())
 
 
 try:

@@ -8,9 +8,11 @@ from rcp_core.predict.shift import Shift
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
 from ui.pages.shift import charts, wording
 from ui.text import count
+from ui.wording import shift_alarm, shifted_traits
 
 
 def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
+    """Return the finding, the charts over time, the table of repairs and the alarm."""
     overall = drift.overall(alpha)
     headline, words = wording.finding(drift, overall.loc["none"], alpha)
     colours = {repair: palette.BLUE, "none": palette.RED}
@@ -32,12 +34,12 @@ def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
         "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],
         "evidence": [text(wording.repair(drift, overall, repair, alpha)), Row(drawn, [55, 45])],
         "repairs": [table(wording.repairs(drift, overall)), caption(small_print)],
-        "alarm": alarm(drift.shift),
+        "alarm": _alarm(drift.shift),
     }
 
 
-def alarm(shift: Shift | None) -> list[Block]:
+def _alarm(shift: Shift | None) -> list[Block]:
     if not shift:
         return []
     kind = "warning" if shift.is_alarming else "info"
-    return [notice(wording.alarm(shift), kind), table(wording.traits(shift))]
+    return [notice(shift_alarm(shift), kind), table(shifted_traits(shift))]

@@ -3,10 +3,7 @@
 import pandas as pd
 
 from rcp_core.evaluation.diagnosis.drift import REPAIRS, Drift
-from rcp_core.predict.shift import ALARM, Shift
-from ui.text import count, literal, percent
-
-MOST_TRAITS = 5
+from ui.text import count, percent
 
 
 def _verdict(row: pd.Series, alpha: float) -> str:
@@ -16,7 +13,7 @@ def _verdict(row: pd.Series, alpha: float) -> str:
 
 
 def finding(drift: Drift, plain: pd.Series, alpha: float) -> tuple[str, str]:
-    """`plain` is a row of `overall`."""
+    """Return a headline and a paragraph on the later nodes. `plain` is a row of `overall`."""
     until, asked = f"{drift.until:.12g}", percent(1 - alpha)
     return (
         f"Asked for {asked}; after {until}, the sets cover {plain['coverage']:.1%}",
@@ -29,6 +26,7 @@ def finding(drift: Drift, plain: pd.Series, alpha: float) -> tuple[str, str]:
 
 
 def repair(drift: Drift, overall: pd.DataFrame, name: str, alpha: float) -> str:
+    """Say what one repair does to coverage and size."""
     if name == "none":
         return "Choose a repair to see it beside the plain sets."
     plain, now = overall.loc["none"], overall.loc[name]
@@ -46,6 +44,7 @@ def repair(drift: Drift, overall: pd.DataFrame, name: str, alpha: float) -> str:
 
 
 def repairs(drift: Drift, overall: pd.DataFrame) -> pd.DataFrame:
+    """Tabulate every repair's guarantee, coverage and size."""
     return pd.DataFrame(
         {
             "Repair": repair.title,
@@ -53,27 +52,7 @@ def repairs(drift: Drift, overall: pd.DataFrame) -> pd.DataFrame:
             "Coverage (95% interval)": "{coverage:.1%} ({low:.1%} to {high:.1%})".format(**row),
             "Mean size": f"{row['size']:.2f}",
             "Sets with every class": f"{row['full']:.0%}",
-            "New labels": len(drift.sample) * (name == "new"),
+            "New labels": len(drift.sample) if name == "new" else 0,
         }
         for (name, repair), (_, row) in zip(REPAIRS.items(), overall.iterrows(), strict=True)
-    )
-
-
-def alarm(shift: Shift) -> str:
-    if shift.is_alarming:
-        return f"**The alarm sounds.** {shift.finding(literal)}"
-    return f"{shift.finding()} The alarm sounds at p = {ALARM:g} or below."
-
-
-def traits(shift: Shift) -> pd.DataFrame:
-    """Those that differ most, for the kind of nodes that differs most."""
-    comparison = shift.most_shifted
-    rows = comparison.traits.head(MOST_TRAITS)
-    return pd.DataFrame(
-        {
-            "Mean of": rows.index,
-            "Calibration nodes": rows["calibration"].map("{:.3g}".format),
-            comparison.nodes: rows["to_predict"].map("{:.3g}".format),
-            "p": rows["p_value"].map("{:.3f}".format),
-        }
     )

@@ -7,17 +7,19 @@ import pandas as pd
 from rcp_core.evaluation.reports import palette
 from ui.charts.common import Figure, Spec, axis, figure, line, upright
 
+Columns = Mapping[str, tuple[str, str, str]]  # a name, colour and dash for each column to draw
+
 
 def history(
     title: str,
     y_title: str,
     table: pd.DataFrame,
-    columns: Mapping[str, tuple[str, str, str]],
+    columns: Columns,
     chosen_epoch: int,
     warm_up: int,
     ghosts: Sequence[Spec] = (),
 ) -> Figure:
-    """`columns` maps a column of the history to its name, colour and dash."""
+    """Plot columns of a run's history by epoch, marking the warm-up and the epoch kept."""
     epochs = table.index.tolist()
     traces = [
         line(name, epochs, table[column].tolist(), colour, dash)
@@ -28,10 +30,11 @@ def history(
     if barred := min(warm_up, epochs[-1]):
         shade = {"fillcolor": palette.faint(palette.GREY), "line": {"width": 0}, "layer": "below"}
         shapes.append(upright(0) | shade | {"type": "rect", "x1": barred})
+    shaded = "; shaded: warm-up" if barred else ""
     return figure(
         title,
         [*traces, *ghosts],
-        axis(f"Epoch (dashed: {chosen_epoch}, the one kept{'; shaded: warm-up' * bool(barred)})"),
+        axis(f"Epoch (dashed: {chosen_epoch}, the one kept{shaded})"),
         axis(y_title, hoverformat=".4f"),
         hovermode="x unified",
         shapes=shapes,

@@ -12,10 +12,11 @@ from rcp_core.models.applicable import settings_read
 from rcp_core.models.goals import CONTROL
 from rcp_core.models.methods import METHODS
 from rcp_core.models.run import Run
-from ui.charts.common import Spec, line
+from ui.charts.common import Figure, Spec, line
+from ui.charts.curves import SIZE_TITLE
 from ui.live.plot import chart
 from ui.pages.training import wording
-from ui.pages.training.charts import history
+from ui.pages.training.charts import Columns, history
 from ui.shell.options import CONTROLS
 from ui.shell.page import download, show_result, table
 from ui.shell.pin_view import GHOST
@@ -23,6 +24,7 @@ from ui.shell.result import Result
 
 
 def training(result: Result, rule: Rule, alpha: float) -> None:
+    """Draw the first run's losses and sizes by epoch, and its settings."""
     run, base = result.runs[0], result.base_runs[0]
     method = METHODS[run.settings.method]
     is_given = run.settings.method == CONTROL
@@ -36,7 +38,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
         choice = wording.choice(validation, kept, _warm_up(run), _yardstick(run))
     else:
         st.header(f"{method.title} has no epochs", anchor=False)
-        choice = "It only chooses the values below." * (not is_given)
+        choice = "" if is_given else "It only chooses the values below."
     st.markdown(f"{method.description} {choice}")
     if run.settings.method != "base":
         evaluations = result.evaluate(rule)
@@ -91,7 +93,7 @@ def _first_runs_size(evaluation: Evaluation, alpha: float) -> float:
     return float(evaluation.samples(alpha)["size"][0].mean())
 
 
-def _chooser(run: Run, measure: str) -> dict[str, tuple[str, str, str]]:
+def _chooser(run: Run, measure: str) -> Columns:
     """The curve that picks the epoch, for the chart whose axis has its unit."""
     curve = (_yardstick(run), palette.ORANGE, "solid")
     return {"validation": curve} if run.settings.choose_by == measure else {}
@@ -104,6 +106,10 @@ def _ghost(pinned: Run | None, column: str) -> list[Spec]:
     return [line(GHOST[0], values.index.tolist(), values.tolist(), GHOST[1], "dashdot")]
 
 
+def _history(title: str, y_title: str, run: Run, columns: Columns, ghosts: list[Spec]) -> Figure:
+    return history(title, y_title, run.history, columns, run.chosen_epoch, _warm_up(run), ghosts)
+
+
 def _losses(title: str, run: Run, pinned: Run | None) -> None:
     colour = palette.of_method(run.settings.method)
     columns = {
@@ -111,15 +117,7 @@ def _losses(title: str, run: Run, pinned: Run | None) -> None:
         "cross_entropy": ("its cross-entropy part", colour, "dot"),
         **_chooser(run, "loss"),
     }
-    figure = history(
-        f"{title}: loss",
-        "Loss",
-        run.history,
-        columns,
-        run.chosen_epoch,
-        _warm_up(run),
-        _ghost(pinned, "loss"),
-    )
+    figure = _history(f"{title}: loss", "Loss", run, columns, _ghost(pinned, "loss"))
     chart(figure, f"loss-{run.settings.method}")
 
 
@@ -130,17 +128,8 @@ def _sizes(run: Run, pinned: Run | None) -> None:
         "hard_size": ("hard, as the sets really are", palette.YELLOW, "solid"),
         **_chooser(run, "size"),
     }
-    title = "Soft against hard set size"
-    figure = history(
-        title,
-        "Mean set size (classes)",
-        run.history,
-        columns,
-        run.chosen_epoch,
-        _warm_up(run),
-        _ghost(pinned, "hard_size"),
-    )
-    chart(figure, "soft")
+    ghosts = _ghost(pinned, "hard_size")
+    chart(_history("Soft against hard set size", SIZE_TITLE, run, columns, ghosts), "soft")
     st.caption(
         f"At α = {run.settings.train_alpha:g}, on a fresh random half of the stage's nodes each "
         "epoch, hence the jitter. A smaller τ makes the soft size more like a count, and its "

@@ -15,12 +15,13 @@ def yardstick(method: str, choose_by: str) -> str:
 
 
 def headline(title: str, validation: np.ndarray, kept: int) -> str:
-    worse = ", which is worse than its start" * bool(validation[kept] > validation[0])
+    """Say which epoch was kept."""
+    worse = ", which is worse than its start" if validation[kept] > validation[0] else ""
     return f"{title} kept epoch {kept} of {len(validation) - 1}{worse}"
 
 
 def choice(validation: np.ndarray, kept: int, warm_up: int, measure: str) -> str:
-    """The kept epoch against the start, and against those that the warm-up barred."""
+    """Compare the kept epoch with the start, and with those that the warm-up barred."""
     start, end = told_apart(validation[0], validation[kept])
     if validation[kept] > validation[0]:
         words = f"**Training made things worse:** the {measure} rose from {start} to {end}."
@@ -39,6 +40,7 @@ def choice(validation: np.ndarray, kept: int, warm_up: int, measure: str) -> str
 
 
 def against_the_base(size: float, base_size: float, rule: Rule, alpha: float) -> str:
+    """Compare this run's mean set size with the base model's."""
     than = ("smaller than", "as large as", "larger than")[direction(base_size, size, 3) + 1]
     return (
         f"At α = {alpha:g} with {SCORES[rule.score].title}, this run's test sets hold "

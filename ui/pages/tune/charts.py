@@ -1,36 +1,27 @@
 """Set size over a grid of τ and λ."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable
 
 import numpy as np
 import pandas as pd
 
 from rcp_core.evaluation.reports import palette
 from rcp_core.evaluation.selection import PAPER_GRID
-from ui.charts.common import Figure, axis, error_bars, figure, line, margins
-
-MARKS = {"smaller": " ↓", "larger": " ↑"}
+from ui.charts.common import MARKS, Figure, axis, error_bars, figure, line, margins
 
 
 def heat_map(
     title: str, cells: pd.DataFrame, base: float, reach: float, marked: tuple[float, float] | None
 ) -> Figure:
-    """`cells` has rows of `paired_changes`. Only a detected change has colour."""
+    """Plot set size over τ and λ, from the rows of `paired`. Only a detected change has colour."""
     marks = cells["verdict"].map(MARKS).fillna("")
-    drawn = cells.assign(
-        shade=cells["mean"].where(marks != "", 0),
-        text=[
-            f"{base + change:.3f}{mark}" for change, mark in zip(cells["mean"], marks, strict=True)
-        ],
-    )
+    text = [f"{base + change:.3f}{mark}" for change, mark in zip(cells["mean"], marks, strict=True)]
+    drawn = cells.assign(shade=cells["mean"].where(marks != "", 0), text=text)
     shades, texts = (
         drawn.pivot(index="lambda_", columns="tau", values=name).reindex(
             index=PAPER_GRID["lambda_"], columns=PAPER_GRID["tau"]
         )
         for name in ("shade", "text")
-    )
-    taus, lambdas = (
-        [f"{value:g}" for value in values] for values in (shades.columns, shades.index)
     )
     colours = {
         "type": "heatmap",
@@ -69,8 +60,8 @@ def heat_map(
     return figure(
         title,
         [colours, targets],
-        _steps("Temperature τ", taus),
-        _steps("Size weight λ", lambdas),
+        _steps("Temperature τ", shades.columns),
+        _steps("Size weight λ", shades.index),
         height=240,
         margin=margins(top=30),
         shapes=frames,
@@ -79,7 +70,8 @@ def heat_map(
     )
 
 
-def _steps(title: str, labels: Sequence[str]) -> dict[str, object]:
+def _steps(title: str, values: Iterable[float]) -> dict[str, object]:
+    labels = [f"{value:g}" for value in values]
     places, span = list(range(len(labels))), [-0.5, len(labels) - 0.5]
     return axis(
         title, tickvals=places, ticktext=labels, range=span, showgrid=False, fixedrange=True
@@ -89,21 +81,14 @@ def _steps(title: str, labels: Sequence[str]) -> dict[str, object]:
 def response(
     name: str, colour: str, summary: pd.DataFrame, base: float, x_title: str, metric: str
 ) -> Figure:
-    """One metric against the setting in the first column of `summary`, from `paired_changes`."""
-    steps = summary.iloc[:, 0].tolist()
+    """Plot one metric against the setting in the first column of `summary`, from `paired`."""
+    steps, means = summary.iloc[:, 0].tolist(), (base + summary["mean"]).tolist()
     ends = [0.007, 14]
     style = {"tickformat": ".2%"} if metric == "coverage" else {"hoverformat": ".3f"}
     y_title = "Coverage" if metric == "coverage" else "Mean set size"
     traces = [
         line("Base model", ends, [base] * 2, palette.GREY, "dash"),
-        line(
-            name,
-            steps,
-            (base + summary["mean"]).tolist(),
-            colour,
-            mode="lines+markers",
-            error_y=error_bars(summary),
-        ),
+        line(name, steps, means, colour, mode="lines+markers", error_y=error_bars(summary)),
     ]
     x_axis = axis(x_title, type="log", tickvals=steps, tickformat="~g")
     return figure(

@@ -7,24 +7,17 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation import selection
 from rcp_core.evaluation.experiment import COLUMNS, Experiment
 from rcp_core.evaluation.pairing import paired
 from rcp_core.evaluation.reports import palette
-from rcp_core.evaluation.selection import (
-    FEWEST_SEEDS,
-    PAPER_GRID,
-    Recommendation,
-    grid,
-    grid_verdict,
-    recommend,
-    with_base_models,
-)
+from rcp_core.evaluation.selection import FEWEST_SEEDS, PAPER_GRID, Recommendation
 from rcp_core.models.methods import METHODS
 from rcp_core.models.run import labels_used
 from rcp_core.models.settings import Settings
 from ui.jobs import batch
 from ui.live.plot import chart
-from ui.pages.tune import charts as tuning
+from ui.pages.tune import charts
 from ui.shell import controls
 from ui.shell.options import CONTROLS
 from ui.shell.page import csv_link, show_result
@@ -34,6 +27,7 @@ FIELDS = list(PAPER_GRID)
 
 
 def tune(result: Result, rule: Rule, alpha: float) -> None:
+    """Train the grid, and draw its heat maps, a recommendation and the response curves."""
     settings = result.settings
     st.header("Do τ, λ and κ matter?", anchor=False)
     if "tau" not in METHODS[settings.method].uses:
@@ -43,8 +37,8 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
     if settings.goal != "size":
         st.info("This page judges the mean size, and not the goal. Diagnose draws that against λ.")
     seeds = max(len(result.runs), FEWEST_SEEDS)
-    points = grid(result.all_settings, PAPER_GRID)
-    experiment = Experiment(result.graph, with_base_models(points), seeds)
+    points = selection.grid(result.all_settings, PAPER_GRID)
+    experiment = Experiment(result.graph, selection.with_base_models(points), seeds)
     tables = batch.arrived(experiment, rule, alpha)
     ours, theirs = (
         labels_used(result.graph, run) for run in (result.first_run, result.base_runs[0])
@@ -61,12 +55,14 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
         return
     cells = paired(table, base, FIELDS)
     _heat_maps(cells, base["size"].mean(), settings)
-    st.container(key="grid-verdict").markdown(grid_verdict(cells, calibrated=rule.calibrated))
+    st.container(key="grid-verdict").markdown(
+        selection.grid_verdict(cells, calibrated=rule.calibrated)
+    )
     with st.container(horizontal=True, vertical_alignment="center", border=True):
         if len(tables) < len(experiment.wanted):
             st.markdown("A recommendation follows when the grid is full.")
         else:
-            _recommendation(recommend(measured), cells)
+            _recommendation(selection.recommend(measured), cells)
     _responses(result, table, base)
     base_sizes = table["seed"].map(base.set_index("seed")["size"])
     columns = [*FIELDS, *COLUMNS, "validation_size", "labels"]
@@ -84,7 +80,7 @@ def _heat_maps(cells: pd.DataFrame, base: float, now: Settings) -> None:
     reach = max(cells["mean"].abs().max(), 1e-3)
     for column, kappa in zip(st.columns(2), PAPER_GRID["kappa"], strict=True):
         marked = (now.tau, now.lambda_) if now.kappa == kappa else None
-        figure = tuning.heat_map(
+        figure = charts.heat_map(
             f"κ = {kappa:g}", cells[cells["kappa"] == kappa], base, reach, marked
         )
         with column:
@@ -118,7 +114,7 @@ def _responses(result: Result, table: pd.DataFrame, base: pd.DataFrame) -> None:
     for column, field in zip(st.columns(2), ("tau", "lambda_"), strict=True):
         for metric in ("size", "coverage"):
             changes, label = paired(table, base, [field], metric), CONTROLS[field].label
-            figure = tuning.response(
+            figure = charts.response(
                 result.title, colour, changes, base[metric].mean(), label, metric
             )
             with column:

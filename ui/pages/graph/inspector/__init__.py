@@ -12,8 +12,9 @@ from rcp_core.evaluation.diagnosis.inspection import class_table, times_covered
 from rcp_core.evaluation.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.reports import palette
 from rcp_core.models.methods import METHODS
+from ui.canvas import digit
 from ui.live.plot import chart
-from ui.pages.graph.inspector import charts, digit, wording
+from ui.pages.graph.inspector import charts, wording
 from ui.shell import controls
 from ui.shell.pin_view import GHOST
 from ui.shell.result import Result
@@ -24,6 +25,7 @@ MOST_NEIGHBOURS = 40
 
 
 def heading(result: Result, nodes: NodeSets, node: int) -> None:
+    """Draw the node's id, its set and its true class."""
     graph, part = nodes.after.graph, PARTS[nodes.after.first_split.parts[node]]
     members = wording.members(class_table(nodes.after, node, nodes.alpha))
     hidden = digit.hidden(result, node)[node]
@@ -44,12 +46,13 @@ def _truth(nodes: NodeSets, node: int, part: str) -> str:
     return wording.truth(name, part, nodes.sets[node, label], *tally)
 
 
-def _own_up_to_cropping(result: Result) -> None:
+def _note_cropping(result: Result) -> None:
     if (classes := result.graph.num_classes) > charts.MOST_CLASSES:
         st.caption(f"The {charts.MOST_CLASSES} likeliest of {classes:,} classes are drawn.")
 
 
 def why(result: Result, nodes: NodeSets, node: int) -> None:
+    """Draw the node's probabilities, and why each class is in or out under each score."""
     rule, alpha = nodes.after.rule, nodes.alpha
     shown = class_table(nodes.after, node, alpha).head(charts.MOST_CLASSES)
     stages = {
@@ -61,7 +64,7 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
     if result.pinned:
         stages[GHOST] = result.pinned.first_split.probabilities[node, shown.index]
     chart(charts.probabilities(shown, stages), "node-probabilities")
-    _own_up_to_cropping(result)
+    _note_cropping(result)
     for score in dict.fromkeys([rule.score, *EXPLAINED]):
         other = replace(rule, score=score)
         classes = class_table(result.chosen(other), node, alpha)
@@ -71,14 +74,16 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
 
 
 def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> None:
+    """Draw the α at which each class leaves the set, and its score against the threshold."""
     score, classes = nodes.after.rule.score, class_table(nodes.after, node, nodes.alpha)
     colour = palette.of_score(score)
     chart(charts.alpha_strip(classes, nodes.alpha, colour), "node-strip")
     chart(charts.scores_against_threshold(classes, SCORES[score].title, colour), "node-scores")
-    _own_up_to_cropping(result)
+    _note_cropping(result)
 
 
 def neighbours(result: Result, nodes: NodeSets, node: int) -> None:
+    """Draw the node's neighbourhood. A click on a neighbour selects it."""
     graph, degree = result.graph, int(degrees(result.graph)[node])
     local = neighbourhood(graph, node, MOST_NEIGHBOURS)
     members = np.array(local)
@@ -91,12 +96,13 @@ def neighbours(result: Result, nodes: NodeSets, node: int) -> None:
     figure = charts.neighbourhood(local, nodes.table_hiding(hidden).iloc[members], labels)
     chart(figure, "neighbourhood", walk)
     shown = f" The first {MOST_NEIGHBOURS} are drawn." if degree > MOST_NEIGHBOURS else ""
-    st.caption(
+    said = (
         f"{count(degree, 'neighbour')}, coloured by true class; click one to walk there.{shown} "
         "A cross is a miss, and a ring a node set aside for training."
-        + " To see the neighbours' digits, colour the graph by true class."
-        * bool(hidden[members[1:]].any())
     )
+    if hidden[members[1:]].any():
+        said += " To see the neighbours' digits, colour the graph by true class."
+    st.caption(said)
 
 
 PANES = {"why": why, "alpha": as_alpha_moves, "neighbours": neighbours}

@@ -9,23 +9,12 @@ import pandas as pd
 
 from rcp_core.data.split import TRAINING_PARTS
 from rcp_core.evaluation.reports import palette
-from ui.charts.common import (
-    Figure,
-    Spec,
-    axis,
-    bars,
-    dot,
-    figure,
-    line,
-    margins,
-    name_axis,
-    upright,
-)
+from ui.charts import common
+from ui.charts.common import LEFT_OUT, Figure, Spec, axis, bars, figure, line, margins
 from ui.text import chart_text
 
 MOST_CLASSES = 30
 MOST_NAMED = 14
-LEFT_OUT = palette.faint(palette.GREY, 0.45)
 
 
 def _by_class(
@@ -37,7 +26,7 @@ def _by_class(
     suffixes: Sequence[str] = (),
     **layout: Any,
 ) -> Figure:
-    names, room = name_axis(classes["class"].tolist(), suffixes)
+    names, room = common.name_axis(classes["class"].tolist(), suffixes)
     sizes: Spec = {
         "height": top + 50 + 18 * len(classes),
         "margin": margins(top, room, right=24),
@@ -55,21 +44,20 @@ def _lit(classes: pd.DataFrame, colour: str) -> list[str]:
 
 
 def probabilities(classes: pd.DataFrame, stages: Mapping[tuple[str, str], np.ndarray]) -> Figure:
-    """`stages` maps a model's name and colour to its probabilities of these classes."""
+    """Plot the classes' probabilities under each model, keyed by its name and colour."""
     traces = [_class_bars(name, values, colour) for (name, colour), values in stages.items()]
     x = axis("Probability", range=[0, 1], tickformat=".0%", hoverformat=".1%")
     return _by_class("", classes, traces, x, top=24, showlegend=True)
 
 
 def alpha_strip(classes: pd.DataFrame, alpha: float, colour: str) -> Figure:
+    """Plot the α at which each class leaves the set."""
     shown = classes.head(MOST_CLASSES)
     strip = _class_bars("leaves at α", shown["leaves_at"], _lit(shown, colour))
     x = axis("Miss rate α; dashed is yours", range=[0, 1], hoverformat=".4f")
-    title, ends = (
-        "A class leaves the set where its bar ends",
-        shown["leaves_at"].map(" {:.3f}".format),
-    )
-    return _by_class(title, shown, [strip], x, suffixes=ends.tolist(), shapes=[upright(alpha)])
+    title = "A class leaves the set where its bar ends"
+    ends = shown["leaves_at"].map(" {:.3f}".format).tolist()
+    return _by_class(title, shown, [strip], x, suffixes=ends, shapes=[common.upright(alpha)])
 
 
 def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> Figure:
@@ -85,7 +73,7 @@ def scores_against_threshold(classes: pd.DataFrame, score: str, colour: str) -> 
 
 
 def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray) -> Figure:
-    """`rows` of the node table and `labels` follow the order of `local`, its centre first."""
+    """Draw a node's neighbours. `rows` and `labels` follow the order of `local`, centre first."""
     places = {node: at.tolist() for node, at in local.nodes(data="at")}
     ends = [point for a, b in local.edges for point in (places[a], places[b], [np.nan] * 2)]
     x, y = ([point[side] for point in ends] for side in (0, 1))
@@ -95,7 +83,7 @@ def neighbourhood(local: "nx.Graph[int]", rows: pd.DataFrame, labels: np.ndarray
         traces.append(_markers(members, places, colour, rows.index[0], len(rows) <= MOST_NAMED))
         # The legend would take its symbol from the class's first node, which may be a miss.
         name = chart_text(members["label"].iloc[0]) or "unlabelled"
-        traces.append(dot(np.nan, np.nan, colour) | {"name": name, "showlegend": True})
+        traces.append(common.dot(np.nan, np.nan, colour) | {"name": name, "showlegend": True})
     hidden = axis("", visible=False, range=[-1.25, 1.35], fixedrange=True)
     below = {"orientation": "h", "y": 0, "yanchor": "top", "itemclick": False, "font": {"size": 12}}
     return figure("", traces, hidden, hidden, height=330, margin=margins(0, 0, 0), legend=below)

@@ -12,7 +12,7 @@ ORDER = ("node", "size", "outcome", "label", "set", "prediction", "part", "chang
 
 
 def show(nodes: NodeSets, listed: np.ndarray, selected: int | None, hidden: np.ndarray) -> None:
-    """A node that was chosen elsewhere comes first, because code cannot scroll a table."""
+    """Draw the table. A node chosen elsewhere comes first, because code cannot scroll it."""
     state, rows = st.session_state, np.flatnonzero(listed)
     if selected != state.get("table-pick"):
         state["table-first"] = selected

@@ -20,13 +20,13 @@ def members(classes: pd.DataFrame) -> str:
 
 
 def members_in_brief(classes: pd.DataFrame) -> str:
-    """For a title above `reasons`, which names them all."""
+    """Name the classes in the set or, if they are many, count them."""
     size = int(classes["in_set"].sum())
     return members(classes) if size <= MOST_IN_BRIEF else f"{size:,} of {len(classes):,} classes"
 
 
 def truth(name: str | None, part: str, in_set: bool, covered: int, tested: int) -> str:
-    """`covered` and `tested` count re-splits."""
+    """State the true class, and in how many of the `tested` re-splits it was `covered`."""
     if name is None:
         return (
             "**True class:** unknown. The guarantee needs the labelled nodes to be a random sample."
@@ -38,7 +38,7 @@ def truth(name: str | None, part: str, in_set: bool, covered: int, tested: int) 
         return f"{known}  \n:gray[It is never a test node, so no coverage figure counts it.]"
     badge = ":blue-badge[✓ covered]" if in_set else ":red-badge[✕ missed]"
     tally = f"Covered in {covered} of the {count(tested, 're-split')} that test it."
-    return f"{known} {badge}" + f"  \n:gray[{tally}]" * (tested > 1)
+    return f"{known} {badge}  \n:gray[{tally}]" if tested > 1 else f"{known} {badge}"
 
 
 def reasons(classes: pd.DataFrame, rule: Rule) -> str:
@@ -48,19 +48,19 @@ def reasons(classes: pd.DataFrame, rule: Rule) -> str:
         f"{reason(row, rule)}"
         for row in classes.to_dict("records")
     )
-    own = "Each class has a threshold of its own, so a less likely one can be in.\n\n"
-    costed = "These figures are the probabilities divided by the goal's costs.\n\n"
-    return (
-        costed * bool((classes["scored"] != classes["probability"]).any())
-        + own * rule.by_class
-        + lines
-    )
+    notes = ""
+    if (classes["scored"] != classes["probability"]).any():
+        notes += "These figures are the probabilities divided by the goal's costs.\n\n"
+    if rule.by_class:
+        notes += "Each class has a threshold of its own, so a less likely one can be in.\n\n"
+    return notes + lines
 
 
 def reason(row: dict[Any, Any], rule: Rule) -> str:
+    """Say why one class, a row of a class table, is in the set or out of it."""
     score, threshold, kept = row["score"], row["threshold"], row["in_set"]
     if math.isinf(threshold):
-        whose = " of its own" * rule.by_class
+        whose = " of its own" if rule.by_class else ""
         return f"cannot be ruled out with so few calibration nodes{whose}."
     if kept and score > threshold and row["is_top"]:
         return "is the top class, which is always kept."

@@ -10,18 +10,17 @@ from rcp_core.models.settings import Settings
 from ui.charts.common import Figure
 from ui.jobs.memory import remembered
 from ui.live.frames import ALPHA, Control
-from ui.pages.learn import charts as pictures
-from ui.pages.learn import experiments, wording
+from ui.pages.learn import charts, experiments, wording
 from ui.pages.learn.lessons.scene import Lesson, Models, Need, Scene
-from ui.pages.playground.view import EPOCH, one_side
-from ui.pages.playground.wording import against_control
 from ui.shell.options import MAIN_TRAINING
-from ui.traces import loading as traces
+from ui.traces import loading
 from ui.traces.trace import KEPT, Step, TrainingTrace, config
+from ui.traces.view import EPOCH, one_side
+from ui.traces.wording import against_control
 
 
 def _on_the_plane(layout: str, linked: Settings) -> list[Need]:
-    """The control first. A link may ask for a setting between the sliders' steps."""
+    """List the trainings, control first. A link may ask for one between the sliders' steps."""
     configs = dict.fromkeys([*experiments.CONFIGS[layout], linked])
     return [Need(one, "plane", DatasetParams(layout=layout)) for one in configs]
 
@@ -44,23 +43,24 @@ def _scene(models: Models, chosen: TrainingTrace, step: Step, figure: Figure, wo
 
 
 def _traces(models: Models, **changes: Any) -> list[TrainingTrace]:
-    """With these changes to the preset, and then its control."""
-    return [traces.trace(models[0].graph, one) for one in (config(**changes), config(lambda_=0))]
+    """Return the trace with these changes to the preset, and then its control."""
+    return [loading.trace(models[0].graph, one) for one in (config(**changes), config(lambda_=0))]
 
 
 def smoothing(models: Models, tau: float, kappa: float) -> Scene:
+    """Show how τ and κ shape the size loss, and what that does on the plane."""
     chosen, control = _traces(models, lambda_=experiments.STRONG, tau=tau, kappa=kappa)
-    figure = pictures.steps_and_slopes(
-        *experiments.smoothing(tau), experiments.example_size(tau), kappa
-    )
+    ranks, sizes = experiments.smoothing(tau)
+    figure = charts.steps_and_slopes(ranks, sizes, experiments.example_size(tau), kappa)
     outcome = against_control(chosen, control, KEPT)
     words = f"{wording.smoothing(tau, kappa)} **On the plane:** {outcome}"
     return _scene(models, chosen, KEPT, figure, words)
 
 
 def training(models: Models, lambda_: float, epoch: Step) -> Scene:
+    """Show training with and without the size loss, at one epoch."""
     chosen, control = _traces(models, lambda_=lambda_)
-    figure, words = pictures.epochs(chosen, control, epoch), against_control(chosen, control, epoch)
+    figure, words = charts.epochs(chosen, control, epoch), against_control(chosen, control, epoch)
     return _scene(models, chosen, epoch, figure, words)
 
 
@@ -76,20 +76,18 @@ def _by_homophily(models: Models, share: float) -> pd.DataFrame:
 
 
 def graphs(models: Models, homophily: float, share: float) -> Scene:
+    """Show what homophily and a biased calibration set do to size and coverage."""
     table = _by_homophily(models, share)
     takeaway = wording.graphs(homophily, share, table.loc[homophily].to_dict())
     state = {"dataset": "synthetic", "homophily": homophily, "method": "base", "score": "thr"}
     state |= {"view": "bias", "bias": "degree", "share": share}
-    picture = pictures.homophily(table, homophily, 1 - ALPHA.default)
+    picture = charts.homophily(table, homophily, 1 - ALPHA.default)
     return Scene(picture, takeaway, "diagnose", state)
 
 
 TAU, KAPPA = Control.of("tau", experiments.TAUS), Control.of("kappa", experiments.KAPPAS)
 LAMBDA = Control.of("lambda_", experiments.LAMBDAS)
-SMOOTHING = Lesson(smoothing, lambda _: [TAU, KAPPA], _softened, traced=True)
-TRAINING = Lesson(training, lambda _: [LAMBDA, EPOCH], _weighted, traced=True)
-GRAPHS = Lesson(
-    graphs,
-    lambda _: [Control.of("homophily", experiments.HOMOPHILIES), Control.of("share")],
-    _levels,
-)
+HOMOPHILY, SHARE = Control.of("homophily", experiments.HOMOPHILIES), Control.of("share")
+SMOOTHING = Lesson(smoothing, (TAU, KAPPA), _softened, traced=True)
+TRAINING = Lesson(training, (LAMBDA, EPOCH), _weighted, traced=True)
+GRAPHS = Lesson(graphs, (HOMOPHILY, SHARE), _levels)

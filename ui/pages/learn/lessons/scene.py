@@ -26,11 +26,14 @@ class Need(NamedTuple):
 
 
 class Model(NamedTuple):
+    """A trained model that a lesson asked for, with its graph."""
+
     need: Need
     graph: Graph
     run: Run
 
     def under(self, score: str = Rule.score) -> Evaluation:
+        """Evaluate the model under this score."""
         return resources.evaluation(self.graph, (self.run,), Rule(score=score))
 
 
@@ -39,6 +42,8 @@ Models = tuple[Model, ...]
 
 @dataclass(frozen=True)
 class Scene:
+    """What a lesson shows at one setting of its controls."""
+
     picture: Figure
     takeaway: str
     page: str  # the main page that shows the same
@@ -48,16 +53,17 @@ class Scene:
 
 @dataclass(frozen=True)
 class Lesson:
-    """`scene` takes the models, and then each control's value by the name of its field."""
+    """A lesson's experiment. `scene` takes the models, then each control's value by its field."""
 
     scene: Callable[..., Scene]
-    controls: Callable[[Models], Sequence[Control]]
-    # From the values of the link's controls.
+    controls: tuple[Control, ...]
+    # The models to train, from the values of the link's controls.
     needs: Callable[[Mapping[str, Any]], Sequence[Need]] = lambda _: [Need()]
-    traced: bool = False  # whether it reads its models' films too; they then share one graph
+    traced: bool = False  # whether it reads its models' traces too; they then share one graph
 
     def view(self, models: Models) -> View:
-        return View(_slots, (self.scene, models), tuple(self.controls(models)))
+        """Return the lesson as a view of these models."""
+        return View(_slots, (self.scene, models), self.controls)
 
 
 def _slots(scene: Callable[..., Scene], models: Models, **values: Any) -> Slots:

@@ -5,12 +5,11 @@ import numpy as np
 from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.evaluation.diagnosis.chance import SHUFFLES
 from rcp_core.evaluation.reports import palette
+from ui.charts.coverages import against_the_law
 from ui.jobs import resources
 from ui.jobs.memory import remembered
 from ui.live.frames import ALPHA, Control
-from ui.pages.diagnose import charts as diagnosis
-from ui.pages.learn import charts as pictures
-from ui.pages.learn import experiments, wording
+from ui.pages.learn import charts, experiments, wording
 from ui.pages.learn.lessons.scene import Lesson, Models, Scene
 from ui.shell.options import SLIDER_STEPS
 
@@ -32,6 +31,7 @@ _reaching_coverage = remembered(experiments.reaching_coverage)
 
 
 def one_guess(models: Models, alpha: float) -> Scene:
+    """Compare the coverage of conformal sets with that of trusting the softmax."""
     trusting, conformal = models[0].under("uncalibrated"), models[0].under("thr")
     under, kept = (one.summary(alpha)["coverage"] for one in (trusting, conformal))
     curve, (over,) = (_reaching_coverage(conformal, at) for at in (ALPHAS, (alpha,)))
@@ -42,17 +42,19 @@ def one_guess(models: Models, alpha: float) -> Scene:
     }
     takeaway = wording.one_guess(alpha, under, over, kept)
     state = STATE | {"score": "uncalibrated", "alpha": alpha}
-    return Scene(pictures.promises(series, alpha), takeaway, "overview", state)
+    return Scene(charts.promises(series, alpha), takeaway, "overview", state)
 
 
 def sorting(models: Models, alpha: float, calibration: int) -> Scene:
+    """Show how the threshold is cut from the sorted calibration scores."""
     cut = experiments.cut(models[0].under("thr").first_scored, calibration, alpha)
     takeaway = wording.calibration(cut, alpha)
     state = STATE | {"view": "chance", "alpha": alpha, "calibration": len(cut.scores)}
-    return Scene(pictures.sorted_scores(cut), takeaway, "diagnose", state)
+    return Scene(charts.sorted_scores(cut), takeaway, "diagnose", state)
 
 
 def three_scores(models: Models, top: float, runner_up: float) -> Scene:
+    """Show the sets that THR, APS and RANK give to one made-up node."""
     node = experiments.made_up_node(top, runner_up, models[0].graph.num_classes)
     names = np.array([chr(ord("A") + index) for index in range(len(node))])
     sets = {
@@ -62,19 +64,20 @@ def three_scores(models: Models, top: float, runner_up: float) -> Scene:
     kept = {score: names[one].tolist() for score, one in sets.items()}
     takeaway = wording.three_scores(kept, STRICT_ALPHA)
     state = STATE | {"alpha": STRICT_ALPHA}
-    return Scene(pictures.three_sets(names.tolist(), node, sets), takeaway, "scores", state)
+    return Scene(charts.three_sets(names.tolist(), node, sets), takeaway, "scores", state)
 
 
 def guarantee(models: Models, drawn: int, calibration: int) -> Scene:
+    """Show the coverages of the first `drawn` re-splits against the exact law."""
     alpha = ALPHA.default
     shuffles = resources.shuffles(models[0].under("thr"), alpha, calibration)
     takeaway = wording.guarantee(shuffles.coverages[:drawn], shuffles.calibration_size, alpha)
-    picture = diagnosis.against_the_law(shuffles.histogram(drawn), 1 - alpha, pictures.HEIGHT)
+    picture = against_the_law(shuffles.histogram(drawn), 1 - alpha, charts.HEIGHT)
     state = STATE | {"view": "chance", "calibration": shuffles.calibration_size}
     return Scene(picture, takeaway, "diagnose", state)
 
 
-ONE_GUESS = Lesson(one_guess, lambda _: [ALPHA])
-CALIBRATION = Lesson(sorting, lambda _: [ALPHA, SIZE])
-THREE_SCORES = Lesson(three_scores, lambda _: [TOP, RUNNER_UP])
-GUARANTEE = Lesson(guarantee, lambda _: [DRAWN, SIZE])
+ONE_GUESS = Lesson(one_guess, (ALPHA,))
+CALIBRATION = Lesson(sorting, (ALPHA, SIZE))
+THREE_SCORES = Lesson(three_scores, (TOP, RUNNER_UP))
+GUARANTEE = Lesson(guarantee, (DRAWN, SIZE))

@@ -10,6 +10,8 @@ FOLDER = ASSETS / "lessons"
 
 @dataclass(frozen=True)
 class LessonText:
+    """The parts of a lesson's file, as Markdown."""
+
     title: str
     question: str
     words: str
@@ -18,7 +20,7 @@ class LessonText:
 
 @cache
 def lesson_text(number: int) -> LessonText:
-    """A file has `# title`, `## question`, the plain words, and `## Formula`."""
+    """Read a lesson's file: `# title`, `## question`, the plain words, and `## Formula`."""
     source = (FOLDER / f"{number}.md").read_text(encoding="utf-8")
     title, body, formula = source.removeprefix("# ").split("\n## ")
     question, _, words = body.partition("\n")
@@ -27,4 +29,5 @@ def lesson_text(number: int) -> LessonText:
 
 @cache
 def glossary() -> str:
+    """Return the glossary as Markdown."""
     return (FOLDER / "glossary.md").read_text(encoding="utf-8")

@@ -20,13 +20,12 @@ def _pictures() -> np.ndarray:
 
 
 def is_digits(result: Result) -> bool:
-    """By its origin, since an upload may have any name."""
+    """Whether this is the built-in digits graph. The origin tells, as an upload has any name."""
     return result.origin.function == "load_graph" and result.graph.name == "digits"
 
 
 def _revealed() -> set[int]:
-    revealed: set[int] = st.session_state.setdefault("revealed", set())
-    return revealed
+    return st.session_state.setdefault("revealed", set())
 
 
 def hidden(result: Result, selected: int | None) -> np.ndarray:
@@ -45,6 +44,8 @@ def hidden(result: Result, selected: int | None) -> np.ndarray:
 
 
 def show(node: int) -> None:
+    """Draw a node's digit, with its lower half covered until the visitor reveals it."""
+
     def turn() -> None:
         (_revealed().add if st.session_state[key] else _revealed().discard)(node)
 

@@ -19,7 +19,7 @@ LEGEND = (
 
 
 def regions(graph: Graph, sets: np.ndarray, name: str) -> Markup:
-    """`sets` is a frame of a film, and `name` tells this picture from others on the page."""
+    """Draw one frame of a trace. `name` tells this picture from others on the page."""
     areas = [_area(sets == code, code, f"{name}-{code}") for code in np.unique(sets[sets > 0])]
     return Markup(
         '<svg class="rcp-plane" viewBox="0 0 {} {}" role="img" aria-label="{}">{}{}</svg>'
