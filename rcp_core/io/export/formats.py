@@ -17,7 +17,7 @@ NOT_WRITTEN = (
 
 
 def format_of(path: Path, offered: Sequence[str] = TABLES) -> str:
-    """One of the `offered` endings: the first, if the name promises no format."""
+    """Return the `offered` ending that the name asks for, or the first if it promises no format."""
     ending = Path(path.name.lower().removesuffix(".gz")).suffix
     if ending in offered:
         return ending

@@ -25,7 +25,7 @@ ESCAPES = str.maketrans(
 
 
 def to_latex(cells: pd.DataFrame, caption: str) -> str:
-    """A table of text, scaled to the width of the line."""
+    """Return a table of text as LaTeX, scaled to the width of the line."""
     escaped = cells.map(_escape).rename(columns=_escape)
     return (
         f"\\begin{{table}}\n\\caption{{{_escape(caption)}}}\n\\resizebox{{\\linewidth}}{{!}}{{%\n"

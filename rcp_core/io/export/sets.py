@@ -23,6 +23,7 @@ def check_fit(path: Path, graph: Graph) -> None:
 def encode_sets(
     path: Path, graph: Graph, node_table: pd.DataFrame, progress: Progress = silent
 ) -> Content:
+    """Return the content of a file of every node's set, in the format that `path` asks for."""
     if format_of(path, SETS) == ".graphml":
         return graphml.to_graphml(graph, node_table).encode()
     return encode_table(path, node_table, progress)

@@ -22,11 +22,12 @@ SHEET_ROWS, CELL_LENGTH = 1_048_575, 32_767  # Excel's limits, less the header
 
 
 def write_table(path: Path, table: pd.DataFrame) -> None:
-    """In the format that the name says, and else as CSV. It warns if any text was changed."""
+    """Write the table in the format that the name says, or else as CSV. Changed text warns."""
     write_whole(path, encode_table(path, table))
 
 
 def encode_table(path: Path, table: pd.DataFrame, progress: Progress = silent) -> Content:
+    """Return the content that `write_table` would write. CSV and TSV come in pieces."""
     ending = format_of(path)
     if ending == ".parquet":
         return to_parquet(table)
@@ -38,11 +39,12 @@ def encode_table(path: Path, table: pd.DataFrame, progress: Progress = silent) -
 
 
 def to_csv(table: pd.DataFrame, separator: str = ",") -> str:
+    """Return the table as CSV, with an apostrophe before any text that looks like a formula."""
     return "".join(_csv_pieces(table, separator, silent))
 
 
 def _csv_pieces(table: pd.DataFrame, separator: str, progress: Progress) -> Iterator[str]:
-    """An apostrophe goes before any text that a spreadsheet would take for a formula."""
+    """Yield the CSV in blocks of rows, guarding text that a spreadsheet would run as a formula."""
     names = [FORMULA.sub("'", str(name)) for name in table.columns]
     for rows in blocks_of(*table.shape):
         if rows.start:
@@ -55,14 +57,17 @@ def _csv_pieces(table: pd.DataFrame, separator: str, progress: Progress) -> Iter
 
 
 def _ending_in_line_feeds(text: str) -> str:
-    """A quote opens or closes a cell's text, so every second piece lies outside all of them."""
+    """End each row in a line feed, leaving the line breaks inside cells as they are.
+
+    A quote opens or closes a cell's text, so every second piece lies outside all cells' texts.
+    """
     pieces = text.split('"')
     pieces[::2] = [piece.replace("\r\n", "\n") for piece in pieces[::2]]
     return '"'.join(pieces)
 
 
 def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str | None:
-    """What `to_csv` changes among these texts, if anything."""
+    """Return a note on which of these texts `to_csv` changes, or None if it changes none."""
     guarded = [text for text in texts if FORMULA.match(text)]
     if not guarded:
         return None
@@ -74,10 +79,12 @@ def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str 
 
 
 def to_parquet(table: pd.DataFrame) -> bytes:
+    """Return the table as a Parquet file, which keeps every text exactly."""
     return _typed(table).to_parquet(index=False)
 
 
 def check_sheet(rows: int, texts: Iterable[str]) -> None:
+    """Refuse a number of rows, or a text, that an Excel sheet cannot hold."""
     if rows > SHEET_ROWS:
         raise RcpError(f"A sheet holds {SHEET_ROWS:,} rows, not {rows:,}. Write .csv or .parquet.")
     for text in texts:
@@ -106,19 +113,19 @@ def _to_xlsx(table: pd.DataFrame) -> bytes:
 
 
 def keeping_carriage_returns(xml: bytes) -> bytes:
-    """A reader of XML takes a bare carriage return for a line feed, which would change an id."""
+    """Escape carriage returns, which a reader of XML would turn into line feeds, changing an id."""
     return xml.replace(b"\r", b"&#13;")
 
 
 def _texts(table: pd.DataFrame) -> list[str]:
-    """Each distinct text of the header and the cells."""
+    """Return each distinct text of the header and the cells."""
     columns = [column for _, column in table.select_dtypes(exclude=["number", "bool"]).items()]
     values = [*table.columns, *(value for column in columns for value in column.unique().tolist())]
     return [value for value in dict.fromkeys(values) if isinstance(value, str)]
 
 
 def _typed(table: pd.DataFrame) -> pd.DataFrame:
-    """A blank among numbers is a missing number: a Parquet column has one type."""
+    """Turn blanks among numbers into missing numbers, since a Parquet column has one type."""
     typed = table.reset_index(drop=True)
     for name, column in typed.items():
         if column.dtype == object and set(map(type, column)) != {str}:

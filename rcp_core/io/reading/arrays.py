@@ -24,18 +24,20 @@ EDGES = ("edges", "edge_index", "adj_indices", "network", "adjacency", "adj", "a
 LABELS = ("node_labels", "labels", "label", "y", "group", "gnd", "class")
 FEATURES = ("attr_data", "node_features", "attr_matrix", "x", "features", "feat", "attributes")
 IDS = ("node_ids", "node_id", "ids", "id")
+NOT_OF_NODES = ("adj_", "attr_", "edge_")  # prefixes of the arrays that are never columns
 MAT_HEADER, MAT_COMPRESSED = 128, 15
 Shapes = Mapping[str, tuple[int, ...]]
 
 
 def read_npz(file: File) -> Source:
+    """Read a whole graph from an npz file, without opening any pickle in it."""
     file.check_archive("arrays")
     with file.open() as stream, np.load(stream, allow_pickle=False) as arrays:
         return of_arrays(file, arrays, _shapes(file, arrays))
 
 
 def _shapes(file: File, arrays: Any) -> Shapes:
-    """Of the arrays that are no pickles, without loading them."""
+    """Return the shapes of the arrays that are not pickles, without loading them."""
     shapes = {}
     for key in arrays:
         with arrays.zip.open(f"{key}.npy") as member:
@@ -58,6 +60,7 @@ def _header(stream: Any) -> tuple[tuple[int, ...], np.dtype]:
 
 
 def read_mat(file: File) -> Source:
+    """Read a whole graph from a MATLAB file, in the format that -v7 writes."""
     from scipy.io import loadmat, matlab, whosmat
 
     with file.open() as stream:
@@ -73,7 +76,10 @@ def read_mat(file: File) -> Source:
 
 
 def _mat_bytes(stream: Any) -> int:
-    """Each variable starts with its type and size, and so does the inside of a compressed one."""
+    """Sum the unpacked sizes of the variables.
+
+    Each starts with its type and size, and so does the inside of a compressed one.
+    """
     stream.seek(MAT_HEADER - 2)
     tag, total = struct.Struct("<II" if stream.read(2) == b"IM" else ">II"), 0
     while head := stream.read(tag.size):
@@ -91,7 +97,10 @@ def _key(keys: Collection[str], names: tuple[str, ...]) -> str | None:
 
 
 def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
-    """Every array with a value for each node is a column. Only the matrix is a feature."""
+    """Make a source from named arrays, in which each array with a value per node is a column.
+
+    Only the feature matrix is used as features, unless the user names others.
+    """
     edges, labels, features, ids = (_key(shapes, names) for names in (EDGES, LABELS, FEATURES, IDS))
     sized = [key for key in (labels, features, *shapes) if key and shapes[key] and key != edges]
     if not edges or not sized:
@@ -111,11 +120,7 @@ def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
         )
     links = _links(file, arrays, shapes, edges, nodes)
     unread = (edges, features, "class_names")
-    keys = [
-        key
-        for key in shapes
-        if key not in unread and not key.startswith(("adj_", "attr_", "edge_"))
-    ]
+    keys = [key for key in shapes if key not in unread and not key.startswith(NOT_OF_NODES)]
     keys = [key for key in keys if key == labels or math.prod(shapes[key]) == nodes in shapes[key]]
     file.check("numbers", sum(math.prod(shapes[key]) for key in keys))
     columns = [_column(file, key, arrays[key], nodes, marked=key != ids) for key in keys]
@@ -124,7 +129,7 @@ def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
     stated = {
         "id_column": ids if ids in keys else ROW_NUMBER,
         "label_column": labels,
-        "feature_columns": [name] * bool(features),
+        "feature_columns": [name] if features else [],
     }
     names = np.ravel(arrays["class_names"]).astype(str).tolist() if "class_names" in shapes else []
     notes = ["Weights and direction ignored"]
@@ -141,22 +146,22 @@ def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
 
 
 def _features(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str) -> Any:
-    if key != "attr_data" and not (isinstance(arrays, dict) and sparse.issparse(arrays[key])):
+    if key == "attr_data":
+        file.check("cells", 100 * int(arrays["attr_shape"][1]))  # each column gets a row of weights
+        matrix = from_arrays(arrays, "attr")
+    elif isinstance(arrays, dict) and sparse.issparse(arrays[key]):
+        file.check("cells", 100 * int(shapes[key][1]))
+        matrix = sparse.csr_array(arrays[key])
+    else:
         file.check("numbers", math.prod(shapes[key]))
         matrix = arrays[key].reshape(shapes[key][0], -1)
-    else:
-        width = arrays["attr_shape"][1] if key == "attr_data" else shapes[key][1]
-        file.check("cells", 100 * int(width))  # each column gets a row of weights
-        matrix = (
-            from_arrays(arrays, "attr") if key == "attr_data" else sparse.csr_array(arrays[key])
-        )
     if matrix.dtype.kind not in "biuf":
         raise RcpError(f"The features in {key!r} of {file.name} must be numbers.")
     return matrix
 
 
 def _links(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str, nodes: int) -> Any:
-    """(edges, 2) int32."""
+    """Return the (edges, 2) int32 positions of the edges' ends, from a list or a matrix."""
     if key.casefold() in EDGES[:2]:
         file.check("edges", math.prod(shapes[key]) // 2)
         ends = arrays[key]
@@ -165,9 +170,8 @@ def _links(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str, node
     else:
         file.check("edges" if key == "adj_indices" else "nodes", max(shapes[key]))
         matrix = from_arrays(arrays, "adj") if key == "adj_indices" else arrays[key]
-        file.check(
-            "edges", matrix.nnz if sparse.issparse(matrix) else int(np.count_nonzero(matrix))
-        )
+        entries = matrix.nnz if sparse.issparse(matrix) else int(np.count_nonzero(matrix))
+        file.check("edges", entries)
         if matrix.shape != (nodes, nodes):
             raise RcpError(f"{file.name} has {nodes:,} nodes, and {key!r} is {matrix.shape}.")
         ends = np.column_stack(matrix.nonzero())
@@ -179,7 +183,7 @@ def _links(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str, node
 
 
 def _column(file: File, key: str, values: Any, rows: int, marked: bool) -> Column:
-    """`marked`: a negative number stands for a blank."""
+    """Make a column from an array. If `marked`, a negative number stands for a blank."""
     values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     if values.size != rows:
         return Column.of_matrix(key, values.reshape(rows, -1).astype(float))
@@ -191,7 +195,10 @@ def _column(file: File, key: str, values: Any, rows: int, marked: bool) -> Colum
 
 
 def read_array_table(file: File, rows_are: str) -> Table:
-    """A matrix's columns are numbered from 0. In an npz, its name goes before the number."""
+    """Read a .npy or .npz file as a table.
+
+    A matrix's columns are numbered from 0. In an npz, its name goes before the number.
+    """
     with parsing(file.name, file.suffix[1:]), file.open() as stream:
         if file.suffix == ".npz":
             file.check_archive("unpacked")
@@ -217,7 +224,7 @@ def read_array_table(file: File, rows_are: str) -> Table:
 
 
 def read_label_file(file: File, model: Table) -> Column:
-    """An array, or a text with a class on each line."""
+    """Read the labels of a model's rows from an array, or from a text with one on each line."""
     rows = len(model.rows)
     with parsing(file.name, "a list of classes", file.encoding):
         if file.suffix == ".npy":
@@ -226,7 +233,7 @@ def read_label_file(file: File, model: Table) -> Column:
         else:
             file.check("nodes", file.data.count(b"\n") - 1)
             lines = [line.strip().strip('"') for line in file.text()]
-            values = np.array(lines[len(lines) == rows + 1 :], object)  # without a header
+            values = np.array(lines[1:] if len(lines) == rows + 1 else lines, object)  # no header
         if len(values) != rows:
             raise RcpError(
                 f"{file.name} has {len(values):,} labels for the {rows:,} rows of {model.name}."

@@ -24,13 +24,16 @@ from rcp_core.io.reading.tables import Table
 
 
 def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Graph:
-    """`as_base` lets a user's model stand in for the base model."""
+    """Build the graph that the plan describes, or raise the plan's first open question.
+
+    `as_base` lets a user's model stand in for the base model.
+    """
     for name, question in plan.questions.items():
         raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
     for doubt in plan.doubts:
         raise doubt
     assert plan.labels is not None  # it is settled once nothing is left to ask
-    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
+    chosen, known = plan.chosen, plan.known_classes
     nodes, ids, links, edge_notes = _linked(source, chosen)
     column = classes.label_column(nodes, chosen.label_column)
     kept = set(plan.labels.values)
@@ -42,10 +45,11 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
     else:
         labels, names = _labels(source, nodes, column, known)
         features, encoder, more = _features(source, nodes, plan)
-    name = source.file.name + " (file)" * (source.file.name in DATASETS)
+    name = f"{source.file.name} (file)" if source.file.name in DATASETS else source.file.name
     graph = Graph.from_edges(links, labels, features, class_names=names, node_ids=ids, name=name)
     read = f"Ids from {chosen.id_column!r}"
-    read += f", and classes from {chosen.label_column!r}" * bool(chosen.label_column)
+    if chosen.label_column:
+        read += f", and classes from {chosen.label_column!r}"
     notes = [read, *source.notes, *plan.label_notes, *more]
     if chosen.split_column:
         notes.append(f"Split as {chosen.split_column!r} says, and not at random")
@@ -74,25 +78,23 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
 
 
 def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
-    """The table's rows that are nodes, their ids, (edges, 2) positions among them, and notes."""
+    """Return the rows that are nodes, their ids, (edges, 2) positions among them, and notes."""
     nodes, edges, name, notes = source.nodes, source.edges, str(chosen.id_column), list[str]()
     key = source.key or name
     for column in filter(nodes.columns.__contains__, dict.fromkeys((key, name))):
-        nodes, dropped = linking.with_ids(nodes, column)
+        nodes, dropped = linking.drop_missing_ids(nodes, column)
         notes += dropped
     if edges is None:
         if source.links is not None and notes:
             raise RcpError(f"Some rows of {nodes.name} have no id in {name!r}. Each needs one.")
-        counted = name not in nodes.columns
-        ids = (
-            ROW_NUMBERS[name] + np.arange(len(nodes.rows))
-            if counted
-            else nodes.columns[name].texts()
-        )
+        if name in nodes.columns:
+            ids = nodes.columns[name].texts()
+        else:
+            ids = ROW_NUMBERS[name] + np.arange(len(nodes.rows))
         return nodes, ids, np.empty(0) if source.links is None else source.links, notes
     ends = str(chosen.source_column), str(chosen.target_column)
     if chosen.weight_column:
-        edges, dropped = linking.with_ties_only(edges, chosen.weight_column)
+        edges, dropped = linking.drop_non_edges(edges, chosen.weight_column)
         notes += dropped
     keys, shown = id_column(nodes, key), id_column(nodes, name).texts()
     if chosen.unlisted_nodes == "keep":
@@ -102,12 +104,10 @@ def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndar
         source.file.check("numbers", count * sum(one.width for one in nodes.columns.values()))
         nodes = nodes.take(np.append(np.arange(len(shown)), np.full(len(new), BLANK)))
         keys, shown = Column.of(key, np.append(keys.texts(), new)), np.append(shown, new)
-        notes += [f"Nodes that only the edges name, kept to be predicted: {len(new):,}"] * bool(
-            len(new)
-        )
-    links, more = linking.edge_positions(
-        keys, edges, ends, chosen.unlisted_nodes, not source.is_model
-    )
+        if len(new):
+            notes.append(f"Nodes that only the edges name, kept to be predicted: {len(new):,}")
+    can_keep = not source.is_model
+    links, more = linking.edge_positions(keys, edges, ends, chosen.unlisted_nodes, can_keep)
     return nodes, shown, links, notes + more
 
 
@@ -117,7 +117,7 @@ def _labels(
     titles = classes.titles_of(column.values, source.class_names)
     if known:
         fitted = (value if value in known else title for value, title in titles.items())
-        return classes.later_labels(column.renamed(fitted), known)
+        return classes.labels_for_predictor(column.renamed(fitted), known)
     labels, names = classes.read_labels(nodes, column, source.file.limits)
     return labels, [titles[name] for name in names]
 
@@ -125,6 +125,7 @@ def _labels(
 def _features(
     source: Source, nodes: Table, plan: ColumnPlan
 ) -> tuple[Any, Encoder | None, list[str]]:
+    """Return the feature matrix and its encoder, or None for both, and notes."""
     used, chosen = plan.chosen.feature_columns or (), plan.chosen
     if plan.like and not source.stated.get("feature_columns"):
         return None, None, []
@@ -148,15 +149,14 @@ def _features(
 def _model(
     source: Source, nodes: Table, column: Column, plan: ColumnPlan, as_base: bool
 ) -> tuple[np.ndarray, list[str], dict[str, Any], list[str]]:
-    chosen, known = plan.chosen, plan.like.class_names if plan.like else ()
-    columns = chosen.class_columns or ()
+    """Return the labels, the class names, the graph's fields for a user's model, and notes."""
+    chosen, columns = plan.chosen, plan.chosen.class_columns or ()
     if as_base and source.edges is None and source.links is None:
         raise RcpError("Conformal training on your model's output needs the edges too.")
-    source.file.limits.check_classes(
-        len(nodes.rows), max(len(columns), len(column.values)), nodes.name
-    )
+    class_count = max(len(columns), len(column.values))
+    source.file.limits.check_classes(len(nodes.rows), class_count, nodes.name)
     labels, names, rows, notes = read_output(
-        nodes, column, columns, known, chosen.class_names or (), chosen.logits
+        nodes, column, columns, plan.known_classes, chosen.class_names or (), chosen.logits
     )
     trained = splits.read_trained(nodes, chosen.trained_column)
     if chosen.split_column:

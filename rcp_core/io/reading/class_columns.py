@@ -7,7 +7,7 @@ from collections.abc import Collection, Sequence
 from rcp_core.data.columns import NUMBER, Column, listing, whole
 from rcp_core.data.spelling import positions
 from rcp_core.io.reading.linking import looks_like_id
-from rcp_core.io.reading.shares import as_shares, misfits
+from rcp_core.io.reading.shares import as_shares, count_bad_sums
 from rcp_core.io.reading.tables import Table
 
 POSITIVE, NEGATIVE = ("1", "true", "yes"), ("0", "false", "no")
@@ -25,14 +25,17 @@ def _key(text: str) -> str:
 
 
 def _spellings(label: str) -> list[str]:
-    """pandas writes 1 as 1.0 beside a blank, and a model's classes 0 and 1 may be truths."""
+    """List the ways in which a header may spell a label: 1 may also be 1.0, true or yes."""
     number = whole(label).lower()
     alike = next((group for group in (POSITIVE, NEGATIVE) if number in group), ())
     return [_key(text) for text in (label, number, f"{number}.0", *alike)]
 
 
-def namings(columns: Sequence[str], classes: Sequence[str]) -> dict[Affix, dict[str, str]]:
-    """The affixes under which most classes have a column, with that column for each class."""
+def columns_by_affix(columns: Sequence[str], classes: Sequence[str]) -> dict[Affix, dict[str, str]]:
+    """Return the affixes under which the most classes have a column, with each class's column.
+
+    In `prob_oak` and `prob_pine`, the affix is `("prob_", "")`. The shortest affix comes first.
+    """
     named, spelled = {_key(name): name for name in columns}, {c: _spellings(c) for c in classes}
     affixes = {("", "")} | {
         (key[:at], key[at + len(text) :])
@@ -59,43 +62,46 @@ def namings(columns: Sequence[str], classes: Sequence[str]) -> dict[Affix, dict[
     return {affix: own for affix, own in found.items() if len(own) == most}
 
 
+def _column_by_class(columns: Sequence[str], classes: Sequence[str]) -> dict[str, str]:
+    """Return each class's column under the shortest of the affixes that fit best."""
+    return next(iter(columns_by_affix(columns, classes).values()))
+
+
 def names_columns(table: Table, column: Column) -> bool:
-    """Whether each of its values has a column of its own."""
-    own = next(iter(namings(list(table.columns), column.values.tolist()).values()))
-    return len(own) == len(column.values)
+    """Whether each of the column's values has a column of the table named after it."""
+    return len(_column_by_class(list(table.columns), column.values.tolist())) == len(column.values)
 
 
 def classes_with_columns(table: Table, labels: Column, stated: Sequence[str]) -> tuple[str, ...]:
-    """The labels that have a column of their own, if there is a column for each class."""
-    named = namings(list(table.columns), labels.values.tolist())
-    own = stated or list(next(iter(named.values())))
+    """Return the `stated` classes, or else the labels that have a column. One alone is ignored."""
+    own = stated or _column_by_class(list(table.columns), labels.values.tolist())
     return tuple(own) if len(own) > 1 else ()
 
 
 def class_named_by(name: str, classes: Sequence[str]) -> str | None:
-    """The class that the header of a lone column speaks of."""
+    """Return the class that the header of a single column of probabilities names, if any."""
     if name == "0":  # an array's only column
         return None
     if (found := NUMBERED.search(name.lower())) and (at := positions([found[1]], classes)[0]) >= 0:
         return classes[at]
     if all(NUMBER.fullmatch(one) or one.lower() in (*POSITIVE, *NEGATIVE) for one in classes):
         name = re.sub(r"\d", "", name)
-    own = list(next(iter(namings([name], classes).values())))
+    own = list(_column_by_class([name], classes))
     return own[0] if len(own) == 1 else None
 
 
 def class_of_header(name: str, affix: Affix) -> str:
-    """For a class that no row has as its label."""
+    """Return the header without its affix, to name a class that no row has as its label."""
     return (_stem(name, affix) if _key(name).startswith(affix[0]) else "") or name
 
 
 def find(
     table: Table, classes: Sequence[str], taken: Collection[str | None], logits: bool, count: int
 ) -> tuple[list[str], str | None]:
-    """The columns that hold the output, and a question if only the user can tell.
+    """Return the columns that hold the model's output, and a question if only the user can tell.
 
     A class may have no label, so its column is found by its header's form or by the rows' sums.
-    `count` is how many there are, if the user has named their classes.
+    `count` is the number of columns if the user has named their classes, and else 0.
     """
     free = [name for name in table.columns if name not in taken]
     shares = {name: as_shares(table.columns[name]) for name in free}
@@ -104,7 +110,7 @@ def find(
     for columns in (numeric, measured):
         if len(columns) == count > 1:
             return columns, None
-    found = namings(free, classes)
+    found = columns_by_affix(free, classes)
     named = [[name for name in free if name in own.values()] for own in found.values()]
     if len(named[0]) < 2:
         if len(classes) != 2 and count != 1:
@@ -117,8 +123,10 @@ def find(
     ]
     if not logits:
         everything = [name for name in free if name in named[0] or name in numeric]
-        return min(everything, *families, *named, key=lambda names: misfits(table, names)), None
-    family = max(families, key=lambda names: misfits(table, names))  # not the probabilities
+        return min(
+            everything, *families, *named, key=lambda names: count_bad_sums(table, names)
+        ), None
+    family = max(families, key=lambda names: count_bad_sums(table, names))  # not the probabilities
     has_form = counted or ("", "") not in found
     if has_form or not (unsure := [name for name in measured if name not in family]):
         return family, None
@@ -131,19 +139,17 @@ def find(
 def _lone_column(
     table: Table, names: list[str], classes: Sequence[str], logits: bool
 ) -> tuple[list[str], str | None]:
-    """With two classes, one column is enough: the only one from 0 to 1, or named by a class."""
+    """Find the one column that is enough for two classes, by its range or by its name."""
     if not logits:
         numbers = {name: as_shares(table.columns[name]).numbers for name in names}
         names = [name for name, one in numbers.items() if not (abs(one - 0.5) > 0.5).any()] or names
-    if len(names) > 1 and not logits and not misfits(table, names):
+    if len(names) > 1 and not logits and not count_bad_sums(table, names):
         return names, None  # a column for each class, under other names
     names = [name for name in names if class_named_by(name, classes)] or names
     if len(names) < 2:
         return names, None
-    return (
-        names,
-        f"Which column of {table.name} holds the model's output? It could be {listing(names)}.",
-    )
+    doubt = f"Which column of {table.name} holds the model's output? It could be {listing(names)}."
+    return names, doubt
 
 
 def _is_alike(name: str, affix: Affix, counted: bool) -> bool:

@@ -21,7 +21,7 @@ COORDINATES = ("x", "y", "z", "lat", "lon", "lng", "latitude", "longitude")
 
 
 def class_candidates(nodes: Table, taken: Collection[str | None], limits: Limits) -> list[str]:
-    """The columns that could hold the class, by the first of these rules that finds any."""
+    """Return the columns that could hold the class, by the first rule that finds any."""
     others = [column for name, column in nodes.columns.items() if name not in taken]
     repeating = {one for one in others if len(one.values) <= max(one.filled / 2, 2)}
     alone = nodes.headed is False or len(others) == 1
@@ -38,7 +38,10 @@ def class_candidates(nodes: Table, taken: Collection[str | None], limits: Limits
 
 
 def is_named_class(nodes: Table, column: Column) -> bool:
-    """By its name. A graph database's label names the kind of node, which is often the one kind."""
+    """Whether the column's name says that it holds the class.
+
+    A graph database's label does not count if it names the same kind of node in every row.
+    """
     of_database = column.name[0] in ":_" or all(text[0] in ":[" for text in column.values[:1])
     if column.name[0] == "~" or (of_database and len(column.values) == 1 and not column.width):
         return False
@@ -47,7 +50,7 @@ def is_named_class(nodes: Table, column: Column) -> bool:
 
 
 def doubt_as_class(nodes: Table, name: str) -> str | None:
-    """Why a column is not taken as the truth unless the user says so."""
+    """Return a reason to ask the user before this column is taken as the class, or None."""
     column = nodes.columns[name]
     if is_prediction(name):
         return "is named like a prediction"
@@ -61,6 +64,7 @@ def doubt_as_class(nodes: Table, name: str) -> str | None:
 
 
 def is_prediction(name: str) -> bool:
+    """Whether a column is named like a prediction, such as `y_pred` or `argmax`."""
     return bool(PREDICTION.search("_".join(words_of(name))))
 
 
@@ -69,7 +73,7 @@ def _is_target(column: Column) -> bool:
 
 
 def _is_coordinate(nodes: Table, column: Column) -> bool:
-    """`y` is the class of PyG's `x`, unless the two are numbers of one kind."""
+    """Whether it is a coordinate. `y` is PyG's class, unless `x` holds numbers of the same kind."""
     if plain(column.name) != "y":
         return plain(column.name) in COORDINATES and column.is_numeric
     return column.is_numeric and any(
@@ -79,7 +83,7 @@ def _is_coordinate(nodes: Table, column: Column) -> bool:
 
 
 def label_column(nodes: Table, name: str | None) -> Column:
-    """With one-hot rows as their positions."""
+    """Return the class column, or a blank one. A one-hot row becomes the position that it marks."""
     column = nodes.columns.get(str(name)) or nodes.blank()
     if column.matrix is None:
         return column
@@ -89,13 +93,12 @@ def label_column(nodes: Table, name: str | None) -> Column:
             f"{nodes.at(int(several.argmax()), name)} marks several classes. Each node can "
             "have only one."
         )
-    return Column.of(
-        column.name, np.where(marked.any(axis=1), marked.argmax(axis=1).astype(str), "")
-    )
+    cells = np.where(marked.any(axis=1), marked.argmax(axis=1).astype(str), "")
+    return Column.of(column.name, cells)
 
 
 def read_labels(nodes: Table, column: Column, limits: Limits) -> tuple[np.ndarray, list[str]]:
-    """Each row's position among the class names, and the names."""
+    """Return each row's position among the sorted class names, and those names."""
     where, count = f"Column {column.name!r} of {nodes.name}", len(column.values)
     another = f"name another with --label-column. The columns are {listing(nodes.columns, 30)}."
     if not column.filled:
@@ -106,14 +109,16 @@ def read_labels(nodes: Table, column: Column, limits: Limits) -> tuple[np.ndarra
         raise RcpError(f"{where} has one class only, {column.values[0]!r}. Give two, or {another}")
     check_classes(column, where, f" If it is the wrong column, {another}")
     limits.check_classes(len(column.codes), count, where)
-    order = np.argsort(
-        column.values if np.isnan(column.numbers).any() else column.numbers, kind="stable"
-    )
+    keys = column.values if np.isnan(column.numbers).any() else column.numbers
+    order = np.argsort(keys, kind="stable")
     return column.spread(np.argsort(order), UNLABELLED), column.values[order].tolist()
 
 
-def later_labels(column: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
-    """For a graph that a predictor reads: its classes, then any others. There may be no label."""
+def labels_for_predictor(column: Column, known: tuple[str, ...]) -> tuple[np.ndarray, list[str]]:
+    """Return labels and class names for a predictor's graph, which need not have any label.
+
+    The predictor's `known` classes come first, and any new ones follow.
+    """
     found = positions(column.values, known)
     others = column.values[found < 0].tolist()
     found[found < 0] = len(known) + np.arange(len(others))
@@ -121,7 +126,10 @@ def later_labels(column: Column, known: tuple[str, ...]) -> tuple[np.ndarray, li
 
 
 def titles_of(values: Collection[str], titles: Mapping[str, str]) -> dict[str, str]:
-    """What a format calls each class. One with no title, or with another's, keeps its number."""
+    """Map each label to its title in the file. A label stays if it has no title.
+
+    Where two labels share a title, each is added to it in brackets.
+    """
     given = [titles.get(value, "") for value in values]
     return {
         value: f"{title} ({value})" if title and given.count(title) > 1 else title or value

@@ -6,17 +6,10 @@ from typing import Any
 import numpy as np
 
 from rcp_core.base.errors import RcpError
+from rcp_core.data import encoding
 from rcp_core.data.columns import BLANK, Column, folded, plain
 from rcp_core.data.dates import looks_like_dates
-from rcp_core.data.encoding import (
-    ColumnEncoder,
-    Encoder,
-    MatrixEncoder,
-    Scale,
-    anchored,
-    needs_anchor,
-    numbers_of,
-)
+from rcp_core.data.encoding import ColumnEncoder, Encoder, MatrixEncoder, Scale
 from rcp_core.data.spelling import positions
 from rcp_core.io.reading.classes import is_prediction
 from rcp_core.io.reading.header import CLASS_NAMES, words_of
@@ -34,8 +27,8 @@ UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT)
 FEWEST_BLANKS = 5
 
 
-def unusable(table: Table, name: str) -> str | None:
-    """Why a column can never be a feature."""
+def why_unusable(table: Table, name: str) -> str | None:
+    """Return why the column can never be a feature, or None if it can."""
     column = table.columns[name]
     if column.width:
         return None
@@ -48,20 +41,17 @@ def unusable(table: Table, name: str) -> str | None:
         return f"in row {table.rows[doubt[0]]}, {doubt[1]}" if doubt else None
     if any(text[0] == "[" and "..." in text for text in column.values[:50]):
         return "its vectors were cut short with '...' when they were saved"
-    lengths = sorted(set(map(len, column.lists)))
-    if len(column.values) > min(column.filled / 3, MOST_CATEGORIES):
-        if looks_like_dates(column):
-            return "it is a date, which can split the nodes by time (--time-column)"
-        return (
-            f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
-            if lengths
-            else "it is free text"
-        )
-    return None
+    if len(column.values) <= min(column.filled / 3, MOST_CATEGORIES):
+        return None
+    if looks_like_dates(column):
+        return "it is a date, which can split the nodes by time (--time-column)"
+    if lengths := sorted(set(map(len, column.lists))):
+        return f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
+    return "it is free text"
 
 
-def unwise(column: Column, classes: Column) -> str | None:
-    """Why a column is no feature unless the user names it."""
+def why_left_out(column: Column, classes: Column) -> str | None:
+    """Return why the column is left out of the features unless the user names it, or None."""
     if hints_at_parts(column, is_model=False):
         return MAY_SPLIT
     if classes.filled and (_copies_class(column, classes) or _numbers_by_class(column, classes)):
@@ -70,7 +60,7 @@ def unwise(column: Column, classes: Column) -> str | None:
 
 
 def blank_with_class(table: Table, names: Sequence[str], classes: Column) -> list[str]:
-    """The features that only the labelled nodes have, or only the others."""
+    """Return the features that only the labelled nodes have, or only the unlabelled ones."""
     unlabelled, found = classes.codes == BLANK, []
     if min(unlabelled.sum(), classes.filled) < FEWEST_BLANKS:
         return []
@@ -83,7 +73,7 @@ def blank_with_class(table: Table, names: Sequence[str], classes: Column) -> lis
 
 
 def _predicts_class(column: Column, classes: Column) -> bool:
-    """It is named like a prediction, and its name or its values speak of the class."""
+    """Whether it is named like a prediction, and its name or its values refer to the class."""
     if not is_prediction(column.name):
         return False
     spoken_of = {*CLASS_NAMES, plain(classes.name), *map(plain, classes.values)}
@@ -106,17 +96,16 @@ def _numbers_by_class(column: Column, classes: Column) -> bool:
 def _copies_class(column: Column, classes: Column) -> bool:
     """Whether it all but gives the class away, or marks one class exactly."""
     labelled = classes.codes != BLANK
-    if column.width > len(classes.values) or len(column.values) > min(
-        classes.filled / 3, MOST_CATEGORIES
-    ):
+    most_values = min(classes.filled / 3, MOST_CATEGORIES)
+    if column.width > len(classes.values) or len(column.values) > most_values:
         return False
     shape = (len(column.values) + 1, len(classes.values))
     pairs = np.ravel_multi_index((column.codes[labelled] + 1, classes.codes[labelled]), shape)
     joint = np.bincount(pairs, minlength=shape[0] * shape[1]).reshape(shape)
-    return any(_tells(counts) for counts in (joint, joint.T))
+    return any(_nearly_determines(counts) for counts in (joint, joint.T))
 
 
-def _tells(joint: np.ndarray) -> bool:
+def _nearly_determines(joint: np.ndarray) -> bool:
     """Whether knowing the row leaves next to none of the errors of a blind guess at the column."""
     blind, informed = joint.sum() - joint.sum(axis=0).max(), joint.sum() - joint.max(axis=1).sum()
     return bool(blind >= 5 and informed <= 0.02 * blind)
@@ -125,16 +114,16 @@ def _tells(joint: np.ndarray) -> bool:
 def feature_matrix(
     table: Table, names: Sequence[str], limits: Limits
 ) -> tuple[Any, Encoder, list[str]]:
-    """The features, dense or sparse; how they were made; and notes."""
+    """Return the dense or sparse features, the encoder that made them, and notes."""
     widths = {name: table.columns[name].width for name in names}
     spelled = [name for name in names if table.columns[name].matrix is None]
-    limits.check("numbers", len(table.rows) * sum(map(widths.__getitem__, spelled)), table.name)
+    limits.check("numbers", len(table.rows) * sum(widths[name] for name in spelled), table.name)
     notes = [f"Vectors in {name!r}: {width:,} features" for name, width in widths.items() if width]
     fitted: dict[str, Scale | MatrixEncoder | tuple[str, ...]] = {}
     blanks = 0
     for name in names:
         column = table.columns[name]
-        numbers = column.vectors() if column.width else numbers_of(column)
+        numbers = column.vectors() if column.width else encoding.numbers_of(column)
         if numbers is None:
             fitted[name] = tuple(np.unique(folded(column.values)))  # sorted, whatever the row order
             blanks += len(column.codes) - column.filled
@@ -144,13 +133,14 @@ def feature_matrix(
                 cell = table.at(infinite[0, 0], name)
                 raise RcpError(f"{cell} is infinite. Features must be finite numbers, or blank.")
             blanks += int(np.isnan(numbers).sum())
-        alone = len(names) == 1
-        fitted[name] = (
-            MatrixEncoder.fit(column, alone=alone) if column.width else Scale.fit(numbers)
-        )
-    notes += [f"Blank feature cells, taken as typical or as no category: {blanks:,}"] * bool(blanks)
+        if column.width:
+            fitted[name] = MatrixEncoder.fit(column, alone=len(names) == 1)
+        else:
+            fitted[name] = Scale.fit(numbers)
+    if blanks:
+        notes.append(f"Blank feature cells, taken as typical or as no category: {blanks:,}")
     if len(names) == 1 and isinstance(encoder := fitted[names[0]], MatrixEncoder):
         return encoder.encode_column(column), encoder, notes
     features, _ = ColumnEncoder(fitted, anchor=False).encode_columns(table.columns)
-    anchor = needs_anchor(features.data)
-    return anchored(features) if anchor else features, ColumnEncoder(fitted, anchor), notes
+    anchor = encoding.needs_anchor(features.data)
+    return encoding.anchored(features) if anchor else features, ColumnEncoder(fitted, anchor), notes

@@ -33,6 +33,8 @@ TABLES = "CSV, TSV, Excel (.xlsx) or Parquet"
 
 @dataclass(frozen=True, eq=False)
 class File:
+    """A user's file or folder, with the limits and the encoding to read it by."""
+
     name: str
     content: bytes | Path  # after gzip. Large arrays stay on the disk until they are wanted.
     limits: Limits
@@ -40,16 +42,25 @@ class File:
 
     @property
     def suffix(self) -> str:
+        """The ending that names the format, in lower case and without any for compression."""
         return PurePath(PACKED.sub("", self.name.lower())).suffix
+
+    @property
+    def is_folder(self) -> bool:
+        """Whether the path that was given names a folder."""
+        return isinstance(self.content, Path) and self.content.is_dir()
 
     @cached_property
     def data(self) -> bytes:
+        """The whole content as bytes."""
         return self.content.read_bytes() if isinstance(self.content, Path) else self.content
 
     def open(self) -> BinaryIO:
+        """Open the content as a binary stream."""
         return self.content.open("rb") if isinstance(self.content, Path) else io.BytesIO(self.data)
 
     def text(self) -> io.TextIOWrapper:
+        """Open the content as text, and refuse a known binary format or an unknown encoding."""
         for start, kind in NO_TEXT.items():
             if self.data.startswith(start):
                 raise RcpError(
@@ -65,15 +76,20 @@ class File:
             ) from error
 
     def check(self, bound: str, count: int) -> None:
+        """Refuse this file if `count` exceeds the limit that `bound` names."""
         self.limits.check(bound, count, self.name)
 
     def check_archive(self, bound: str) -> None:
-        """Python's zipfile unpacks no more of a member than its entry declares."""
+        """Refuse a zip archive whose members would unpack to more than the limit.
+
+        The declared sizes can be trusted, as Python's zipfile unpacks no more than they say.
+        """
         with self.open() as stream, zipfile.ZipFile(stream) as archive:
             self.check(bound, sum(member.file_size for member in archive.infolist()))
 
 
 def open_file(path: str | os.PathLike[str], limits: Limits, encoding: str | None = None) -> File:
+    """Open a path within the limits. Folders, npz and .mat files are left on the disk."""
     path = Path(path)
     try:
         size = path.stat().st_size
@@ -81,12 +97,13 @@ def open_file(path: str | os.PathLike[str], limits: Limits, encoding: str | None
             limits.check("arrays", size, path.name)
             return File(Path(os.path.abspath(path)).name, path, limits)  # noqa: PTH100 (keeps links)
         limits.check("unpacked", size, path.name)
-        return received(path.name, path.read_bytes(), limits, encoding)
+        return file_from_bytes(path.name, path.read_bytes(), limits, encoding)
     except OSError as error:
         raise RcpError(f"Cannot read {path}: {error.strerror}.") from error
 
 
-def received(name: str, data: bytes, limits: Limits, encoding: str | None = None) -> File:
+def file_from_bytes(name: str, data: bytes, limits: Limits, encoding: str | None = None) -> File:
+    """Make a `File` from bytes, such as an upload. Gzip is unpacked, and pickles are refused."""
     if name.lower().endswith((".gz", ".gzip")) and not data.startswith(b"PAR1"):
         with parsing(name, "gzip"), gzip.open(io.BytesIO(data)) as stream:
             limits.check("unpacked", stream.seek(limits.unpacked + 1), name)  # keeps nothing
@@ -103,26 +120,24 @@ def received(name: str, data: bytes, limits: Limits, encoding: str | None = None
 
 
 def encoding_for(role: str, encodings: str | None) -> str | None:
-    """Of two names, the second is the edges'."""
-    return encodings.split(",")[-(role == "edges")] if encodings else None
+    """Return the encoding for the file with this role. Of two names, the second is the edges'."""
+    return encodings.split(",")[-1 if role == "edges" else 0] if encodings else None
 
 
 @contextmanager
 def parsing(name: str, kind: str, encoding: str | None = None) -> Iterator[None]:
-    """Parsers raise all sorts on a damaged file. Users get one message, with the parser's words."""
+    """Turn whatever a parser raises on a damaged file into one message that quotes the parser."""
     try:
         yield
     except RcpError:
         raise
     except UnicodeError as error:
-        raise RcpError(
-            f"{name} is not {encoding or 'UTF-8'} text. Name its encoding with --encoding"
-            + (
-                ": for two files that differ, the nodes' and then the edges', as in utf-16,utf-8."
-                if encoding
-                else ", such as cp1252 or utf-16, or save it as UTF-8 (in Excel: CSV UTF-8)."
-            )
-        ) from error
+        message = f"{name} is not {encoding or 'UTF-8'} text. Name its encoding with --encoding"
+        if encoding:
+            how = ": for two files that differ, the nodes' and then the edges', as in utf-16,utf-8."
+        else:
+            how = ", such as cp1252 or utf-16, or save it as UTF-8 (in Excel: CSV UTF-8)."
+        raise RcpError(message + how) from error
     except Exception as error:
         detail = " ".join(str(error).split())[:200] or type(error).__name__
         raise RcpError(

@@ -4,7 +4,6 @@ import itertools
 import re
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 
@@ -16,6 +15,7 @@ from rcp_core.io.reading.sources import Source
 from rcp_core.io.reading.splits import with_masks
 from rcp_core.io.reading.tables import Grid, Table, read_parquet, read_sheets, read_text
 
+Cells = Table | Grid  # in a Grid, it is still open whether there is a header
 EXCEL = (".xlsx", ".xlsm")
 GRAPHS: dict[str, tuple[str, Callable[[File], Source]]] = {
     ".graphml": ("GraphML", markup.read_graphml),
@@ -35,16 +35,15 @@ NO_TABLES = (*GRAPHS, ".html", ".xml", ".xls", ".zip", ".adjlist")
 
 
 def graph_source(file: File) -> Source:
-    """Nodes and edges from one file, or from an OGB folder."""
+    """Read nodes and edges from one file, or from an OGB folder."""
     if file.suffix in EXCEL:
         return _workbook(file)
-    is_folder = isinstance(file.content, Path) and file.content.is_dir()
-    if not is_folder and file.suffix not in GRAPHS:
+    if not file.is_folder and file.suffix not in GRAPHS:
         raise RcpError(
             f"{file.name} is not a whole graph: those end in {', '.join(GRAPHS)} or .xlsx. Tables, "
             "Matrix Market and Pajek come as a pair, of --edges and --nodes."
         )
-    kind, reader = ("an OGB folder", ogb.read_folder) if is_folder else GRAPHS[file.suffix]
+    kind, reader = ("an OGB folder", ogb.read_folder) if file.is_folder else GRAPHS[file.suffix]
     with parsing(file.name, kind, file.encoding):
         source = reader(file)
     return replace(source, nodes=with_masks(source.nodes))
@@ -53,13 +52,16 @@ def graph_source(file: File) -> Source:
 def table_source(
     node_file: File, edge_file: File | None, *, is_model: bool = False, labels: File | None = None
 ) -> Source:
-    """`labels` holds the true classes of a model's rows, where its own file does not."""
+    """Read a table of nodes or of a model's output, and any file of edges.
+
+    `labels` holds the true classes of a model's rows, where its own file does not.
+    """
     if edge_file and node_file.suffix in EXCEL and node_file.data == edge_file.data:
         return _workbook(node_file, is_model)
     nodes = _parsed(node_file, "nodes")
-    edges = (
-        (layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")) if edge_file else None
-    )
+    edges = None
+    if edge_file:
+        edges = layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")
     if edge_file and node_file.data == edge_file.data:
         both = nodes if isinstance(nodes, Table) else nodes.table("nodes")
         nodes, edges = layouts.nodes_and_edges(both) or (nodes, edges)
@@ -70,13 +72,13 @@ def table_source(
     return replace(source, nodes=source.nodes.adding(column), stated={"label_column": column.name})
 
 
-def _parsed(file: File, rows_are: str) -> Table | Grid:
-    if isinstance(file.content, Path) and file.content.is_dir():
+def _parsed(file: File, rows_are: str) -> Cells:
+    if file.is_folder:
         raise RcpError(f"{file.name} is a folder, not a table. Give an OGB folder as --graph.")
     if file.suffix in TYPED_TABLES:
         return TYPED_TABLES[file.suffix](file, rows_are)
     if file.suffix in NO_TABLES:
-        advice = " Give it alone, as --graph." * (file.suffix in GRAPHS)
+        advice = " Give it alone, as --graph." if file.suffix in GRAPHS else ""
         raise RcpError(f"{file.name} must be a table: {TABLES}.{advice}")
     if file.suffix in EXCEL:
         return next(iter(read_sheets(file).values()))
@@ -84,18 +86,17 @@ def _parsed(file: File, rows_are: str) -> Table | Grid:
 
 
 def _paired(
-    file: File,
-    node_cells: Table | Grid,
-    edge_cells: Table | Grid | layouts.Links | None,
-    is_model: bool,
+    file: File, node_cells: Cells, edge_cells: Cells | layouts.Links | None, is_model: bool
 ) -> Source:
-    def table(cells: Table | Grid, rows_are: str, headed: bool | None = None) -> Table:
+    """Make a source of the two tables, using each to tell whether the other has a header."""
+
+    def table(cells: Cells, rows_are: str, headed: bool | None = None) -> Table:
         found = cells if isinstance(cells, Table) else cells.table(rows_are, headed)
         file.limits.check(rows_are, len(found.rows), found.name)
         return found
 
     nodes = table(node_cells, "nodes", is_model or None)
-    edges: Table | layouts.Links | None = None
+    edges: Table | layouts.Links | None
     if isinstance(edge_cells, Table | Grid):
         edges = layouts.as_edge_list(listed := table(edge_cells, "edges"))
         # Where all is text, a first row whose cells turn up in the other table is no header.
@@ -105,7 +106,8 @@ def _paired(
             edges = layouts.as_edge_list(table(edge_cells, "edges", False))
             if isinstance(edges, Table) and _header_is_data(nodes, edges):
                 nodes = table(node_cells, "nodes", False)
-    edges = edges or (edge_cells if isinstance(edge_cells, layouts.Links) else None)
+    else:
+        edges = edge_cells
     source = Source(file, with_masks(nodes), notes=nodes.notes, is_model=is_model)
     if isinstance(edges, layouts.Links):
         file.limits.check("edges", len(edges.pairs), edges.name)
@@ -124,12 +126,12 @@ def _header_is_data(table: Table, other: Table) -> bool:
 
 
 def _title_fit(title: str, usual: str) -> int:
-    """`Edges` fits better than `Dated Edges`, and that better than `Sheet2`."""
+    """Score a sheet's title: `Edges` fits better than `Dated Edges`, and that than `Sheet2`."""
     return sum(bool(find(usual, plain(title))) for find in (re.search, re.fullmatch))
 
 
 def _workbook(file: File, is_model: bool = False) -> Source:
-    """The two sheets whose values fit each other best. Their titles settle a tie."""
+    """Read the two sheets that fit as nodes and edges, judged by their titles and their values."""
     sheets = read_sheets(file)
     file.check("sheets", len(sheets))
     pairs, errors = {}, []
@@ -147,9 +149,10 @@ def _workbook(file: File, is_model: bool = False) -> Source:
     if errors and (best is None or not best[0]):
         raise errors[0]
     if len(found) != 1:
+        advice = " Call the two 'nodes' and 'edges'." if found else ""
         raise RcpError(
             f"{file.name} needs a sheet of nodes, and a sheet of edges that uses their ids. It "
-            f"shows {listing(sheets)}." + " Call the two 'nodes' and 'edges'." * bool(found)
+            f"shows {listing(sheets)}.{advice}"
         )
     (nodes, edges), source = found[0]
     note = f"Nodes from the sheet {nodes!r}, and edges from {edges!r}"

@@ -25,6 +25,8 @@ SIDE = 25  # of a wide table, this many columns at each end are examined
 
 @dataclass(frozen=True)
 class Start:
+    """The row at which a table starts, its number of columns, and whether it has a header."""
+
     row: int
     width: int
     headed: bool | None  # None where the first rows cannot tell
@@ -32,7 +34,7 @@ class Start:
 
 
 def words_of(name: str) -> list[str]:
-    """`isTrain`, `is.train` and `IS_TRAIN` all have the words `is` and `train`."""
+    """Split a name into words: `isTrain`, `is.train` and `IS_TRAIN` all give `is` and `train`."""
     return re.split(r"[_.]+", plain(re.sub(r"(?<=[a-z])(?=[A-Z])", "_", name)))
 
 
@@ -43,13 +45,13 @@ def is_one_of_a_series(text: str, others: Iterable[str]) -> bool:
 
 
 def usual_width(rows: Sequence[Row]) -> tuple[int, int]:
-    """The commonest number of cells, and how many rows have it. Wider wins a tie."""
+    """Return the commonest number of cells, and how many rows have it. The wider wins a tie."""
     widths = Counter(len(row) for row in rows if any(row))
     return max(widths.items(), key=lambda item: item[::-1], default=(0, 0))
 
 
 def find_start(rows: Sequence[Row]) -> Start:
-    """`rows` are a file's first ones, with any title, comments and empty rows."""
+    """Find the table among a file's first rows, which may include a title, comments and blanks."""
     width, _ = usual_width(rows)
     used = {at for row in rows if len(row) == width for at, cell in enumerate(row) if cell}
     whole = [
@@ -99,7 +101,7 @@ def _alike(first: str, second: str) -> bool:
 
 
 def _header_signs(row: Row, below: Sequence[Row], first: bool) -> int:
-    """Words above numbers, and the usual names of columns.
+    """Count the signs that a row is a header: words above numbers, and usual names of columns.
 
     A word that recurs beneath is a value. Only in the first row can clear signs outweigh that.
     """

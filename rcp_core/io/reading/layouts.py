@@ -12,7 +12,7 @@ from rcp_core.base.errors import RcpError
 from rcp_core.data.columns import BLANK, Column, folded, plain
 from rcp_core.io.reading.files import File, parsing
 from rcp_core.io.reading.header import ENDPOINT_NAMES, is_one_of_a_series
-from rcp_core.io.reading.linking import counts_rows, looks_like_id
+from rcp_core.io.reading.linking import counts_rows
 from rcp_core.io.reading.tables import Table
 
 NARROWEST = 5  # a table with fewer columns is a list of edges, whatever its shape
@@ -29,15 +29,13 @@ class Links:
     nodes: int
 
     def among(self, nodes: Table) -> tuple[np.ndarray, str]:
-        """As rows of the node table, and how they were matched."""
+        """Return the edges as rows of the node table, and a note on how they were matched."""
         if self.nodes != len(nodes.rows):
             raise RcpError(
                 f"{self.name} is a matrix of {self.nodes:,} nodes with no names, and {nodes.name} "
                 f"has {len(nodes.rows):,} rows. Give a row for each, in the same order."
             )
-        counters = [
-            one for one in nodes.columns.values() if looks_like_id(one) and counts_rows(one)
-        ]
+        counters = [one for one in nodes.columns.values() if counts_rows(one)]
         ids = max(counters, key=lambda one: not one.name.startswith("Unnamed"), default=None)
         order = np.argsort(ids.spread(ids.numbers, 0)) if ids else np.arange(self.nodes)
         by = f"the rising ids in {ids.name!r}" if ids else f"the rows of {nodes.name}"
@@ -45,7 +43,7 @@ class Links:
 
 
 def read_edge_file(file: File) -> Table | Links | None:
-    """Matrix Market or Pajek, which say in their first line what they are."""
+    """Read a Matrix Market or Pajek file, known by its ending or first line. Else return None."""
     head = file.content[:2000] if isinstance(file.content, bytes) else b""
     if file.suffix == ".mtx" or head.startswith(b"%%MatrixMarket"):
         with parsing(file.name, "Matrix Market"):
@@ -70,7 +68,7 @@ def _matrix_market(file: File) -> Links:
 
 
 def _pajek(file: File) -> Table | Links:
-    """networkx's reader needs a line for each vertex, which igraph omits, and misreads lists."""
+    """Parse Pajek by hand: networkx misreads lists, and needs vertex lines that igraph omits."""
     file.check("markup", len(file.data))
     section, nodes, row, names, pairs = "", 0, 0, {}, []
     for line in file.text():
@@ -101,8 +99,11 @@ def _pajek(file: File) -> Table | Links:
 
 
 def as_edge_list(table: Table) -> Table | Links:
-    """Cytoscape's table, PyG's two rows or an adjacency matrix as edges. Any other as it is."""
-    if len(named_ends(table)) > 1:
+    """Convert Cytoscape's table, PyG's two rows or an adjacency matrix to a list of edges.
+
+    Any other table is returned as it is.
+    """
+    if len(_named_ends(table)) > 1:
         return table
     rows, columns = len(table.rows), len(table.columns)
     if (found := _cytoscape(table)) or columns < max(NARROWEST, rows - 2):
@@ -117,15 +118,15 @@ def as_edge_list(table: Table) -> Table | Links:
     return table
 
 
-def named_ends(table: Table) -> list[str]:
-    """The columns that are called what an edge's ends are called."""
+def _named_ends(table: Table) -> list[str]:
+    """Return the columns that are named like an edge's ends, such as `source` and `target`."""
     names = [name for name in table.columns if plain(name) in ENDPOINT_NAMES and len(name) > 1]
     return [name for name in names if not is_one_of_a_series(name, table.columns)]
 
 
 def nodes_and_edges(table: Table) -> tuple[Table, Table] | None:
-    """The two parts of a table in which each row is a node or an edge, as Neo4j exports it."""
-    ends = [table.columns[name].codes != BLANK for name in named_ends(table)]
+    """Split a table in which each row is a node or an edge, as Neo4j exports it, or return None."""
+    ends = [table.columns[name].codes != BLANK for name in _named_ends(table)]
     if len(ends) != 2 or (ends[0] != ends[1]).any() or ends[0].all() or not ends[0].any():
         return None
     nodes, edges = (table.take(np.flatnonzero(ends[0] == is_edge)) for is_edge in (False, True))
@@ -137,7 +138,7 @@ def _without_blank_columns(table: Table) -> Table:
 
 
 def _cytoscape(table: Table) -> Table | None:
-    """An edge is named `source (interaction) target`."""
+    """Read Cytoscape's table, which names each edge `source (interaction) target`."""
     names = table.columns.get("shared name") or table.columns.get("name")
     if not names or not (kinds := table.columns.get("interaction")):
         return None
@@ -147,6 +148,7 @@ def _cytoscape(table: Table) -> Table | None:
 
 
 def _two_rows(table: Table) -> Table | None:
+    """Read a table with the sources in one row and the targets in the next, as PyG keeps them."""
     columns = [one for name, one in table.columns.items() if name != "Unnamed: 0"]
     if len(table.rows) - _is_numbered(table) != 2 or len(columns) < NARROWEST:
         return None
@@ -154,7 +156,7 @@ def _two_rows(table: Table) -> Table | None:
 
 
 def _named_matrix(table: Table) -> Table | None:
-    """One column names the rows as the header names the columns."""
+    """Read an adjacency matrix in which one column repeats the names of the header."""
     named = dict(zip(folded(table.columns), table.columns.values(), strict=True))
     for column in table.columns.values() if table.headed is not False else ():
         if len(column.values) == len(table.rows) > 2 and named.keys() >= set(folded(column.values)):
@@ -165,7 +167,10 @@ def _named_matrix(table: Table) -> Table | None:
 
 
 def _bare_matrix(table: Table) -> Table | Links | None:
-    """Its columns are in the order of its rows. R respells the names above, so those beside win."""
+    """Read an adjacency matrix whose columns are in the order of its rows.
+
+    R respells the names in the header, so the names beside the rows are preferred.
+    """
     columns = list(table.columns.values())
     ids = columns.pop(0).texts() if len(columns) == len(table.rows) + 1 else None
     above = len(table.rows) - len(columns)
@@ -178,7 +183,7 @@ def _bare_matrix(table: Table) -> Table | Links | None:
 
 
 def _entries(columns: list[Column], above: int = 0) -> np.ndarray | None:
-    """Where a matrix is neither 0 nor blank, if it holds only numbers."""
+    """Return (row, column) of each cell that is neither 0 nor blank. None if any holds text."""
     if any(one.words.any() for one in columns):
         return None
     weights = np.column_stack([one.spread(one.numbers, 0)[above:] for one in columns])

@@ -24,6 +24,8 @@ UNITS = {
 
 @dataclass(frozen=True)
 class Limits:
+    """The most that a file may hold of each thing, and advice for a file that holds more."""
+
     nodes: int = 3_000_000
     edges: int = 130_000_000  # as listed, before repeats are merged
     classes: int = MOST_CLASSES
@@ -39,12 +41,14 @@ class Limits:
     advice: str = ""
 
     def check(self, bound: str, count: int, file: str) -> None:
+        """Refuse the file if `count` exceeds the limit that `bound` names."""
         if count > (most := getattr(self, bound)):
             raise RcpError(
                 f"{file} has more than {most:,} {UNITS[bound]}, which is the limit.{self.advice}"
             )
 
     def check_classes(self, nodes: int, classes: int, file: str) -> None:
+        """Refuse the file if it has too many classes, or too many nodes × classes."""
         self.check("classes", classes, file)
         self.check("scores", nodes * classes, file)
 

@@ -35,6 +35,7 @@ TYPES: dict[str | None, Callable[[str], Any]] = {
 
 
 def read_graphml(file: File) -> Source:
+    """Read the first graph of a GraphML file, with the attributes of its nodes and edges."""
     root = _xml(file, "graphml")
     keys = {key.get("id"): key for key in root.iterfind("{*}key")}
 
@@ -45,9 +46,8 @@ def read_graphml(file: File) -> Source:
         found: Record = {}
         for data in element.iterfind("{*}data"):
             if not len(data):
-                found |= entry(
-                    keys.get(name := data.get("key", ""), Element("", id=name)), data.text
-                )
+                name = data.get("key", "")
+                found |= entry(keys.get(name, Element("", id=name)), data.text)
             elif (title := data.find(".//{*}NodeLabel")) is not None:  # the rest is yEd's drawing
                 found.setdefault("label", title.text)
         return found
@@ -58,12 +58,12 @@ def read_graphml(file: File) -> Source:
             defaults |= entry(key, text)
     graph = root.findall("{*}graph")[0]
     nodes = [(one.get("id"), defaults | values(one)) for one in graph.iterfind(".//{*}node")]
-    return _source(
-        file, nodes, [_ends(one) | values(one) | _ends(one) for one in graph.iterfind(".//{*}edge")]
-    )
+    edges = [_ends(one) | values(one) | _ends(one) for one in graph.iterfind(".//{*}edge")]
+    return _source(file, nodes, edges)
 
 
 def read_gexf(file: File) -> Source:
+    """Read a GEXF file. An attribute that changes with time gives its first and its last value."""
     root = _xml(file, "gexf")
     keys = {key.get("id"): key for key in root.iterfind(".//{*}attributes[@class='node']/*")}
     by_position = {str(at): key for at, key in enumerate(keys.values())}
@@ -73,12 +73,12 @@ def read_gexf(file: File) -> Source:
         return {key.get("title") or key.get("id", ""): _typed(text, key.get("type"))}
 
     def key_of(value: Element) -> Element:
-        """Some programs give an attribute's position in place of its id."""
+        """Find a value's attribute. Some programs give its position in place of its id."""
         name = value.get("for") or value.get("id", "")
         return keys.get(name, by_position.get(name, Element("", id=name)))
 
     def values(node: Element) -> Record:
-        """An attribute that changes with time gives two: its first value, and its last."""
+        """Return a node's last values, and record its first ones and which of them change."""
         first: Record = {}
         last: Record = {}
         for one in sorted(node.iterfind("{*}attvalues/{*}attvalue"), key=_start):
@@ -86,11 +86,8 @@ def read_gexf(file: File) -> Source:
             first = found | first
         changing.update(name for name in last if str(first[name]) != str(last[name]))
         firsts.append(first)
-        return last | {
-            key: node.get(key)
-            for key in ("start", "end", "label", "pid")
-            if node.get(key) and key not in last
-        }
+        own = [key for key in ("start", "end", "label", "pid") if node.get(key) and key not in last]
+        return last | {key: node.get(key) for key in own}
 
     defaults: Record = {}
     for key in keys.values():
@@ -106,7 +103,7 @@ def read_gexf(file: File) -> Source:
 
 
 def _start(value: Element) -> tuple[float, str]:
-    """When a GEXF value starts to hold, as a number or as a date that sorts as text."""
+    """Return when a GEXF value starts to hold, as a number or as a date that sorts as text."""
     text = value.get("start") or value.get("startopen") or value.get("timestamp") or ""
     number = _typed(text, "float")
     return (number, "") if isinstance(number, float) else (-math.inf, text)
@@ -125,13 +122,14 @@ def _ends(edge: Element, *others: str) -> Record:
 
 
 def _typed(text: str | None, kind: str | None) -> Any:
-    """A value that is not of its declared type stays text."""
+    """Convert the text to its declared type. If it is not of that type, it stays text."""
     with suppress(KeyError, ValueError):
         return TYPES[kind]((text or "").strip())
     return text
 
 
 def read_gml(file: File) -> Source:
+    """Read a GML file. If every node has a label of its own, the labels are the ids."""
     _check_size(file, b"node [", b"edge [")
     opened: list[dict[str, list[Any]]] = [{}]
     tokens = (one[0] for one in GML_TOKEN.finditer(file.text().read()) if one[0][0] != "#")
@@ -143,7 +141,8 @@ def read_gml(file: File) -> Source:
             raise ValueError(f"{key[:40]} is not a key with a value")
         value = {} if token == "[" else _gml_value(token)
         opened[-1].setdefault(key, []).append(value)
-        opened += [value] * (token == "[")
+        if token == "[":
+            opened.append(value)
     if len(opened) != 1 or len(opened[0].get("graph", ())) != 1:
         raise ValueError("it must hold one graph [ … ]")
     graph = opened[0]["graph"][0]
@@ -162,15 +161,16 @@ def _gml_value(token: str) -> Any:
 
 
 def _gml_record(block: Mapping[str, list[Any]]) -> Record:
-    """A key that is repeated makes a list."""
-    return {
-        key: values[0] if len(values) == 1 else values[values[0] == "_networkx_list_start" :]
-        for key, values in block.items()
-    }
+    """Return a block's value for each key, or a list of them if the key is repeated."""
+    record = {}
+    for key, values in block.items():
+        items = values[1:] if values[0] == "_networkx_list_start" else values
+        record[key] = values[0] if len(values) == 1 else items
+    return record
 
 
 def read_node_link(file: File) -> Source:
-    """As networkx, D3, Cytoscape and Graphology write it."""
+    """Read node-link JSON, as networkx, D3, Cytoscape and Graphology write it."""
     file.check("markup", len(file.data))
     graph = json.load(file.text())
     graph = graph.get("elements", graph) if isinstance(graph, dict) else {}
@@ -178,10 +178,8 @@ def read_node_link(file: File) -> Source:
         raise RcpError(
             f"{file.name} is not node-link JSON: it needs 'nodes', and 'links' or 'edges'."
         )
-    listed = graph["nodes"]
-    nodes = [
-        _json_record(one, "id") for one in (listed.items() if isinstance(listed, dict) else listed)
-    ]
+    listed = graph["nodes"].items() if isinstance(graph["nodes"], dict) else graph["nodes"]
+    nodes = [_json_record(one, "id") for one in listed]
     edges = [_json_record(one, *ENDS) for one in graph.get("links") or graph.get("edges", [])]
     keys = [key for key in ("id", "name", "key") if all(key in node for node in nodes)]
     for edge in edges:
@@ -200,7 +198,7 @@ def read_node_link(file: File) -> Source:
 
 
 def _json_record(item: Any, *first: str) -> Record:
-    """A node or an edge as one flat object. A list starts with the values of `first`."""
+    """Flatten a node or an edge into one record. If it is a list, `first` names its first items."""
     if not isinstance(item, dict):
         cells = item if isinstance(item, list | tuple) else [item]
         rest = cells[len(first)] if len(cells) > len(first) else {}
@@ -221,28 +219,21 @@ def _check_size(file: File, node: bytes, edge: bytes) -> None:
 
 
 def _source(file: File, nodes: list[tuple[Any, Record]], edges: list[Record]) -> Source:
-    """What only describes the drawing is left out."""
+    """Make the tables of nodes and edges, leaving out what only describes the drawing."""
     if not nodes:
         raise RcpError(f"{file.name} has no nodes.")
     ids = of_records(file, [{"id": _text(node)} for node, _ in nodes], "nodes").columns["id"]
     records = [{"": None} | {k: v for k, v in values.items() if _is_data(v)} for _, values in nodes]
     columns = list(of_records(file, records, "nodes").columns.values())[1:]
     drawn = GEPHI_DRAWING if {one.name for one in columns} >= set(GEPHI_DRAWING[:3]) else ()
-    kept = [
-        one
-        for one in columns
-        if one.name not in drawn and not (plain(one.name) == "pos" and one.width)
-    ]
+    kept = [one for one in columns if one.name not in drawn]
+    kept = [one for one in kept if not (plain(one.name) == "pos" and one.width)]
     records = [
         dict.fromkeys(ENDS) | {k: _text(v) for k, v in one.items() if k != "id"} for one in edges
     ]
-    return Source(
-        file,
-        Table.of(file.name, [ids, *kept]),
-        of_records(file, records, "edges") if edges else None,
-        key="id",
-        stated={"id_column": "id"},
-    )
+    node_table = Table.of(file.name, [ids, *kept])
+    edge_table = of_records(file, records, "edges") if edges else None
+    return Source(file, node_table, edge_table, key="id", stated={"id_column": "id"})
 
 
 def _text(value: Any) -> str | None:

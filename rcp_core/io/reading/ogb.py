@@ -19,6 +19,7 @@ PARTS = ("train", "valid", "test")
 
 
 def read_folder(file: File) -> Source:
+    """Read the edges, labels, features, years and splits of an OGB folder."""
     folder = file.content
     assert isinstance(folder, Path)
     raw = folder / "raw"
@@ -49,37 +50,30 @@ def read_folder(file: File) -> Source:
 
 
 def _path(folder: Path, name: str) -> Path | None:
-    return next(
-        (one for end in ("csv.gz", "csv") if (one := folder / f"{name}.{end}").exists()), None
-    )
+    paths = (folder / f"{name}.csv.gz", folder / f"{name}.csv")
+    return next(filter(Path.exists, paths), None)
 
 
 def _read(
     file: File, folder: Path, name: str, rows: int, kind: Any = np.int32, *, exact: bool = True
 ) -> np.ndarray:
-    """A table of so many rows, or fewer if not `exact`, read in parts into the one array."""
+    """Read a table of `rows` rows, or fewer if not `exact`, in chunks into one array."""
     path, done = _path(folder, name) or folder / f"{name}.csv.gz", 0
     width = pd.read_csv(path, header=None, nrows=1).shape[1]
     file.check("numbers", rows * width)
     values = np.empty((rows, width), kind)
     wide = np.int64 if kind is np.int32 else kind  # pandas would wrap a number that is too large
     size = CELLS_AT_ONCE // width + 1
-    blanks_count = name == "node-label"
+    skip = name != "node-label"  # there, a blank line is a node without a label
     with pd.read_csv(
-        path,
-        header=None,
-        dtype=wide,
-        chunksize=size,
-        skip_blank_lines=not blanks_count,
-        names=range(width),
+        path, header=None, dtype=wide, chunksize=size, skip_blank_lines=skip, names=range(width)
     ) as parts:
         for part in parts:
             if (done := done + len(part)) > rows:
                 break
-            numbers = part.to_numpy()
-            values[done - len(part) : done] = (
-                numbers if wide is kind else numbers.clip(-1, 2**31 - 1)
-            )
+            numbers = part.to_numpy() if wide is kind else part.to_numpy().clip(-1, 2**31 - 1)
+            values[done - len(part) : done] = numbers
     if done > rows or (exact and done < rows):
-        raise RcpError(f"{path.name} of {file.name} should have {rows:,} row{'s' * (rows != 1)}.")
+        unit = "row" if rows == 1 else "rows"
+        raise RcpError(f"{path.name} of {file.name} should have {rows:,} {unit}.")
     return values[:done]

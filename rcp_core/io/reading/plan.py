@@ -28,7 +28,7 @@ REMEMBERED = (  # by a predictor
 
 @dataclass(kw_only=True)
 class Columns:
-    """None leaves a choice to the rules."""
+    """The choices of what each column is for. None leaves a choice to the rules."""
 
     label_column: str | None = None
     id_column: str | None = None
@@ -51,14 +51,18 @@ class PredictorLike(Protocol):
     """What reading needs of a predictor, to read a newer graph as the first one was read."""
 
     @property
-    def class_names(self) -> tuple[str, ...]: ...
+    def class_names(self) -> tuple[str, ...]:
+        """The classes that the predictor was fitted on."""
 
     @property
-    def read_with(self) -> Mapping[str, Any]: ...
+    def read_with(self) -> Mapping[str, Any]:
+        """The choices of columns with which its first graph was read."""
 
 
 @dataclass
 class ColumnPlan:
+    """The choices that the user and the rules have made, and what is left to ask."""
+
     chosen: Columns
     like: PredictorLike | None = None
     questions: dict[str, str] = field(default_factory=dict)  # by the field that answers them
@@ -67,20 +71,23 @@ class ColumnPlan:
     labels: Column | None = None  # the class column, with a blank for every mark of no label
     label_notes: list[str] = field(default_factory=list)
 
+    @property
+    def known_classes(self) -> tuple[str, ...]:
+        """The classes of the predictor that the file is read for, if there is one."""
+        return self.like.class_names if self.like else ()
+
     def settle(
-        self,
-        name: str,
-        candidates: Sequence[str],
-        what: str,
-        table: Table,
-        doubt: str | None = None,
+        self, name: str, found: Sequence[str], what: str, table: Table, doubt: str | None = None
     ) -> None:
-        """One candidate is taken, unless there is a doubt about it."""
-        if len(candidates) == 1 and not doubt:
-            setattr(self.chosen, name, candidates[0])
-        elif candidates:
+        """Choose the column that was `found` for the field `name`, or record a question.
+
+        It is a question if there are none or several, or if there is a `doubt` about the one.
+        """
+        if len(found) == 1 and not doubt:
+            setattr(self.chosen, name, found[0])
+        elif found:
             self.questions[name] = (
-                f"Which column of {table.name} holds {what}? It could be {listing(candidates)}"
+                f"Which column of {table.name} holds {what}? It could be {listing(found)}"
                 + (f", but that {doubt}." if doubt else ".")
             )
         else:
@@ -90,12 +97,10 @@ class ColumnPlan:
             )
 
     def taken(self, source: Source) -> dict[str | None, str]:
-        """The columns that have a purpose by now, and what it is."""
-        chosen = self.chosen
-        split = (*splits.masks_of(source.nodes), chosen.split_column, chosen.trained_column)
-        split += tuple(
-            name for name, one in source.nodes.columns.items() if splits.names_parts(one)
-        )
+        """Return the columns that have a purpose by now, each with that purpose in words."""
+        chosen, nodes = self.chosen, source.nodes
+        of_parts = [name for name, one in nodes.columns.items() if splits.names_parts(one)]
+        split = (*splits.masks_of(nodes), chosen.split_column, chosen.trained_column, *of_parts)
         return {
             **dict.fromkeys(split, "the split"),
             chosen.time_column: "the time",
@@ -104,10 +109,16 @@ class ColumnPlan:
         }
 
 
+def unlisted_choices(source: Source) -> tuple[str, ...]:
+    """Return what can be done with unlisted nodes. A model has no probabilities for them."""
+    return ("drop",) if source.is_model else UNLISTED
+
+
 def make_plan(source: Source, given: Columns, like: PredictorLike | None = None) -> ColumnPlan:
+    """Check the user's choices, and complete them by the rules, for the predictor `like` if any."""
     if given.split_column and given.time_column:
         raise RcpError("Give a split column or a time column, not both.")
-    if given.unlisted_nodes not in (None, *UNLISTED[source.is_model :]):
+    if given.unlisted_nodes not in (None, *unlisted_choices(source)):
         raise RcpError(
             "Set --unlisted-nodes to keep or drop. A node that your model's table lacks has no "
             "probabilities, and cannot be kept."
@@ -124,7 +135,7 @@ def make_plan(source: Source, given: Columns, like: PredictorLike | None = None)
 
 
 def _spelled(source: Source, given: Columns) -> Columns:
-    """The user's choices in the files' own spelling."""
+    """Return the user's choices with each column's name as the files spell it."""
     values: dict[str, Any] = {}
     for name in (one.name for one in fields(Columns)):
         value, table = getattr(given, name), source.edges if name in OF_EDGES else source.nodes
@@ -146,8 +157,8 @@ def _spelled(source: Source, given: Columns) -> Columns:
     return Columns(**values)
 
 
-def _as_at_the_fit(plan: ColumnPlan, source: Source) -> None:
-    """A predictor's columns, where the file still has them. It need not have labels."""
+def _as_the_predictor_read(plan: ColumnPlan, source: Source) -> None:
+    """Reuse a predictor's columns, where the file still has them. It need not have labels."""
     if not plan.like:
         return
     chosen, earlier = plan.chosen, plan.like.read_with
@@ -170,6 +181,7 @@ def _as_at_the_fit(plan: ColumnPlan, source: Source) -> None:
 
 
 def _as_the_format_says(plan: ColumnPlan, source: Source) -> None:
+    """Take the columns whose purpose the file's format states."""
     ends = dict(zip(ENDS, ("source", "target"), strict=True)) if source.key and source.edges else {}
     for role, value in {**source.stated, **ends}.items():
         if getattr(plan.chosen, role) is None:
@@ -177,7 +189,7 @@ def _as_the_format_says(plan: ColumnPlan, source: Source) -> None:
 
 
 def _ids_that_the_edges_use(plan: ColumnPlan, source: Source) -> None:
-    """And the two columns of the edges that use them. Without ids, rows may be counted."""
+    """Find the id column and the edges' two ends by matching values. Row numbers may be the ids."""
     chosen, nodes, edges = plan.chosen, source.nodes, source.edges
     if edges is None or source.key:
         return
@@ -185,9 +197,7 @@ def _ids_that_the_edges_use(plan: ColumnPlan, source: Source) -> None:
     if chosen.id_column:
         candidates = [id_column(nodes, chosen.id_column)]
     else:
-        candidates = [
-            one for one in linking.id_candidates(nodes) if one.name != chosen.label_column
-        ]
+        candidates = [c for c in linking.id_candidates(nodes) if c.name != chosen.label_column]
         if _own_ids(plan, nodes) == ROW_NUMBER:
             counts = [id_column(nodes, name) for name in ROW_NUMBERS]
             fitting = [one for one in counts if linking.match(one, edges, given).share == 1]
@@ -209,12 +219,13 @@ def _ids_that_the_edges_use(plan: ColumnPlan, source: Source) -> None:
     if not matches and "id_column" in plan.questions:
         columns = list(edges.columns.values())
         plan.questions["id_column"] += (
-            linking.misfit(candidates, columns)
+            linking.explain_mismatch(candidates, columns)
             or f" The edges start with {listing(one.texts()[0] for one in columns[:3])}."
         )
 
 
 def _rows_that_are_no_edges(plan: ColumnPlan, source: Source) -> None:
+    """Ask whether a 0 or a blank in a column like a weight means that the row is not an edge."""
     chosen, edges = plan.chosen, source.edges
     if edges is None or chosen.weight_column is not None or plan.questions:
         return
@@ -230,26 +241,25 @@ def _rows_that_are_no_edges(plan: ColumnPlan, source: Source) -> None:
 
 
 def _ids_by_their_looks(plan: ColumnPlan, source: Source) -> None:
+    """Choose the id column from the node table alone, if there is no edge table."""
     if plan.chosen.id_column is None and source.edges is None:
         plan.chosen.id_column = _own_ids(plan, source.nodes)
 
 
 def _own_ids(plan: ColumnPlan, nodes: Table) -> str:
-    """A column that looks like an id, else distinct text, else the row."""
+    """Return a column that looks like an id, else one of distinct text, else the row number."""
     taken = (plan.chosen.label_column, plan.chosen.time_column)
     others = [one for name, one in nodes.columns.items() if name not in taken]
     alike = [one for one in others if linking.looks_like_id(one) and not one.has_fractions]
     alike.sort(key=lambda one: one.name.startswith("Unnamed: "))
-    distinct = (one for one in others if len(one.values) > len(nodes.rows) / 2)
-    texts = (
-        one for one in distinct if not (one.is_numeric or one.width or one.values[0][-1] == "%")
-    )
+    varied = (one for one in others if len(one.values) > len(nodes.rows) / 2)
+    texts = (one for one in varied if not (one.is_numeric or one.width or one.values[0][-1] == "%"))
     names = (one.name for found in (alike, texts) for one in found)
     return next((name for name in names if plain(name) not in CLASS_NAMES), ROW_NUMBER)
 
 
 def _split(plan: ColumnPlan, source: Source) -> None:
-    """Masks, or a column of train and test. For a user's model it says which rows trained it."""
+    """Find the column that splits the rows, or that says which rows trained a user's model."""
     chosen, nodes, is_model = plan.chosen, source.nodes, source.is_model
     masks, role = splits.masks_of(nodes), "trained_column" if is_model else "split_column"
     if chosen.trained_column in masks:
@@ -275,6 +285,7 @@ def _split(plan: ColumnPlan, source: Source) -> None:
 
 
 def _class(plan: ColumnPlan, source: Source) -> None:
+    """Find the column that holds the true class."""
     if plan.chosen.label_column is not None:
         return
     nodes = source.nodes
@@ -292,21 +303,17 @@ def _class(plan: ColumnPlan, source: Source) -> None:
     if not found and source.file.suffix == ".npy":
         raise RcpError(f"{nodes.name} has no labels. Give the file that holds them, as --labels.")
     doubt = classes.doubt_as_class(nodes, found[0]) if len(found) == 1 else None
-    plan.settle(
-        "label_column", found, "the true class" if source.is_model else "the class", nodes, doubt
-    )
+    what = "the true class" if source.is_model else "the class"
+    plan.settle("label_column", found, what, nodes, doubt)
 
 
 def _marks_of_no_label(plan: ColumnPlan, source: Source) -> None:
-    """A value is a class if the fit had it, or if the user's model has a column for it."""
+    """Blank the values that mean "no label", except for classes of a predictor or a model."""
     chosen, nodes = plan.chosen, source.nodes
     if plan.questions:
         return
     column = classes.label_column(nodes, chosen.label_column)
-    where, known = (
-        f"Column {column.name!r} of {nodes.name}",
-        plan.like.class_names if plan.like else (),
-    )
+    where, known = f"Column {column.name!r} of {nodes.name}", plan.known_classes
     if source.is_model and not known:
         source.file.limits.check("classes", len(column.values) - 1, where)  # one may be a mark
         known = class_columns.classes_with_columns(nodes, column, chosen.class_names or ())
@@ -314,31 +321,32 @@ def _marks_of_no_label(plan: ColumnPlan, source: Source) -> None:
 
 
 def _class_columns(plan: ColumnPlan, source: Source) -> None:
+    """Find the columns that hold a user's model's probabilities."""
     chosen, nodes, labels = plan.chosen, source.nodes, plan.labels
     if not source.is_model or chosen.class_columns is not None or labels is None:
         return
     names = plan.like.class_names if plan.like else labels.values.tolist()
     source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
-    found, doubt = class_columns.find(
+    chosen.class_columns, doubt = class_columns.find(
         nodes, names, plan.taken(source), chosen.logits, len(chosen.class_names or ())
     )
-    chosen.class_columns = found
     if doubt:
         plan.questions["class_columns"] = doubt
 
 
 def _features(plan: ColumnPlan, source: Source) -> None:
-    """The rest, but for what cannot be one or gives the class away."""
+    """Take the other columns as features, except those that cannot be or give the class away."""
     chosen, nodes, given = plan.chosen, source.nodes, plan.chosen.feature_columns
     if source.is_model or plan.labels is None or plan.like:  # a predictor picks its own
         return
     taken = plan.taken(source)
     for name, column in nodes.columns.items():
-        if reason := f"it is {taken[name]}" if name in taken else features.unusable(nodes, name):
+        reason = f"it is {taken[name]}" if name in taken else features.why_unusable(nodes, name)
+        if reason:
             if given and name in given:
                 raise RcpError(f"Column {name!r} cannot be a feature: {reason}.")
             plan.left_out[name] = reason
-        elif reason := features.unwise(column, plan.labels):
+        elif reason := features.why_left_out(column, plan.labels):
             plan.left_out[name] = reason
     if given is not None:
         return
@@ -360,7 +368,7 @@ def _features(plan: ColumnPlan, source: Source) -> None:
 
 
 RULES = (
-    _as_at_the_fit,
+    _as_the_predictor_read,
     _as_the_format_says,
     _ids_that_the_edges_use,
     _rows_that_are_no_edges,

@@ -11,7 +11,7 @@ from rcp_core.base.questions import Question
 from rcp_core.data.columns import Column, listing, whole
 from rcp_core.data.spelling import positions
 from rcp_core.data.split import UNLABELLED
-from rcp_core.io.reading.class_columns import POSITIVE, class_named_by, class_of_header, namings
+from rcp_core.io.reading import class_columns
 from rcp_core.io.reading.classes import is_prediction
 from rcp_core.io.reading.shares import checked_numbers, probabilities_of
 from rcp_core.io.reading.tables import Table
@@ -30,9 +30,9 @@ def read_output(
     stated: Sequence[str],
     logits: bool,
 ) -> Output:
-    """Each row's label, the classes' names, (rows, classes) probabilities, and notes.
+    """Return each row's label, the classes' names, (rows, classes) probabilities, and notes.
 
-    `known` are a predictor's classes, and `stated` is the user's word on each column's class.
+    `known` are a predictor's classes, and `stated` are the columns' classes as the user gave them.
     """
     classes = [*known, *labels.values[positions(labels.values, known) < 0]]
     if stated and not len(columns) == len(set(stated)) == len(stated):
@@ -76,22 +76,22 @@ def read_output(
 def _by_headers(
     columns: Sequence[str], classes: list[str], labels: Column
 ) -> tuple[list[str], np.ndarray]:
-    """Each column's class, and the column of each distinct label, or −1."""
-    affix, own = next(iter(namings(columns, classes).items()))
+    """Return each column's class, and the column of each distinct label, or −1 if it has none."""
+    affix, own = next(iter(class_columns.columns_by_affix(columns, classes).items()))
     # A header's case is style; the label's is the class's spelling.
     spelled = {
         name: label
         for label, name in reversed(own.items())
         if whole(label) == label or label == name
     }
-    names = [spelled.get(name) or class_of_header(name, affix) for name in columns]
+    names = [spelled.get(name) or class_columns.class_of_header(name, affix) for name in columns]
     return names, np.array([columns.index(own[one]) if one in own else -1 for one in labels.values])
 
 
 def _two_classes(
     table: Table, labels: Column, name: str, names: list[str], stated: Sequence[str], logits: bool
 ) -> Output:
-    """From one column, which speaks for one of the two classes or for the predicted one."""
+    """Read a single column, which is the probability of one class or of the predicted class."""
     for value in (*labels.values, *stated):
         if positions([value], names)[0] < 0:
             raise RcpError(
@@ -103,7 +103,7 @@ def _two_classes(
     both = np.hstack([np.zeros_like(values) if logits else 1 - values, values])
     rows, _ = probabilities_of(table, [name, name], both, logits)
     answers = {f"it speaks for {one!r}": {"class_names": [one]} for one in names}
-    meant = stated[0] if stated else class_named_by(name, names)
+    meant = stated[0] if stated else class_columns.class_named_by(name, names)
     if not meant and len(rows) >= FEWEST_ROWS and rows[:, 1].min() >= 0.5:
         if not (top := _top_classes(table, labels, names, rows[:, 1])):
             raise Question(
@@ -114,7 +114,9 @@ def _two_classes(
             )
         note = f"{name!r} is taken as the probability of the class in {top[0]!r}"
         return codes, names, np.where(top[1][:, None] == 1, rows, rows[:, ::-1]), [note]
-    meant = meant or next((one for one in names if whole(one).lower() in POSITIVE), None)
+    meant = meant or next(
+        (one for one in names if whole(one).lower() in class_columns.POSITIVE), None
+    )
     if not meant:
         raise Question(f"Of which class is {name!r} in {table.name} the probability?", answers)
     rows = rows if positions([meant], names)[0] == 1 else rows[:, ::-1]
@@ -130,7 +132,7 @@ def _two_classes(
 def _top_classes(
     table: Table, labels: Column, names: list[str], confidence: np.ndarray
 ) -> tuple[str, np.ndarray] | None:
-    """A column of predicted classes, unless it is only `confidence` cut at some threshold."""
+    """Find a column of predicted classes that is not just `confidence` cut at some threshold."""
     for name, column in table.columns.items():
         if name != labels.name and is_prediction(name) and len(column.values) <= 2:
             top = column.spread(positions(column.values, names), -1)
@@ -141,9 +143,9 @@ def _top_classes(
 
 
 def _better_order(rows: np.ndarray, codes: np.ndarray, names: list[str]) -> list[str] | None:
-    """The class of each column, if the labels clearly pair some columns with other classes.
+    """Return each column's class, if the labels clearly pair some columns with other classes.
 
-    Ranks, and not accuracy, so that a weak or badly calibrated model raises no doubt.
+    It compares ranks, and not accuracy, so that a weak or badly calibrated model raises no doubt.
     """
     labelled = np.flatnonzero(codes != UNLABELLED)
     labelled = labelled[:: len(labelled) // MOST_ROWS + 1]
@@ -154,13 +156,13 @@ def _better_order(rows: np.ndarray, codes: np.ndarray, names: list[str]) -> list
     sizes = by_class.size()
     spread = np.sqrt((sizes * (1 - sizes / len(labelled))).clip(lower=1))
     # (columns, classes): by how many standard errors a column is higher in a class's rows.
-    lead = by_class.sum().div(spread, axis=0).reindex(range(len(names)), fill_value=0).to_numpy().T
-    clear = (lead > -ndtri(FALSE_ALARM / lead.size)) & (lead.diagonal() < 1)[:, None]
+    z = by_class.sum().div(spread, axis=0).reindex(range(len(names)), fill_value=0).to_numpy().T
+    clear = (z > -ndtri(FALSE_ALARM / z.size)) & (z.diagonal() < 1)[:, None]
     if clear.any(axis=1).sum() < 2:
         return None
     from scipy.optimize import linear_sum_assignment  # a slow import that few files need
 
-    columns, best = linear_sum_assignment(lead, maximize=True)
+    columns, best = linear_sum_assignment(z, maximize=True)
     if (sure := clear[columns, best]).sum() < 2:
         return None
     as_text = np.argsort(names)  # 0, 1, 10, 11, 2, …, which also places classes with few labels

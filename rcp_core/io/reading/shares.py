@@ -11,27 +11,27 @@ from rcp_core.data.columns import Column, listing
 from rcp_core.io.reading.tables import Table
 
 
-def misfits(table: Table, columns: Sequence[str]) -> int:
-    """How many rows do not sum to 1 over these columns."""
-    values = _unit(_numbers(table, columns))
+def count_bad_sums(table: Table, columns: Sequence[str]) -> int:
+    """Count the rows that do not sum to 1 over these columns."""
+    values = _from_percent(_numbers(table, columns))
     return int((~(np.abs(values.sum(axis=1) - 1) <= _tolerance(values))).sum())
 
 
 def as_shares(column: Column) -> Column:
-    """With 12% as 0.12."""
+    """Return the column with percentages as fractions, so that 12% becomes 0.12."""
     if not any(text.endswith("%") for text in column.values[:50]):
         return column
     return column.renamed(f"{t[:-1].strip()}e-2" if t[-1] == "%" else t for t in column.values)
 
 
 def _numbers(table: Table, names: Sequence[str]) -> np.ndarray:
-    """(rows, columns), with NaN for a cell that is no number."""
+    """Return a (rows, columns) array, with NaN for a cell that is not a number."""
     columns = [as_shares(table.columns[name]) for name in names]
     return np.column_stack([column.spread(column.numbers, np.nan) for column in columns])
 
 
 def checked_numbers(table: Table, columns: Sequence[str]) -> np.ndarray:
-    """(rows, columns). Every cell must be a finite number."""
+    """Return a (rows, columns) array, and refuse any cell that is not a finite number."""
     for name in columns:
         if doubt := as_shares(table.columns[name]).doubt():
             raise RcpError(f"{table.at(doubt[0], name)}: {doubt[1]}.")
@@ -41,13 +41,13 @@ def checked_numbers(table: Table, columns: Sequence[str]) -> np.ndarray:
     return values
 
 
-def _unit(values: np.ndarray) -> np.ndarray:
-    """Percentages as shares."""
+def _from_percent(values: np.ndarray) -> np.ndarray:
+    """Divide the values by 100 if their rows sum to about 100."""
     return values / 100 if 80 < np.median(np.nan_to_num(values).sum(axis=1)) < 120 else values
 
 
 def _tolerance(values: np.ndarray) -> float:
-    """How far rounding to the digits that were written can move a row's sum."""
+    """Return how far rounding to the digits that were written can move a row's sum."""
     largest = np.nan_to_num(values.max(axis=1)).clip(-1, 2)
     for digits in (2, 3, 4):
         if np.median(np.abs(largest - largest.round(digits))) < 1e-7:
@@ -58,11 +58,14 @@ def _tolerance(values: np.ndarray) -> float:
 def probabilities_of(
     table: Table, columns: Sequence[str], written: np.ndarray, logits: bool
 ) -> tuple[np.ndarray, list[str]]:
-    """As they were written, unless they are logits, percentages or rounded."""
+    """Return `written` as probabilities, with notes on any conversion.
+
+    Logits, percentages and rounded values are converted. A row that cannot sum to 1 is refused.
+    """
     if logits:
         return np.asarray(softmax(written, axis=1)), []
-    values = _unit(written)
-    notes = ["Percentages divided by 100"] * (values is not written)
+    values = _from_percent(written)
+    notes = [] if values is written else ["Percentages divided by 100"]
     advice = "If these are logits, say so (--logits)."
     for row, column in np.argwhere((values < 0) | (values > 1 + SUM_TOLERANCE))[:1]:
         raise RcpError(f"{table.at(row, columns[column])} is not from 0 to 1. {advice}")

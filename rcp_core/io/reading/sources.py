@@ -30,7 +30,7 @@ class Source:
 
 
 def id_column(nodes: Table, name: str) -> Column:
-    """One of the table's columns, or the numbers of its rows."""
+    """Return the named column of the table, or the row numbers if the name asks for those."""
     if name in nodes.columns:
         return nodes.columns[name]
     return Column.of(name, ROW_NUMBERS[name] + np.arange(len(nodes.rows)))

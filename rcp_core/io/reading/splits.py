@@ -31,7 +31,7 @@ YES, NO = {"true", "yes", "1", "1.0", "x"}, {"false", "no", "0", "0.0"}
 
 
 def masks_of(table: Table) -> dict[str, Part]:
-    """Columns of true and false that are named after a part."""
+    """Return the columns of true and false that are named after a part, each with its part."""
     found = {}
     for name, column in table.columns.items():
         part = PART_OF.get(named[1]) if (named := MASK.fullmatch(plain(name))) else None
@@ -45,7 +45,10 @@ def masks_of(table: Table) -> dict[str, Part]:
 
 
 def with_masks(table: Table) -> Table:
-    """With one more column, which names each row's part. Of two parts the earlier counts."""
+    """Join the table's masks into one more column, which names each row's part.
+
+    A row that is in two parts gets the earlier one.
+    """
     if not (masks := masks_of(table)) or MASKS in table.columns:
         return table
     parts = np.full(len(table.rows), "" if Part.TRAIN in masks.values() else "train", object)
@@ -55,13 +58,13 @@ def with_masks(table: Table) -> Table:
 
 
 def names_parts(column: Column) -> bool:
-    """Whether its values are train and other parts of a split."""
+    """Whether the column's values are "train" and other parts of a split."""
     parts = {PART_OF.get(word) for word in _words(column)}
     return Part.TRAIN in parts and None not in parts and len(parts) + (BLANK in column.codes) > 1
 
 
 def says_trained(column: Column) -> bool:
-    """Whether, in a model's table, its name leaves no doubt that it marks the rows that trained."""
+    """Whether the column's name leaves no doubt that it marks the rows that trained a model."""
     is_named = plain(column.name) in TRAINED_NAMES and not column.has_fractions
     return is_named and not any(_bare(word) in HELD_OUT for word in _words(column))
 
@@ -94,7 +97,7 @@ def _part(text: str) -> Part | None:
 
 
 def _flagged_part(column: Column) -> Part | None:
-    """The part that a column of true and false is named after."""
+    """Return the part that a column of true and false is named after, if any."""
     name = "".join(word for word in words_of(column.name) if word not in FILLERS)
     part = Part.TRAIN if name == "trained" else _part(name)
     is_part = part not in (Part.UNUSED, Part.CORRECTION) and name not in ("dev", "cal")
@@ -102,7 +105,7 @@ def _flagged_part(column: Column) -> Part | None:
 
 
 def read_trained(table: Table, name: str | None) -> np.ndarray:
-    """(rows,) whether a row's label went into the user's model. Validation rows did."""
+    """Return whether each row's label went into the user's model, as validation rows' labels do."""
     if not name:
         return np.zeros(len(table.rows), dtype=bool)
     column = table.columns[name]
@@ -121,7 +124,7 @@ def read_trained(table: Table, name: str | None) -> np.ndarray:
 
 
 def read_parts(table: Table, name: str) -> np.ndarray:
-    """(rows,) of Part. A blank is in no part, but for a column of true and false."""
+    """Return each row's `Part`. A blank is unused, except in a column of true and false."""
     column = table.columns[name]
     if (marked := _flagged_part(column)) is not None:
         rest = Part.TEST if marked <= Part.VALIDATION else Part.TRAIN
@@ -137,12 +140,9 @@ def read_parts(table: Table, name: str) -> np.ndarray:
 
 
 def question_on(table: Table, name: str, is_model: bool) -> Question:
-    """For a column that hints at a split. Each answer says what it would do."""
-    field, ignored = (
-        ("trained_column", "no row trained the model")
-        if is_model
-        else ("split_column", "the split should be random")
-    )
+    """Ask about a column that hints at a split. Each answer says what it would do."""
+    field = "trained_column" if is_model else "split_column"
+    ignored = "no row trained the model" if is_model else "the split should be random"
     try:
         trained = read_trained(table, name) if is_model else read_parts(table, name) == Part.TRAIN
     except RcpError as error:
@@ -157,7 +157,7 @@ def question_on(table: Table, name: str, is_model: bool) -> Question:
 
 
 def read_times(table: Table, name: str) -> np.ndarray:
-    """(rows,) numbers as they are, dates as years with a fraction, and NaN for a blank."""
+    """Return each row's time: a number as it is, a date as a year with a fraction, or NaN."""
     column = table.columns[name]
     if unread := unread_date(column):
         raise RcpError(f"{table.at(unread[0], name)}: {unread[1]}")

@@ -24,6 +24,8 @@ CSV_LIMIT = threading.Lock()  # the longest cell that `csv` takes is a setting o
 
 @dataclass(frozen=True, eq=False)
 class Table:
+    """Named columns of equal length, with the name and row numbers that messages refer to."""
+
     name: str
     columns: dict[str, Column]
     rows: np.ndarray  # each row's number in the file, as a spreadsheet shows it
@@ -32,6 +34,7 @@ class Table:
 
     @classmethod
     def of(cls, name: str, columns: Sequence[Column]) -> "Table":
+        """Make a table of these columns, giving a distinct name to any blank or repeated one."""
         if not columns or not len(columns[0].codes):
             raise RcpError(f"{name} has no rows.")
         names = _distinct([column.name.strip() for column in columns])
@@ -39,32 +42,34 @@ class Table:
         return cls(name, named, np.arange(1, len(columns[0].codes) + 1))
 
     def adding(self, *columns: Column) -> "Table":
+        """Return a copy that also has these columns."""
         return replace(self, columns=self.columns | {column.name: column for column in columns})
 
     def take(self, rows: np.ndarray) -> "Table":
+        """Return a copy with only the rows at these positions."""
         taken = {name: column.take(rows) for name, column in self.columns.items()}
         return replace(self, columns=taken, rows=self.rows[rows])
 
     def find(self, wanted: str) -> str:
-        """A column's name, whatever case and padding it was typed in."""
+        """Return the exact name of a column, whatever case and padding it was typed in."""
         alike = [name for name in self.columns if plain(name) == plain(wanted)]
         if wanted in self.columns or len(alike) == 1:
             return wanted if wanted in self.columns else alike[0]
-        numbered = " It has no header, so they are numbered." * (self.headed is False)
+        numbered = " It has no header, so they are numbered." if self.headed is False else ""
         raise RcpError(
             f"{self.name} has no column {wanted!r}. It has {listing(self.columns, 30)}.{numbered}"
         )
 
     def blank(self) -> Column:
-        """A column with nothing in it."""
+        """Return a column of the table's length with nothing in it."""
         return Column("", np.full(len(self.rows), BLANK, np.int32), np.empty(0, object))
 
     def at(self, row: int, column: str | None = None) -> str:
-        """Where a cell is, for a message."""
+        """Say where a row or a cell is, for a message."""
         return f"{self.name}, row {self.rows[row]}" + (f", column {column!r}" if column else "")
 
     def preview(self, rows: int, most: int) -> pd.DataFrame:
-        """Of many columns, the first and the last."""
+        """Return the first rows as text. Of more than `most` columns, the middle ones are cut."""
         names = list(self.columns)
         shown = names if len(names) <= most else names[: most - 3] + names[-3:]
         first = np.arange(min(rows, len(self.rows)))
@@ -73,29 +78,34 @@ class Table:
 
 @dataclass(frozen=True, eq=False)
 class Grid:
-    """Cells, before it is settled whether the first row names the columns."""
+    """A file's cells, before it is settled whether the first row names the columns."""
 
     name: str
     columns: list[Column]
     start: Start
 
     def table(self, rows_are: str, headed: bool | None = None) -> Table:
-        """Without empty rows and columns. `headed` settles what the file leaves open."""
+        """Return the cells as a table, without empty rows and columns.
+
+        `rows_are` is "nodes" or "edges". `headed` says whether there is a header, and counts only
+        if the file leaves that open.
+        """
         start, columns = self.start, self.columns[: self.start.width]
         numbers = start.row + 1 + np.arange(len(columns[0].codes) if columns else 0)
-        notes = [f"Rows skipped at the top of {self.name}: {start.row}"] * bool(start.row)
+        notes = [f"Rows skipped at the top of {self.name}: {start.row}"] if start.row else []
         if extras := [one for one in self.columns[start.width :] if one.filled]:
             if rows_are != "edges" or (len(extras) > 1 and extras[0].filled > len(numbers) / 10):
+                advice = " An adjacency list is not read: give each edge a row."
                 raise RcpError(
                     f"{self.name}, row {numbers[(extras[0].codes != BLANK).argmax()]} has more "
                     "cells than the others. Put quotes around a value that holds the separator."
-                    + " An adjacency list is not read: give each edge a row."
-                    * (rows_are == "edges")
+                    + (advice if rows_are == "edges" else "")
                 )
             notes.append(f"Further cells in some rows of {self.name} ignored")
         if not any(column.filled for column in columns):
             raise RcpError(f"{self.name} is empty.")
-        names = [""] * start.short + [one.take(np.zeros(1, int)).texts()[0] for one in columns]
+        first_row = [one.take(np.zeros(1, int)).texts()[0] for one in columns]
+        names = ["", *first_row] if start.short else first_row
         used = [(name, one) for name, one in zip(names, columns, strict=False) if one.filled]
         headed = headed if start.headed is None else start.headed
         if headed is None and any(one.counts[one.codes[0]] > 1 for _, one in used):
@@ -114,7 +124,7 @@ class Grid:
 
 
 def typed_column(file: File, name: str, cells: Any) -> Column:
-    """Cells of a source with types. Lists of as many numbers each are vectors."""
+    """Make a column from cells that have types. Lists of numbers of one length become vectors."""
     cells = pd.Series(cells)
     if cells.dtype != object:
         column = Column.of(name, cells)
@@ -137,6 +147,7 @@ def _spelled(cell: Any) -> str:
 
 
 def of_records(file: File, records: Sequence[Mapping[str, Any]], rows_are: str) -> Table:
+    """Make a table with a row for each record, and a column for each key that any record has."""
     keys = dict.fromkeys(key for record in records for key in record)
     file.check(rows_are, len(records))
     file.check("cells", len(records) * len(keys))
@@ -145,6 +156,7 @@ def of_records(file: File, records: Sequence[Mapping[str, Any]], rows_are: str) 
 
 
 def read_parquet(file: File, rows_are: str) -> Table:
+    """Read a Parquet file, after checking its declared size against the limits."""
     from pyarrow import parquet
 
     with parsing(file.name, "Parquet"):
@@ -165,7 +177,7 @@ def read_parquet(file: File, rows_are: str) -> Table:
 
 
 def read_sheets(file: File) -> dict[str, Grid]:
-    """The sheets that are shown and hold something, by their titles."""
+    """Read a workbook's sheets that are visible and not empty, by their titles."""
     with parsing(file.name, "Excel"):
         file.check_archive("markup")
         with pd.ExcelFile(file.open(), engine="openpyxl") as book:
@@ -180,11 +192,13 @@ def read_sheets(file: File) -> dict[str, Grid]:
     for title, cells in sheets.items():
         start = find_start(cells.head(SAMPLE_ROWS).map(str.strip).to_numpy().tolist())
         columns = [Column.of("", column[start.row :]) for _, column in cells.items()]
-        grids[title] = Grid(file.name + f" (sheet {title!r})" * (len(sheets) > 1), columns, start)
+        name = f"{file.name} (sheet {title!r})" if len(sheets) > 1 else file.name
+        grids[title] = Grid(name, columns, start)
     return grids
 
 
 def read_text(file: File, rows_are: str) -> Grid:
+    """Read a CSV-like file, finding its separator and the row at which the table starts."""
     with parsing(file.name, "a table", file.encoding):
         lines = list(itertools.islice(file.text(), SAMPLE_ROWS))
         if "\0" in "".join(lines):
@@ -205,7 +219,7 @@ def read_text(file: File, rows_are: str) -> Grid:
         file.check(rows_are, count - (start.headed is not False))
         file.check("cells", count * width)
         file.check("columns", width)
-        last = _cells([last_line] * ('"' not in last_line), separator)
+        last = [] if '"' in last_line else _cells([last_line], separator)
         if last_line.strip() and last and len(last[0]) < start.width:
             raise RcpError(f"{file.name} seems cut off: its last row has too few cells.")
         parts = pd.read_csv(
@@ -238,9 +252,10 @@ def _cells(lines: Sequence[str], separator: str) -> list[list[str]]:
 
 
 def _regularity(rows: list[list[str]], separator: str) -> float:
-    """How many rows the separator cuts alike. Spaces are in titles too, so they count for less."""
+    """Count the rows that the separator cuts alike. Spaces, also found in titles, count half."""
     width, count = usual_width(rows)
-    return (width > 1) * count * (0.5 if separator == " " else 1)
+    weight = 0.5 if separator == " " else 1
+    return count * weight if width > 1 else 0
 
 
 def _distinct(names: Sequence[str]) -> list[str]:

@@ -10,7 +10,7 @@ from rcp_core.base.questions import Question
 from rcp_core.data.labels import ONLY_THESE, TO_KEEP, sort_marks
 from rcp_core.io.reading.features import UNLESS_NAMED
 from rcp_core.io.reading.limits import APP
-from rcp_core.io.reading.plan import ENDS, OF_EDGES, UNLISTED, ColumnPlan
+from rcp_core.io.reading.plan import ENDS, OF_EDGES, ColumnPlan, unlisted_choices
 from rcp_core.io.reading.sources import ROW_NUMBERS, Source
 from rcp_core.io.reading.splits import hints_at_parts, names_parts
 from ui.shell import widgets
@@ -43,7 +43,6 @@ LABELS = {
 UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
 ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
 QUOTED = re.compile(r"['\"].*['\"]")  # the part of an answer that comes from the user's file
-NO_COLUMN = {"trained_column": "no row did"}
 
 
 def choose(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
@@ -62,7 +61,7 @@ def choose(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
 
 
 def ask(question: Question, answer: Callable[[Mapping[str, Any]], None]) -> None:
-    """A doubt, with a button for each thing that the file may mean."""
+    """Show a question, with a button for each thing that the file may mean."""
     st.warning(literal(in_page_terms(question.doubt)))
     with st.container(horizontal=True):
         for meaning, choices in question.answers.items():
@@ -78,7 +77,7 @@ def _unknown(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
     marks = tuple(value for value in values if value not in classes)
 
     def chosen(new: Sequence[str]) -> list[str] | None:
-        """If a value that looks like a mark is not among them, the reader is told so."""
+        """Return the marks, and tell the reader to use only these if it would find others."""
         found, doubtful = sort_marks(labels, new)
         return [ONLY_THESE, *new] if {*found, *doubtful} - {*new} else list(new) or None
 
@@ -107,7 +106,7 @@ def _class_names(plan: ColumnPlan, choices: dict[str, Any]) -> None:
 
 
 def _unlisted(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
-    among, shown = UNLISTED[source.is_model :], plan.chosen.unlisted_nodes
+    among, shown = unlisted_choices(source), plan.chosen.unlisted_nodes
     st.selectbox(
         LABELS["unlisted_nodes"],
         among,
@@ -120,6 +119,7 @@ def _unlisted(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None
 
 
 def choose_encoding(chosen: str | None, report: Callable[[str | None], None]) -> None:
+    """Show the chooser of the files' encoding, which calls `report` with each new choice."""
     among = list(dict.fromkeys(filter(None, (*ENCODINGS, chosen))))
     st.selectbox(
         LABELS["encoding"],
@@ -135,11 +135,8 @@ def choose_encoding(chosen: str | None, report: Callable[[str | None], None]) ->
 
 def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
     taken = [getattr(plan.chosen, role) for role in ROLES]
-    free = [
-        name
-        for name in source.nodes.columns
-        if name not in taken and plan.left_out.get(name) in (None, *UNLESS_NAMED)
-    ]
+    free = [name for name in source.nodes.columns if name not in taken]
+    free = [name for name in free if plan.left_out.get(name) in (None, *UNLESS_NAMED)]
     field = "class_columns" if source.is_model else "feature_columns"
     _several(field, free, getattr(plan.chosen, field), choices)
     if source.is_model:
@@ -149,11 +146,11 @@ def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
 
 
 def _singles(source: Source, plan: ColumnPlan) -> dict[str, list[str]]:
-    """The choosers of one column, each with what it offers. A blank is no column."""
+    """Return the choosers of one column, each with its options. A blank option means no column."""
     names = list(source.nodes.columns)
     singles = {
-        "id_column": names + [*ROW_NUMBERS] * (not source.key),
-        "label_column": [""] * (plan.chosen.label_column == "") + names,
+        "id_column": names if source.key else [*names, *ROW_NUMBERS],
+        "label_column": ["", *names] if plan.chosen.label_column == "" else names,
     }
     if source.is_model and not plan.like:
         singles["trained_column"] = ["", *names]
@@ -166,7 +163,7 @@ def _single(
     source: Source, field: str, among: list[str], shown: str | None, choices: dict[str, Any]
 ) -> None:
     def spelled(name: str) -> str:
-        return name or NO_COLUMN.get(field, "none")
+        return name or ("no row did" if field == "trained_column" else "none")
 
     if field in SPLITS:
         proposed = field == "split_column" and any(
@@ -197,6 +194,8 @@ def _several(field: str, free: list[str], used: Sequence[str], choices: dict[str
 def _bound(
     field: str, shown: Any, choices: dict[str, Any], read: Callable[[Any], Any] = lambda new: new
 ) -> dict[str, Any]:
+    """Return the widget arguments that store `read(value)` in `choices` and drop any conflict."""
+
     def changed(new: Any) -> None:
         choices[field] = chosen = read(new)
         if chosen is None or chosen is False:
@@ -210,7 +209,7 @@ def _bound(
 
 
 def forget_missing(source: Source, choices: dict[str, Any]) -> None:
-    """With another file, every choice stays unless its column is gone."""
+    """Drop the choices that name a column which the current files do not have."""
     for field, chosen in list(choices.items()):
         table = source.edges if field in OF_EDGES else source.nodes
         present = {"", *ROW_NUMBERS, *table.columns} if table else set()
@@ -219,7 +218,7 @@ def forget_missing(source: Source, choices: dict[str, Any]) -> None:
 
 
 def in_page_terms(message: str) -> str:
-    """Readers name the command's flags. Here each is a chooser."""
+    """Replace the command-line flags in a reader's message with the names of the choosers."""
     labels = {
         "--" + field.replace("_", "-"): f"“{label}”" for field, label in (LABELS | UPLOADS).items()
     }
@@ -228,7 +227,7 @@ def in_page_terms(message: str) -> str:
 
 
 def offer_training(source: Source) -> bool:
-    """Whether a user's model is to stand in as the base model."""
+    """Offer to use a user's model as the base model, if it has edges, and return the choice."""
     return (
         source.is_model
         and (source.edges is not None or source.links is not None)

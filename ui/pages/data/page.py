@@ -16,7 +16,7 @@ from rcp_core.data.split import PARTS, Part
 from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.reports.recipe import ONLY_TO_FIT, Origin
 from rcp_core.io.reading.assembly import assemble
-from rcp_core.io.reading.files import encoding_for, received
+from rcp_core.io.reading.files import encoding_for, file_from_bytes
 from rcp_core.io.reading.formats import EXCEL, graph_source, table_source
 from rcp_core.io.reading.limits import APP
 from rcp_core.io.reading.plan import Columns, make_plan
@@ -42,6 +42,8 @@ SAMPLES = {
 
 @dataclass(frozen=True)
 class Kind:
+    """One kind of upload that the page offers, and the files that it needs."""
+
     title: str
     about: str
     files: dict[str, str]  # each file's label, by the argument that the readers call it
@@ -72,7 +74,7 @@ KINDS = {
 
 @dataclass
 class Draft:
-    """What has been uploaded and chosen. An uploader forgets on a change of page."""
+    """What has been uploaded and chosen, kept here as an uploader forgets on a change of page."""
 
     files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
     choices: dict[str, Any] = field(default_factory=dict)
@@ -81,17 +83,19 @@ class Draft:
     answered: set[str] = field(default_factory=set)  # the choices that answer a question
 
     def answer(self, choices: Mapping[str, Any]) -> None:
+        """Record the choices that answer a question."""
         self.choices |= choices
         self.answered |= choices.keys()
 
     def forget_answers(self) -> None:
-        """They were about these files, and would be a guess about any others."""
+        """Drop the answers, which were about these files and would be a guess about others."""
         for name in (*self.answered, "class_names"):
             self.choices.pop(name, None)
         self.answered.clear()
 
 
 def page() -> None:
+    """Draw the uploaders and, once the files are there, the review of their columns."""
     st.header("Use your own graph or model", anchor=False)
     name = st.segmented_control(
         "What do you have?",
@@ -129,7 +133,7 @@ def page() -> None:
     try:
         if saved.files and not saved.parsed:
             file, data = saved.files["predictor"]
-            saved.parsed = from_file(received(file, data, APP))
+            saved.parsed = from_file(file_from_bytes(file, data, APP))
         if complete:
             _review(draft, saved, verdict)
     except Question as question:
@@ -155,7 +159,7 @@ def _is_workbook(draft: Draft) -> bool:
     if draft.parsed is None and name.lower().endswith(EXCEL):
         draft.parsed = False
         with suppress(RcpError):  # its other table is still to come
-            draft.parsed = graph_source(received(name, data, APP))
+            draft.parsed = graph_source(file_from_bytes(name, data, APP))
     return bool(draft.parsed)
 
 
@@ -177,6 +181,7 @@ def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
 
 
 def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
+    """Show the choosers and a preview, and put a question or the button to go on in `verdict`."""
     with st.container(), st.spinner("Reading"):
         source = draft.parsed = draft.parsed or _parse(draft)
     columns.forget_missing(source, draft.choices)
@@ -194,12 +199,8 @@ def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
         columns.choose(source, plan, draft.choices)
         as_base = not predictor and columns.offer_training(source)
         if draft.answered:
-            st.button(
-                "Ask me again",
-                on_click=draft.forget_answers,
-                type="tertiary",
-                icon=":material/undo:",
-            )
+            icon = ":material/undo:"
+            st.button("Ask me again", on_click=draft.forget_answers, type="tertiary", icon=icon)
     for question in plan.questions.values():
         verdict.warning(f"{literal(question)} Choose it below.")
         return
@@ -224,22 +225,20 @@ def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
 
 def _preview(source: Source) -> None:
     tables = list(filter(None, (source.nodes, source.edges)))
-    for column, table in zip(st.columns(len(tables) or 1), tables, strict=False):
+    for column, table in zip(st.columns(len(tables)), tables, strict=True):
         shown = table.preview(PREVIEW_ROWS, PREVIEW_COLUMNS)
         column.dataframe(shown, hide_index=True, row_height=24, height="content")
 
 
 def _parse(draft: Draft) -> Source:
     files = {
-        role: received(*upload, APP, encoding_for(role, draft.encoding))
+        role: file_from_bytes(*upload, APP, encoding_for(role, draft.encoding))
         for role, upload in draft.files.items()
     }
     if "graph" in files:
         return graph_source(files["graph"])
-    nodes = files.get("nodes") or files["model"]
-    return table_source(
-        nodes, files.get("edges"), is_model="model" in files, labels=files.get("labels")
-    )
+    nodes, edges = files.get("nodes") or files["model"], files.get("edges")
+    return table_source(nodes, edges, is_model="model" in files, labels=files.get("labels"))
 
 
 def _offer(graph: Graph, origin: Origin) -> None:
