@@ -35,27 +35,29 @@ REGENERABLE = ("results", "graphs", "layouts")
 LIMIT = Option(5000, Number(1, 10**9), "Cache limit", "In megabytes.", "RCP_CACHE_MB")
 IN_USE_SECONDS = 3600
 PRIVATE_FILE, PRIVATE_FOLDER = 0o600, 0o700  # the cache holds features and labels
+_bytes_until_trim: dict[Path, float] = {}  # for each cache folder that this process wrote to
 
 
 def cache_dir() -> Path:
+    """Return the folder that RCP_CACHE_DIR names, or else the user's usual cache folder."""
     chosen = os.environ.get("RCP_CACHE_DIR")
     return Path(chosen).expanduser() if chosen else platformdirs.user_cache_path("rcp-explorer")
 
 
 def cached_files(section: str, ending: str = WHOLE) -> dict[Path, os.stat_result]:
-    """Our files in one of the `SECTIONS`: the whole ones, or with `DRAFT` the unfinished ones."""
+    """List our files in one of the `SECTIONS`: the finished ones, or with `DRAFT` the others."""
     files, name = {}, re.compile(STEMS[section] + ending)
     for path in (cache_dir() / section).glob("*"):
         with contextlib.suppress(FileNotFoundError):  # another process may have removed it
-            if name.fullmatch(path.name) and stat.S_ISREG((about := path.lstat()).st_mode):
-                files[path] = about
+            if name.fullmatch(path.name) and stat.S_ISREG((status := path.lstat()).st_mode):
+                files[path] = status
     return files
 
 
 def _removable() -> dict[Path, os.stat_result]:
     """Every file that clearing or trimming may remove."""
     found = [*map(cached_files, REGENERABLE), *(cached_files(one, DRAFT) for one in SECTIONS)]
-    return {path: about for files in found for path, about in files.items()}
+    return {path: status for files in found for path, status in files.items()}
 
 
 def clear() -> None:
@@ -68,14 +70,12 @@ def clear() -> None:
 
 
 def limit_in_bytes() -> int:
-    try:
-        return int(LIMIT.parse(os.environ.get(LIMIT.field) or str(LIMIT.default))) * 10**6
-    except RcpError as error:
-        raise RcpError(f"{LIMIT.field} must be {LIMIT.expected()}.") from error
+    """Return the size to which the cache is trimmed, which RCP_CACHE_MB sets."""
+    return int(LIMIT.from_environment(LIMIT.field, LIMIT.default)) * 10**6
 
 
 def mark_used(path: Path) -> None:
-    """A file's time is that of its last use, by any process that shares the cache."""
+    """Set a file's time to now, so that every process that shares the cache sees it as in use."""
     with contextlib.suppress(OSError):
         os.utime(path)
 
@@ -83,7 +83,7 @@ def mark_used(path: Path) -> None:
 def trim() -> None:
     """Remove drafts that a killed writer left, then the longest unused files over the limit."""
     in_use_since = time.time() - IN_USE_SECONDS
-    files = [(about.st_mtime, about.st_size, path) for path, about in _removable().items()]
+    files = [(status.st_mtime, status.st_size, path) for path, status in _removable().items()]
     excess = sum(size for _, size, _ in files) - limit_in_bytes()
     for used, size, path in sorted(files):
         if used < in_use_since and (excess > 0 or path.suffix == ".part"):
@@ -93,41 +93,33 @@ def trim() -> None:
 
 
 def _make_private() -> None:
-    """An earlier release left its files open to all. A folder with a user's file is theirs."""
+    """Hide our files from other users, and also each folder that holds nothing but ours."""
     for section in REGENERABLE:
         folder, ours = cache_dir() / section, cached_files(section) | cached_files(section, DRAFT)
         with contextlib.suppress(OSError):
             if ours and ours.keys() == set(folder.iterdir()):
                 folder.chmod(PRIVATE_FOLDER)
-        for path, about in ours.items():
-            if about.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
+        for path, status in ours.items():
+            if status.st_mode & (stat.S_IRWXG | stat.S_IRWXO):
                 with contextlib.suppress(OSError):
                     path.chmod(PRIVATE_FILE)
 
 
-class _Trimmer:
-    """Listing a large cache is slow, so it is done at the first write and then at every 1%."""
-
-    def __init__(self) -> None:
-        self._allowance: dict[Path, float] = {}
-
-    def before_writing(self, size: int) -> None:
-        folder = cache_dir()
-        if folder not in self._allowance:
-            _make_private()
-        self._allowance[folder] = self._allowance.get(folder, 0) - size
-        if self._allowance[folder] <= 0:
-            self._allowance[folder] = limit_in_bytes() / 100
-            trim()
-
-
-_trimmer = _Trimmer()
+def _make_room(size: int) -> None:
+    """Trim at the first write, and after each 1% of the limit: listing a large cache is slow."""
+    folder = cache_dir()
+    if folder not in _bytes_until_trim:
+        _make_private()
+    _bytes_until_trim[folder] = _bytes_until_trim.get(folder, 0) - size
+    if _bytes_until_trim[folder] <= 0:
+        _bytes_until_trim[folder] = limit_in_bytes() / 100
+        trim()
 
 
 def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
     """Write an npz file that readers see either whole or not at all."""
     try:
-        _trimmer.before_writing(sum(np.asarray(array).nbytes for array in arrays.values()))
+        _make_room(sum(np.asarray(array).nbytes for array in arrays.values()))
         with drafting(path) as draft, draft.open("wb") as file:
             np.savez(file, allow_pickle=False, **arrays)
     except OSError as error:
@@ -139,7 +131,7 @@ def save_arrays(path: Path, arrays: Mapping[str, Any]) -> None:
 
 @contextlib.contextmanager
 def drafting(path: Path) -> Iterator[Path]:
-    """An empty file to write to, for its owner alone. It becomes `path` if nothing goes wrong."""
+    """Yield an empty, private file to write to. It becomes `path` if nothing goes wrong."""
     for folder in (path.parent.parent, path.parent):
         folder.mkdir(PRIVATE_FOLDER, parents=True, exist_ok=True)
     is_written = False
@@ -149,8 +141,8 @@ def drafting(path: Path) -> Iterator[Path]:
             yield draft
             is_written = True
     except (FileNotFoundError, PermissionError) as error:
-        # The cache may have been cleared meanwhile, and this file with it. Windows will not
-        # replace a file that is being read, whose name says that it holds the same.
+        # Two failures to rename are harmless. The cache may have been cleared meanwhile. And
+        # Windows will not replace a file that is being read, which has the same content anyway.
         if not is_written or (isinstance(error, PermissionError) and not path.exists()):
             raise
 

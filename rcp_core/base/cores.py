@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Number, Option
 
 VARIABLE = "RCP_THREADS"
@@ -19,24 +18,27 @@ THREADS = Option(
 
 
 def available() -> int:
+    """Count the cores that this process may run on."""
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def threads() -> int:
-    try:
-        return int(THREADS.parse(os.environ.get(VARIABLE) or str(available())))
-    except RcpError as error:
-        raise RcpError(f"{VARIABLE} must be {THREADS.expected()}.") from error
+    """Return the most threads for one training: RCP_THREADS, or else one for each core."""
+    return int(THREADS.from_environment(VARIABLE, available()))
 
 
 def leaving_room(others: int = 0, sharers: int = 1) -> dict[str, str]:
-    """The environment of a process that shares the cores, unless the user chose its threads."""
+    """Return the environment that gives a child process its share of the cores.
+
+    `others` cores are left free, and the rest are divided among `sharers` processes. A number of
+    threads that the user chose is passed on as it is.
+    """
     return {VARIABLE: os.environ.get(VARIABLE) or str(max((available() - others) // sharers, 1))}
 
 
 @contextmanager
 def using(count: int | None) -> Iterator[None]:
-    """For this process and those that it starts. None changes nothing."""
+    """Limit the threads of this process and of those that it starts. None changes nothing."""
     before = os.environ.get(VARIABLE, "")
     os.environ[VARIABLE] = str(count or before)
     try:

@@ -8,5 +8,5 @@ class RcpError(ValueError):
         >>> from rcp_core import Settings
         >>> Settings(tau=0)
         Traceback (most recent call last):
-        rcp_core.errors.RcpError: tau must be a number from 0.001 to 100, not 0.
+        rcp_core.base.errors.RcpError: tau must be a number from 0.001 to 100, not 0.
     """

@@ -29,7 +29,7 @@ HEADER_READERS = {
 
 
 def read_npz(file: BinaryIO, prefix: str = "") -> dict[str, np.ndarray]:
-    """The arrays whose names start with `prefix`. If any is damaged, one of `UNREADABLE`."""
+    """Read the arrays whose names start with `prefix`. Damage raises one of `UNREADABLE`."""
     with zipfile.ZipFile(file) as archive:
         members = archive.infolist()
         if min(len(members), MOST_COUNTED) != _declared_count(file):
@@ -39,7 +39,7 @@ def read_npz(file: BinaryIO, prefix: str = "") -> dict[str, np.ndarray]:
 
 
 def under(prefix: str, arrays: Mapping[str, np.ndarray]) -> dict[str, np.ndarray]:
-    """The arrays whose names start with `prefix`, by the rest of their names."""
+    """Select the arrays whose names start with `prefix`, and take it off their names."""
     return {key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)}
 
 

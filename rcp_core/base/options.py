@@ -1,6 +1,7 @@
 """Fields that describe themselves, so one definition serves Python, flags, widgets and links."""
 
 import dataclasses
+import os
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -16,7 +17,7 @@ YES_OR_NO = (False, True)
 
 @dataclass(frozen=True)
 class Number:
-    """A closed range, or an open one where `exclusive`."""
+    """The range of a numeric option. It includes its ends unless it is `exclusive`."""
 
     low: float
     high: float
@@ -25,13 +26,15 @@ class Number:
 
 @dataclass(frozen=True)
 class Option:
+    """One choice that a user can make: its default, its allowed values, its label and its help."""
+
     default: Any  # its type is the option's type
     allowed: Number | Collection[Any] | None  # None allows any value of its type
     label: str
     help: str
     field: str = ""
     optional: bool = False  # it is off unless it is given
-    steps: tuple[float, ...] = ()  # of its slider in the app; without, it gets a box for a number
+    steps: tuple[float, ...] = ()  # its slider's stops; without any, the app shows a number box
 
     @property
     def name(self) -> str:
@@ -39,7 +42,7 @@ class Option:
         return self.field.rstrip("_").replace("_", "-")
 
     def check(self, value: Any) -> Any:
-        """The value in the option's own type, so that 1 and 1.0 are one setting."""
+        """Refuse a bad value. Return a good one in the option's type, so that 1 and 1.0 agree."""
         kind = type(self.default)
         if value is None and self.optional:
             return None
@@ -75,7 +78,15 @@ class Option:
         except ValueError:
             raise self._refusal(text) from None
 
+    def from_environment(self, variable: str, default: Any) -> Any:
+        """Read the value from an environment variable, or take `default` if that is not set."""
+        try:
+            return self.parse(os.environ.get(variable) or str(default))
+        except RcpError as error:
+            raise RcpError(f"{variable} must be {self.expected()}.") from error
+
     def expected(self) -> str:
+        """Describe the allowed values in words, for help and for error messages."""
         if self.allowed is None:
             return "text"
         if not isinstance(self.allowed, Number):
@@ -85,7 +96,7 @@ class Option:
         return f"{kind} " + template.format(f"{self.allowed.low:.12g}", f"{self.allowed.high:.12g}")
 
     def spell(self, value: Any) -> str:
-        """The text that `parse` reads back."""
+        """Write a value as the text that `parse` reads back."""
         if isinstance(value, tuple):
             return ",".join(value)
         return str(value).lower() if isinstance(value, bool) else str(value)
@@ -106,7 +117,7 @@ def option(
     like: Any = None,
     steps: tuple[float, ...] = (),
 ) -> T:
-    """A dataclass field with its bounds, its label and one sentence of help.
+    """Declare a dataclass field with its bounds, its label and one sentence of help.
 
     A field whose default is None gives a typical value as `like`.
     """

@@ -7,7 +7,7 @@ Progress = Callable[[str, float], None]
 
 
 def silent(activity: str, share: float) -> None:
-    """Report to nobody."""
+    """Ignore a report of progress. This is the default wherever a `Progress` is taken."""
 
 
 def portion(progress: Progress, start: float, stop: float, prefix: str = "") -> Progress:

@@ -11,30 +11,30 @@ MOST_WORDS = 40
 
 
 class Question(RcpError):
-    """A doubt, and for each thing that the input may mean, the choices that say so."""
+    """An error for ambiguous input. It maps each possible meaning to the choices that set it."""
 
     def __init__(self, doubt: str, answers: Mapping[str, Choices]):
         super().__init__(doubt, answers)
         self.doubt, self.answers = doubt, answers
 
     def __str__(self) -> str:
-        return self._with({meaning: _flags(one) for meaning, one in self.answers.items()})
+        return self._message({meaning: _flags(one) for meaning, one in self.answers.items()})
 
     def in_python(self) -> str:
-        """The message, with keywords in place of flags."""
-        return self._with({meaning: keywords(one) for meaning, one in self.answers.items()})
+        """Return the message with Python keywords in place of command-line flags."""
+        return self._message({meaning: keywords(one) for meaning, one in self.answers.items()})
 
-    def _with(self, spelled: Mapping[str, str]) -> str:
+    def _message(self, spelled: Mapping[str, str]) -> str:
         return " ".join([self.doubt, *(f"If {one}, add {how}." for one, how in spelled.items())])
 
 
 def keywords(choices: Choices) -> str:
-    """As arguments of a call."""
+    """Spell the choices as the keyword arguments of a call."""
     return ", ".join(f"{name}={value!r}" for name, value in choices.items())
 
 
 def flag_words(choices: Choices) -> Iterator[str]:
-    """As words of a command. A value that starts with a dash is joined to its flag by =."""
+    """Spell the choices as a command's words. A value with a leading dash follows its flag's =."""
     for field, value in choices.items():
         flag = "--" + field.rstrip("_").replace("_", "-")
         texts = [] if value is True else value if isinstance(value, list) else [str(value)]

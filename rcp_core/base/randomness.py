@@ -7,12 +7,12 @@ import numpy as np
 
 
 def stream(seed: int, purpose: str) -> np.random.Generator:
-    """Each purpose has a stream of its own, so one more draw here never shifts a draw there."""
+    """Return a generator for one purpose, so that an extra draw for one never shifts another's."""
     return np.random.default_rng([seed, zlib.crc32(purpose.encode())])
 
 
 def draws_by_id(ids: np.ndarray, seed: int, purpose: str) -> np.ndarray:
-    """A uniform number for each id, whatever its row and whichever other ids there are."""
+    """Draw a uniform number for each id, whatever its row and whichever other ids there are."""
     key = f"{seed} {purpose}".encode()
     digests = (
         hashlib.blake2b(one.encode(), digest_size=8, key=key).digest() for one in ids.tolist()

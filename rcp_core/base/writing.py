@@ -26,7 +26,7 @@ def check_outputs(
     read = {_identity(Path(path)) for path in inputs if path}
     written: dict[object, Path] = {}
     for path in map(Path, filter(None, outputs)):
-        with _explained(path):
+        with _reporting_errors(path):
             if path.exists() and not path.is_file():
                 continue  # a device or a pipe holds nothing that could be lost
             if (file := _identity(path)) in read:
@@ -40,28 +40,28 @@ def check_outputs(
 
 
 def write_whole(path: Path, content: Content) -> None:
-    """Leave the old file or the whole new one. A name that ends in .gz is gzipped."""
+    """Write a file so that a failure leaves the old one. A name that ends in .gz is gzipped."""
     write_together({path: content})
 
 
 def write_together(files: Mapping[Path, Content]) -> None:
-    """No old file is replaced until every new one is on the disk."""
+    """Write several files. No old file is replaced until every new one is on the disk."""
     with _unwinding_on_sigterm(), ExitStack() as drafts:
         for path, content in files.items():
             pieces = [content] if isinstance(content, bytes) else content
             pieces = _gzipped(pieces) if path.suffix.lower() == ".gz" else pieces
-            drafts.enter_context(_explained(path))
+            drafts.enter_context(_reporting_errors(path))
             if _is_stream(path):
-                _pour(path, pieces)
+                _write_stream(path, pieces)
             else:
                 _check_permission(path)
                 draft = drafts.enter_context(replacing(_target(path), f".rcp-{uuid4().hex}.part"))
-                _draft(draft, path, pieces)
+                _write_draft(draft, path, pieces)
 
 
 @contextmanager
 def replacing(path: Path, name: str) -> Iterator[Path]:
-    """A draft with this name to write, beside `path`. It becomes `path` if nothing goes wrong."""
+    """Yield a draft called `name`, beside `path`. It becomes `path` if nothing goes wrong."""
     draft = path.with_name(name)
     try:
         yield draft
@@ -72,7 +72,7 @@ def replacing(path: Path, name: str) -> Iterator[Path]:
 
 def check_folder(folder: Path) -> None:
     """Refuse a folder that holds anything but what `write_folder` put there."""
-    with _explained(folder):
+    with _reporting_errors(folder):
         _check_permission(_target(folder) / MANIFEST)
         if not folder.exists():
             return
@@ -87,9 +87,9 @@ def check_folder(folder: Path) -> None:
 
 
 def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
-    """Leave the old folder or the whole new one."""
+    """Replace a folder with one that holds these files. A failure leaves the old folder."""
     target = _target(folder)
-    with _unwinding_on_sigterm(), _explained(folder):
+    with _unwinding_on_sigterm(), _reporting_errors(folder):
         target.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(".part", ".rcp-", target.parent) as scratch:
             new, old = Path(scratch, "new"), Path(scratch, "old")
@@ -97,7 +97,7 @@ def write_folder(folder: Path, files: Mapping[str, bytes]) -> None:
             if target.exists():
                 _copy_access(target, new)
             for name, content in {**files, MANIFEST: "\n".join(files).encode()}.items():
-                _draft(new / name, target / name, [content])
+                _write_draft(new / name, target / name, [content])
             check_folder(folder)
             try:
                 if target.exists():
@@ -114,7 +114,7 @@ def _gzipped(pieces: Iterable[bytes]) -> Iterator[bytes]:
     yield packer.flush()
 
 
-def _draft(draft: Path, old: Path, pieces: Iterable[bytes]) -> None:
+def _write_draft(draft: Path, old: Path, pieces: Iterable[bytes]) -> None:
     with draft.open("xb") as file:
         if old.exists():
             _copy_access(old, draft)
@@ -124,7 +124,7 @@ def _draft(draft: Path, old: Path, pieces: Iterable[bytes]) -> None:
 
 
 def _copy_access(old: Path, new: Path) -> None:
-    """A mode means the same only with the same owner and group, which not everyone may give."""
+    """Copy a file's permissions, and its owner and group too where the system allows that."""
     if hasattr(os, "chown"):
         status = old.stat()
         for owner, group in ((-1, status.st_gid), (status.st_uid, -1)):
@@ -133,15 +133,15 @@ def _copy_access(old: Path, new: Path) -> None:
     shutil.copymode(old, new)
 
 
-def _pour(path: Path, pieces: Iterable[bytes]) -> None:
-    """Opened anew, a redirected stdout would be written from its start by the next print."""
+def _write_stream(path: Path, pieces: Iterable[bytes]) -> None:
+    """Write to a device or a pipe. Stdout is not reopened, or the next print would overwrite it."""
     sys.stdout.flush()
     with os.fdopen(os.dup(1), "wb") if str(path) == "/dev/stdout" else path.open("wb") as stream:
         stream.writelines(pieces)
 
 
 def _is_stream(path: Path) -> bool:
-    """A device, a pipe or an open descriptor, which a new file must not replace."""
+    """Whether the path is a device, a pipe or an open descriptor, which must not be replaced."""
     return str(path).startswith(DESCRIPTORS) or (path.exists() and not path.is_file())
 
 
@@ -150,7 +150,7 @@ def _target(path: Path) -> Path:
 
 
 def _identity(path: Path) -> object:
-    """The same for every name of one file, hard links too."""
+    """Return a value that is the same for every name of one file, hard links included."""
     try:
         status = path.stat()
     except OSError:
@@ -159,7 +159,7 @@ def _identity(path: Path) -> object:
 
 
 def _check_permission(path: Path) -> None:
-    """Renaming would get round a file's write protection, and needs the folder's permission."""
+    """Refuse a read-only file, which renaming would replace anyway, and a read-only folder."""
     if _is_stream(path):
         return
     for place in (_target(path), _target(path).parent):
@@ -168,7 +168,7 @@ def _check_permission(path: Path) -> None:
 
 
 @contextmanager
-def _explained(path: Path) -> Iterator[None]:
+def _reporting_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except BrokenPipeError:
@@ -179,7 +179,7 @@ def _explained(path: Path) -> Iterator[None]:
 
 @contextmanager
 def _unwinding_on_sigterm() -> Iterator[None]:
-    """By default it ends Python on the spot, which would leave a draft behind."""
+    """Turn SIGTERM into an exception. By default it ends Python at once, and leaves drafts."""
     if threading.current_thread() is not threading.main_thread():
         yield
         return

@@ -7,19 +7,8 @@ from collections.abc import Sequence
 from rcp_core.base import cores
 from rcp_core.base.errors import RcpError
 from rcp_core.base.version import __version__
-from rcp_core.cli import (
-    app,
-    cache,
-    console,
-    datasets,
-    fit,
-    predict,
-    reproduce,
-    run,
-    sets,
-    site,
-    sweep,
-)
+from rcp_core.cli import app, cache, datasets, fit, predict, reproduce, run, sets, site, sweep
+from rcp_core.cli.console import discard_unwritten, say, spell_what_cannot_be_encoded
 from rcp_core.cli.flags import Parser, add_options
 
 COMMANDS = {
@@ -39,6 +28,7 @@ BAD_INPUT, INTERRUPTED, CLOSED_PIPE = 2, 130, 141
 
 
 def build_parser() -> Parser:
+    """Build the parser of `rcp`, with a subparser for each command."""
     parser = Parser(prog="rcp", description="Conformal prediction sets for graph neural networks.")
     parser.add_argument("--version", action="version", version=f"rcp {__version__}")
     subparsers = parser.add_subparsers(dest="command", required=True)
@@ -52,13 +42,14 @@ def build_parser() -> Parser:
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    console.spell_what_cannot_be_encoded()
+    """Run the command that `argv` names, and return its exit status."""
+    spell_what_cannot_be_encoded()
     try:
         return _execute(argv)
     except BrokenPipeError:
         return CLOSED_PIPE
     finally:
-        console.discard_unwritten()
+        discard_unwritten()
 
 
 def _execute(argv: Sequence[str] | None) -> int:
@@ -71,13 +62,13 @@ def _execute(argv: Sequence[str] | None) -> int:
     except BrokenPipeError:
         raise
     except (RcpError, OSError) as error:
-        print(f"rcp: {error}", file=sys.stderr)
+        say(error)
         return BAD_INPUT
     except KeyboardInterrupt:
-        print("rcp: stopped. Finished runs are cached; the same command resumes.", file=sys.stderr)
+        say("stopped. Finished runs are cached; the same command resumes.")
         return INTERRUPTED
     return 0
 
 
 def _show_warning(message: Warning | str, *_: object, **__: object) -> None:
-    print(f"rcp: {message}", file=sys.stderr)
+    say(message)

@@ -20,6 +20,7 @@ PORT = Option(8501, Number(1, 65535), "Port", "The port to listen on.", "port")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp app`."""
     add_options(parser, "server", [PORT])
     parser.add_argument(
         "--host",
@@ -30,8 +31,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(port=PORT.default)
 
 
-def app_script() -> Path:
-    """A wheel holds the app inside the package; a checkout has it beside the package."""
+def _app_script() -> Path:
+    """Find the app's script: inside the package in a wheel, and beside it in a checkout."""
     package = Path(__file__).parents[1]
     bundled = package / "_app" / "streamlit_app.py"
     return bundled if bundled.exists() else package.parent / "streamlit_app.py"
@@ -39,11 +40,12 @@ def app_script() -> Path:
 
 def app_module(name: str) -> ModuleType:
     """Import a module of the app, which lies outside this package, as Streamlit would."""
-    sys.path.insert(0, str(app_script().parent))
+    sys.path.insert(0, str(_app_script().parent))
     return importlib.import_module(name)
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Check that the address is free, and serve the app on it with Streamlit."""
     from streamlit import net_util  # the other commands run without Streamlit
     from streamlit.web import cli
 
@@ -68,7 +70,7 @@ def execute(arguments: argparse.Namespace) -> None:
     if host in EVERY_ADDRESS:
         for address in _network_addresses():
             print(f"Other machines can try http://{address}:{port}", flush=True)
-    cli.main(["run", str(app_script()), *flags], prog_name="streamlit", standalone_mode=False)
+    cli.main(["run", str(_app_script()), *flags], prog_name="streamlit", standalone_mode=False)
 
 
 def _network_addresses() -> list[str]:

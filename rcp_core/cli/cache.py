@@ -5,12 +5,13 @@ import argparse
 from rcp_core.base.cache import SECTIONS, cache_dir, cached_files, clear, limit_in_bytes
 from rcp_core.base.errors import RcpError
 from rcp_core.cli.app import app_module
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar
 from rcp_core.cli.flags import add_options
 from rcp_core.data.datasets.catalogue import DATASET
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the action and the flags of `rcp cache`."""
     parser.add_argument(
         "action",
         nargs="?",
@@ -24,6 +25,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Warm or clear the cache if asked to, and print what it holds."""
     if arguments.action == "warm":
         with progress_bar() as progress:
             app_module("ui.warming").warm(arguments.dataset or DATASET.default, progress)
@@ -33,5 +35,5 @@ def execute(arguments: argparse.Namespace) -> None:
         clear()
     print(f"{cache_dir()} (limit {limit_in_bytes() / 1e6:,.0f} MB, downloads apart)")
     for section in SECTIONS:
-        sizes = [about.st_size for about in cached_files(section).values()]
+        sizes = [status.st_size for status in cached_files(section).values()]
         print(f"{section:<10} {len(sizes):>6,} files {sum(sizes) / 1e6:>9,.1f} MB")

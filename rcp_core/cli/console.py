@@ -1,14 +1,56 @@
-"""Standard output that survives a narrow encoding and a reader that leaves."""
+"""Progress and warnings on stderr, so that stdout holds the result alone.
+
+Both streams survive an encoding that lacks our symbols, and a reader that closes the pipe early.
+"""
 
 import codecs
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+
+from tqdm import tqdm
+
+from rcp_core.base.progress import Progress
 
 SPELLINGS = {"α": "alpha", "τ": "tau", "λ": "lambda", "κ": "kappa", "−": "-", "×": "x", "→": "->"}
+BAR = "{percentage:3.0f}% |{bar:24}| {elapsed} {desc}"
+SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def say(*messages: object) -> None:
+    """Print each message on stderr, after the command's name."""
+    for message in messages:
+        print(f"rcp: {message}", file=sys.stderr)
+
+
+@contextmanager
+def progress_bar() -> Iterator[Progress]:
+    """Yield a `Progress` that draws a bar from its first report, so a cached result draws none."""
+    bars: list[tqdm[None]] = []
+    interval = 0.1 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES
+    with ExitStack() as stack:
+
+        def report(activity: str, share: float) -> None:
+            if not bars:
+                bar = tqdm(
+                    total=1,
+                    desc=activity,
+                    bar_format=BAR,
+                    leave=False,
+                    miniters=0,
+                    mininterval=interval,
+                )
+                bars.append(stack.enter_context(bar))
+            bars[0].set_description_str(activity, refresh=False)
+            bars[0].update(max(min(share, 1) - bars[0].n, 0))
+
+        yield report
 
 
 def spell_what_cannot_be_encoded() -> None:
+    """Make stdout and stderr write "alpha" for α, and so on, where their encoding lacks it."""
     codecs.register_error("rcp.spell", _spell)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -16,7 +58,7 @@ def spell_what_cannot_be_encoded() -> None:
 
 
 def discard_unwritten() -> None:
-    """Python would try again as it exits, and report the failure."""
+    """Drop output that cannot be written. Python would try again as it exits, and complain."""
     for stream in (sys.stdout, sys.stderr):
         try:
             stream.flush()

@@ -7,10 +7,11 @@ from rcp_core.data.datasets.published import PublishedFile
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    """It has no flags."""
+    """Add nothing, because `rcp datasets` has no flags."""
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Print a line for each graph of the catalogue."""
     for name, dataset in DATASETS.items():
         file = f" [{dataset.source.filename}]" if isinstance(dataset.source, PublishedFile) else ""
         print(f"{name:<10} {dataset.availability:<12} {dataset.description}{file}")

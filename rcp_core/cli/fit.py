@@ -9,9 +9,9 @@ import numpy as np
 from rcp_core.base.options import options_of
 from rcp_core.base.writing import Content
 from rcp_core.cli import inputs, predict
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given
-from rcp_core.cli.outputs import say, unread_settings
+from rcp_core.cli.outputs import unused_setting_warnings
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.split import PARTS, Part
 from rcp_core.io.export.sets import check_fit
@@ -23,6 +23,7 @@ from rcp_core.training.fitting import fit
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp fit`."""
     parser.add_argument(
         "--save", type=Path, required=True, metavar="FILE", help="The predictor, as forest.rcp."
     )
@@ -34,6 +35,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Fit a predictor, save it, and report on its sets for the same graph."""
     # With no edges there is nothing to train on, so a model's table is taken as it stands.
     arguments.as_base = bool(arguments.edges) and arguments.method != "base"
     origin, chosen = inputs.chosen_origin(arguments), given(arguments, Settings)
@@ -42,7 +44,8 @@ def execute(arguments: argparse.Namespace) -> None:
     settings = Settings.preset(arguments.preset, **method | chosen)
     if arguments.out:
         check_fit(arguments.out, graph)
-    unread = say(unread_settings(graph, settings, arguments, beside_base=False))
+    on_settings = unused_setting_warnings(graph, settings, arguments, beside_base=False)
+    say(*on_settings)
     with progress_bar() as progress:
         predictor = fit(graph, settings, **given(arguments, Rule), progress=progress)
     saved: dict[Path, Content] = {arguments.save: to_bytes(predictor)}
@@ -50,10 +53,10 @@ def execute(arguments: argparse.Namespace) -> None:
     counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS)).tolist()
     parts = dict(zip(PARTS[: Part.NEW], counts, strict=False))
     if arguments.json:
-        warnings = answer.facts["warnings"] + unread
+        warnings = answer.facts["warnings"] + on_settings
         print(json.dumps(predict.facts_of(graph, answer) | {"parts": parts, "warnings": warnings}))
         return
     listed = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
     print(f"Saved {settings.method} to {arguments.save}. Nodes: {listed}.")
     if arguments.out or policy.max_error:
-        print(*predict.findings_in_words(answer), sep="\n")
+        print(*predict.report_lines(answer), sep="\n")

@@ -11,16 +11,19 @@ from rcp_core.io.export.formats import TABLES, format_of
 
 
 class Parser(argparse.ArgumentParser):
+    """An argument parser that takes no abbreviated flags, and raises `RcpError` for bad ones."""
+
     def __init__(self, **details: Any):
         # An abbreviation that works today would break when a flag is added.
         super().__init__(allow_abbrev=False, **details)
 
     def error(self, message: str) -> NoReturn:
+        """Raise the message as an `RcpError`, where argparse would print its usage and exit."""
         raise RcpError(f"{message.rstrip('.')}. See {self.prog} --help.")
 
 
 class _Join(argparse.Action):
-    """`--tau 1,2 3 --tau 4` is one list."""
+    """Joins repeated and comma-separated values, so that `--tau 1,2 3 --tau 4` is one list."""
 
     def __call__(self, parser: Any, namespace: Any, values: Any, flag: str | None = None) -> None:
         earlier = getattr(namespace, self.dest) or []
@@ -30,21 +33,25 @@ class _Join(argparse.Action):
 def add_options(
     parser: argparse.ArgumentParser, title: str, options: Iterable[Option], *, lists: bool = False
 ) -> None:
-    """A flag that is not given is left out of the result, so defaults live in one place."""
+    """Add a group with a flag for each option. A flag that is not given has the value None."""
     group = parser.add_argument_group(title)
     for option in options:
-        details: dict[str, Any] = {"action": "store_true", "help": option.help}
-        if not isinstance(option.default, bool):
-            bounded = option.allowed is not None and not option.optional
-            details = {
-                "type": reader(option, lists=lists),
-                "metavar": option.name.split("-")[-1].upper(),
-                "help": option.help + f" ({option.expected()}; default {option.default})" * bounded,
-            } | ({"nargs": "+", "action": _Join} if lists else {})
+        details: dict[str, Any] = {"help": option.help}
+        if isinstance(option.default, bool):
+            details["action"] = "store_true"
+        else:
+            details["type"] = reader(option, lists=lists)
+            details["metavar"] = option.name.split("-")[-1].upper()
+            if option.allowed is not None and not option.optional:
+                details["help"] += f" ({option.expected()}; default {option.default})"
+            if lists:
+                details |= {"nargs": "+", "action": _Join}
         group.add_argument(f"--{option.name}", dest=option.field, default=None, **details)
 
 
 def reader(option: Option, *, lists: bool = False) -> Callable[[str], Any]:
+    """Return the argparse `type` that parses an option, or with `lists` a comma-separated list."""
+
     def read(text: str) -> Any:
         try:
             return [option.parse(item) for item in text.split(",")] if lists else option.parse(text)
@@ -61,7 +68,7 @@ def given(arguments: argparse.Namespace, owner: type) -> dict[str, Any]:
 
 
 def output_file(text: str, formats: Sequence[str] = ()) -> Path:
-    """Refuse a hopeless path before the work, not after it."""
+    """Parse the path of an output, and refuse a hopeless one before any work is done."""
     path = Path(text)
     try:
         if path.is_dir() or not path.parent.is_dir():
@@ -74,4 +81,5 @@ def output_file(text: str, formats: Sequence[str] = ()) -> Path:
 
 
 def table_file(text: str) -> Path:
+    """Parse the path of an output that must be in one of the table formats."""
     return output_file(text, TABLES)

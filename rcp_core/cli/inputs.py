@@ -8,13 +8,13 @@ from typing import Any
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import options_of
-from rcp_core.cli.display import progress_bar
+from rcp_core.base.writing import check_outputs
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given
 from rcp_core.data.datasets.built_in import DatasetParams
 from rcp_core.data.datasets.catalogue import DATASET, load_graph
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.reports.recipe import Origin
-from rcp_core.io.export import check_outputs
 from rcp_core.io.reading import read_graph, read_model
 from rcp_core.io.reading.plan import SIMILAR, UNLISTED, PredictorLike
 
@@ -38,6 +38,7 @@ COLUMNS = {
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
 }
+TAKES_SEVERAL: dict[str, Any] = {"nargs": "*", "action": "extend"}
 OTHERS: dict[str, dict[str, Any]] = {
     "class_names": {
         "nargs": "+",
@@ -72,19 +73,19 @@ OTHERS: dict[str, dict[str, Any]] = {
 
 
 def add_graph_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags that choose a graph of the catalogue or the user's own files."""
     add_options(parser, "a graph of the catalogue", [DATASET, *options_of(DatasetParams).values()])
     add_file_flags(parser)
     parser.set_defaults(as_base=True)
 
 
 def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = ()) -> None:
+    """Add the flags that name the user's files and columns, except the fields in `without`."""
     about = "Columns that you do not name are found. Without a header they are numbered from 1."
     group = parser.add_argument_group("your own files", about)
     for field, purpose in (FILES | COLUMNS).items():
         if field not in without:
-            many: dict[str, Any] = (
-                {"nargs": "*", "action": "extend"} if field.endswith("columns") else {}
-            )
+            many = TAKES_SEVERAL if field.endswith("columns") else {}
             kind = "FILE" if field in FILES else "COLUMN"
             group.add_argument(_flag(field), metavar=kind, help=purpose, **many)
     for field, details in OTHERS.items():
@@ -92,6 +93,7 @@ def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = (
 
 
 def chosen_origin(arguments: argparse.Namespace) -> Origin:
+    """Return the call that loads the chosen graph. Refuse flags and outputs that conflict."""
     values = {field: getattr(arguments, field, None) for field in (*FILES, *COLUMNS, *OTHERS)}
     own = {field: value for field, value in values.items() if value is not None}
     dataset, params = getattr(arguments, "dataset", None), given(arguments, DatasetParams)
@@ -113,7 +115,7 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
 
 
 def read(origin: Origin, like: PredictorLike | None = None) -> Graph:
-    """How a user's files were read goes to stderr."""
+    """Load the graph, and print on stderr the notes on how a user's files were read."""
     with progress_bar() as progress:
         if origin.function == "load_graph":
             return load_graph(**origin.arguments, progress=progress)
@@ -121,7 +123,7 @@ def read(origin: Origin, like: PredictorLike | None = None) -> Graph:
             progress("reading the graph", 0)
         graph = READERS[origin.function](**origin.arguments, like=like)
     for note in graph.notes:
-        print(f"rcp: {note}.", file=sys.stderr)
+        say(f"{note}.")
     return graph
 
 

@@ -14,6 +14,7 @@ WORKERS = Option(1, Number(1, 1024), "Workers", "Train in this many local proces
 
 
 def add_machine_flags(parser: argparse.ArgumentParser) -> None:
+    """Add `--workers` and `--scheduler`, of which only one may be given."""
     group = parser.add_argument_group("more than one process").add_mutually_exclusive_group()
     group.add_argument("--workers", type=reader(WORKERS), metavar="N", help=WORKERS.help)
     group.add_argument("--scheduler", metavar="ADDRESS", help="Train on a running Dask cluster.")
@@ -21,6 +22,7 @@ def add_machine_flags(parser: argparse.ArgumentParser) -> None:
 
 @contextlib.contextmanager
 def chosen_runner(arguments: argparse.Namespace) -> Iterator[Runner]:
+    """Yield the function that trains runs: in this process, or on Dask if a flag asks for it."""
     if arguments.workers is None and arguments.scheduler is None:
         yield stream_runs
         return

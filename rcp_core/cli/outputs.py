@@ -2,7 +2,6 @@
 
 import argparse
 import json
-import sys
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -14,7 +13,7 @@ import pandas as pd
 from rcp_core.base.options import off_default, options_of
 from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given, output_file
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
@@ -25,13 +24,7 @@ from rcp_core.evaluation.goal_evaluation import GoalEvaluation
 from rcp_core.evaluation.measured_sets import MeasuredSets, SetMaker
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports.recipe import Recipe
-from rcp_core.evaluation.statements import (
-    Side,
-    fairness,
-    goal_outcome,
-    ignored,
-    on_sets_measured,
-)
+from rcp_core.evaluation.statements import Side, fairness, goal_outcome, ignored, on_sets_measured
 from rcp_core.io.export.formats import REPORTS, SETS
 from rcp_core.io.export.sets import check_fit, encode_sets
 from rcp_core.models.applicable import settings_read
@@ -46,6 +39,7 @@ SETTINGS = options_of(Settings)
 
 
 def add_output_flags(parser: argparse.ArgumentParser, which_sets: str) -> None:
+    """Add the flags for the sets and the outputs. `which_sets` goes into the help of `--out`."""
     parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
     for flag, formats, purpose in (
         ("--out", SETS, f"Write each node's set, {which_sets}, as {', '.join(SETS)} by its name."),
@@ -58,7 +52,7 @@ def add_output_flags(parser: argparse.ArgumentParser, which_sets: str) -> None:
     parser.set_defaults(alpha=ALPHA.default)
 
 
-def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
+def run_and_report(arguments: argparse.Namespace, settings: Settings) -> None:
     """Read the graph, get its runs, and give the result in every form that was asked for."""
     rule, alpha = Rule(**given(arguments, Rule)), arguments.alpha
     sets, origin = MeasuredSets(**given(arguments, MeasuredSets)), inputs.chosen_origin(arguments)
@@ -66,19 +60,21 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
     check_score(graph, rule.score)
     if arguments.out:
         check_fit(arguments.out, graph)
-    unread = say(unread_settings(graph, settings, arguments))
+    on_settings = unused_setting_warnings(graph, settings, arguments)
+    say(*on_settings)
     wanted, beside = beside_base(settings, arguments.runs)
     with progress_bar() as progress:
         runs = train_all(graph, wanted + beside, progress)
     chosen = Evaluation(graph, runs[: len(wanted)], rule, sets)
     base = chosen if settings.method == "base" else replace(chosen, runs=runs[len(wanted) :])
     written, on_sets = SetMaker(chosen.exported, sets).prediction(chosen.exported.parts, alpha)
-    warnings = say(all_warnings(chosen, alpha) + on_sets) + unread
+    warnings = all_warnings(chosen, alpha) + on_sets
+    say(*warnings)
     files: dict[Path, Content] = {}
     if arguments.out:
         if chosen.caveat(alpha) and rule.calibrated and written.safe and not chosen.split_caveat:
             verdict = caveat(written, alpha) or "They are enough."
-            say([f"{arguments.out} calibrates on all the labels. {verdict}"])
+            say(f"{arguments.out} calibrates on all the labels. {verdict}")
         files[arguments.out] = encode_sets(arguments.out, graph, written.table(alpha))
     if arguments.report:
         from rcp_core.evaluation.reports.report import render  # Plotly is slow to import
@@ -87,31 +83,28 @@ def deliver(arguments: argparse.Namespace, settings: Settings) -> None:
         files[arguments.report] = render(chosen, base, recipe).encode()
     write_together(files)
     if arguments.json:
-        print(as_json(chosen, base, alpha, warnings))
+        print(_as_json(chosen, base, alpha, warnings + on_settings))
         return
-    print(as_text(chosen, base, alpha))
+    print(_as_text(chosen, base, alpha))
     if arguments.out and written.safe:
         size = written.sets(alpha).sum(axis=1).mean()
         print(f"{arguments.out} holds the sets of a prediction, with {size:.3f} classes per node.")
 
 
-def unread_settings(
+def unused_setting_warnings(
     graph: Graph, settings: Settings, arguments: argparse.Namespace, *, beside_base: bool = True
 ) -> list[str]:
-    """A preset's settings are worth a word only where they part the base model from the method."""
+    """Warn of the given settings that have no effect.
+
+    A preset's settings count only where they set the base model apart from the method.
+    """
     base = with_method(settings, "base")
     by_preset = {field: None for field in off_default(base) if field in settings_read(graph, base)}
     fields = [field for field in by_preset | given(arguments, Settings) if field != "method"]
     return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}", beside_base)
 
 
-def say(warnings: list[str]) -> list[str]:
-    for warning in warnings:
-        print(f"rcp: {warning}", file=sys.stderr)
-    return warnings
-
-
-def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
+def _as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
     graph, goal_result = chosen.graph, GoalEvaluation.of(chosen, base)
     return json.dumps(
         {
@@ -142,13 +135,13 @@ def as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequen
 
 
 def _settings(evaluation: Evaluation) -> dict[str, Any]:
-    """Those that a user's own model has no use for keep their keys, and are null."""
+    """Return the settings for the JSON. Those that a user's own model does not use are null."""
     settings = evaluation.first_run.settings
     read = settings_read(evaluation.graph, settings)
     return {SETTINGS[field].name: read.get(field) for field in used_values(settings)}
 
 
-def as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
+def _as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     graph, method, runs = chosen.graph, chosen.first_run.settings.method, len(chosen.runs)
     rows = {"base": base.summary(alpha), method: chosen.summary(alpha)}
     table = pd.DataFrame(rows).T.rename(columns={"empty_share": "empty"})

@@ -12,9 +12,8 @@ from rcp_core.base.options import options_of
 from rcp_core.base.progress import silent
 from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given, output_file, table_file
-from rcp_core.cli.outputs import say
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
 from rcp_core.io.export.formats import SETS
@@ -30,6 +29,7 @@ PROGRESS_PAST_NODES = 20_000  # a smaller graph is done before a bar could be re
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `rcp predict`."""
     parser.add_argument("predictor", metavar="FILE", help="What rcp fit saved.")
     add_answer_flags(parser)
     inputs.add_graph_flags(parser)
@@ -38,6 +38,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def add_answer_flags(parser: argparse.ArgumentParser) -> None:
+    """Add the flags for sets, decisions and outputs, which `rcp fit` takes too."""
     parser.add_argument("--json", action="store_true", help="Print the result as one JSON object.")
     parser.add_argument(
         "--out",
@@ -56,6 +57,7 @@ def add_answer_flags(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Load the predictor and the graph, write the sets, and print a summary."""
     origin = inputs.chosen_origin(arguments)
     if origin.function == "load_graph" and not arguments.dataset:
         raise RcpError(
@@ -74,11 +76,11 @@ def execute(arguments: argparse.Namespace) -> None:
         f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. "
         f"At alpha {facts['alpha']:g} a set holds {facts['size']:.3f} classes on average."
     )
-    print(*findings_in_words(answer), sep="\n")
+    print(*report_lines(answer), sep="\n")
 
 
-def findings_in_words(answer: PredictorOutput) -> Iterator[str]:
-    """What holds for the sets and the decisions. An alarm is among the warnings."""
+def report_lines(answer: PredictorOutput) -> Iterator[str]:
+    """Yield sentences on what holds for the sets and decisions. An alarm is a warning instead."""
     report = answer.report
     yield answer.facts["caveat"]
     if report.is_promised and report.plain.rule.calibrated:
@@ -95,12 +97,12 @@ def answer_and_write(
     policy: Policy,
     files: dict[Path, Content],
 ) -> PredictorOutput:
-    """`files` are written together with those that the flags ask for."""
+    """Predict, print the warnings, and write `files` together with those that flags ask for."""
     is_large, device = graph.num_nodes > PROGRESS_PAST_NODES, arguments.device or Settings.device
     with progress_bar() as progress:
         shown = progress if is_large else silent
         answer = predictor.answer(graph, arguments.alpha, policy, shown, device)
-    say(answer.facts["warnings"])
+    say(*answer.facts["warnings"])
     with progress_bar() as progress:
         if arguments.out:
             files[arguments.out] = encode_sets(arguments.out, graph, answer.table, progress)
@@ -111,6 +113,7 @@ def answer_and_write(
 
 
 def facts_of(graph: Graph, answer: PredictorOutput) -> dict[str, Any]:
+    """Return the summary of a prediction that `--json` prints."""
     sizes = answer.table["size"]
     measured = {"size": float(sizes.mean()), "empty_share": float((sizes == 0).mean())}
     return {"dataset": graph.name, **answer.facts, **measured, "notes": graph.notes}

@@ -4,7 +4,6 @@ import argparse
 import dataclasses
 import importlib.metadata
 import json
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +14,7 @@ from rcp_core.base.options import Option, options_of
 from rcp_core.base.progress import portion
 from rcp_core.base.version import __version__
 from rcp_core.base.writing import check_outputs, write_together
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.data.datasets.catalogue import DATASETS, load_graph
@@ -33,6 +32,7 @@ CHOSEN = Option("the paper's eight", DATASETS, "Datasets", "The graphs to run on
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp reproduce`."""
     parser.add_argument(
         "--out",
         type=Path,
@@ -47,16 +47,14 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     add_options(parser, "graphs", [CHOSEN], lists=True)
     runs = dataclasses.replace(RUNS, default=FULL_RUNS)
-    add_options(
-        parser,
-        "training",
-        [PRESET, runs, *map(options_of(Settings).__getitem__, ("seed", "device"))],
-    )
+    settings = options_of(Settings)
+    add_options(parser, "training", [PRESET, runs, settings["seed"], settings["device"]])
     add_machine_flags(parser)
     parser.set_defaults(preset=PRESET.default)
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Run the paper's experiments on each graph that can be loaded, and write the results."""
     names = list(dict.fromkeys(arguments.datasets or (QUICK_GRAPHS if arguments.quick else GRAPHS)))
     runs = arguments.runs or (QUICK_RUNS if arguments.quick else FULL_RUNS)
     start = Settings.preset(arguments.preset, **given(arguments, Settings))
@@ -74,14 +72,13 @@ def execute(arguments: argparse.Namespace) -> None:
                     graph = load_graph(name, progress=progress)
                 except RcpError as error:
                     missing[name] = str(error)
-                    print(f"rcp: leaving out {name}. {error}", file=sys.stderr)
+                    say(f"leaving out {name}. {error}")
                     continue
                 measured.append(measure(graph, start, runs, runner, progress))
     if not measured:
         raise RcpError("None of the graphs could be had. Try --datasets cora, which is built in.")
-    tables = paper_tables(
-        *(pd.concat(part, ignore_index=True) for part in zip(*measured, strict=True))
-    )
+    joined = [pd.concat(frames, ignore_index=True) for frames in zip(*measured, strict=True)]
+    tables = paper_tables(*joined)
     _save(arguments.out, tables, _about(arguments.preset, start.seed, runs, names, missing))
     print(arguments.out / "report.html")
 

@@ -5,11 +5,12 @@ import argparse
 from rcp_core.base.options import options_of
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.inputs import add_graph_flags
-from rcp_core.cli.outputs import add_output_flags, deliver
+from rcp_core.cli.outputs import add_output_flags, run_and_report
 from rcp_core.models.settings import PRESET, RUNS, Settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp run`."""
     add_output_flags(parser, "from the first run's first re-split")
     add_graph_flags(parser)
     add_options(parser, "training", [PRESET, RUNS, *options_of(Settings).values()])
@@ -17,4 +18,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    deliver(arguments, Settings.preset(arguments.preset, **given(arguments, Settings)))
+    """Train with the chosen preset and settings, and report the result."""
+    run_and_report(arguments, Settings.preset(arguments.preset, **given(arguments, Settings)))

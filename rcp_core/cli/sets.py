@@ -5,11 +5,12 @@ import argparse
 from rcp_core.base.options import options_of
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.inputs import add_file_flags
-from rcp_core.cli.outputs import add_output_flags, deliver
+from rcp_core.cli.outputs import add_output_flags, run_and_report
 from rcp_core.models.settings import RUNS, Settings
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the arguments of `rcp sets`."""
     parser.add_argument(
         "model",
         metavar="FILE",
@@ -22,4 +23,5 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
-    deliver(arguments, Settings(method="base", **given(arguments, Settings)))
+    """Report the sets of the user's model, which takes the base model's place."""
+    run_and_report(arguments, Settings(method="base", **given(arguments, Settings)))

@@ -5,10 +5,11 @@ from pathlib import Path
 
 from rcp_core.base.writing import check_folder, write_folder
 from rcp_core.cli.app import app_module
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp site`."""
     parser.add_argument(
         "--out",
         type=Path,
@@ -19,6 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Build the site, and write it to the folder."""
     check_folder(arguments.out)  # before anything is trained in vain
     with progress_bar() as progress:
         files = app_module("ui.site").files(progress)

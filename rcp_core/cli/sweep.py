@@ -7,7 +7,7 @@ from functools import partial
 import pandas as pd
 
 from rcp_core.base.options import Number, Option, options_of
-from rcp_core.cli.display import progress_bar
+from rcp_core.cli.console import progress_bar, say
 from rcp_core.cli.flags import add_options, given, reader, table_file
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
@@ -15,16 +15,8 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
+from rcp_core.evaluation import selection
 from rcp_core.evaluation.experiment import COLUMNS, Experiment, table_to_choose_by
-from rcp_core.evaluation.selection import (
-    PAPER_GRID,
-    PAPER_SPACE,
-    Recommendation,
-    grid,
-    random_search,
-    recommend,
-    with_base_models,
-)
 from rcp_core.io.export import write_table
 from rcp_core.io.export.spreadsheet import to_csv
 from rcp_core.models.applicable import settings_read
@@ -45,6 +37,7 @@ BUDGET = Option(
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    """Add the flags of `rcp sweep`."""
     parser.epilog = (
         "Give lists as --tau 0.1 1 or --tau 0.1,1. With no list and no budget, it sweeps the "
         "paper's 32 settings of tau, lambda and kappa. With a budget, a list replaces Table 2's."
@@ -66,18 +59,19 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(arguments: argparse.Namespace) -> None:
+    """Train every setting and its base model, write the table, and recommend a setting."""
     rule = Rule(**given(arguments, Rule))
     alphas = list(dict.fromkeys(arguments.alpha or [ALPHA.default]))
     asked = _points(arguments)
     graph = read(chosen_origin(arguments))
     check_score(graph, rule.score)
     points = _distinct(graph, asked)
-    experiment = Experiment(graph, with_base_models(points), arguments.runs)
+    experiment = Experiment(graph, selection.with_base_models(points), arguments.runs)
     with chosen_runner(arguments) as runner, progress_bar() as progress:
         measured = experiment.perform(partial(_rows, graph, rule, alphas), runner, progress)
     by_point = measured.groupby("point", sort=False)
     table = pd.concat(
-        _beside(by_point.get_group(point), by_point.get_group(with_method(point, "base")))
+        _beside_base(by_point.get_group(point), by_point.get_group(with_method(point, "base")))
         for point in points
     )
     if arguments.out:
@@ -85,9 +79,9 @@ def execute(arguments: argparse.Namespace) -> None:
     else:
         print(to_csv(table), end="")
     if not SCORES[rule.score].calibrated:
-        print(f"rcp: {SCORES[rule.score].description}", file=sys.stderr)
+        say(SCORES[rule.score].description)
     if "validation_size" in table and len(experiment.wanted) > arguments.runs:
-        best = recommend(measured[measured["alpha"] == alphas[0]])
+        best = selection.recommend(measured[measured["alpha"] == alphas[0]])
         print(_advice(graph, best, points, alphas[0]), file=sys.stderr)
 
 
@@ -97,13 +91,14 @@ def _points(arguments: argparse.Namespace) -> list[Settings]:
         arguments.preset, **{field: lists.pop(field) for field in SINGLE if field in lists}
     )
     if arguments.budget:
-        return random_search(start, {**PAPER_SPACE, **lists}, arguments.budget)
-    is_sweep = lists.keys() & PAPER_GRID or any(len(values) > 1 for values in lists.values())
-    return grid(start, lists if is_sweep else {**PAPER_GRID, **lists})
+        return selection.random_search(start, {**selection.PAPER_SPACE, **lists}, arguments.budget)
+    if lists.keys() & selection.PAPER_GRID or any(len(values) > 1 for values in lists.values()):
+        return selection.grid(start, lists)
+    return selection.grid(start, {**selection.PAPER_GRID, **lists})
 
 
 def _distinct(graph: Graph, points: list[Settings]) -> list[Settings]:
-    """One of those that differ only in what has no effect on this graph."""
+    """Keep one of any settings that differ only in what has no effect on this graph."""
     distinct: dict[str, Settings] = {}
     for point in points:
         distinct.setdefault(repr(settings_read(graph, point)), point)
@@ -111,23 +106,26 @@ def _distinct(graph: Graph, points: list[Settings]) -> list[Settings]:
 
 
 def _rows(graph: Graph, rule: Rule, alphas: list[float], run: Run) -> pd.DataFrame:
-    """A setting that had no effect is left blank, as is the epoch where nothing was trained."""
+    """Measure a run at each α. Unused settings are blank, as is the epoch if nothing trained."""
     used = settings_read(graph, run.settings)
-    used |= {"device": run.device} if "device" in used else {}
+    if "device" in used:
+        used["device"] = run.device
     settings = {option.name: used.get(field, "") for field, option in SETTINGS.items()}
     measured = table_to_choose_by(graph, run, rule, alphas).filter(MEASURED)
     epoch = run.chosen_epoch if len(run.history) else ""
     return pd.DataFrame({"dataset": graph.name, **settings, **measured, "chosen_epoch": epoch})
 
 
-def _beside(rows: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
-    """Both have a row for each seed and α, in the same order."""
+def _beside_base(rows: pd.DataFrame, base: pd.DataFrame) -> pd.DataFrame:
+    """Add the base model's size and labels. Both tables have their rows in the same order."""
     of_base = {f"base_{name}": base[name].to_numpy() for name in ("size", "labels")}
     return rows.drop(columns="point").assign(**of_base)
 
 
-def _advice(graph: Graph, best: Recommendation, points: list[Settings], alpha: float) -> str:
-    """The flags that tell the choice from the other points."""
+def _advice(
+    graph: Graph, best: selection.Recommendation, points: list[Settings], alpha: float
+) -> str:
+    """Recommend the best settings, by the flags that tell them from the others."""
     varied = {field for field in SETTINGS if len({getattr(one, field) for one in points}) > 1}
     if best.settings.method != points[0].method:
         varied.add("method")

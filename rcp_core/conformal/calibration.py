@@ -27,18 +27,21 @@ class Calibration:
     def p_values(
         self, scores: np.ndarray, groups: ArrayLike = 0, weights: ArrayLike = 1
     ) -> np.ndarray:
-        """The last two broadcast to `scores`: a row of them is by class, and a column by node."""
+        """Return the p-value of each score.
+
+        `groups` and `weights` broadcast to `scores`: a row of them is by class, a column by node.
+        """
         distinct, keys, before = self._sorted
         first = np.asarray(groups, np.int64) * (len(distinct) + 1)
         start, stop = np.searchsorted(keys, first), np.searchsorted(keys, first + len(distinct) + 1)
         reached = np.searchsorted(keys, first + np.searchsorted(distinct, scores))
         if self.confidence:
-            return _confident(reached - start, stop - start, self.confidence)
+            return _pac_p_values(reached - start, stop - start, self.confidence)
         at_least, total = before[stop] - before[reached], before[stop] - before[start]
         return np.asarray((weights + at_least) / (weights + total))
 
     def threshold(self, alpha: float, group: int = 0) -> float:
-        """Without weights or a confidence, the highest score whose p-value exceeds α."""
+        """Return the highest score whose p-value exceeds α, ignoring weights and `confidence`."""
         own = self.scores if self.groups is None else self.scores[self.groups == group]
         return conformal_threshold(own, alpha)
 
@@ -53,10 +56,11 @@ class Calibration:
         return distinct, keys[order], np.append(0, weights.cumsum())
 
 
-def _confident(below: np.ndarray, count: np.ndarray, confidence: float) -> np.ndarray:
-    """With the j-th of n scores as threshold, coverage follows Beta(j, n + 1 − j).
+def _pac_p_values(below: np.ndarray, count: np.ndarray, confidence: float) -> np.ndarray:
+    """Return the p-values of sets that cover 1 − α with probability `confidence`.
 
-    A score may be left out at α once the j scores below it are sure enough to cover 1 − α.
+    With the j-th of n scores as threshold, coverage follows Beta(j, n + 1 − j). A score may be
+    left out at α once the j scores below it are sure enough to cover 1 − α.
     """
     stride = count.max() + 1
     pairs, which = np.unique(count * stride + below, return_inverse=True)  # far fewer than scores
@@ -66,11 +70,13 @@ def _confident(below: np.ndarray, count: np.ndarray, confidence: float) -> np.nd
 
 
 class NoCalibration:
-    """Takes a score for the probability mass that it claims to be, so it guarantees nothing."""
+    """Stands in for `Calibration` and trusts the probabilities, so it guarantees nothing."""
 
     def p_values(self, scores: np.ndarray, groups: ArrayLike = 0) -> np.ndarray:
+        """Return 1 − score, for scores that are a probability mass."""
         # One rounding step, so that a score of exactly 1 − α is in, as at any threshold.
         return np.clip(1 - scores + 2**-53, 0, 1)
 
     def threshold(self, alpha: float, group: int = 0) -> float:
+        """Return 1 − α, the probability mass that a set may reach."""
         return 1 - alpha

@@ -5,7 +5,7 @@ import numpy as np
 from rcp_core.conformal.threshold import fewest_calibration_nodes
 
 LEVELS = (0.5, 0.6, 0.7, 0.8, 0.9)
-NODES_A_CLUSTER = 150
+NODES_PER_CLUSTER = 150
 RARE = -1  # the cluster of classes with too few nodes to tell; they too share a threshold
 
 
@@ -22,15 +22,15 @@ def cluster_classes(
     fewest, counts = fewest_calibration_nodes(alpha), np.bincount(labels, minlength=classes)
     smallest = max(counts.min(), fewest)
     common = np.count_nonzero(counts >= smallest)
-    share = common / (NODES_A_CLUSTER / 2 + common)
+    share = common / (NODES_PER_CLUSTER / 2 + common)
     chooses, clusters = draws < share, np.full(classes, RARE)
     seen = np.bincount(labels[chooses], minlength=classes)
-    told = np.flatnonzero(seen >= max(fewest, 1))
+    clustered = np.flatnonzero(seen >= max(fewest, 1))
     levels = sorted({*LEVELS, 1 - alpha})
-    shapes = np.array([np.quantile(scores[chooses & (labels == one)], levels) for one in told])
-    count = min(int(share * smallest / 2), len({*map(tuple, shapes)}))
+    quantiles = np.array([np.quantile(scores[chooses & (labels == k)], levels) for k in clustered])
+    count = min(int(share * smallest / 2), len({*map(tuple, quantiles)}))
     if count < 2:
         return clusters, np.ones(len(labels), bool)
-    means = KMeans(count, n_init=10, random_state=0)
-    clusters[told] = means.fit_predict(shapes, sample_weight=np.sqrt(seen[told]))
+    k_means = KMeans(count, n_init=10, random_state=0)
+    clusters[clustered] = k_means.fit_predict(quantiles, sample_weight=np.sqrt(seen[clustered]))
     return clusters, ~chooses

@@ -22,7 +22,7 @@ def floor_p_values(by_class: Calibration, scores: np.ndarray, groups: np.ndarray
 
 
 def losses_allowed(counts: np.ndarray, max_error: float) -> np.ndarray:
-    """For classes with these numbers of calibration nodes, how many may be decided wrongly.
+    """Return how many nodes of each class may be decided wrongly, given its calibration count.
 
     A share means little among a few nodes. A rare class therefore stops the decisions only once its
     loss is too far above the allowed share to be luck.

@@ -17,7 +17,7 @@ class Interval:
 
     @property
     def verdict(self) -> str:
-        """What the interval of a difference in set size says."""
+        """What the interval says in words, if it is that of a difference in set size."""
         if np.isnan(self.low):
             return "one run: no interval"
         if self.high < 0:
@@ -25,12 +25,13 @@ class Interval:
         return "larger" if self.low > 0 else "no detectable difference"
 
     def describe(self) -> str:
+        """Return the mean, the interval and the verdict as one line of text."""
         ends = "" if np.isnan(self.low) else f", 95% interval {self.low:+.3f} to {self.high:+.3f}"
         return f"{self.mean:+.3f}{ends} ({self.verdict})"
 
 
 def over_runs(values: ArrayLike) -> Interval:
-    """Takes one value for each run. Re-splits of a run share a model, so they are not samples."""
+    """Return the interval of one value per run. A run's re-splits are not independent samples."""
     sample = np.asarray(values, dtype=np.float64)
     mean = float(sample.mean())
     if len(sample) < 2:
@@ -40,7 +41,7 @@ def over_runs(values: ArrayLike) -> Interval:
 
 
 def paired_p_value(differences: ArrayLike) -> float:
-    """Of the two-sided t test that goes with `over_runs`. NaN with one run."""
+    """Return the p-value of the two-sided t test that goes with `over_runs`; NaN for one run."""
     sample = np.asarray(differences, dtype=np.float64)
     if len(sample) < 2:
         return np.nan
@@ -50,7 +51,7 @@ def paired_p_value(differences: ArrayLike) -> float:
 
 
 def holm(p_values: ArrayLike) -> np.ndarray:
-    """Holm's step-down correction for making all these tests at once. NaN is no test."""
+    """Adjust p-values for making all the tests at once, by Holm's method. A NaN is skipped."""
     adjusted = np.array(p_values, dtype=np.float64)
     order = np.argsort(adjusted)[: np.count_nonzero(~np.isnan(adjusted))]
     scaled = adjusted[order] * np.arange(len(order), 0, -1)
@@ -64,7 +65,7 @@ def normal_quantile(risk: float = 0.05) -> float:
 
 
 def wilson(share: ArrayLike, count: ArrayLike, risk: float = 0.05) -> tuple[np.ndarray, np.ndarray]:
-    """Wilson's interval for a share. It stays honest at 0%, at 100% and for few nodes."""
+    """Return the ends of Wilson's interval for a share. It works at 0%, 100% and for few nodes."""
     seen, pull = np.asarray(share), normal_quantile(risk) ** 2 / np.asarray(count)
     centre = (seen + pull / 2) / (1 + pull)
     margin = np.sqrt(pull * seen * (1 - seen) + pull**2 / 4) / (1 + pull)

@@ -15,6 +15,7 @@ CONFIDENCE = 0.9
 
 
 def expected_coverage(calibration_size: int, alpha: float) -> float:
+    """Return the mean coverage over calibration sets of this size, if no scores tie."""
     return threshold_rank(calibration_size, alpha) / (calibration_size + 1)
 
 

@@ -40,7 +40,7 @@ def local_p_values(
 
 
 def _equal_rows(matrix: sparse.csr_array) -> tuple[np.ndarray, np.ndarray]:
-    """The first row of each kind, and each row's kind. A 64-bit hash tells the kinds apart."""
+    """Group equal rows by a 64-bit hash. Return each group's first row, and each row's group."""
     marks = np.random.default_rng(0).integers(2**63, size=matrix.shape[1], dtype=np.uint64)
     _, firsts, kinds = np.unique(
         matrix.astype(np.uint64) @ marks, return_index=True, return_inverse=True

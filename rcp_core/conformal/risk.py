@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import bdtr, betaincc
 
 CUTS = 200
-FORGIVEN = 10  # errors that the first test can bear; at 0, one unlucky node would end the search
+TOLERATED_ERRORS = 10  # in the first test; at 0, one unlucky node would end the search
 
 
 @lru_cache(maxsize=1024)
@@ -27,22 +27,25 @@ def nodes_needed(errors: int, max_error: float, level: float) -> int:
 
 @dataclass(frozen=True, eq=False)
 class RiskControl:
+    """Finds the confidence above which the model's top class is wrong rarely enough."""
+
     confidences: np.ndarray  # (n,) of the calibration nodes
     wrong: np.ndarray  # (n,) bool
     population: np.ndarray  # the confidences of all nodes that are like them, which fix the cuts
 
     @cached_property
     def shares(self) -> np.ndarray:
-        """Of the population that lies at or above each cut."""
+        """The share of the population that lies at or above each cut."""
         return np.arange(1, CUTS + 1) / CUTS
 
     @cached_property
     def cuts(self) -> np.ndarray:
+        """The confidences to try as a cut, in falling order."""
         return np.quantile(self.population, 1 - self.shares, method="lower")
 
     @cached_property
     def tallies(self) -> tuple[np.ndarray, np.ndarray]:
-        """At or above each cut: the calibration nodes, and the wrong ones among them."""
+        """How many calibration nodes lie at or above each cut, and how many of them are wrong."""
         nodes, errors = (
             len(one) - np.searchsorted(np.sort(one), self.cuts)
             for one in (self.confidences, self.confidences[self.wrong])
@@ -50,9 +53,13 @@ class RiskControl:
         return nodes, errors
 
     def first_cut(self, max_error: float, level: float) -> int:
-        """Where enough nodes are expected above the cut. With few, less is forgiven."""
+        """Return the index of the first cut to test: one with enough nodes expected above it.
+
+        With few calibration nodes, that first test tolerates fewer errors.
+        """
         expected = self.shares * len(self.wrong)
-        fewest, enough = (nodes_needed(errors, max_error, level) for errors in (0, FORGIVEN))
+        fewest = nodes_needed(0, max_error, level)
+        enough = nodes_needed(TOLERATED_ERRORS, max_error, level)
         start = min(enough, max(len(self.wrong) / 3, 1.2 * fewest))
         return min(int(np.searchsorted(expected, start)), CUTS - 1)
 

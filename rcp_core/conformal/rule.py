@@ -10,7 +10,7 @@ from rcp_core.conformal.scores import SCORE, SCORES
 
 @dataclass(frozen=True, kw_only=True)
 class Rule:
-    """How probabilities become sets, α apart."""
+    """The choices, other than α, that turn probabilities into sets."""
 
     score: str = option(SCORE.default, SCORE.allowed, SCORE.label, SCORE.help)
     never_empty: bool = option(
@@ -28,6 +28,7 @@ class Rule:
 
     @property
     def calibrated(self) -> bool:
+        """Whether the score uses calibration nodes, and so carries a guarantee."""
         return SCORES[self.score].calibrated
 
     @property

@@ -37,7 +37,7 @@ def checked_probabilities(probabilities: ArrayLike) -> np.ndarray:
 
 @dataclass(frozen=True, eq=False)
 class ScoreInputs:
-    """What scores are made of. p is (nodes, classes), and u is (nodes, 1)."""
+    """The arrays that scores are computed from. p is (nodes, classes), and u is (nodes, 1)."""
 
     p: np.ndarray
     u: np.ndarray
@@ -50,48 +50,58 @@ class ScoreInputs:
 
     @cached_property
     def rank(self) -> np.ndarray:
+        """(nodes, classes) r(k): the rank of each class, where the likeliest has 1."""
         return np.argsort(self._order, axis=1) + 1
 
     @cached_property
     def mass_above(self) -> np.ndarray:
+        """(nodes, classes) m(k): the total probability of the classes ranked above each class."""
         above = np.zeros_like(self.p)
         above[:, 1:] = np.take_along_axis(self.p, self._order[:, :-1], axis=1).cumsum(axis=1)
         return np.take_along_axis(above, self.rank - 1, axis=1)
 
 
-def thr(of: ScoreInputs) -> np.ndarray:
-    return 1 - of.p
+def thr(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by 1 − p(k)."""
+    return 1 - inputs.p
 
 
-def aps(of: ScoreInputs) -> np.ndarray:
-    return of.mass_above + of.u * of.p
+def aps(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by m(k) + u·p(k): the mass above it, and a random share of its own."""
+    return inputs.mass_above + inputs.u * inputs.p
 
 
-def aps_fixed(of: ScoreInputs) -> np.ndarray:
-    return of.mass_above + of.p
+def aps_fixed(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by m(k) + p(k), which is APS without the random draw."""
+    return inputs.mass_above + inputs.p
 
 
-def rank(of: ScoreInputs) -> np.ndarray:
-    return of.rank - of.p
+def rank(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by r(k) − p(k): its rank, with the probability to break ties."""
+    return inputs.rank - inputs.p
 
 
-def raps(of: ScoreInputs) -> np.ndarray:
-    return aps(of) + RAPS_PENALTY * np.maximum(of.rank - RAPS_FREE_RANKS, 0)
+def raps(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by APS, plus a penalty for each rank past the free ones."""
+    return aps(inputs) + RAPS_PENALTY * np.maximum(inputs.rank - RAPS_FREE_RANKS, 0)
 
 
-def saps(of: ScoreInputs) -> np.ndarray:
-    top = of.p.max(axis=1, keepdims=True)
-    return np.where(of.rank == 1, of.u * top, top + SAPS_WEIGHT * (of.rank - 2 + of.u))
+def saps(inputs: ScoreInputs) -> np.ndarray:
+    """Score each class by the node's top probability, plus a fixed weight for each lower rank."""
+    top, ranks = inputs.p.max(axis=1, keepdims=True), inputs.rank
+    return np.where(ranks == 1, inputs.u * top, top + SAPS_WEIGHT * (ranks - 2 + inputs.u))
 
 
-def daps(of: ScoreInputs) -> np.ndarray:
-    own = aps(of)
-    return (own + _mean_over(of.adjacency, own)) / 2
+def daps(inputs: ScoreInputs) -> np.ndarray:
+    """Average a node's APS scores with the mean of its neighbours' scores."""
+    own = aps(inputs)
+    return (own + _mean_over(inputs.adjacency, own)) / 2
 
 
-def snaps(of: ScoreInputs) -> np.ndarray:
-    own = aps(of)
-    return (own + _mean_over(of.adjacency, own) + _mean_over(of.similar, own)) / 3
+def snaps(inputs: ScoreInputs) -> np.ndarray:
+    """Average a node's APS scores with those of its neighbours and of its most similar nodes."""
+    own = aps(inputs)
+    return (own + _mean_over(inputs.adjacency, own) + _mean_over(inputs.similar, own)) / 3
 
 
 def _mean_over(weights: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
@@ -102,13 +112,15 @@ def _mean_over(weights: sparse.csr_array, scores: np.ndarray) -> np.ndarray:
 
 @dataclass(frozen=True)
 class Score:
+    """One row of the table of scores: how it is described to users, and how it is computed."""
+
     title: str
     formula: str
     description: str
     source: str
     compute: Callable[[ScoreInputs], np.ndarray]
     calibrated: bool = True  # if not: the top class, and all whose score is at most 1 − α
-    reads: tuple[str, ...] = ()  # the ingredients that it needs from the graph
+    reads: tuple[str, ...] = ()  # the fields of ScoreInputs that it needs from the graph
 
 
 SCORES = {

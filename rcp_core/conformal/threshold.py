@@ -25,13 +25,13 @@ BEYOND_ANY_GRAPH = 10**9  # nodes
 
 @lru_cache(maxsize=1024, typed=True)
 def _as_typed(alpha: float) -> Fraction:
-    """0.18 as 18/100. The float's own value lies beside that, and can tip a ceiling over."""
+    """Return 0.18 as exactly 18/100. The float's tiny error could change a rounded-up rank."""
     ALPHA.check(alpha)
     return Fraction(str(alpha))
 
 
 def threshold_rank(count: int, alpha: float) -> int:
-    """Which of `count` sorted scores is the threshold, from 1. Above `count` there is none."""
+    """Return which of `count` sorted scores is the threshold, from 1. Above `count`, none is."""
     exact = _as_typed(alpha)
     return count + 1 - (count + 1) * exact.numerator // exact.denominator
 
@@ -42,7 +42,7 @@ def fewest_calibration_nodes(alpha: float) -> int:
 
 
 def spelled(count: int) -> str:
-    """A tiny α asks for a count of hundreds of digits."""
+    """Format a count of nodes. A tiny α can need hundreds of digits, so those get an exponent."""
     return f"{count:,}" if count <= BEYOND_ANY_GRAPH else f"{Decimal(count):.2g}"
 
 

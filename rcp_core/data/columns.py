@@ -31,24 +31,25 @@ EXACT = 2**53  # floats hold every whole number below this
 
 
 def folded(texts: Iterable[str]) -> np.ndarray:
-    """Spellings that people take for one: any case, and any encoding of an accent."""
+    """Normalise texts, so that they are equal whatever their case or their encoding of accents."""
     return np.array([unicodedata.normalize("NFKC", text).casefold() for text in texts], object)
 
 
 def plain(name: str) -> str:
-    """A header as people mean it: ` ~From`, `from:string` and `FROM` are all `from`."""
+    """Normalise a header, so that ` ~From`, `from:string` and `FROM` all become `from`."""
     typed = r":(string|int|long|float|double|bool|boolean)(\[\])?$|(?<=id)\(\w+\)$"
     return re.sub(r"[\s_-]+", "_", re.sub(typed, "", name.strip().casefold()).strip("~#:_ "))
 
 
 def whole(text: str) -> str:
-    """`7.0` and `1e+05` as `7` and `100000`. `007` stays, as does a float that has lost digits."""
+    """Turn `7.0` into `7`, and `1e+05` into `100000`. `007` stays, as does an inexact float."""
     if UNPADDED.fullmatch(text) and (number := float(text)).is_integer() and abs(number) < EXACT:
         return str(int(number))
     return text
 
 
 def listing(names: Iterable[str], most: int = 12) -> str:
+    """Quote the first `most` names for a message, and say how many more there are."""
     every = list(names)
     more = f" and {len(every) - most:,} more" if len(every) > most else ""
     return ", ".join(repr(name[:60]) for name in every[:most]) + more
@@ -56,7 +57,7 @@ def listing(names: Iterable[str], most: int = 12) -> str:
 
 @dataclass(frozen=True, eq=False)
 class Column:
-    """Each distinct text is kept once, so that a long column is examined quickly."""
+    """A column of a table. Each distinct text is kept once, so a long one is examined quickly."""
 
     name: str
     codes: np.ndarray  # (rows,) positions in values, or BLANK
@@ -67,6 +68,7 @@ class Column:
 
     @classmethod
     def of(cls, name: str, cells: Any, *, semicolons: bool = False) -> "Column":
+        """Make a column from cells of any type. They become text, without the spaces around it."""
         codes, distinct = pd.factorize(cells)
         raw = distinct.tolist()
         texts = [str(value).strip() for value in raw]
@@ -78,11 +80,12 @@ class Column:
 
     @classmethod
     def of_matrix(cls, name: str, matrix: Any) -> "Column":
+        """Make a column whose cells are the rows of a (rows, width) matrix."""
         shown = np.array([f"[{matrix.shape[1]:,} numbers]"], object)
         return cls(name, np.zeros(matrix.shape[0], np.int32), shown, matrix=matrix)
 
     def take(self, rows: np.ndarray) -> "Column":
-        """These rows. BLANK gives a blank one."""
+        """Return a column of these rows. BLANK in place of a row gives a blank cell."""
         codes = np.append(self.codes, np.int32(BLANK))[rows]
         used = np.bincount(codes + 1, minlength=len(self.values) + 1)[1:] > 0
         renumbered = np.append(used.cumsum() - 1, BLANK).astype(np.int32)
@@ -92,28 +95,33 @@ class Column:
         return replace(self, codes=renumbered[codes], values=self.values[used], matrix=matrix)
 
     def renamed(self, values: Iterable[str]) -> "Column":
-        """With other texts for its distinct values. Those that are now equal are merged."""
+        """Replace each distinct value by a new text, and merge those that are then equal."""
         new = Column.of(self.name, np.array(list(values), object), semicolons=self.semicolons)
         return replace(new, decimal=self.decimal).take(self.codes)
 
     @property
     def nbytes(self) -> int:
+        """About how much memory the column takes."""
         return self.codes.nbytes + 64 * len(self.values) + getattr(self.matrix, "nbytes", 0)
 
     @cached_property
     def counts(self) -> np.ndarray:
+        """(values,) how many rows hold each distinct value."""
         return np.bincount(self.codes + 1, minlength=len(self.values) + 1)[1:]
 
     @cached_property
     def filled(self) -> int:
+        """The number of rows that are not blank."""
         return int(self.counts.sum())
 
     @cached_property
     def index(self) -> pd.Index:
+        """The distinct values as a pandas index, for looking them up."""
         return pd.Index(self.values, dtype=object)
 
     @cached_property
     def by_value(self) -> pd.Index:
+        """Like `index`, but with `7.0` written as `7`, unless the column has fractions."""
         return self.index if self.has_fractions else pd.Index(map(whole, self.values), dtype=object)
 
     def find(self, other: "Column") -> np.ndarray:
@@ -124,14 +132,16 @@ class Column:
         return found
 
     def spread(self, by_value: Any, blank: Any) -> np.ndarray:
-        """(rows,) from one entry for each distinct value."""
+        """Expand one entry per distinct value to one per row, with `blank` for the blank rows."""
         return np.append(by_value, blank)[self.codes]
 
     def texts(self) -> np.ndarray:
+        """Return the text of each row, which is empty for a blank."""
         return self.spread(self.values, "")
 
     @property
     def has_fractions(self) -> bool:
+        """Whether the first 50 values are all numbers, and some are not whole."""
         return all(map(NUMBER.fullmatch, self.values[:50])) and any(
             FRACTION.fullmatch(whole(text)) for text in self.values[:50]
         )
@@ -146,22 +156,17 @@ class Column:
         if self.decimal != "," and "," not in joined:
             return [_floats(texts)]
         grouped = _floats([t.replace(",", "") if THOUSANDS.fullmatch(t) else t for t in texts])
-        decimal = _floats(
-            [
-                t.replace(".", "").replace(",", ".") if DECIMAL_COMMA.fullmatch(t) else ""
-                for t in texts
-            ]
-        )
+        decimal = _floats([_with_decimal_point(text) for text in texts])
         decimal = np.where(np.isinf(grouped), grouped, decimal)
-        lead = np.isnan(grouped).sum() - np.isnan(decimal).sum()
-        if lead:
-            return [decimal if lead > 0 else grouped]
+        more_as_decimal = np.isnan(grouped).sum() - np.isnan(decimal).sum()
+        if more_as_decimal:
+            return [decimal if more_as_decimal > 0 else grouped]
         sign = self.decimal or ("," if self.semicolons else "")
         return {".": [grouped], ",": [decimal], "": [grouped, decimal]}[sign]
 
     @property
     def numbers(self) -> np.ndarray:
-        """(values,) NaN where a value is no number."""
+        """(values,) each distinct value as a number, or NaN where it is none."""
         return self._readings[0]
 
     @cached_property
@@ -173,16 +178,18 @@ class Column:
 
     @property
     def is_numeric(self) -> bool:
-        """Mostly so: a slip of the pen does not turn a column of numbers into one of names."""
+        """Whether most cells are numbers. A few typing errors do not make it a column of names."""
         numbers = self.counts[~np.isnan(self.numbers)].sum()
         return bool(numbers > 4 * self.counts[self.words].sum())
 
     @cached_property
     def lists(self) -> list[np.ndarray]:
         """The numbers in each value, if every value is a list of them or a mark for none."""
+        if self.matrix is not None or self.is_numeric:
+            return []
         found = []
-        for text in self.values if self.matrix is None and not self.is_numeric else ():
-            if (numbers := _list(text)) is None:
+        for text in self.values:
+            if (numbers := _parse_list(text)) is None:
                 return []
             found.append(numbers)
         return found
@@ -194,7 +201,7 @@ class Column:
         return lengths.pop() if len(lengths) == 1 else 0
 
     def vectors(self) -> Any:
-        """(rows, width), with NaN for a blank."""
+        """Return the cells as a (rows, width) matrix, with NaN for a blank."""
         if self.matrix is not None:
             return self.matrix
         blank = np.full(self.width, np.nan)
@@ -214,7 +221,7 @@ class Column:
 
 
 def with_decimal_sign(columns: list[Column]) -> list[Column]:
-    """The columns of one file. Those that can be read one way only tell what `4.027` is."""
+    """Give all the columns of a file the decimal sign that its unambiguous numbers show."""
     signs = set()
     for column in columns:
         first = [text for text in column.values[:20] if NUMBER.fullmatch(text)]
@@ -225,7 +232,7 @@ def with_decimal_sign(columns: list[Column]) -> list[Column]:
     return [replace(column, decimal=min(signs)) for column in columns]
 
 
-def _list(text: str) -> np.ndarray | None:
+def _parse_list(text: str) -> np.ndarray | None:
     if text.casefold() in NO_NUMBER:
         return np.empty(0)
     if inner := LIST.fullmatch(text):
@@ -239,8 +246,13 @@ def _list(text: str) -> np.ndarray | None:
     return numbers if inner or len(numbers) > 1 else None
 
 
+def _with_decimal_point(text: str) -> str:
+    """Turn `1.234,5` into `1234.5`, and any text that is no such number into a blank."""
+    return text.replace(".", "").replace(",", ".") if DECIMAL_COMMA.fullmatch(text) else ""
+
+
 def _floats(texts: Any) -> np.ndarray:
-    """Python's own conversion, which unlike pandas's gives back every digit that was written."""
+    """Convert with Python's `float`, which unlike pandas keeps every digit that was written."""
     return np.fromiter(map(_float, texts), np.float64, len(texts))
 
 

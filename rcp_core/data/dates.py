@@ -16,7 +16,7 @@ YEAR_DOT_MONTH = re.compile(rf"{YEAR}[.,]([1-9]|1[0-2])")
 
 
 def looks_like_dates(column: Column) -> bool:
-    """In any order of day, month and year."""
+    """Whether the column seems to hold dates, in any order of day, month and year."""
     if column.is_numeric:
         return False
     words = column.values[column.words][:50]
@@ -49,7 +49,7 @@ def unread_date(column: Column) -> tuple[int, str] | None:
 
 
 def _misleading_number(column: Column) -> str | None:
-    """One of its numbers, if they are dates whose order is not that of the numbers."""
+    """Return one of the numbers, if they are dates that would sort wrongly as numbers."""
     texts = column.values[~np.isnan(column.numbers)]
     if all(map(YEAR_DOT_MONTH.fullmatch, texts)):
         late = [text for text in texts if len(text) == len("2023.10")]

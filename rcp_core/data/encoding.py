@@ -16,7 +16,7 @@ from rcp_core.data.spelling import positions
 
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
-NEAR = 10  # times; the two readings of such a number are 1,000 times apart
+NEAR = 10  # within this factor of the fitted size; the two readings are 1,000 times apart
 ROWS_AT_ONCE = 2**14  # a block of a large matrix stays in the processor's cache
 Encoded = tuple[sparse.csr_array, list[str]]  # the features, and what a user should know of them
 
@@ -25,28 +25,44 @@ class Encodable(Protocol):
     """What an encoder reads of a `Graph`."""
 
     @property
-    def name(self) -> str: ...
+    def name(self) -> str:
+        """What messages call the graph."""
+
     @property
-    def adjacency(self) -> sparse.csr_array: ...
+    def adjacency(self) -> sparse.csr_array:
+        """(nodes, nodes) its edges."""
+
     @property
-    def features(self) -> sparse.csr_array: ...
+    def features(self) -> sparse.csr_array:
+        """(nodes, features) its own feature matrix."""
+
     @property
-    def node_ids(self) -> np.ndarray: ...
+    def node_ids(self) -> np.ndarray:
+        """(nodes,) its ids, as text."""
+
     @property
-    def raw(self) -> Mapping[str, Column] | None: ...
+    def raw(self) -> Mapping[str, Column] | None:
+        """The columns of the file that it was read from, if any."""
+
     @property
-    def encoder(self) -> object: ...
+    def encoder(self) -> object:
+        """The encoder that made its features."""
 
 
 @dataclass(frozen=True)
 class Scale:
-    """Flags and mostly-zero columns stay sparse. Others are centred, and long tails drawn in."""
+    """How one column of numbers is scaled.
+
+    Flags and mostly-zero columns are only divided, so they stay sparse. Others are also centred,
+    and their long tails are compressed.
+    """
 
     spread: float
     centre: float | None = None
 
     @classmethod
     def fit(cls, numbers: np.ndarray) -> "Scale":
+        """Choose the scale for these numbers. NaN is ignored."""
         known = numbers[~np.isnan(numbers)].astype(np.float64)
         if not known.any():
             return cls(1.0)
@@ -56,12 +72,13 @@ class Scale:
         return cls(float((high - low) / 2 or known.std() or 1), float(middle))
 
     def apply(self, numbers: np.ndarray) -> np.ndarray:
+        """Return the scaled numbers in float32, with 0 for NaN."""
         values = (numbers.astype(np.float64) - (self.centre or 0)) / self.spread
         values = values if self.centre is None else np.arcsinh(values)
         return np.nan_to_num(values).astype(np.float32)
 
     def reading_of(self, column: Column) -> Column:
-        """`4.027` and `4,027` are about 4 or about 4,000, whichever is of the fitted size."""
+        """Read an ambiguous `4.027` as about 4 or about 4,000, whichever is of the fitted size."""
         if not any(map(GROUPED.fullmatch, column.values[:3000])):
             return column
         readings = [replace(column, decimal=sign) for sign in ".,"]
@@ -82,23 +99,25 @@ def numbers_of(column: Column) -> np.ndarray | None:
 
 
 def needs_anchor(values: np.ndarray) -> bool:
+    """Whether any value is neither 0 nor 1, so that the features need `anchored`."""
     return not ((values == 1) | (values == 0)).all()
 
 
 def anchored(features: sparse.csr_array) -> sparse.csr_array:
-    """Training scales each row to unit length. Beside a constant, a number keeps its size."""
+    """Append a column of ones, so that numbers keep their size when rows get unit length."""
     ones = sparse.csr_array(np.ones((features.shape[0], 1), np.float32))
     return sparse.hstack([features, ones], format="csr")
 
 
 @dataclass(frozen=True)
 class ColumnEncoder:
-    """Named columns: numbers are scaled, and each category gets a feature of its own."""
+    """Encodes named columns: numbers are scaled, and each category gets a feature of its own."""
 
     columns: Mapping[str, "Scale | MatrixEncoder | tuple[str, ...]"]
     anchor: bool
 
     def encode(self, graph: Encodable) -> Encoded:
+        """Return a later graph's features, made as at the fit, and any warnings."""
         return self.encode_columns(self.columns_in(graph))
 
     def columns_in(self, graph: Encodable) -> dict[str, Column]:
@@ -108,12 +127,13 @@ class ColumnEncoder:
         names = zip(self.columns, folded(self.columns), strict=True)
         found = {name: one for name, alike in names if (one := own.get(name) or spelled.get(alike))}
         if missing := [name for name in self.columns if name not in found]:
+            noun = "columns" if len(missing) > 1 else "column"
             raise RcpError(
-                f"The predictor needs the column{'s' * (len(missing) > 1)} {listing(missing)}, "
-                f"which {graph.name} lacks." + (f" It has {listing(own, 30)}." if own else "")
+                f"The predictor needs the {noun} {listing(missing)}, which {graph.name} lacks."
+                + (f" It has {listing(own, 30)}." if own else "")
             )
         for name, how in self.columns.items():
-            if why := _emptiness(found[name], how):
+            if why := _why_unusable(found[name], how):
                 raise RcpError(
                     f"The predictor needs the column {name!r}, which in {graph.name} {why}. Give "
                     "it as it was at the fit, or fit again without it."
@@ -123,6 +143,7 @@ class ColumnEncoder:
         return found
 
     def encode_columns(self, columns: Mapping[str, Column]) -> Encoded:
+        """Return the features of these columns, and warnings of categories that are new."""
         blocks, warnings = [], []
         for name, how in self.columns.items():
             column = columns[name]
@@ -151,7 +172,7 @@ def _categories(column: Column, known: tuple[str, ...]) -> np.ndarray:
     return positions(folded(column.values), known)
 
 
-def _emptiness(column: Column, how: "Scale | MatrixEncoder | tuple[str, ...]") -> str | None:
+def _why_unusable(column: Column, how: "Scale | MatrixEncoder | tuple[str, ...]") -> str | None:
     """Why a later column is as good as missing."""
     if isinstance(how, tuple) and column.filled:
         if (_categories(column, how) >= 0).any():
@@ -175,7 +196,7 @@ def _finite_numbers(column: Column) -> np.ndarray:
 
 @dataclass(frozen=True)
 class MatrixEncoder:
-    """A vector for each node, as it is or with a scale for each of its places."""
+    """Encodes a vector for each node: as it is, or with a scale for each of its entries."""
 
     width: int
     scales: tuple[Scale, ...] = ()
@@ -184,7 +205,7 @@ class MatrixEncoder:
 
     @classmethod
     def fit(cls, column: Column, *, alone: bool) -> "MatrixEncoder":
-        """Mostly-zero vectors stay as they are. `alone`: there is no other feature."""
+        """Choose the scales, unless the vectors are mostly zero. `alone`: no other feature."""
         matrix, plain = column.vectors(), cls(column.width, column=column.name)
         blanks = 0 if sparse.issparse(matrix) else np.count_nonzero(np.isnan(matrix))
         if sparse.issparse(matrix) or 2 * np.count_nonzero(matrix) < matrix.size + blanks:
@@ -194,6 +215,7 @@ class MatrixEncoder:
         return replace(plain, scales=scales, anchor=alone and any(map(needs_anchor, scaled)))
 
     def encode(self, graph: Encodable) -> Encoded:
+        """Find the vectors in a later graph, and return them scaled as at the fit."""
         if graph.encoder == self:
             return graph.features, []
         columns = [one for one in (graph.raw or {}).values() if one.width]
@@ -203,14 +225,15 @@ class MatrixEncoder:
             return to_csr(self.encode_column(fitting[0])), []
         is_plain = not columns and isinstance(graph.encoder, MatrixEncoder | None)
         if (has := graph.features.shape[1] if is_plain else "none") != self.width:
+            source = f" (it was {self.column!r})" if self.column else ""
             raise RcpError(
                 f"The predictor needs a matrix of {self.width:,} features in the order of the fit"
-                + f" (it was {self.column!r})" * bool(self.column)
-                + f", and {graph.name} has {has}."
+                f"{source}, and {graph.name} has {has}."
             )
         return to_csr(self._applied(graph.features)), []
 
     def encode_column(self, column: Column) -> np.ndarray | sparse.csr_array:
+        """Return a column's vectors, scaled. Refuse a wrong width or an infinite number."""
         if column.width != self.width:
             raise RcpError(
                 f"The predictor needs a matrix of {self.width:,} features in the order of the fit, "
@@ -222,7 +245,7 @@ class MatrixEncoder:
         return self._applied(matrix)
 
     def _applied(self, matrix: Any) -> np.ndarray | sparse.csr_array:
-        """In float32. Scaled features are dense, and are made with no copy beside the result."""
+        """Scale the matrix into float32, in blocks, so that no copy is held beside the result."""
         if not self.scales:
             features = to_csr(matrix)
             features.data[np.isnan(features.data)] = 0
@@ -244,6 +267,7 @@ class AdjacencyEncoder:
     ids: np.ndarray
 
     def encode(self, graph: Encodable) -> Encoded:
+        """Return the rows of A + I, with a column for each node that the fit saw."""
         column = pd.Index(self.ids).get_indexer(graph.node_ids)
         rows = np.flatnonzero(column >= 0)
         entries = np.ones(len(rows), np.float32), (rows, column[rows])

@@ -18,7 +18,7 @@ class Feature:
     scale: Scale | None = None
 
     def decode(self, encoded: np.ndarray) -> np.ndarray:
-        """Its values in the user's own units."""
+        """Undo the scaling, so that the values are in the user's own units."""
         if self.scale is None:
             return encoded
         if self.scale.centre is None:
@@ -27,11 +27,16 @@ class Feature:
 
 
 def features_of(encoder: Encoder | None) -> list[Feature]:
-    """In the order of the matrix, without its constant. A graph with no features has none."""
+    """Describe the feature matrix's columns in order, without its column of ones.
+
+    A graph that was given no features has none.
+    """
     if isinstance(encoder, MatrixEncoder):
         return list(_vector(encoder))
+    if not isinstance(encoder, ColumnEncoder):
+        return []
     found: list[Feature] = []
-    for name, how in encoder.columns.items() if isinstance(encoder, ColumnEncoder) else ():
+    for name, how in encoder.columns.items():
         if isinstance(how, Scale):
             found.append(Feature(repr(name), how))
         elif isinstance(how, MatrixEncoder):

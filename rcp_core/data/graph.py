@@ -13,22 +13,12 @@ from numpy.typing import ArrayLike
 from scipy import sparse
 
 from rcp_core.base.errors import RcpError
-from rcp_core.base.questions import Question
-from rcp_core.data.columns import Column, listing
+from rcp_core.data.columns import Column
 from rcp_core.data.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
-from rcp_core.data.labels import (
-    MOST_CLASSES,
-    ONLY_THESE,
-    TO_KEEP,
-    as_texts,
-    check_classes,
-    label_notes,
-    unknown_numbers,
-    without_marks,
-)
+from rcp_core.data.labels import as_texts, encode_labels
 from rcp_core.data.matrices import blocks_of, to_csr
 from rcp_core.data.sealing import is_sealed, seal, sealed_copy
-from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.split import Part
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -74,15 +64,17 @@ class Graph:
 
     @property
     def num_nodes(self) -> int:
+        """The number of nodes, labelled or not."""
         return len(self.labels)
 
     @property
     def num_edges(self) -> int:
-        """Each undirected edge counts once."""
+        """The number of edges, where each undirected edge counts once."""
         return self.adjacency.nnz // 2
 
     @property
     def num_classes(self) -> int:
+        """The number of classes."""
         return len(self.class_names)
 
     @property
@@ -104,7 +96,7 @@ class Graph:
         return np.zeros(self.num_nodes, bool) if self.trained is None else self.trained
 
     def reordered(self, order: np.ndarray) -> "Graph":
-        """The data that a model reads, with the nodes in another order."""
+        """Return a graph of only the data that a model reads, with the nodes in another order."""
         adjacency, features = seal(self.adjacency[order][:, order]), seal(self.features[order])
         labels, ids = seal(self.labels[order]), seal(self.node_ids[order])
         graph = Graph(self.name, adjacency, features, labels, self.class_names, ids)
@@ -124,7 +116,7 @@ class Graph:
         return self.fingerprint_with(self.labels)
 
     def _check_unchanged(self) -> None:
-        """A sparse matrix's arrays can be swapped for others, as in `features.data = …`."""
+        """Refuse a graph whose sparse arrays were swapped for others, as in `features.data = …`."""
         for name in ARRAYS:
             if not is_sealed(getattr(self, name)):
                 raise RcpError(
@@ -135,13 +127,13 @@ class Graph:
     def fingerprint_with(self, labels: np.ndarray) -> str:
         """The fingerprint that it would have with these labels."""
         self._check_unchanged()
-        digest = self._structure.copy()
+        digest = self._unlabelled_hash.copy()
         for content in (labels.astype("<i8").tobytes(), *self._further_content()):
             digest.update(content)
         return digest.hexdigest()[:32]
 
     @cached_property
-    def _structure(self) -> "hashlib._Hash":
+    def _unlabelled_hash(self) -> "hashlib._Hash":
         digest = hashlib.sha256(json.dumps([self.features.shape, self.num_classes]).encode())
         for matrix in (self.adjacency, self.features):
             digest.update(matrix.indptr.astype("<i8").data)
@@ -160,12 +152,12 @@ class Graph:
             yield b"times" + self.times.astype("<f8").tobytes()
 
     def __getstate__(self) -> dict[str, Any]:
-        """Dask and `copy` cannot carry a hash that is under way."""
+        """Leave out the unfinished hash, which Dask and `copy` cannot pickle."""
         self._check_unchanged()
-        return {name: value for name, value in vars(self).items() if name != "_structure"}
+        return {name: value for name, value in vars(self).items() if name != "_unlabelled_hash"}
 
     def __setstate__(self, state: dict[str, Any]) -> None:
-        """NumPy hands back copies as writable, and the fingerprint has come along."""
+        """Seal the arrays again: NumPy's copies are writable, and the fingerprint came along."""
         vars(self).update(state)
         for name in ARRAYS:
             seal(state[name])
@@ -208,7 +200,7 @@ class Graph:
             >>> Graph.from_edges([(0, 1), (1, 0)], [1, 0], class_names=["no", "yes"]).num_edges
             1
         """
-        codes, names, on_labels = _encode(labels, class_names, as_texts(unknown))
+        codes, names, on_labels = encode_labels(labels, class_names, as_texts(unknown))
         adjacency, on_edges = _undirected(np.asarray(edges), len(codes))
         ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
@@ -243,22 +235,21 @@ class Graph:
             raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
         if data.y is None or data.edge_index is None:
             raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
-        labels = _plain(data.y).squeeze()
-        features = None if data.x is None else _plain(data.x)
+        labels = _to_numpy(data.y).squeeze()
+        features = None if data.x is None else _to_numpy(data.x)
         if features is not None and labels.size != len(features) and labels.ndim < 2:
             raise RcpError(
                 f"`y` has {labels.size:,} classes for the {len(features):,} nodes of `x`. Give one "
                 "for each node, with -1 where it is unknown."
             )
-        graph = cls.from_edges(_plain(data.edge_index).T, labels, features, name=name)
-        unread = {
-            "Masks ignored; masks=True takes them as the split": [f"{one}_mask" for one in MASKS]
-            * (not masks),
-            "Edge weights and attributes ignored": ["edge_weight", "edge_attr"],
-        }
-        notes = [note for note, keys in unread.items() if any(key in data for key in keys)]
+        graph = cls.from_edges(_to_numpy(data.edge_index).T, labels, features, name=name)
+        notes = list(graph.notes)
+        if not masks and any(f"{prefix}_mask" in data for prefix in MASKS):
+            notes.append("Masks ignored; masks=True takes them as the split")
+        if "edge_weight" in data or "edge_attr" in data:
+            notes.append("Edge weights and attributes ignored")
         parts = _masked_parts(data, len(labels)) if masks else None
-        return replace(graph, given_parts=parts, notes=(*graph.notes, *notes))
+        return replace(graph, given_parts=parts, notes=tuple(notes))
 
     @classmethod
     def from_networkx(
@@ -307,7 +298,7 @@ class Graph:
         )
 
 
-def _plain(tensor: Any) -> np.ndarray:
+def _to_numpy(tensor: Any) -> np.ndarray:
     tensor = tensor.detach().cpu().to_dense()
     return (tensor.float() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat
 
@@ -326,48 +317,6 @@ def _masked_parts(data: Any, nodes: int) -> np.ndarray:
     if Part.TRAIN not in parts:
         raise RcpError("The PyG graph has no train_mask, or it marks no node.")
     return parts
-
-
-def _encode(
-    labels: Any, names: Sequence[str] | None, unknown: list[str]
-) -> tuple[np.ndarray, Sequence[str], list[str]]:
-    """Each node's position among the class names, the names, and notes."""
-    if np.ndim(labels) != 1:
-        raise RcpError(f"Give one class for each node, not an array of shape {np.shape(labels)}.")
-    if names is None:
-        codes, names, notes = _classes(labels, unknown)
-    else:
-        codes, notes = np.asarray(labels), []
-        if not np.isin(codes, np.arange(UNLABELLED, len(names))).all():
-            raise RcpError(f"With {len(names)} class names, labels run from 0 to {len(names) - 1}.")
-    if not 2 <= len(names) <= MOST_CLASSES:
-        raise RcpError(
-            f"Classification needs at least two classes, and no more than {MOST_CLASSES} classes. "
-            f"This graph has {len(names):,}."
-        )
-    return codes, names, notes
-
-
-def _classes(labels: Any, unknown: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
-    """The labels are checked as a file's column of classes is."""
-    cells = np.array(labels, dtype=object)
-    codes, values = pd.factorize(cells, sort=True)
-    column = Column("", codes, values).renamed(map(str, values))
-    is_number = pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float")
-    negatives = []
-    if is_number and ONLY_THESE not in unknown:
-        negatives = [str(one) for one in values[unknown_numbers(values.astype(float))]]
-    where = "The list of labels"
-    try:
-        column, notes = without_marks(column, [*unknown, *negatives], where)
-    except Question as question:
-        raise RcpError(question.in_python()) from None
-    check_classes(column, where)
-    if negatives:
-        notes.append(f"Taken to mean no label: {listing(negatives)}. {TO_KEEP}")
-    notes = [note.replace("--unknown ''", "unknown=''") for note in notes]
-    names = column.values.tolist()
-    return column.codes, names, notes + label_notes(column.codes, names)
 
 
 def _undirected(edges: np.ndarray, nodes: int) -> tuple[sparse.csr_array, tuple[str, ...]]:

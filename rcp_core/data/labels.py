@@ -5,11 +5,13 @@ from collections.abc import Collection, Sequence
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.questions import Question
 from rcp_core.data.columns import NO_NUMBER, NUMBER, Column, listing, whole
 from rcp_core.data.spelling import loosely
+from rcp_core.data.split import UNLABELLED
 
 MOST_CLASSES = 300
 RARE_BELOW = 5
@@ -21,13 +23,13 @@ ONLY_THESE = ""  # among the user's marks, it says that every other value is a c
 TO_KEEP = "If that is a class, add --unknown ''"
 
 
-def as_mark(text: str) -> str:
+def _as_mark(text: str) -> str:
     """The spelling under which marks are compared."""
     return whole(text.strip().replace("−", "-")).casefold()
 
 
 def as_texts(values: Any) -> list[str]:
-    """The marks or classes that a user gave, of which there may be none, one or several."""
+    """Return as a list of texts the marks or classes that a user gave: none, one or several."""
     return [] if values is None else [*map(str, np.array(values, object, ndmin=1))]
 
 
@@ -38,8 +40,8 @@ def sort_marks(
 
     `classes` are all that there can be, where a fit or a model's columns have settled that.
     """
-    named, settled = set(map(as_mark, unknown)), set(map(loosely, classes))
-    spelled = {value: as_mark(value) for value in column.values}
+    named, settled = set(map(_as_mark, unknown)), set(map(loosely, classes))
+    spelled = {value: _as_mark(value) for value in column.values}
     others = [value for value, mark in spelled.items() if mark not in MARKS and mark not in named]
     marks, doubtful = [], []
     for value, mark in spelled.items():
@@ -55,8 +57,8 @@ def sort_marks(
 
 
 def _means_no_label(value: str, others: list[str], column: Column) -> bool | None:
-    """Judged by the classes beside it. None where they leave it open."""
-    mark, spelled = as_mark(value), set(map(as_mark, others))
+    """Judge by the other classes whether a value means no label. None means that it is unclear."""
+    mark, spelled = _as_mark(value), set(map(_as_mark, others))
     numbers = all(map(NUMBER.fullmatch, spelled))
     if mark in NUMBER_MARKS and numbers:
         if (mark, spelled) == ("-1", {"1"}) or any(one[0] == "-" for one in spelled):
@@ -77,7 +79,7 @@ def _means_no_label(value: str, others: list[str], column: Column) -> bool | Non
 def without_marks(
     column: Column, unknown: Sequence[str], where: str, classes: Collection[str] = ()
 ) -> tuple[Column, list[str]]:
-    """With a blank for each value that means no label, and notes. It asks where that is unclear."""
+    """Blank out the values that mean no label, and return notes. If unsure, raise a `Question`."""
     marks, doubtful = sort_marks(column, unknown, classes)
     if doubtful:
         count = column.counts[np.isin(column.values, doubtful)].sum()
@@ -89,10 +91,10 @@ def without_marks(
                 "it is a class": {"unknown": [ONLY_THESE, *marks]},
             },
         )
-    named, present, notes = set(map(as_mark, unknown)), set(map(as_mark, marks)), []
-    if absent := [mark for mark in unknown if mark and as_mark(mark) not in present]:
+    named, present, notes = set(map(_as_mark, unknown)), set(map(_as_mark, marks)), []
+    if absent := [mark for mark in unknown if mark and _as_mark(mark) not in present]:
         notes.append(f"No label is {listing(absent)}")
-    if found := [mark for mark in marks if as_mark(mark) not in named]:
+    if found := [mark for mark in marks if _as_mark(mark) not in named]:
         notes.append(f"Taken to mean no label: {listing(found)}. {TO_KEEP}")
     if not classes and ONLY_THESE not in unknown and "NA" in {*column.values} - {*marks}:
         notes.append(
@@ -102,7 +104,7 @@ def without_marks(
 
 
 def unknown_numbers(labels: np.ndarray) -> np.ndarray:
-    """In an array, NaN and negative codes are no labels, unless the classes are −1 and 1."""
+    """Mark the numbers that mean no label: NaN, and negative codes unless the classes are ±1."""
     known = ~np.isnan(labels)
     values = np.unique(labels[known])
     are_codes = not (values % 1).any() and not np.array_equal(values, (-1, 1))
@@ -138,7 +140,7 @@ def check_classes(column: Column, where: str, advice: str = "") -> None:
 
 
 def _lists_of_classes(column: Column) -> list[str]:
-    """A value whose parts are all classes, or two values with the same parts in another order."""
+    """Find values that list several classes: made of other classes, or of reordered parts."""
     parts_of = {
         value: tuple(part.strip(" '\"") for part in re.split("[;|,]", value.strip("[]{}()")))
         for value in column.values
@@ -153,6 +155,48 @@ def _lists_of_classes(column: Column) -> list[str]:
             if parts_of[twin := seen.setdefault(tuple(sorted(parts)), value)] != parts:
                 return [twin, value]
     return []
+
+
+def encode_labels(
+    labels: Any, names: Sequence[str] | None, unknown: list[str]
+) -> tuple[np.ndarray, Sequence[str], list[str]]:
+    """Return each node's position among the class names, those names, and notes for the user."""
+    if np.ndim(labels) != 1:
+        raise RcpError(f"Give one class for each node, not an array of shape {np.shape(labels)}.")
+    if names is None:
+        codes, names, notes = _find_classes(labels, unknown)
+    else:
+        codes, notes = np.asarray(labels), []
+        if not np.isin(codes, np.arange(UNLABELLED, len(names))).all():
+            raise RcpError(f"With {len(names)} class names, labels run from 0 to {len(names) - 1}.")
+    if not 2 <= len(names) <= MOST_CLASSES:
+        raise RcpError(
+            f"Classification needs at least two classes, and no more than {MOST_CLASSES} classes. "
+            f"This graph has {len(names):,}."
+        )
+    return codes, names, notes
+
+
+def _find_classes(labels: Any, unknown: list[str]) -> tuple[np.ndarray, list[str], list[str]]:
+    """Find the classes among labels of any type, with the checks that a file's column gets."""
+    cells = np.array(labels, dtype=object)
+    codes, values = pd.factorize(cells, sort=True)
+    column = Column("", codes, values).renamed(map(str, values))
+    is_number = pd.api.types.infer_dtype(values) in ("integer", "floating", "mixed-integer-float")
+    negatives = []
+    if is_number and ONLY_THESE not in unknown:
+        negatives = [str(one) for one in values[unknown_numbers(values.astype(float))]]
+    where = "The list of labels"
+    try:
+        column, notes = without_marks(column, [*unknown, *negatives], where)
+    except Question as question:
+        raise RcpError(question.in_python()) from None
+    check_classes(column, where)
+    if negatives:
+        notes.append(f"Taken to mean no label: {listing(negatives)}. {TO_KEEP}")
+    notes = [note.replace("--unknown ''", "unknown=''") for note in notes]
+    names = column.values.tolist()
+    return column.codes, names, notes + label_notes(column.codes, names)
 
 
 def label_notes(labels: np.ndarray, names: Sequence[str]) -> list[str]:

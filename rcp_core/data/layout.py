@@ -12,7 +12,7 @@ from scipy.sparse.csgraph import connected_components, dijkstra
 from rcp_core.base.cache import cache_dir, load_arrays, save_arrays
 from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import Progress, portion, silent
-from rcp_core.data.tsne import embed, parted
+from rcp_core.data.tsne import embed, push_apart
 
 VERSION = 2  # raise it when the same graph would be drawn differently
 LARGEST_RING = 6
@@ -31,14 +31,17 @@ def _path(adjacency: sparse.csr_array) -> Path:
 
 
 def stored_layout(adjacency: sparse.csr_array) -> np.ndarray | None:
+    """Return the (nodes, 2) positions from the cache, or None if it lacks them."""
     return (load_arrays(_path(adjacency)) or {}).get("positions")
 
 
 def store_layout(adjacency: sparse.csr_array, progress: Progress) -> None:
+    """Compute the layout and write it to the cache, for another process to read."""
     save_arrays(_path(adjacency), {"positions": layout(adjacency, progress)})
 
 
 def cached_layout(adjacency: sparse.csr_array) -> np.ndarray:
+    """Return the (nodes, 2) positions from the cache, and compute them first if need be."""
     if (positions := stored_layout(adjacency)) is None:
         positions = layout(adjacency)
         with contextlib.suppress(RcpError):  # without a cache it is only drawn again
@@ -59,7 +62,7 @@ def layout(adjacency: sparse.csr_array, progress: Progress = silent) -> np.ndarr
     shapes = _shapes(adjacency[order][:, order], sizes, sketched, progress)
     positions = centres + shapes * room
     if (crowd := sketched.repeat(sizes)).any():
-        offsets = (parted(positions[crowd], SKETCH_GAP) - centres[crowd]) / room[crowd]
+        offsets = (push_apart(positions[crowd], SKETCH_GAP) - centres[crowd]) / room[crowd]
         inside = offsets.real.clip(-0.5, 0.5) + 1j * offsets.imag.clip(-0.5, 0.5)
         positions[crowd] = centres[crowd] + inside * room[crowd]
     points = np.column_stack([positions.real, positions.imag])[order.argsort()]
@@ -76,11 +79,12 @@ def _to_sketch(sizes: np.ndarray) -> np.ndarray:
 def _shapes(
     blocks: sparse.csr_array, sizes: np.ndarray, sketched: np.ndarray, progress: Progress
 ) -> np.ndarray:
-    """Each component along the diagonal as complex points, in a unit square around zero."""
+    """Draw each component of a block-diagonal matrix as complex points in a centred unit square."""
     shapes, nodes = [], blocks.shape[0]
     for size, stop, quickly in zip(sizes, sizes.cumsum(), sketched, strict=True):
         if size <= LARGEST_RING:
-            shapes.append(np.exp(2j * np.pi * np.arange(size) / size) / 2 * (size > 1))
+            radius = 0.5 if size > 1 else 0
+            shapes.append(radius * np.exp(2j * np.pi * np.arange(size) / size))
             continue
         start = stop - size
         share = portion(progress, start / nodes, stop / nodes)

@@ -16,7 +16,7 @@ def blocks_of(rows: int, width: int) -> list[slice]:
 
 
 def to_csr(matrix: Any) -> sparse.csr_array:
-    """A float32 copy. SciPy's own way from a large dense matrix takes several times the memory."""
+    """Copy a matrix to float32 CSR. From a dense one, SciPy would take several times the memory."""
     if sparse.issparse(matrix) or np.ndim(matrix) != 2:
         return sparse.csr_array(matrix, dtype=np.float32, copy=True)
     dense = np.asarray(matrix, np.float32)
@@ -37,11 +37,12 @@ def scale_rows(matrix: sparse.csr_array, norm: str) -> sparse.csr_array:
 
 
 def with_self_loops(adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Return A + I, the adjacency matrix with an edge from each node to itself."""
     return sparse.csr_array(adjacency + sparse.eye_array(adjacency.shape[0], dtype=np.float32))
 
 
 def gcn_propagation(adjacency: sparse.csr_array) -> sparse.csr_array:
-    """D^-1/2 (A + I) D^-1/2 (Kipf and Welling, 2017)."""
+    """Return the matrix of a GCN layer, D^-1/2 (A + I) D^-1/2 (Kipf and Welling, 2017)."""
     looped = with_self_loops(adjacency)
     counts = np.diff(looped.indptr)
     scale = counts.astype(np.float32) ** -0.5
@@ -52,11 +53,13 @@ def gcn_propagation(adjacency: sparse.csr_array) -> sparse.csr_array:
 
 
 def to_arrays(matrix: sparse.csr_array, prefix: str) -> dict[str, np.ndarray]:
+    """Take a CSR matrix apart into plain arrays for an npz file, named after `prefix`."""
     parts = ("data", "indices", "indptr", "shape")
     return {f"{prefix}_{part}": np.asarray(getattr(matrix, part)) for part in parts}
 
 
 def from_arrays(arrays: Mapping[str, np.ndarray], prefix: str) -> sparse.csr_array:
+    """Rebuild the CSR matrix that `to_arrays` took apart, and check its format."""
     data, indices, indptr = (arrays[f"{prefix}_{part}"] for part in ("data", "indices", "indptr"))
     matrix = sparse.csr_array((data, indices, indptr), shape=tuple(arrays[f"{prefix}_shape"]))
     matrix.check_format()

@@ -10,10 +10,12 @@ from rcp_core.data.split import UNLABELLED
 
 
 def degrees(graph: Graph) -> np.ndarray:
+    """(nodes,) each node's number of neighbours."""
     return np.diff(graph.adjacency.indptr)
 
 
 def neighbours(graph: Graph, node: int) -> np.ndarray:
+    """Return the positions of a node's neighbours."""
     return np.asarray(graph.adjacency[[node]].indices)
 
 

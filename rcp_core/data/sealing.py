@@ -10,7 +10,7 @@ Values = TypeVar("Values")  # an array or a CSR matrix; anything else is left as
 
 
 def seal(values: Values) -> Values:
-    """Make it read-only in place. This is for arrays that we made, and that nobody else holds."""
+    """Make an array read-only in place. Use it on arrays that we made and nobody else holds."""
     if isinstance(values, sparse.csr_array):
         values.sum_duplicates()  # SciPy would do this later, in place
     for array in _memory(values):

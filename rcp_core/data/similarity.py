@@ -18,13 +18,14 @@ EXACT_UP_TO = 100_000  # nodes, of which every pair is compared
 MOST_NODES = 1_000_000
 PAIRS_AT_ONCE = 2**23
 DENSE_ABOVE = 0.05
-# The index of a larger graph proposes some candidates for each place, and exact cosines choose.
-INDEX_DIMENSIONS, CANDIDATES_A_PLACE = 256, 3
+# The index of a larger graph proposes more candidates than are wanted, and exact cosines choose.
+INDEX_DIMENSIONS, CANDIDATE_FACTOR = 256, 3
 NODES_AT_ONCE = 2048
 Nearest = Iterator[tuple[np.ndarray, np.ndarray]]  # for a block of nodes: others, and their cosines
 
 
 def check_size(graph: Graph) -> None:
+    """Refuse a graph that has too many nodes for the search."""
     if graph.num_nodes > MOST_NODES:
         raise RcpError(
             f"SNAPS finds similar nodes among at most {MOST_NODES:,}. Choose another score."
@@ -32,6 +33,7 @@ def check_size(graph: Graph) -> None:
 
 
 def similar_path(graph: Graph, count: int) -> Path:
+    """Return the cache file for the result of `most_similar`."""
     return cache_dir() / "graphs" / f"{graph.fingerprint}-similar-{count}.npz"
 
 
@@ -75,7 +77,7 @@ def _exact(rows: sparse.csr_array, _: int, progress: Progress) -> Nearest:
 
 
 def _approximate(rows: sparse.csr_array, count: int, progress: Progress) -> Nearest:
-    """By an HNSW index (Malkov and Yashunin, 2020), built by one thread so that it never varies."""
+    """Search an HNSW index (Malkov and Yashunin, 2020). One thread builds it, so it is stable."""
     from sklearn.decomposition import TruncatedSVD
     from usearch.index import Index
 
@@ -89,7 +91,7 @@ def _approximate(rows: sparse.csr_array, count: int, progress: Progress) -> Near
         index.add(block, points[block], threads=1)
     for block in blocks:
         progress(f"node {block[0]:,} of {nodes:,}", (1 + block[0] / nodes) / 2)
-        found = index.search(points[block], CANDIDATES_A_PLACE * count, threads=cores.threads())
+        found = index.search(points[block], CANDIDATE_FACTOR * count, threads=cores.threads())
         is_found = np.arange(found.keys.shape[1]) < found.counts[:, None]
         others = np.where(is_found, found.keys.astype(np.int64), block[:, None])
         cosines = np.column_stack([(rows[block] * rows[one]).sum(axis=1) for one in others.T])

@@ -14,12 +14,12 @@ TRUTHS = {"true": "1", "false": "0"}
 
 
 def by_value(text: str) -> str:
-    """The same for `7.0` and `7`, and for a date with and without its midnight."""
+    """Return a key that is the same for `7.0` and `7`, and for a date with and without 00:00."""
     return whole(MIDNIGHT.sub("", text))
 
 
 def loosely(text: str) -> str:
-    """The same also for `007` and `7`, `Oak` and `oak`, and `TRUE` and `1`."""
+    """Like `by_value`, but also the same for `007` and `7`, `Oak` and `oak`, `TRUE` and `1`."""
     (key,) = folded([by_value(text)])
     return TRUTHS.get(key) or PADDING.sub("", key)
 
@@ -27,7 +27,7 @@ def loosely(text: str) -> str:
 def positions(
     texts: Iterable[str], known: Iterable[str], key: Callable[[str], str] = loosely
 ) -> np.ndarray:
-    """Where each text is among the known ones, or −1: as it is, else as the only one of its key."""
+    """Find each text among the known ones, or give −1: exactly, or else by a unique `key`."""
     wanted, among = pd.Index(texts, dtype=object), pd.Index(known, dtype=object)
     found = among.get_indexer(wanted)
     if (lost := found < 0).any():

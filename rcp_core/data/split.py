@@ -11,6 +11,8 @@ UNLABELLED = -1
 
 
 class Part(IntEnum):
+    """The part of a split that a node is in, which decides what its label may be used for."""
+
     TRAIN = 0
     VALIDATION = 1
     CORRECTION = 2
@@ -40,7 +42,7 @@ class Split:
         return np.union1d(self.train, self.correction)
 
     def shuffled_known(self, seed: int) -> np.ndarray:
-        """The order in which cross-fitting deals them into folds."""
+        """Return the known nodes in the random order in which cross-fitting assigns folds."""
         return stream(seed, "folds").permutation(self.known)
 
     def parts(self, labels: np.ndarray, calibrates: np.ndarray) -> np.ndarray:
@@ -52,7 +54,7 @@ class Split:
         return parts
 
     def without_pool(self, labels: np.ndarray) -> np.ndarray:
-        """The labels that training may read."""
+        """Return the labels that training may read. All other nodes become UNLABELLED."""
         allowed = np.full_like(labels, UNLABELLED)
         for nodes in (self.train, self.validation, self.correction):
             allowed[nodes] = labels[nodes]
@@ -60,10 +62,11 @@ class Split:
 
 
 def no_parts(labels: np.ndarray) -> np.ndarray:
-    """(nodes,) of Part, before any node is dealt."""
+    """(nodes,) of Part before any split: every node is UNUSED or UNLABELLED."""
     return np.where(labels == UNLABELLED, Part.UNLABELLED, Part.UNUSED).astype(np.uint8)
 
 
 def split_of_parts(parts: np.ndarray) -> Split:
+    """Turn each node's Part into a `Split`. Calibration and test nodes form the pool."""
     train, validation, correction, *pool = (np.flatnonzero(parts == part) for part in range(5))
     return Split(train, validation, correction, np.union1d(*pool))

@@ -1,4 +1,4 @@
-"""Dealing the labelled nodes into parts: at random, as the user's column says, or by time.
+"""Splitting the labelled nodes into parts: at random, as the user's column says, or by time.
 
 No label of the pool decides anything here. A pool that has no test nodes is all marked
 CALIBRATION, and measuring re-splits it at random.
@@ -22,9 +22,9 @@ FEWEST_LABELS = 20
 LARGEST_SEED = 2**31 - 1
 # Where train, validation and correction end, as shares of what the train share leaves.
 ENDS = (Fraction(0), Fraction(1, 8), Fraction(11, 32))
-# What a part that the user's column lacks takes of its train rows.
+# The share of the train rows that each part takes, if the user's split column lacks that part.
 CUTS = {Part.CALIBRATION: 0.25, Part.VALIDATION: 0.1, Part.CORRECTION: 0.2}
-DEALT = (Part.TRAIN, Part.VALIDATION, Part.CORRECTION, Part.CALIBRATION)
+ASSIGNED_PARTS = (Part.TRAIN, Part.VALIDATION, Part.CORRECTION, Part.CALIBRATION)
 # A saved predictor holds these very words, and nothing else says that its split was by time.
 SPLIT_BY_TIME = (
     "No guarantee: the calibration nodes are earlier than the nodes that get sets, so they are no "
@@ -65,18 +65,20 @@ class SplitSettings:
 
 @dataclass(frozen=True, eq=False)
 class Splitter:
+    """Assigns each node of a graph to a part, by the settings and by the graph's own columns."""
+
     graph: Graph
     settings: SplitSettings
-    # For a predictor. A node's part follows from its id, and nothing is set aside for testing.
+    # Set for a predictor: a node's part follows from its id, and nothing is set aside for testing.
     by_id: bool = False
 
     def split(self) -> np.ndarray:
-        """(nodes,) of Part."""
+        """Return each node's Part, as an array of shape (nodes,)."""
         graph = self.graph
         parts = no_parts(graph.labels)
         parts[graph.in_own_model & (parts == Part.UNUSED)] = Part.TRAIN
         free = np.flatnonzero(parts == Part.UNUSED)
-        if self.graph.is_for_training and len(free) < FEWEST_LABELS:
+        if graph.is_for_training and len(free) < FEWEST_LABELS:
             raise RcpError(
                 f"Training needs at least {FEWEST_LABELS} labelled nodes; there are {len(free)}."
             )
@@ -86,14 +88,14 @@ class Splitter:
             self._by_time(parts, free[~np.isnan(graph.times[free])], graph.times)
         else:
             ends = self._ends(len(free), int((parts == Part.TRAIN).sum()))
-            self._share_out(parts, free, DEALT, ends)
-            if self.graph.is_for_training and any(part not in parts for part in DEALT):
+            self._assign(parts, free, ASSIGNED_PARTS, ends)
+            if graph.is_for_training and any(part not in parts for part in ASSIGNED_PARTS):
                 raise RcpError(
                     "This split leaves a part without a node. Label more nodes, or choose another "
                     "seed or train share."
                 )
-        if self.settings.per_class and graph.given_parts is None and self.graph.trained is None:
-            self._thin_to_classes(parts)
+        if self.settings.per_class and graph.given_parts is None and graph.trained is None:
+            self._limit_per_class(parts)
         return parts
 
     def labels_needed(self, calibration_nodes: int) -> int:
@@ -108,7 +110,7 @@ class Splitter:
         return trained + 1 + bisect.bisect_left(counts, calibration_nodes, key=calibrating)
 
     def _ends(self, free: int, trained: int) -> list[Fraction]:
-        """Where train, validation and correction end, as shares of the nodes still to be dealt."""
+        """Where train, validation and correction end, as shares of the nodes not yet assigned."""
         ends = part_ends(self.settings.train_share)
         if not self.graph.is_for_training or not free:
             return [Fraction(0)] * len(ends)
@@ -126,7 +128,7 @@ class Splitter:
         draws = draws_by_id(self.graph.node_ids[nodes], self.settings.seed, "split")
         return nodes[np.argsort(draws)], np.sort(draws)
 
-    def _share_out(
+    def _assign(
         self,
         parts: np.ndarray,
         nodes: np.ndarray,
@@ -142,45 +144,42 @@ class Splitter:
             parts[parts == Part.TEST] = Part.CALIBRATION  # no train row is fresh to this model
         shares = CUTS | {Part.CORRECTION: self.settings.correction_share}
         if self.graph.trained is not None:
-            shares = {part: share * self.graph.is_for_training for part, share in shares.items()}
-            shares[Part.CALIBRATION] = 0
+            del shares[Part.CALIBRATION]
+            if not self.graph.is_for_training:
+                shares.clear()
         lacking = {part: share for part, share in shares.items() if share and part not in parts}
         ends = list(itertools.accumulate(lacking.values()))
-        self._share_out(parts, np.flatnonzero(parts == Part.TRAIN), [*lacking, Part.TRAIN], ends)
-        needed = [Part.CALIBRATION, *lacking, *[Part.TRAIN] * self.graph.is_for_training]
+        self._assign(parts, np.flatnonzero(parts == Part.TRAIN), [*lacking, Part.TRAIN], ends)
+        needed = [Part.CALIBRATION, *lacking]
+        if self.graph.is_for_training:
+            needed.append(Part.TRAIN)
         if empty := [part.name.lower() for part in needed if part not in parts]:
+            name = empty[0]
+            other = ", or more as train" if name != "train" and self.graph.trained is None else ""
             raise RcpError(
-                f"The split leaves no labelled node for {empty[0]}. Mark some rows as {empty[0]}"
-                + (
-                    ", or more as train."
-                    if empty[0] != "train" and self.graph.trained is None
-                    else "."
-                )
+                f"The split leaves no labelled node for {name}. Mark some rows as {name}{other}."
             )
 
     def _by_time(self, parts: np.ndarray, free: np.ndarray, times: np.ndarray) -> None:
         """The earliest nodes train, the next calibrate, and the latest are tested."""
         ends = self._ends(len(free), int((parts == Part.TRAIN).sum()))
-        shares = [float(ends[-1])] * self.graph.is_for_training + [float(1 + ends[-1]) / 2] * (
-            not self.by_id
-        )
-        period = _periods(times[free], shares) + (not self.graph.is_for_training)
+        shares = [float(ends[-1])] if self.graph.is_for_training else []
+        if not self.by_id:
+            shares.append(float(1 + ends[-1]) / 2)
+        first_period = 0 if self.graph.is_for_training else 1
+        period = first_period + _periods(times[free], shares)
         parts[free] = np.array([Part.TRAIN, Part.CALIBRATION, Part.TEST])[period]
         if self.graph.is_for_training:
             inner = [end / ends[-1] for end in ends[:-1]]
-            self._share_out(parts, free[period == 0], DEALT[:-1], inner)
-            if any(part not in parts for part in DEALT):
+            self._assign(parts, free[period == 0], ASSIGNED_PARTS[:-1], inner)
+            if any(part not in parts for part in ASSIGNED_PARTS):
                 raise RcpError("The earliest times have too few labelled nodes to train on.")
 
-    def _thin_to_classes(self, parts: np.ndarray) -> None:
-        """Train on so many of each class, from nodes that are outside the pool in any case."""
+    def _limit_per_class(self, parts: np.ndarray) -> None:
+        """Train on `per_class` nodes of each class, taken from those outside the pool anyway."""
         count, labels = self.settings.per_class, self.graph.labels
-        candidates = np.concatenate(
-            [
-                self._ordered(np.flatnonzero(parts == one))[0]
-                for one in (Part.TRAIN, Part.CORRECTION)
-            ]
-        )
+        sources = [np.flatnonzero(parts == part) for part in (Part.TRAIN, Part.CORRECTION)]
+        candidates = np.concatenate([self._ordered(nodes)[0] for nodes in sources])
         parts[parts == Part.TRAIN] = Part.UNUSED
         for label, name in enumerate(self.graph.class_names):
             chosen = candidates[labels[candidates] == label][:count]
@@ -221,7 +220,7 @@ def lacks_correction(graph: Graph) -> bool:
 
 
 def split_caveat(graph: Graph, tested: bool) -> str | None:
-    """What the user's own split costs the guarantee. `tested`: whether it fixes the test nodes."""
+    """Say how the user's own split weakens the guarantee. `tested`: it fixes the test nodes."""
     if graph.given_parts is not None and tested:
         return (
             "No guarantee, unless your split drew the calibration nodes and those that get sets "

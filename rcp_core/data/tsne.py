@@ -17,12 +17,12 @@ GATHERING_STEPS = 100  # at first edges pull harder, so that communities form be
 GATHERING_PULL, FINAL_PULL = 8.0, 1.0
 MOMENTUM = 0.8
 LONGEST_MOVE = 2.0
-PARTING_STEPS = 25
+PUSHING_STEPS = 25
 ROOM = 0.55  # between neighbours, as a share of what an even grid would give
 
 
 def embed(adjacency: sparse.csr_array, progress: Progress = silent) -> np.ndarray:
-    """One complex point for each node of a connected graph."""
+    """Lay out a connected graph, and return each node's position as a complex number."""
     nodes = adjacency.shape[0]
     walk = scale_rows(adjacency, "l1")
     affinity = sparse.csr_array((walk + walk.T) / 2)
@@ -39,14 +39,14 @@ def embed(adjacency: sparse.csr_array, progress: Progress = silent) -> np.ndarra
         velocity = MOMENTUM * velocity + force / (pull * strength)
         velocity *= LONGEST_MOVE / np.maximum(np.abs(velocity), LONGEST_MOVE)
         points = (points + velocity).astype(np.complex64)
-    return parted(points, ROOM * np.ptp(points.real) / np.sqrt(len(points)))
+    return push_apart(points, ROOM * np.ptp(points.real) / np.sqrt(len(points)))
 
 
-def parted(points: np.ndarray, gap: float) -> np.ndarray:
+def push_apart(points: np.ndarray, gap: float) -> np.ndarray:
     """Push apart the nodes that would be drawn on top of each other."""
     jitter = stream(0, "layout twins").normal(scale=gap / 20, size=(len(points), 2))
     points = points + jitter @ [1, 1j]
-    for _ in range(PARTING_STEPS):
+    for _ in range(PUSHING_STEPS):
         plane = np.column_stack([points.real, points.imag])
         distances, nearest = KDTree(plane).query(plane, k=[2, 3, 4])
         overlap = np.maximum(gap - distances, 0) / np.maximum(distances, 1e-12)
@@ -63,7 +63,7 @@ def _smoothed_noise(adjacency: sparse.csr_array) -> np.ndarray:
     noise -= noise.mean(axis=0)
     noise /= np.linalg.norm(noise, axis=1, keepdims=True) + 1e-12
     plane = noise @ np.linalg.eigh(noise.T @ noise)[1][:, -2:]
-    plane += stream(0, "layout jitter").normal(scale=0.01, size=plane.shape)  # parts twin nodes
+    plane += stream(0, "layout jitter").normal(scale=0.01, size=plane.shape)  # separates twins
     return np.asarray(plane[:, 0] + 1j * plane[:, 1], dtype=np.complex64)
 
 

@@ -11,12 +11,12 @@ STRIDE = 64  # a multiple of the entries that any CPU takes at once
 
 
 def padded(values: Tensor) -> Tensor:
-    """With zeros after the last axis, up to a whole number of strides."""
+    """Append zeros along the last axis, up to a whole number of strides."""
     return functional.pad(values, (0, -values.shape[-1] % STRIDE))
 
 
 def sigmoid_(values: Tensor) -> Tensor:
-    """In place, if `values` is contiguous."""
+    """Apply the sigmoid with the same rounding everywhere; in place, if `values` is contiguous."""
     values = values.contiguous()
     # Unseen by autograd, whose gradient reads the result alone.
     last = values.data.view(-1)[values.numel() // STRIDE * STRIDE :]

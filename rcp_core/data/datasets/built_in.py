@@ -19,6 +19,7 @@ SYNTHETIC_FEATURES = 32
 
 
 def cora() -> Graph:
+    """Load the Cora citation graph from the file that ships with the package."""
     with np.load(Path(__file__).parent / "files" / "cora.npz", allow_pickle=False) as file:
         return Graph.from_edges(
             file["edges"],
@@ -31,6 +32,7 @@ def cora() -> Graph:
 
 
 def pubmed_years() -> Graph:
+    """Load the PubMed citation graph, with each paper's year as its time."""
     with np.load(Path(__file__).parent / "files" / "pubmed-years.npz", allow_pickle=False) as file:
         labels, names = file["labels"], file["class_names"].tolist()
         words = np.unpackbits(file["words"], axis=1, count=PUBMED_WORDS)
@@ -47,7 +49,7 @@ def digit_pictures() -> tuple[np.ndarray, np.ndarray]:
 
 
 def digits() -> Graph:
-    """Features and neighbours both come from the upper half of each picture alone."""
+    """Build a nearest-neighbour graph of handwritten digits from the upper half of each picture."""
     pictures, labels = digit_pictures()
     visible = pictures[:, :VISIBLE_ROWS].reshape(len(pictures), -1)
     # Whole-number distances and a stable sort break ties the same way on every machine.
@@ -61,7 +63,7 @@ def digits() -> Graph:
 
 @dataclass(frozen=True, kw_only=True)
 class DatasetParams:
-    """The shapes of the made-up graphs. `Dataset.params` says which each reads."""
+    """The parameters of the generated graphs. `Dataset.params` says which each graph reads."""
 
     size: int = option(2000, Number(100, 1_000_000), "Nodes", "How many nodes the graph has.")
     classes: int = option(5, Number(2, 26), "Classes", "How many classes, all about equally large.")

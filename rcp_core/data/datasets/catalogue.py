@@ -19,6 +19,8 @@ BENCHMARK = "https://github.com/shchur/gnn-benchmark/raw/master/data/npz/"
 
 @dataclass(frozen=True)
 class Dataset:
+    """One graph of the catalogue: how it is described, where it comes from, and its parameters."""
+
     title: str
     description: str
     credit: str
@@ -27,6 +29,7 @@ class Dataset:
 
     @property
     def availability(self) -> str:
+        """Where the graph is now: "built in", "on disk" or "to download"."""
         if not isinstance(self.source, PublishedFile):
             return "built in"
         return "on disk" if self.source.local_path() else "to download"
@@ -148,6 +151,7 @@ DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classif
 
 
 def params_of(name: str) -> tuple[str, ...]:
+    """Return the names of a dataset's parameters. A name outside the catalogue has none."""
     return DATASETS[name].params if name in DATASETS else ()
 
 
@@ -157,7 +161,7 @@ def load_graph(name: str, *, progress: Progress = silent, **params: Any) -> Grap
     Args:
         name: One of those that `rcp datasets` lists.
         progress: Called now and then with what is being done, and the finished share.
-        **dials: `size`, `classes`, `homophily` and `noise`, for "synthetic"; `layout` for "plane".
+        **params: `size`, `classes`, `homophily` and `noise`, for "synthetic"; `layout` for "plane".
 
     Returns:
         The graph.
@@ -167,7 +171,7 @@ def load_graph(name: str, *, progress: Progress = silent, **params: Any) -> Grap
         Graph('cora', 2708 nodes, 5278 edges, 7 classes)
     """
     source, own = DATASETS[DATASET.check(name)].source, DATASETS[name].params
-    if unknown := [dial for dial in params if dial not in own]:
+    if unknown := [param for param in params if param not in own]:
         known = (
             f"{key} has {', '.join(one.params)}" for key, one in DATASETS.items() if one.params
         )

@@ -22,6 +22,8 @@ STRAY_CENTRES, STRAY_SPREAD = -3.5 * CENTRES, 1.0
 
 @dataclass(frozen=True)
 class Layout:
+    """One way to scatter the points of the four classes over the plane."""
+
     title: str
     description: str
     spreads: tuple[float, ...]  # of each class around its centre
@@ -50,6 +52,7 @@ LAYOUTS = {
 
 
 def plane(name: str) -> Graph:
+    """Generate the graph of the layout with this name. It is the same every time."""
     layout, random = LAYOUTS[name], stream(0, "plane")
     labels = np.arange(POINTS) % len(CENTRES)
     scatter, is_stray = random.normal(size=(POINTS, 2)), random.random((POINTS, 1)) < layout.strays
@@ -80,7 +83,7 @@ def spots(graph: Graph) -> np.ndarray:
 
 
 def with_spots(graph: Graph) -> Graph:
-    """The spots as further nodes with no label, each joined to its nearest points."""
+    """Return the graph with an unlabelled node for each spot, joined to its nearest points."""
     points, added = graph.features.toarray(), spots(graph)
     _, nearest = KDTree(points).query(added, k=NEIGHBOURS)
     joins = np.column_stack(

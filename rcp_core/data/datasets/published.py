@@ -1,9 +1,8 @@
 """The paper's graphs: found in RCP_DATA_DIR, or downloaded once from where PyG gets them."""
 
-import dataclasses
 import http.client
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from urllib.parse import urlsplit
 
@@ -32,23 +31,27 @@ class PublishedFile:
 
     @property
     def filename(self) -> str:
+        """The last part of the URL, which is also the file's name on disk."""
         return self.url.rpartition("/")[2]
 
     @property
     def download_path(self) -> Path:
+        """Where the cache keeps the file."""
         return cache_dir() / "downloads" / self.filename
 
     def local_path(self) -> Path | None:
+        """Find the file in RCP_DATA_DIR, or else in the cache. Return None if neither has it."""
         folder = os.environ.get("RCP_DATA_DIR")
         own = [Path(folder).expanduser() / self.filename] if folder else []
         return next((path for path in [*own, self.download_path] if path.is_file()), None)
 
     def load(self, name: str, progress: Progress) -> Graph:
+        """Read the graph and give it this name. The file is downloaded if it is not on disk."""
         path = self.local_path()
         if path is None:
-            return dataclasses.replace(self.download(progress), name=name)
+            return replace(self.download(progress), name=name)
         try:
-            return dataclasses.replace(self._read(path), name=name)
+            return replace(self._read(path), name=name)
         except RcpError as error:
             raise RcpError(f"Cannot use {path}: {error} Replace it with {self.url}") from error
 
@@ -76,6 +79,7 @@ class PublishedFile:
         return Graph.from_edges(np.column_stack(links.coords), labels, words, class_names=names)
 
     def download(self, progress: Progress) -> Graph:
+        """Download the file and return its graph. The cache keeps it only if it is valid."""
         import pooch  # not needed on a host that already has its files
 
         bar = _Bar(f"Downloading {self.filename}", progress)
@@ -95,7 +99,7 @@ class PublishedFile:
 
 
 def _cause(error: BaseException) -> str:
-    """In words. requests wraps the system's own error in several others."""
+    """Say in words why a download failed. requests wraps the system's error in several others."""
     if isinstance(error, RcpError):
         return str(error)
     if (response := getattr(error, "response", None)) is not None:
@@ -121,9 +125,8 @@ class _Bar:
 
     def update(self, count: int) -> None:
         before, self.done = self.done, self.done + count
-        if before // BYTES_BETWEEN_REPORTS != self.done // BYTES_BETWEEN_REPORTS or (
-            before < self.total <= self.done
-        ):
+        is_due = before // BYTES_BETWEEN_REPORTS != self.done // BYTES_BETWEEN_REPORTS
+        if is_due or before < self.total <= self.done:
             share = min(self.done / self.total, 1) if self.total else 0  # a server need not say
             self.progress(f"{self.activity}, {self.done / 1e6:.1f} MB", share)
 

@@ -2,8 +2,8 @@
 
 Probabilities are (members, classes, nodes): with nodes last, sums over a few classes vectorise.
 A score function rates the classes whose probabilities are `own`, (members, any, nodes), against
-all of a node's classes. τ is (members, 1, 1). With None for τ, a function counts exactly, which lets
-training measure the real sets without leaving its device.
+all of a node's classes. τ is (members, 1, 1). With None for τ, a function counts exactly, which
+lets training measure the real sets without leaving its device.
 """
 
 import math
@@ -27,7 +27,7 @@ def _above(probabilities: Tensor, own: Tensor, tau: Tensor | None) -> Tensor:
 
 
 def rank(probabilities: Tensor, own: Tensor, tau: Tensor | None) -> Tensor:
-    """It tends to the rank less ½ as τ → 0, because a class is half above itself."""
+    """The smooth rank. It tends to the rank less ½ as τ → 0, as a class is half above itself."""
     above = _above(probabilities, own, tau).sum(dim=2)
     return above + 1 - own if tau is None else above
 
@@ -44,12 +44,12 @@ def aps_fixed(probabilities: Tensor, own: Tensor, tau: Tensor | None) -> Tensor:
 
 
 def thr(probabilities: Tensor, own: Tensor, tau: Tensor | None) -> Tensor:
-    """It is smooth as it is."""
+    """The score 1 − p, which needs no smoothing."""
     return 1 - own
 
 
 def log(probabilities: Tensor, own: Tensor, tau: Tensor | None) -> Tensor:
-    """THR's order, with a gradient that does not fade for unlikely classes."""
+    """The score −log p. It has THR's order, but its gradient does not fade for unlikely classes."""
     return -(own + LEAST_PROBABILITY).log()
 
 
@@ -57,7 +57,10 @@ SMOOTH_SCORES = {"rank": rank, "aps": aps, "aps-fixed": aps_fixed, "thr": thr, "
 
 
 def soft_quantile(values: Tensor, level: float) -> Tensor:
-    """Along the last axis, kept with length 1. Gradients reach the two values it lies between."""
+    """Interpolate a quantile along the last axis, which is kept with length 1.
+
+    Gradients reach the two values that it lies between.
+    """
     count = values.shape[-1]
     position = min(level, 1) * (count - 1)
     from_top = count - math.floor(position)
@@ -88,11 +91,14 @@ class SizeLoss:
     window: float = 0
 
     def soft_sizes(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
-        """(members, test nodes)."""
+        """(members, test nodes) the smooth size of each test node's set."""
         return self.soft_sets(calibration, labels, test).sum(dim=1)
 
     def soft_sets(self, calibration: Tensor, labels: Tensor, test: Tensor) -> Tensor:
-        """(members, classes, test nodes). The printed form takes the classes above a low cut."""
+        """(members, classes, test nodes) how far each class is in each set, from 0 to 1.
+
+        The form printed in the paper takes the classes above a low cut.
+        """
         score = SMOOTH_SCORES[self.score]
         true_scores = score(calibration, calibration.gather(1, labels.unsqueeze(1)), self.tau)
         level = (self.alpha if self.printed else 1 - self.alpha) * (1 + 1 / labels.shape[1])
