@@ -30,7 +30,7 @@ TINY = ["--dataset=synthetic", "--size=200", "--epochs=20", "--corrector-epochs=
 RCP = [sys.executable, "-m", "rcp_core"]
 DIE_WHILE_WRITING = """
 import os, signal, numpy
-from rcp_core import cache
+from rcp_core.base import cache
 
 def write_half(file, **arrays):
     file.write(b"PK")

@@ -90,7 +90,7 @@ def sums(alpha, more):
 SUMS = View(sums, (), (ALPHA, Control("more", "More", (0, 10, 20), 10)))
 
 
-def test_a_reel_is_made_in_turns_and_holds_every_combination():
+def test_a_frame_cache_is_made_in_turns_and_holds_every_combination():
     frame_cache = FrameCache(SUMS)
     assert frame_cache.advance(0) == b""
     frames = opened(frame_cache.advance())["frames"]

@@ -69,7 +69,7 @@ def test_saved_weights_give_what_training_gave(small, settings, tmp_path):
     fit(small, settings).save(tmp_path / "a.rcp")
     table = load_predictor(tmp_path / "a.rcp").predict(small)
     fitting = Fitting(small, settings)
-    trained = train(fitting.dealt, fitting.stages[-1]).probabilities
+    trained = train(fitting.split_graph, fitting.stages[-1]).probabilities
     np.testing.assert_allclose(table.filter(like="probability:"), trained, atol=2e-3)
 
 

@@ -18,11 +18,10 @@ from hypothesis import strategies as st
 
 from rcp_core import Graph
 from rcp_core.base.errors import RcpError
-from rcp_core.base.writing import write_folder, write_together
+from rcp_core.base.writing import check_outputs, write_folder, write_together, write_whole
 from rcp_core.cli import main
-from rcp_core.io.export import check_outputs, write_table, write_whole
 from rcp_core.io.export.graphml import to_graphml
-from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet
+from rcp_core.io.export.spreadsheet import guard_note, to_csv, to_parquet, write_table
 from tests.samples import model_table, save
 
 AS_TEXT = {"dtype": str, "keep_default_na": False}

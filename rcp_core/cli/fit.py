@@ -14,7 +14,7 @@ from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.outputs import unused_setting_warnings
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.split import PARTS, Part
-from rcp_core.io.export.sets import check_fit
+from rcp_core.io.export.sets import check_format_holds
 from rcp_core.models.applicable import default_settings
 from rcp_core.models.settings import PRESET, Settings
 from rcp_core.predict.file_format import to_bytes
@@ -43,7 +43,7 @@ def execute(arguments: argparse.Namespace) -> None:
     method = {"method": default_settings(graph).method}
     settings = Settings.preset(arguments.preset, **method | chosen)
     if arguments.out:
-        check_fit(arguments.out, graph)
+        check_format_holds(arguments.out, graph)
     on_settings = unused_setting_warnings(graph, settings, arguments, beside_base=False)
     say(*on_settings)
     with progress_bar() as progress:

@@ -26,7 +26,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports.recipe import Recipe
 from rcp_core.evaluation.statements import Side, fairness, goal_outcome, ignored, on_sets_measured
 from rcp_core.io.export.formats import REPORTS, SETS
-from rcp_core.io.export.sets import check_fit, encode_sets
+from rcp_core.io.export.sets import check_format_holds, encode_sets
 from rcp_core.models.applicable import settings_read
 from rcp_core.models.run import labels_used
 from rcp_core.models.settings import Settings, used_values, with_method
@@ -59,7 +59,7 @@ def run_and_report(arguments: argparse.Namespace, settings: Settings) -> None:
     graph = inputs.read(origin)
     check_score(graph, rule.score)
     if arguments.out:
-        check_fit(arguments.out, graph)
+        check_format_holds(arguments.out, graph)
     on_settings = unused_setting_warnings(graph, settings, arguments)
     say(*on_settings)
     wanted, beside = beside_base(settings, arguments.runs)

@@ -17,7 +17,7 @@ from rcp_core.cli.flags import add_options, given, output_file, table_file
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
 from rcp_core.io.export.formats import SETS
-from rcp_core.io.export.sets import check_fit, encode_sets
+from rcp_core.io.export.sets import check_format_holds, encode_sets
 from rcp_core.io.export.spreadsheet import encode_table
 from rcp_core.models.settings import Settings
 from rcp_core.predict import promises
@@ -66,7 +66,7 @@ def execute(arguments: argparse.Namespace) -> None:
     predictor, policy = load_predictor(arguments.predictor), Policy(**given(arguments, Policy))
     graph = inputs.read(origin, like=predictor)
     if arguments.out:
-        check_fit(arguments.out, graph)
+        check_format_holds(arguments.out, graph)
     answer = answer_and_write(arguments, predictor, graph, policy, {})
     facts = facts_of(graph, answer)
     if arguments.json:

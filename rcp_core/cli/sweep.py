@@ -17,8 +17,7 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation import selection
 from rcp_core.evaluation.experiment import COLUMNS, Experiment, table_to_choose_by
-from rcp_core.io.export import write_table
-from rcp_core.io.export.spreadsheet import to_csv
+from rcp_core.io.export.spreadsheet import to_csv, write_table
 from rcp_core.models.applicable import settings_read
 from rcp_core.models.run import Run
 from rcp_core.models.settings import PRESET, RUNS, Settings, with_method

@@ -13,6 +13,7 @@ import pandas as pd
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import off_default
 from rcp_core.base.questions import keywords
+from rcp_core.base.writing import check_outputs, write_whole
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
@@ -25,7 +26,6 @@ from rcp_core.evaluation.measured_sets import MeasuredSets
 from rcp_core.evaluation.measuring import score_resplits
 from rcp_core.evaluation.plugins import Plugin
 from rcp_core.evaluation.presentation import caption, readable
-from rcp_core.io.export import check_outputs, write_whole
 from rcp_core.io.export.latex import to_latex
 from rcp_core.models.applicable import check_method
 from rcp_core.models.run import Run, given_run

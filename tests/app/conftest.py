@@ -9,6 +9,7 @@ from urllib.parse import parse_qsl
 import plotly.graph_objects as go
 import pytest
 from streamlit.testing.v1 import AppTest
+from streamlit.util import calc_hash
 
 from rcp_core.evaluation.levers import LEVERS
 from rcp_core.evaluation.selection import PAPER_GRID
@@ -134,7 +135,12 @@ class App(AppTest):
         return [one for one in self.get("bidi_component") if one.proto.component_name == name]
 
     def open(self, page):
-        return self.switch_page(f"ui/pages/{page}/page.py").settle()
+        return self.switch_page(page).settle()
+
+    def switch_page(self, name):
+        """By its address. Streamlit's own goes by the script's name, which all pages share."""
+        self._page_hash = calc_hash(name)
+        return self
 
     def upload(self, kind, **frames):
         self.session_state["upload-kind"] = kind

@@ -11,8 +11,10 @@ TINY = {"dataset": "synthetic", "size": "200", "method": "base"}
 
 
 def test_every_page_is_in_the_menu():
-    scripts = (Path(__file__).parents[2] / "ui" / "pages").glob("[a-z]*.py")
-    assert sorted(place.name for place in PAGE_ENTRIES) == sorted(path.stem for path in scripts)
+    scripts = (Path(__file__).parents[2] / "ui" / "pages").glob("*/page.py")
+    assert sorted(place.name for place in PAGE_ENTRIES) == sorted(
+        path.parent.name for path in scripts
+    )
 
 
 def test_a_late_message_undoes_no_button_but_a_late_move_counts(visit):

@@ -91,7 +91,7 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, short_g
         if step % 10 == 0:
             lap, page = divmod(step // 10, len(PAGES))
             app.set(dataset=DATASETS[(page - lap - 1) % len(DATASETS)])
-            app.switch_page(f"ui/pages/{PAGES[page]}/page.py")
+            app.switch_page(PAGES[page])
         else:
             where = app if step % 2 or not any(map(app.main.get, KINDS)) else app.main
             widget = walk.choice(

@@ -54,7 +54,7 @@ def test_digits_never_see_the_lower_half(monkeypatch):
 
 
 @pytest.mark.parametrize("homophily", [0, 0.3, 1])
-def test_synthetic_follows_its_dials(homophily):
+def test_synthetic_follows_its_parameters(homophily):
     graph = load_graph("synthetic", size=3001, classes=6, homophily=homophily, noise=0.5)
     sources, targets = graph.adjacency.nonzero()
     assert (graph.labels[sources] == graph.labels[targets]).mean() == pytest.approx(
@@ -66,8 +66,8 @@ def test_synthetic_follows_its_dials(homophily):
     )
 
 
-def test_dials_belong_to_synthetic():
-    with pytest.raises(RcpError, match="cora has no dial size"):
+def test_parameters_belong_to_synthetic():
+    with pytest.raises(RcpError, match="cora has no parameter size"):
         load_graph("cora", size=100)
 
 

@@ -14,11 +14,12 @@ from torch.utils._pytree import tree_leaves
 from rcp_core import Settings, train
 from rcp_core.base.progress import silent
 from rcp_core.models.learning import loop as fit
-from rcp_core.models.learning.inputs import BatchMember, GraphTensors
-from rcp_core.models.learning.trainer import learner_of
+from rcp_core.models.learning.inputs import GraphTensors
+from rcp_core.models.learning.trainer import find_learner
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import effective
 from rcp_core.training.plan import starting_point
+from rcp_core.training.runs import member_of
 
 
 class Devices(TorchDispatchMode):
@@ -46,9 +47,7 @@ class Checked(Exception):
 def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
     settings = effective(Settings(method=method, epochs=20))
     start = train(small, starting_point(small, settings) or replace(settings, method="base"))
-    member = BatchMember(
-        settings, start.split, start.split.without_pool(small.labels), start.logits, start.evidence
-    )
+    member = member_of(small, settings, start)
     members = [replace(member) for _ in range(3 if METHODS[method].batched else 1)]
     advance, devices = fit.OptimizerState.advance, Devices()
 
@@ -61,5 +60,5 @@ def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
 
     monkeypatch.setattr(fit.OptimizerState, "advance", checked_advance)
     with pytest.raises(Checked):
-        learner_of(method).train(GraphTensors(small, torch.device("meta")), members, silent)
+        find_learner(method).train(GraphTensors(small, torch.device("meta")), members, silent)
     assert devices.seen == {"meta"}

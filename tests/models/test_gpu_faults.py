@@ -92,7 +92,7 @@ def test_cuda_names_the_gpu_as_the_cause(small, reason):
 
 
 def test_runs_that_the_gpu_finished_are_not_trained_again(small, monkeypatch):
-    learner, seeds = trainer.learner_of("base"), []
+    learner, seeds = trainer.find_learner("base"), []
 
     def train_once(tensors, members, progress):
         if tensors.device == DEVICE and seeds:
@@ -101,7 +101,7 @@ def test_runs_that_the_gpu_finished_are_not_trained_again(small, monkeypatch):
         return learner.train(tensors, members, progress)
 
     monkeypatch.setattr(devices, "choose_device", lambda _: DEVICE)
-    monkeypatch.setattr(trainer, "learner_of", lambda _: replace(learner, train=train_once))
+    monkeypatch.setattr(trainer, "find_learner", lambda _: replace(learner, train=train_once))
     wanted = [replace(AUTO, method="base", epochs=2, seed=seed) for seed in range(3)]
     with Uploads(), Operations(), pytest.warns(UserWarning, match="Going on with the CPU"):
         runs = list(stream_runs(small, wanted, store={}))

@@ -50,7 +50,7 @@ def mode(path):
 
 def write_every_kind(graph):
     predictor = fit(graph, BASE)
-    apply(**Applying(predictor, predictor.prepare(graph)).share())
+    apply(silent, **Applying(predictor, predictor.prepare(graph)).share())
     cached_layout(graph.adjacency)
     store_similar(graph, 2, silent)
     cache.save_arrays(trace_path(graph, BASE), {})

@@ -73,7 +73,7 @@ DATASETS = {
     ),
     "synthetic": Dataset(
         "Synthetic",
-        "A block model with dials for size, classes, homophily and feature noise.",
+        "A block model with parameters for size, classes, homophily and feature noise.",
         "generated",
         built_in.synthetic,
         ("size", "classes", "homophily", "noise"),
@@ -175,7 +175,7 @@ def load_graph(name: str, *, progress: Progress = silent, **params: Any) -> Grap
         known = (
             f"{key} has {', '.join(one.params)}" for key, one in DATASETS.items() if one.params
         )
-        raise RcpError(f"{name} has no dial {', '.join(unknown)}. Only {'; '.join(known)}.")
+        raise RcpError(f"{name} has no parameter {', '.join(unknown)}. Only {'; '.join(known)}.")
     if isinstance(source, PublishedFile):
         return source.load(name, progress)
     return source(DatasetParams(**params))

@@ -12,7 +12,7 @@ from rcp_core.io.export.formats import SETS, format_of
 from rcp_core.io.export.spreadsheet import check_sheet, encode_table
 
 
-def check_fit(path: Path, graph: Graph) -> None:
+def check_format_holds(path: Path, graph: Graph) -> None:
     """Refuse a format that cannot hold this graph, before anything is trained."""
     if (ending := format_of(path, SETS)) == ".graphml":
         graphml.check_size(graph)

@@ -19,7 +19,7 @@ FREE_GPU_SHARE = 0.5
 FLOATS_PER_ACTIVATION = 4  # itself, its gradient, and temporaries
 
 
-def learner_of(method: str) -> Learner:
+def find_learner(method: str) -> Learner:
     """Import and return the learner of the method with this name."""
     return pkgutil.resolve_name(f"rcp_core.models.learning.{METHODS[method].learner}")
 
@@ -28,7 +28,7 @@ def apply_weights(
     tensors: GraphTensors, member: BatchMember, arrays: Mapping[str, np.ndarray]
 ) -> Output:
     """A trained model's output on this graph, which need not be the one that it was trained on."""
-    learner = learner_of(member.settings.method)
+    learner = find_learner(member.settings.method)
     try:
         with repeatable_arithmetic(), torch.no_grad():
             return learner.predict(tensors, member, tensors.weights(arrays))
@@ -68,7 +68,7 @@ def train_group(
     Members are asked for chunk by chunk, so a long sweep holds only one chunk's inputs.
     """
     first = member_at(0)
-    learner = learner_of(first.settings.method)
+    learner = find_learner(first.settings.method)
     done, size = 0, min(batch_size(tensors, first), count)
     while done < count:
         members = [member_at(index) for index in range(done, min(done + size, count))]

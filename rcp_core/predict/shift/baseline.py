@@ -71,7 +71,7 @@ class Baseline:
                     f"range at the fit, {low:.4g} to {high:.4g}. Check their unit."
                 )
         if more := len(said[MOST_NAMED:]):
-            return [*said[:MOST_NAMED], f"So are {more:,} more columns."]
+            return [*said[:MOST_NAMED], f"{more:,} more columns are newly blank or out of range."]
         return said
 
 

@@ -65,7 +65,7 @@ def test_changes_filters_and_regions_agree_with_the_exported_sets(small):
 def test_the_lesson_draws_the_loss_that_training_uses(tau):
     node = np.array(lessons.EXAMPLE)
     column, width = torch.tensor(node).view(1, -1, 1), torch.full((1, 1, 1), tau).double()
-    ranks = losses.soft_rank(column, column, width).ravel().numpy()
+    ranks = losses.rank(column, column, width).ravel().numpy()
     assert lessons.soft_rank(node[1:2], np.delete(node, 1), tau) == pytest.approx(ranks[1])
 
     loss = losses.SizeLoss("rank", 0.1, width, torch.ones(1, 1))

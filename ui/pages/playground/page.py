@@ -29,7 +29,7 @@ def page() -> None:
     """Draw the sidebar and the two planes, which stay on screen while new ones train."""
     layout, chosen = _sidebar()
     graph = loading.plane(layout)
-    with st.container(key="filming"):
+    with st.container(key="recording"):
         found = _obtain(graph, [control_of(chosen), chosen])
         if found:
             st.session_state["playground"] = graph, *found
