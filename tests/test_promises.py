@@ -26,7 +26,10 @@ DOCS = "".join(path.read_text(encoding="utf-8") for path in ROOT.glob("docs/*.md
 def shown_of(kind):
     """The names in that class's row of the reference, and those that examples read from one."""
     rows = "".join(re.findall(rf"^\|.*`{kind}`.*", DOCS, re.M))
-    return {*re.findall(r"`(\w+)", rows), *re.findall(rf"\b{kind.lower()}\.(\w+)", DOCS)}
+    return {
+        *re.findall(rf"`(?:{kind}\.)?(\w+)", rows),
+        *re.findall(rf"\b{kind.lower()}\.(\w+)", DOCS),
+    }
 
 
 def python_surface():

@@ -63,7 +63,7 @@ class Walk:
         session = page.context.new_cdp_session(page)
         session.send("Emulation.setCPUThrottlingRate", {"rate": THROTTLE})
 
-    def config(self, steps):
+    def take(self, steps):
         kinds = [self.alpha, self.alpha, self.wheel, self.select, self.preset, self.menu]
         kinds += [self.back, self.back, self.forward]
         bag = []

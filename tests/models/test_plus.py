@@ -97,11 +97,11 @@ def test_with_plausible_classes_alone_it_is_as_good_and_a_predictor_keeps_them(
     with monkeypatch.context() as patch:
         patch.setattr("rcp_core.models.learning.plus.evidence.MOST_CELLS", 1)
         cut = train(graph, settings)
-    assert cut.weights["evidence.plausible"] == 8
+    assert cut.model.weights["evidence.plausible"] == 8
     sizes = [Evaluation(graph, [run], rule).summary(0.1)["size"] for run in (whole, cut)]
     assert sizes[1] == pytest.approx(sizes[0], rel=0.05)
     member = BatchMember.after(train(graph, Settings(method="fold-ensemble")), graph, cut.settings)
-    again = apply_weights(GraphTensors(graph, CPU), member, cut.weights)
+    again = apply_weights(GraphTensors(graph, CPU), member, cut.model.weights)
     np.testing.assert_allclose(again.logits, cut.logits, atol=1e-4)
 
 
