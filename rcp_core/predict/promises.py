@@ -67,7 +67,7 @@ def on_error_rate(decisions: int, max_error: float, confidence: float, in_groups
     """State the bound on errors, and how far one batch of decisions may stray from it."""
     low, high = errors_to_expect(decisions, max_error)
     return (
-        f"With probability {100 * confidence:.6g}%, their error rate is at most "
+        f"With probability {100 * confidence:.6g}%, the decisions' error rate is at most "
         f"{100 * max_error:.6g}%{', in every group at once' if in_groups else ''}. That is a rate "
         f"in the long run: at exactly that rate, nine batches of this size in ten would have "
         f"{low:,} to {high:,} wrong."

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import streamlit as st
 
@@ -97,13 +98,13 @@ def _bar(job: Job) -> None:
 def _poll(poller: Poller, job: Job, parts: float, bar: Callable[[Job], None] | None) -> None:
     if job.state == "failed":
         poller.give_up(job.spec.title, job.error)
-    if job.over or job.finished >= parts:
+    if job.over or job.finished >= parts or poller.stop:
         st.rerun()
     job.keep_alive()
     if not bar:
         return
     with st.container(horizontal=True, vertical_alignment="center"):
         bar(job)
-        if st.button("Cancel", key=f"cancel-{poller.purpose}", icon=":material/stop:"):
-            poller.give_up(job.spec.title)
-            st.rerun()
+        # A callback, because a rerun for a new result would come before the button is read.
+        cancel, key = partial(poller.give_up, job.spec.title), f"cancel-{poller.purpose}"
+        st.button("Cancel", key=key, icon=":material/stop:", on_click=cancel)
