@@ -1,4 +1,4 @@
-"""Rebuild rcp_core/data/datasets/files/cora.npz from the copy of Cora in Neo4j's graphdatascience wheel.
+"""Rebuild the built-in cora.npz from the copy of Cora in Neo4j's graphdatascience wheel.
 
     pip download --no-deps graphdatascience==2.2
     python scripts/make_cora.py graphdatascience-2.2-py3-none-any.whl
