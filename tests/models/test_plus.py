@@ -16,7 +16,6 @@ from rcp_core.models.learning.plus import folds
 from rcp_core.models.learning.plus.evidence import Evidence
 from rcp_core.models.learning.plus.knn_features import largest, similar_labels
 from rcp_core.models.learning.sparse import PageRank
-from rcp_core.models.learning.trainer import apply_weights
 from rcp_core.models.settings import over_seeds
 from rcp_core.training.runs import train_all
 from tests.models.test_networks import CPU, as_tensors, assert_same_function
@@ -100,9 +99,7 @@ def test_with_plausible_classes_alone_it_is_as_good_and_a_predictor_keeps_them(
     assert cut.model.weights["evidence.plausible"] == 8
     sizes = [Evaluation(graph, [run], rule).summary(0.1)["size"] for run in (whole, cut)]
     assert sizes[1] == pytest.approx(sizes[0], rel=0.05)
-    member = BatchMember.after(train(graph, Settings(method="fold-ensemble")), graph, cut.settings)
-    again = apply_weights(GraphTensors(graph, CPU), member, cut.model.weights)
-    np.testing.assert_allclose(again.logits, cut.logits, atol=1e-4)
+    np.testing.assert_allclose(cut.model.predict(graph), cut.probabilities, atol=1e-4)
 
 
 @pytest.mark.parametrize("homophily", [0.05, 0.25, 0.7])
