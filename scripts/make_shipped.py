@@ -1,4 +1,6 @@
-"""Train the default results that the package ships, so that a first chart needs no torch.
+"""Train the default results that the package ships, and lay out the first screen's graph.
+
+With them, a first chart needs no torch.
 
 python -m scripts.make_shipped
 """
@@ -8,6 +10,7 @@ import numpy as np
 from rcp_core import Graph, Run, Settings, load_graph
 from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.data.datasets.published import PublishedFile
+from rcp_core.data.layout import SHIPPED_LAYOUTS, layout, layout_path
 from rcp_core.training.runs import stream_runs
 from rcp_core.training.store import SHIPPED, arrays_of, result_path
 
@@ -19,9 +22,12 @@ def fresh_runs(graph: Graph) -> list[Run]:
 
 
 def main() -> None:
-    SHIPPED.mkdir(exist_ok=True)
-    for old in SHIPPED.glob("*.npz"):
-        old.unlink()
+    for folder in (SHIPPED, SHIPPED_LAYOUTS):
+        folder.mkdir(exist_ok=True)
+        for old in folder.glob("*.npz"):
+            old.unlink()
+    links = load_graph("articles").adjacency
+    np.savez_compressed(SHIPPED_LAYOUTS / layout_path(links).name, positions=layout(links))
     for graph in map(load_graph, BUILT_IN):
         for run in fresh_runs(graph):
             path = SHIPPED / result_path(graph, run.settings).name

@@ -51,6 +51,7 @@ class Graph:
     given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
     times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
     encoder: Encoder | None = None  # how the features were made
+    vocabulary: tuple[str, ...] = ()  # the word that each feature stands for, if that is known
     raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
     read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
     # The output of a user's own model, if the graph was read with one.

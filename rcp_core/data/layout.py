@@ -23,21 +23,25 @@ PIVOTS = 24
 SKETCH_GAP = 0.3  # between nodes, where an even grid would give 1
 MINOR_SCALE = 0.85  # how much less room, along each axis, a node of a minor component gets
 ASPECT = 1.35
+# The layout of the app's first screen, so that it need not wait: see scripts/make_shipped.py.
+SHIPPED_LAYOUTS = Path(__file__).parent / "layouts"
 
 
-def _path(adjacency: sparse.csr_array) -> Path:
+def layout_path(adjacency: sparse.csr_array) -> Path:
+    """Return where the cache keeps this graph's layout."""
     content = np.concatenate([[VERSION], adjacency.indptr, adjacency.indices]).astype("<i8")
     return cache_dir() / "layouts" / f"{hashlib.sha256(content.data).hexdigest()[:32]}.npz"
 
 
 def stored_layout(adjacency: sparse.csr_array) -> np.ndarray | None:
-    """Return the (nodes, 2) positions from the cache, or None if it lacks them."""
-    return (load_arrays(_path(adjacency)) or {}).get("positions")
+    """Return the (nodes, 2) positions that are cached or shipped, or None if there are none."""
+    path = layout_path(adjacency)
+    return (load_arrays(path) or load_arrays(SHIPPED_LAYOUTS / path.name) or {}).get("positions")
 
 
 def store_layout(adjacency: sparse.csr_array, progress: Progress) -> None:
     """Compute the layout and write it to the cache, for another process to read."""
-    save_arrays(_path(adjacency), {"positions": layout(adjacency, progress)})
+    save_arrays(layout_path(adjacency), {"positions": layout(adjacency, progress)})
 
 
 def cached_layout(adjacency: sparse.csr_array) -> np.ndarray:
@@ -45,7 +49,7 @@ def cached_layout(adjacency: sparse.csr_array) -> np.ndarray:
     if (positions := stored_layout(adjacency)) is None:
         positions = layout(adjacency)
         with contextlib.suppress(RcpError):  # without a cache it is only drawn again
-            save_arrays(_path(adjacency), {"positions": positions})
+            save_arrays(layout_path(adjacency), {"positions": positions})
     return positions
 
 

@@ -11,6 +11,7 @@ from rcp_core.data.datasets.plane import LAYOUTS
 from rcp_core.data.graph import Graph
 from rcp_core.data.matrices import from_arrays
 
+FILES = Path(__file__).parent / "files"
 PUBMED_WORDS = 500
 DIGIT_NEIGHBOURS = 5
 VISIBLE_ROWS = 4
@@ -18,9 +19,24 @@ SYNTHETIC_DEGREE = 8
 SYNTHETIC_FEATURES = 32
 
 
+def articles() -> Graph:
+    """Load the Wikipedia articles, with their titles as ids and their words as features."""
+    with np.load(FILES / "articles.npz", allow_pickle=False) as file:
+        vocabulary = tuple(file["vocabulary"].tolist())
+        graph = Graph.from_edges(
+            file["edges"].T,
+            file["labels"],
+            np.unpackbits(file["words"], axis=1, count=len(vocabulary)),
+            class_names=file["class_names"].tolist(),
+            node_ids=file["titles"],
+            name="articles",
+        )
+    return replace(graph, vocabulary=vocabulary)
+
+
 def cora() -> Graph:
     """Load the Cora citation graph from the file that ships with the package."""
-    with np.load(Path(__file__).parent / "files" / "cora.npz", allow_pickle=False) as file:
+    with np.load(FILES / "cora.npz", allow_pickle=False) as file:
         return Graph.from_edges(
             file["edges"],
             file["labels"],
@@ -33,7 +49,7 @@ def cora() -> Graph:
 
 def pubmed_years() -> Graph:
     """Load the PubMed citation graph, with each paper's year as its time."""
-    with np.load(Path(__file__).parent / "files" / "pubmed-years.npz", allow_pickle=False) as file:
+    with np.load(FILES / "pubmed-years.npz", allow_pickle=False) as file:
         labels, names = file["labels"], file["class_names"].tolist()
         words = np.unpackbits(file["words"], axis=1, count=PUBMED_WORDS)
         graph = Graph.from_edges(file["edges"], labels, words, class_names=names)

@@ -65,6 +65,12 @@ DATASETS = {
         "McCallum et al. 2000; Sen et al. 2008",
         lambda _: built_in.cora(),
     ),
+    "articles": Dataset(
+        "Articles",
+        "Wikipedia articles joined by their links, classed by subject.",
+        "West, Pineau and Precup 2009; West and Leskovec 2012; Wikipedia's contributors",
+        lambda _: built_in.articles(),
+    ),
     "digits": Dataset(
         "Digits",
         "Handwritten digits with the lower half hidden, joined to their 5 nearest look-alikes.",
