@@ -5,7 +5,7 @@ import streamlit as st
 from ui import ASSETS
 from ui.live import visits
 from ui.live.routes import routes
-from ui.shell import link, menu, sidebar
+from ui.shell import link, menu, sidebar, top
 from ui.shell.server import starting
 
 
@@ -18,8 +18,9 @@ def main() -> None:
     with visits.showing(entry.name):
         link.read(entry.name)
         if entry.controls is not None:
-            sidebar.show(entry.controls)
+            sidebar.show(entry.controls, entry.own_controls)
         link.keep()
+        top.show(entry)
         with st.container():  # always there, so that a message moves no element's identity
             link.show_problems()
         page.run()

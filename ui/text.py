@@ -22,4 +22,9 @@ def percent(share: float) -> str:
 
 def count(number: int, noun: str) -> str:
     """Return a number with its noun, such as "1 node" or "1,200 classes"."""
-    return f"{number:,} {noun}" + ("" if number == 1 else "es" if noun.endswith("s") else "s")
+    return f"{number:,} {noun if number == 1 else plural(noun)}"
+
+
+def plural(noun: str) -> str:
+    """Return the plural of one of the app's own nouns."""
+    return noun + ("es" if noun.endswith("s") else "s")

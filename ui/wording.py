@@ -1,7 +1,10 @@
 """Sentences and small tables that several pages share."""
 
+from typing import NamedTuple
+
 import pandas as pd
 
+from rcp_core.evaluation.reports.recipe import Origin
 from rcp_core.predict.shift import ALARM, Shift
 from ui.text import literal
 
@@ -12,11 +15,33 @@ WELCOME = (
 )
 
 
+class Nouns(NamedTuple):
+    """What a graph's nodes and classes are called."""
+
+    node: str = "node"
+    label: str = "class"
+    described: str = ""  # the node, as it is first introduced
+
+
+NOUNS = {
+    "articles": Nouns("article", "subject", "Wikipedia article"),
+    "cora": Nouns("paper", "topic", "research paper"),
+    "digits": Nouns("picture", "digit"),
+}
+
+
+def nouns_of(origin: Origin) -> Nouns:
+    """Return the nouns of the graph that came from here."""
+    return (
+        NOUNS.get(origin.arguments["name"], Nouns()) if origin.function == "load_graph" else Nouns()
+    )
+
+
 def shift_alarm(shift: Shift) -> str:
     """Say whether the nodes to predict differ from the calibration nodes."""
     if shift.is_alarming:
-        return f"**The alarm sounds.** {shift.finding(literal)}"
-    return f"{shift.finding()} The alarm sounds at p = {ALARM:g} or below."
+        return f"**Alarm.** {shift.finding(literal)}"
+    return f"{shift.finding()} We raise an alarm at a p-value of {ALARM:g} or below."
 
 
 def shifted_traits(shift: Shift) -> pd.DataFrame:
@@ -28,6 +53,6 @@ def shifted_traits(shift: Shift) -> pd.DataFrame:
             "Mean of": rows.index,
             "Calibration nodes": rows["calibration"].map("{:.3g}".format),
             comparison.nodes: rows["to_predict"].map("{:.3g}".format),
-            "p": rows["p_value"].map("{:.3f}".format),
+            "p-value": rows["p_value"].map("{:.3f}".format),
         }
     )

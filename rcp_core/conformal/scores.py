@@ -127,35 +127,37 @@ SCORES = {
     "thr": Score(
         "THR",
         "1 − p",
-        "Keeps every class whose probability clears one cut.",
+        "Keeps every class whose probability reaches one threshold.",
         "Sadinle, Lei and Wasserman 2019",
         thr,
     ),
     "aps": Score(
         "APS",
         "mass above + u·p",
-        "Adds classes from the top until they reach a total; chance settles the last one.",
+        "Adds classes from the top until their probabilities reach a total. Chance settles the "
+        "last one.",
         "Romano, Sesia and Candès 2020",
         aps,
     ),
     "aps-fixed": Score(
         "APS, fixed",
         "mass above + p",
-        "APS without the random draw, as the paper defines it; its sets are far larger.",
+        "APS without the random draw, as the paper defines it. Its sets are far larger.",
         "Wang, Zhou and Luo 2025, Eq. 9",
         aps_fixed,
     ),
     "rank": Score(
         "RANK",
         "rank − p",
-        "Keeps the same number of top classes everywhere, and one more where it is likely enough.",
+        "Keeps the same number of top classes in every set, and one more where it is likely "
+        "enough.",
         "Luo and Zhou 2024",
         rank,
     ),
     "raps": Score(
         "RAPS",
         "APS + 0.1 for each rank past 2",
-        "APS with a penalty that keeps the unlikely tail out.",
+        "APS with a penalty that keeps unlikely classes out.",
         "Angelopoulos et al. 2021",
         raps,
     ),

@@ -16,7 +16,8 @@ ALPHA = Option(
     0.1,
     Number(0, 1, exclusive=True),
     "Miss rate α",
-    "The share of nodes whose set may miss the true class.",
+    "The share of nodes whose set may miss the true class. At 0.1, you ask that nine sets in ten "
+    "hold it.",
     "alpha",
     steps=ALPHAS,
 )

@@ -15,7 +15,12 @@ class Feature:
     """One column of the feature matrix."""
 
     name: str  # as it stands inside a sentence
+    title: str  # as it stands in a list
     scale: Scale | None = None
+
+    def encode(self, value: float) -> float:
+        """Scale one value that is in the user's own units."""
+        return value if self.scale is None else float(self.scale.apply(np.array([value]))[0])
 
     def decode(self, encoded: np.ndarray) -> np.ndarray:
         """Undo the scaling, so that the values are in the user's own units."""
@@ -38,18 +43,21 @@ def features_of(encoder: Encoder | None) -> list[Feature]:
     found: list[Feature] = []
     for name, how in encoder.columns.items():
         if isinstance(how, Scale):
-            found.append(Feature(repr(name), how))
+            found.append(Feature(repr(name), name, how))
         elif isinstance(how, MatrixEncoder):
             found.extend(_vector(how))
         else:
-            found.extend(Feature(f"share with {name!r} = {category!r}") for category in how)
+            found.extend(
+                Feature(f"share with {name!r} = {one!r}", f"{name} = {one}") for one in how
+            )
     return found
 
 
 def _vector(encoder: MatrixEncoder) -> Iterator[Feature]:
     source = f" of {encoder.column!r}" if encoder.column else ""
     for at in range(encoder.width):
-        yield Feature(f"feature {at + 1}{source}", encoder.scales[at] if encoder.scales else None)
+        name = f"feature {at + 1}{source}"
+        yield Feature(name, name, encoder.scales[at] if encoder.scales else None)
 
 
 def blank_cells(graph: Graph, encoder: Encoder | None) -> Iterator[tuple[str, np.ndarray]]:

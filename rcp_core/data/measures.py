@@ -1,6 +1,5 @@
 """Where a node stands in its graph."""
 
-import networkx as nx
 import numpy as np
 from scipy.sparse.csgraph import dijkstra
 
@@ -34,15 +33,3 @@ def hops_from(graph: Graph, sources: np.ndarray) -> np.ndarray:
     if not len(sources):
         return np.full(graph.num_nodes, np.inf)
     return np.asarray(dijkstra(graph.adjacency, indices=sources, unweighted=True, min_only=True))
-
-
-def neighbourhood(graph: Graph, node: int, most: int) -> "nx.Graph[int]":
-    """The node and up to `most` of its neighbours, each with its place as the attribute `at`."""
-    members = np.concatenate([[node], neighbours(graph, node)[:most]])
-    local = nx.from_scipy_sparse_array(graph.adjacency[members][:, members])
-    local = nx.relabel_nodes(local, dict(enumerate(members.tolist())))
-    # Neighbours that know each other stand side by side on the ring.
-    ring = list(nx.dfs_preorder_nodes(local.subgraph(members[1:].tolist())))
-    places = nx.shell_layout(local, [[node], ring] if ring else None, scale=2)
-    nx.set_node_attributes(local, places, "at")
-    return local

@@ -47,7 +47,7 @@ class SplitSettings:
     per_class: int = option(
         0,
         Number(0, 1_000_000),
-        "Train nodes a class",
+        "Train nodes per class",
         "Train the base model on this many nodes of each class; 0 takes the whole train share.",
     )
     correction_share: float = option(

@@ -59,6 +59,12 @@ class GoalEvaluation:
         pairs = zip(side.scored, self.goals, strict=True)
         return np.array([goal_value(scored, goal, alpha) for scored, goal in pairs])
 
+    def class_coverage(self, side: Evaluation, alpha: float) -> float:
+        """Return the coverage of the class that the goal takes out of sets, and so pays for it."""
+        paying = (Goal(goal.classes[-1], goal.classes[-1]) for goal in self.goals)
+        pairs = zip(side.scored, paying, strict=True)
+        return float(np.mean([goal_value(scored, goal, alpha) for scored, goal in pairs]))
+
     def trade_off(self, sides: Sequence[Evaluation], alpha: float) -> pd.DataFrame:
         """A row for each side: its λ, the goal's value, and the mean size."""
         rows = []
@@ -86,6 +92,7 @@ class GoalEvaluation:
         facts: dict[str, Any] = {"classes": classes}
         for name, side in self.sides.items():
             value, figures = float(self.values(side, alpha).mean()), side.summary(alpha)
-            facts[name] = {"value": None if np.isnan(value) else value}
+            own = {"value": value, "class_coverage": self.class_coverage(side, alpha)}
+            facts[name] = {key: None if np.isnan(one) else one for key, one in own.items()}
             facts[name] |= {metric: figures[metric] for metric in ("size", "coverage")}
         return facts

@@ -10,12 +10,13 @@ from rcp_core.models.methods import METHODS
 
 UNDER_COVERS = "▼"
 CONDITIONAL_TITLES = dict(
-    zip(CONDITIONAL, ("Worst size stratum", "Worst slab", "Correct singletons"), strict=True)
+    zip(CONDITIONAL, ("Worst by set size", "Worst by features", "True class alone"), strict=True)
 )
 CONDITIONAL_NOTE = (
-    "Worst size stratum is the lowest coverage among sets of like size. Worst slab is the coverage "
-    "in the slice of feature space that looked worst on other nodes. Neither is guaranteed. "
-    "Correct singletons is the share of nodes whose set is the true class alone."
+    "Worst by set size is the lowest coverage among sets of about the same size. Worst by features "
+    "is the coverage of the nodes with similar features that fared worst in another sample (the "
+    "worst slab). Neither is guaranteed. True class alone is the share of sets that hold the true "
+    "class and no other."
 )
 RULE_NOTES = {
     "never_empty": "Sets always keep the top class.",
@@ -50,7 +51,11 @@ def _cells(row: dict[str, Any]) -> dict[str, str]:
         "Empty": f"{row['empty_share']:.1%}",
         "Change (95% interval)": "" if row["method"] == "base" else f"{row['change']:+.3f}{ends}",
         "Verdict": row["verdict"],
-        "Holm p": "" if pd.isna(p_value) else "<0.001" if p_value < 0.001 else f"{p_value:.3f}",
+        "Adjusted p-value": ""
+        if pd.isna(p_value)
+        else "<0.001"
+        if p_value < 0.001
+        else f"{p_value:.3f}",
         **{
             title: "too few nodes" if pd.isna(row[name]) else f"{row[name]:.3f}"
             for name, title in CONDITIONAL_TITLES.items()
@@ -78,22 +83,29 @@ def table_notes(table: pd.DataFrame) -> str:
     first = table.to_dict("records")[0]
     runs, resplits, tests = first["runs"], first["resplits"], int(table["p_holm"].count())
     splits = f"{resplits} re-splits" if resplits > 1 else "one split"
-    spread = f"Mean (deviation) over {runs} runs from" if runs > 1 else "One run, with"
+    spread = (
+        f"Each figure is a mean, with its standard deviation in brackets, over {runs} runs from"
+        if runs > 1
+        else "One run, with"
+    )
     notes = [
         f"{spread} seed {first['first_seed']}, at α = {first['alpha']:g}, on {splits} into "
         "calibration and test nodes.",
         *(note for name, note in RULE_NOTES.items() if first.get(name)),
         *([f"The sets are those of {first['sets']}."] if first.get("sets") else []),
         _settings_note(table),
-        "Labels counts those that a method had for fitting"
+        "The column Labels counts those that a method learned from"
         + ("." if "labels" in table else ", as a share of all."),
     ]
     if (table["method"] != "base").any():
-        notes.append("A change is in mean size, from the base model with the same score and seed.")
+        notes.append("A change is the mean size minus that of the base model with the same score.")
     if tests:
-        notes.append("Each verdict reads its own interval, which is over runs.")
+        notes.append("A verdict is smaller or larger if its 95% interval leaves out 0.")
     if tests > 1:
-        notes.append(f"Holm p allows for making {tests} comparisons at once.")
+        notes.append(
+            f"The adjusted p-value says how often chance alone would give such a change, allowing "
+            f"for the {tests} comparisons that are made at once (Holm's method)."
+        )
     if table["under_covers"].any():
         notes.append(f"{UNDER_COVERS} marks coverage below 1 − α.")
     return " ".join(notes)

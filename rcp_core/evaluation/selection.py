@@ -80,7 +80,10 @@ class Recommendation:
             )
         if self.change is None:
             return "No setting has smaller sets than the base model on the validation nodes."
-        caveat = f" The best of {self.candidates} looks better there than it is."
+        caveat = (
+            f" It is the best of {self.candidates} settings there, so chance makes it look a "
+            "little better than it is."
+        )
         if self.leaky_methods:
             caveat = (
                 f" Do not rely on this choice: the validation nodes fitted "
@@ -129,7 +132,7 @@ def grid_verdict(cells: pd.DataFrame, *, calibrated: bool = True) -> str:
     elif (cells["mean"] < 0).all():
         text += " On average, every cell has smaller sets than the base model."
     if smaller or larger:
-        text += " Where nothing differs, chance alone marks about 1 cell in 20."
+        text += " Even with no real difference, about 1 cell in 20 would be marked by chance."
     if not calibrated:
         text += " This score has no guarantee, so smaller sets may simply cover less."
     return text

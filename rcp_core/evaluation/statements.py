@@ -20,8 +20,9 @@ from rcp_core.models.settings import Settings, with_method
 
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
 ON_PLAIN_SETS = (
-    "These figures measure the paper's plain sets, which can neglect a rare class. The sets of a "
-    "prediction always keep the top class, and put a floor under each class's coverage."
+    "These figures measure the paper's plain sets, which can neglect a rare class. The sets that a "
+    "predictor gives are safer: they always keep the top class, and each class has a minimum "
+    "coverage."
 )
 
 
@@ -52,8 +53,8 @@ def on_sets_measured(sets: MeasuredSets) -> str:
 def headline(alpha: float, figures: Mapping[str, float]) -> str:
     """State the coverage that was asked for, the coverage reached, and the mean size."""
     return (
-        f"Asked for {100 * (1 - alpha):.6g}%, got {figures['coverage']:.1%}, "
-        f"with {figures['size']:.2f} classes a node"
+        f"Asked for {100 * (1 - alpha):.6g}% coverage and got {figures['coverage']:.1%}, "
+        f"with {figures['size']:.2f} classes per node"
     )
 
 
@@ -65,12 +66,15 @@ def verdict(chosen: Side, base: Side, change: Interval, stress: str = "") -> str
     if not change.low <= change.high:
         amount = f"{change.mean:+.3f}" if round(change.mean, 3) else "under 0.001"
         return (
-            f"Against {base.name}, {chosen.name} moves the mean size by {stress}{amount}{stress}; "
-            "one run cannot tell that from noise, so ask for more runs."
+            f"Compared with {base.name}, {chosen.name} changes the mean set size by "
+            f"{stress}{amount}{stress} classes. One run cannot tell that from chance."
         )
+    found = f"has {stress}{change.verdict}{stress} sets"
+    if change.low <= 0 <= change.high:
+        found = f"shows {stress}{change.verdict}{stress}"
     return (
-        f"{chosen.name} against {base.name}: {stress}{change.verdict}{stress}, {change.mean:+.3f} "
-        f"classes (95% interval {change.low:+.3f} to {change.high:+.3f})."
+        f"Compared with {base.name}, {chosen.name} {found}. The mean set size changes by "
+        f"{change.mean:+.3f} classes (95% interval {change.low:+.3f} to {change.high:+.3f})."
     )
 
 
@@ -89,8 +93,8 @@ def fairness(chosen: Side, base: Side) -> str:
     said = labels_had(chosen, base)
     if abs(chosen.coverage - base.coverage) >= UNLIKE_COVERAGE:
         said += (
-            f" Coverage is {chosen.coverage:.1%} against {base.coverage:.1%}, so the sizes are not "
-            "like for like."
+            f" Coverage is {chosen.coverage:.1%} against {base.coverage:.1%}, so the sizes cannot "
+            "be compared fairly."
         )
     return said
 
@@ -102,7 +106,17 @@ def _goal_named(goal_result: GoalEvaluation, quote: Callable[[str], str] = repr)
     if len(set(goal_result.goals)) > 1:
         chosen = "that each run's validation nodes chose"
         return f"the confusion {chosen}" if other else f"the size of the sets of the class {chosen}"
-    return f"the share of {own} sets that hold {other[0]}" if other else f"the size of {own} sets"
+    return (
+        f"the share of {own} nodes that have {other[0]} in their set"
+        if other
+        else f"the set size of {own} nodes"
+    )
+
+
+def _paying_class(goal_result: GoalEvaluation, quote: Callable[[str], str]) -> str:
+    if len(set(goal_result.goals)) > 1:
+        return "that class" if goal_result.goals[0].other is None else "the class that is kept out"
+    return quote(goal_result.chosen.graph.class_names[goal_result.goals[0].classes[-1]])
 
 
 def goal_outcome(
@@ -119,11 +133,17 @@ def goal_outcome(
         f"{before['value']:{style}} to {facts[method]['value']:{style}}, and the mean size from "
         f"{before['size']:.2f} to {facts[method]['size']:.2f}."
     )
+    if None not in (ends := [one["class_coverage"] for one in (before, facts[method])]):
+        fell = round(ends[1], 3) < round(ends[0], 3)
+        said += (
+            f" {'The cost is that the' if fell else 'The'} coverage of "
+            f"{_paying_class(goal_result, quote)} goes from {ends[0]:.1%} to {ends[1]:.1%}."
+        )
     if method == CONTROL:
         return said
     return (
-        f"{said} With no training, cost weights at the same λ give "
-        f"{facts[CONTROL]['value']:{style}} at a size of {facts[CONTROL]['size']:.2f}."
+        f"{said} The method Cost weights, which trains nothing, gives "
+        f"{facts[CONTROL]['value']:{style}} at a mean size of {facts[CONTROL]['size']:.2f}."
     )
 
 
@@ -134,11 +154,11 @@ def promise(rule: Rule, voided: bool = False) -> str:
     if voided:
         return "Nothing is promised unless the calibration nodes are a random sample of the others."
     scope = (
-        "The promise holds for each class, as an average over its nodes and over calibration "
-        "sets: one node can fare worse."
+        "The promise holds for each class, as an average over its nodes and over choices of "
+        "calibration nodes. One node can fare worse."
         if rule.by_class
-        else "The promise is an average over nodes and calibration sets: one class or one node "
-        "can fare worse."
+        else "The promise is an average over nodes and over choices of calibration nodes. One "
+        "class or one node can fare worse."
     )
     if rule.never_empty:
         return f"{scope} Keeping the top class can lift coverage above it."
@@ -153,7 +173,9 @@ def sampling(rule: Rule, resplits: Resplits, runs: int) -> str:
     of_runs = "" if runs == 1 else f" for each of {runs} runs"
     if resplits.count == 1:
         return f"Measured on one split{of_runs}, with {nodes}."
-    return f"Means over {resplits.count} random re-splits{of_runs}, each with {nodes}."
+    return (
+        f"The figures are means over {resplits.count} random re-splits{of_runs}, each with {nodes}."
+    )
 
 
 def spread(resplits: Resplits, runs: int) -> str | None:

@@ -86,14 +86,15 @@ METHODS = {
     ),
     "rcp-gnn": _corrector(
         "RCP-GNN",
-        "A second network corrects the base model's probabilities, trained for small RANK sets.",
+        "A second network corrects the base model's probabilities, and is trained to make "
+        "the RANK sets small.",
         PAPER,
         "rank",
     ),
     "rcp-plus": Method(
         "RCP-Plus",
-        "A cross-fitted corrector that also reads the neighbours' labels; it uses more models and "
-        "more labels than the base model.",
+        "Ten graph networks, each trained on part of the labels, and a corrector that also reads "
+        "the neighbours' labels. It learns from more labels than the base model.",
         "this project",
         "plus.stacker.STACKER",
         starts_from="fold-ensemble",
@@ -106,7 +107,8 @@ METHODS = {
     ),
     "same-labels": Method(
         "Same labels",
-        "The base model given the correction nodes' labels too: the control that the paper lacks.",
+        "The base model, trained on as many labels as RCP-GNN gets. It shows how much of a gain is "
+        "due to the extra labels alone.",
         "this project",
         "base.SAME_LABELS",
         starts_from=None,

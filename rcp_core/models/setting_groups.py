@@ -48,21 +48,22 @@ class SizeLossSettings:
         0.1,
         Number(0.001, 100),
         "Temperature τ",
-        "How softly training counts ranks and set members: small is a step, large is a slope.",
+        "How softly training counts the classes in a set. A small τ counts exactly, and a large "
+        "one is easier to learn from.",
         steps=HALF_DECADES,
     )
     lambda_: float = option(
         1.0,
         Number(0, 1000),
         "Size weight λ",
-        "How much training cares about small sets beside accuracy; 0 turns that off.",
+        "How much training cares about small sets beside accuracy. At 0 it does not care.",
         steps=(0.0, *HALF_DECADES),
     )
     kappa: float = option(
         1.0,
         Number(0, 10),
         "Free size κ",
-        "How many classes a set may hold before it is penalised.",
+        "How many classes a set may hold before training charges for it.",
         steps=(0.0, 1.0, 2.0, 3.0),
     )
     train_alpha: float = option(
@@ -87,7 +88,7 @@ class SizeLossSettings:
     choose_by: str = option(
         "loss",
         ("loss", "size"),
-        "Keep the epoch by",
+        "Choose the best epoch by",
         "Keep the epoch with the lowest loss on the validation nodes, or with their smallest sets.",
     )
 
@@ -170,8 +171,9 @@ class NetworkSettings:
     listening: float = option(
         0.0,
         Number(0, 10),
-        "Listening to neighbours",
-        "A class's logit gains this times log(1 + the neighbours that are known to have it).",
+        "Weight of neighbours' labels",
+        "How much likelier a class becomes when neighbours are known to have it. Its logit gains "
+        "this times log(1 + their number).",
         steps=(0.0, 0.5, 1.0, 2.0, 3.0),
     )
 

@@ -8,9 +8,9 @@ from rcp_core.base.options import YES_OR_NO, Number, option, validate
 SHARE = Number(0, 1, exclusive=True)
 REWEIGHTINGS = {
     "none": "No weights",
-    "covariates": "Covariate weights",
-    "labels": "Label weights",
-    "neighbourhood": "Neighbourhood (NAPS)",
+    "covariates": "Weights by node traits",
+    "labels": "Weights by class shares",
+    "neighbourhood": "Nearby nodes only (NAPS)",
 }
 BY_CLASSES = ("class", "cluster")
 
@@ -20,14 +20,17 @@ class Adjustments:
     """Ways to calibrate other than with one threshold: by group, with weights, or more surely."""
 
     confidence: float = option(
-        0.9, SHARE, "Confidence C", "The chance that the bound on errors, or PAC sets, hold."
+        0.9,
+        SHARE,
+        "Confidence C",
+        "How sure you want to be that the limit on errors, or the extra margin, holds.",
     )
     pac: bool = option(
         False,
         YES_OR_NO,
-        "Sure sets",
-        "Larger sets that cover 1 − α with confidence C on this one calibration set, not just on "
-        "average over calibration sets.",
+        "Extra margin (PAC)",
+        "Usually coverage is 1 − α on average over choices of calibration nodes. These larger sets "
+        "reach it with your own calibration nodes, with the confidence C.",
     )
     group_by: str = option(
         "",
@@ -40,7 +43,8 @@ class Adjustments:
         "none",
         REWEIGHTINGS,
         "Reweight",
-        "Count most the calibration nodes that are like the nodes to predict. It is approximate.",
+        "Give more weight to the calibration nodes that resemble the nodes to predict. It is "
+        "approximate.",
     )
 
     def __post_init__(self) -> None:

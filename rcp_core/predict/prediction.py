@@ -72,13 +72,17 @@ class Prediction:
     def _class_groups(self) -> np.ndarray:
         return np.arange(self.graph.num_classes) * self.rule.by_class
 
+    def plain_p_values(self, scores: np.ndarray) -> np.ndarray:
+        """Return the p-values that the calibration alone gives to these (…, classes) scores."""
+        return self.calibration.p_values(scores, self._class_groups)
+
     @cached_property
     def p_values(self) -> np.ndarray:
         """The (nodes, classes) p-values. A class is in the set at every α below its p-value."""
         values = np.empty(self.scores.shape)
         for rows in blocks_of(*self.scores.shape):
             if self.adjusted_p_values is None:
-                values[rows] = self.calibration.p_values(self.scores[rows], self._class_groups)
+                values[rows] = self.plain_p_values(self.scores[rows])
             else:
                 values[rows] = self.adjusted_p_values[rows]
             if self.safe and self.rule.calibrated:

@@ -73,7 +73,13 @@ def worker():
     resources.job_queue.clear()
 
 
-MARKDOWN = {"<code>": "` ", "</code>": " `", "</?em>": "*", "</?strong>": "**"}
+MARKDOWN = {
+    '<span class="rcp-term"[^>]*>(.*?)</span>': r"\1",
+    "<code>": "` ",
+    "</code>": " `",
+    "</?em>": "*",
+    "</?strong>": "**",
+}
 
 
 def with_framed(kind, pattern):

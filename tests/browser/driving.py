@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from playwright.sync_api import expect, sync_playwright
 
 from tests.waiting import until
-from ui.shell.menu import PAGE_ENTRIES
+from ui.shell.menu import ENTRIES, tabs_of
 
 NO_CHROMIUM = (
     "No Chromium on PATH. Install one (apt-get install chromium), or set RCP_CHROMIUM to a "
@@ -97,14 +97,14 @@ def download(page, label):
 
 
 def open_page(page, title):
-    """Through its group's menu, if it has one."""
-    (place,) = (one for one in PAGE_ENTRIES if one.title == title)
-    link = page.locator("[data-testid^=stTopNav]").get_by_text(title, exact=True)
-    group = page.get_by_test_id("stTopNavSection").filter(has_text=place.group)
-    expect(link.or_(group).first).to_be_visible()
-    if group.count():
-        group.click()
-    link.last.click()
+    """Through the menu, and then through its tab if it is not the first of its entry."""
+    entry = ENTRIES[title.split()[-1].lower()]
+    tab = page.locator(".st-key-tabs").get_by_text(entry.tab or entry.menu, exact=True)
+    if not tab.count():
+        page.get_by_test_id("stTopNavLink").get_by_text(entry.menu, exact=True).last.click()
+        if tabs_of(entry)[0] is entry:
+            return
+    tab.click()
 
 
 def upload(page, kind, paths):

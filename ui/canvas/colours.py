@@ -13,11 +13,12 @@ from rcp_core.evaluation.reports import palette
 Entry = tuple[str, str, str]  # label, colour, shape
 MUTED = palette.faint(palette.GREY, 0.4)
 BY_TRUTH = ("label", "covered", "change")  # the colourings that read true classes
+SIZE_SHAPES = ("cross", "dot", "triangle", "square", "diamond")
 CHANGE_LOOKS = (
     (MUTED, "dot"),
-    (palette.PINK, "dot"),
-    (palette.SKY, "dot"),
-    (palette.ORANGE, "dot"),
+    (palette.PINK, "diamond"),
+    (palette.SKY, "square"),
+    (palette.ORANGE, "triangle"),
     (palette.GREEN, "plus"),
     (palette.RED, "cross"),
 )
@@ -29,13 +30,20 @@ class Colouring:
 
     codes: np.ndarray  # (nodes,) positions in entries; later entries are drawn on top
     entries: Sequence[Entry]
+    classes: range = range(0)  # the positions of the entries that are the graph's classes
+    is_by_size: bool = False  # a node that is drawn as its set shows this colouring anyway
 
     def legend(self, lit: np.ndarray) -> list[dict[str, object]]:
-        """Return each entry with the number of `lit` nodes that have it."""
+        """Return each entry with the number of `lit` nodes that have it.
+
+        An entry is `beside` if its mark also stands beside a node that is drawn as its set.
+        """
         counts = np.bincount(self.codes[lit], minlength=len(self.entries)).tolist()
         return [
-            {"label": label, "colour": colour, "shape": shape, "count": count}
-            for (label, colour, shape), count in zip(self.entries, counts, strict=True)
+            {"label": label, "colour": colour, "shape": shape, "count": counts[code]}
+            | {"beside": not (self.is_by_size or code in self.classes)}
+            | ({"class": self.classes.index(code)} if code in self.classes else {})
+            for code, (label, colour, shape) in enumerate(self.entries)
         ]
 
 
@@ -45,19 +53,19 @@ def colouring(by: str, nodes: NodeSets, hidden: np.ndarray) -> Colouring:
     if by not in BY_TRUTH or not hidden.any():
         return full
     entries = [*full.entries, (HIDDEN.capitalize(), palette.GREY, "dot")]
-    return Colouring(np.where(hidden, len(full.entries), full.codes), entries)
+    return Colouring(np.where(hidden, len(full.entries), full.codes), entries, full.classes)
 
 
 def _colouring(by: str, nodes: NodeSets) -> Colouring:
     evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
-        pairs = zip(SET_SIZES, palette.SET_SIZES, strict=True)
-        entries = [(name.capitalize(), hue, "dot") for name, hue in pairs]
-        return Colouring(nodes.size_groups, entries)
+        sizes = zip(SET_SIZES, palette.SET_SIZES, SIZE_SHAPES, strict=True)
+        entries = [(name.capitalize(), hue, shape) for name, hue, shape in sizes]
+        return Colouring(nodes.size_groups, entries, is_by_size=True)
     if by == "covered":
         entries = [
             ("Not a test node", MUTED, "dot"),
-            ("Covered", palette.BLUE, "dot"),
+            ("The set holds the true class", palette.BLUE, "dot"),
             ("Missed", palette.RED, "cross"),
         ]
         return Colouring(evaluation.first_split.is_test.astype(int) + nodes.missed, entries)
@@ -69,7 +77,8 @@ def _colouring(by: str, nodes: NodeSets) -> Colouring:
         return Colouring(evaluation.first_split.parts, _categories(names))
     classes = graph.labels if by == "label" else evaluation.first_split.top
     unknown = ("Unlabelled", palette.GREY, "dot")
-    return Colouring(classes + 1, [unknown, *_categories(graph.class_names)])
+    entries = [unknown, *_categories(graph.class_names)]
+    return Colouring(classes + 1, entries, range(1, len(entries)))
 
 
 def _categories(names: Sequence[str]) -> list[Entry]:

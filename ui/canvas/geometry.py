@@ -10,10 +10,13 @@ from rcp_core.base.randomness import stream
 from rcp_core.data.graph import Graph
 from rcp_core.data.layout import stored_layout
 from rcp_core.data.measures import neighbours
+from rcp_core.data.names import node_names
 from rcp_core.data.split import PARTS, TRAINING_PARTS
 from rcp_core.evaluation.diagnosis.nodes import steps_in_set
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.reports import palette
 from ui.jobs.memory import by_content, remembered
+from ui.live import chips
 from ui.live.blocks import packed
 from ui.live.frames import payload
 
@@ -44,11 +47,12 @@ def shape(graph: Graph) -> bytes:
 
 
 def outline(graph: Graph, positions: np.ndarray) -> bytes:
-    """Return a payload of positions, edges and ids."""
+    """Return a payload of positions, edges, ids and names."""
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)
     drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
     arrays = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
-    return payload(arrays | {"ids": graph.node_ids.tolist()})
+    ids, names = graph.node_ids.tolist(), node_names(graph).tolist()
+    return payload(arrays | {"ids": ids, "names": None if names == ids else names})
 
 
 @remembered
@@ -62,7 +66,7 @@ def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) ->
     graph = evaluation.graph
     return {
         "graph": graph.fingerprint,
-        "classes": graph.class_names,
+        "classes": [_look(graph.class_names, label) for label in range(graph.num_classes)],
         "labels": packed(np.where(hidden, HIDDEN_LABEL, graph.labels), "<i2"),
         "partNames": PARTS,
         "trainingParts": len(TRAINING_PARTS),
@@ -70,3 +74,9 @@ def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) ->
         "selected": selected,
         "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),
     }
+
+
+def _look(names: chips.Names, label: int) -> dict[str, str]:
+    colour, mark = palette.category(label), chips.marks(names)[label]
+    chip = chips.chip(names, label)
+    return {"chip": chip, "mark": mark, "colour": colour, "ink": palette.ink_on(colour)}

@@ -8,7 +8,6 @@ import numpy as np
 
 from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.data.graph import Graph
-from rcp_core.evaluation.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.predict.prediction import Prediction
 from rcp_core.training.jobs import specs
@@ -39,17 +38,20 @@ def box() -> geometry.Box | None:
 
 
 def place(
-    show: Callable[..., None], nodes: NodeSets, hidden: np.ndarray, selected: int | None
+    show: Callable[..., None],
+    evaluation: Evaluation,
+    alpha: float,
+    hidden: np.ndarray,
+    selected: int | None,
+    **more: Any,
 ) -> None:
-    """Place the canvas. `show` comes from a view that has the slot "canvas"."""
-    evaluation, graph = nodes.after, nodes.after.graph
-    alphas = tuple(sorted({*ALPHAS, nodes.alpha}))
+    """Place the canvas. `show` comes from a view with the slot "canvas", and `more` is context."""
+    alphas = tuple(sorted({*ALPHAS, alpha}))
     payloads = {
-        "geometry": offer(geometry.shape, graph),
-        "members": offer(geometry.members, evaluation, alphas),
+        "geometry": offer(geometry.shape, evaluation.graph),
+        "members": {evaluation.rule.score: offer(geometry.members, evaluation, alphas)},
     }
-    context = geometry.context(evaluation, hidden, selected) | {"box": box(), "measures": True}
-    show("canvas", context | payloads, _hear)
+    show("canvas", geometry.context(evaluation, hidden, selected) | payloads | more, _hear)
 
 
 def place_sets(
@@ -63,7 +65,7 @@ def place_sets(
     """Place the canvas with the parts and sets of this prediction, and no box."""
     own = {
         "geometry": offer(geometry.shape, evaluation.graph),
-        "members": offer(_members_at, prediction, alpha),
+        "members": {evaluation.rule.score: offer(_members_at, prediction, alpha)},
         "parts": packed(prediction.parts, "u1"),
     }
     show("canvas", geometry.context(evaluation, hidden, selected) | own, _hear)

@@ -19,6 +19,8 @@ LONGEST_NAME, PIXELS_A_LETTER = 24, 6.2
 SHARES: Spec = {"tickformat": ".0%", "hoverformat": ".1%"}  # for an axis of percentages
 SYMBOLS = ("circle", "diamond", "square", "x")
 LEFT_OUT = palette.faint(palette.GREY, 0.45)
+CLEAR = palette.faint(palette.GREY, 0.1)  # an empty cell of a heat map, on either theme
+THEME_TEXT = "rgb(1,2,3)"  # live.css swaps it for the theme's colour of text
 MARKS = {"smaller": " ↓", "larger": " ↑"}  # by the verdict of a paired comparison
 
 

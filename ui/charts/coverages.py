@@ -16,7 +16,9 @@ def against_the_law(
     x = histogram["coverage"].tolist()
     traces = [bars("re-splits", x, histogram["seen"].tolist(), palette.BLUE)]
     if law:
-        traces.append(line("the exact law", x, histogram["expected"].tolist(), palette.ORANGE))
+        traces.append(
+            line("what theory expects", x, histogram["expected"].tolist(), palette.ORANGE)
+        )
     return _coverages(traces, promise, height)
 
 
@@ -28,8 +30,8 @@ def fair_and_biased(fair: np.ndarray, biased: np.ndarray, promise: float, broken
     traces = [
         bars(name, centres, np.histogram(values, edges)[0].tolist(), colour, opacity=0.75)
         for name, values, colour in (
-            ("any node may calibrate", fair, palette.BLUE),
-            ("biased: no guarantee" if broken else "your choice", biased, palette.RED),
+            ("random calibration nodes", fair, palette.BLUE),
+            ("your choice: no promise" if broken else "your choice", biased, palette.RED),
         )
     ]
     traces[1]["marker"]["pattern"] = {"shape": "/"}

@@ -45,13 +45,13 @@ def coverage_against_target(
 
 def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = True) -> Figure:
     """Plot the mean set size against α."""
-    traces = [guide("floor, 1 − α", [0.01, 0.5], [0.99, 0.5])] if promised else []
+    traces = [guide("smallest possible", [0.01, 0.5], [0.99, 0.5])] if promised else []
     for one in series:
         traces += _traces(one, one.curve["alpha"], "size")
     dots = [dot(alpha, one.now["size"], one.colour) for one in series]
     now = common.labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)
     return figure(
-        "What does it cost? (inefficiency)",
+        "Fewer misses need larger sets",
         traces,
         axis("Miss rate α"),
         size_axis(),
@@ -62,7 +62,7 @@ def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = 
 
 def size_against_coverage(series: Sequence[Series]) -> Figure:
     """Plot the mean set size against the coverage achieved."""
-    traces = [guide("floor", [0.5, 1], [0.5, 1])]
+    traces = [guide("smallest possible", [0.5, 1], [0.5, 1])]
     for one in series:
         traces += _traces(one, one.curve["coverage"], "size")
     return figure(

@@ -9,12 +9,13 @@ from markupsafe import Markup
 from rcp_core.data.datasets.plane import CLASSES, COLUMNS, ROWS, in_spots
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.reports import palette
+from ui.live.chips import chips
 
-MOST_POINTS = 900
+MOST_POINTS, MOST_LISTED = 900, 7
 STRIPE = 0.9  # spots
 LEGEND = (
-    "One colour is a set of one class, stripes a set of several, and blank the empty set. "
-    "Dots are points, coloured by their true class."
+    "Each dot is a point, coloured by its true class. The background shows the set that a point "
+    "would get there: one colour for one class, stripes for several, and blank for none."
 )
 
 
@@ -26,8 +27,22 @@ def regions(graph: Graph, sets: np.ndarray, name: str) -> Markup:
     ).format(COLUMNS, ROWS, LEGEND, Markup().join(areas), _points(graph))
 
 
+def commonest_sets(sets: np.ndarray) -> Markup:
+    """Return the sets that cover most of one frame's plane, as chips, the smallest first."""
+    codes, spots = np.unique(sets[sets > 0], return_counts=True)
+    shown = sorted(
+        map(_members, codes[np.argsort(-spots)[:MOST_LISTED]]), key=lambda one: (len(one), one)
+    )
+    listed = Markup(" ").join(chips(tuple(CLASSES), members) for members in shown)
+    return Markup('<span class="rcp-sets">{}</span>').format(listed)
+
+
+def _members(code: int) -> list[int]:
+    return [one for one in range(len(CLASSES)) if code >> one & 1]
+
+
 def _area(inside: np.ndarray, code: int, name: str) -> Markup:
-    members = [one for one in range(len(CLASSES)) if code >> one & 1]
+    members = _members(code)
     rows, edges = np.nonzero(np.diff(inside, axis=1, prepend=False, append=False))
     stretches = zip(rows[::2].tolist(), edges[::2].tolist(), edges[1::2].tolist(), strict=True)
     outline = "".join(f"M{left} {row}H{right}v1H{left}" for row, left, right in stretches)

@@ -4,7 +4,6 @@ import uuid
 from collections.abc import Callable, Sequence
 from typing import Any
 
-import numpy as np
 import streamlit as st
 
 from rcp_core.base.cache import mark_used
@@ -14,9 +13,11 @@ from rcp_core.data.datasets.built_in import DatasetParams
 from rcp_core.data.datasets.catalogue import DATASETS, load_graph, params_of
 from rcp_core.data.datasets.published import PublishedFile
 from rcp_core.data.graph import Graph
+from rcp_core.data.names import find_nodes, node_names
 from rcp_core.data.similarity import similar_path
 from rcp_core.evaluation.diagnosis import chance, confusion, groups
 from rcp_core.evaluation.diagnosis.drift import Drift, labelled_up_to
+from rcp_core.evaluation.diagnosis.examples import example_nodes
 from rcp_core.evaluation.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
 from rcp_core.evaluation.measuring import Evaluation
@@ -124,7 +125,17 @@ def shortlisted(of: SelectiveEvaluation, max_error: float, alpha: float, pac: bo
     return of.shortlists(of.used, max_error, alpha, pac)[0]
 
 
-def position(of: Graph, node_id: str) -> int | None:
-    """Find a node by its id, as it is spelled or else without the spaces around it."""
-    matches = [np.flatnonzero(of.node_ids == text) for text in (node_id, node_id.strip())]
-    return next(map(int, np.concatenate(matches)), None)
+examples = remembered(example_nodes)
+matches = remembered(find_nodes)
+names = remembered(node_names)
+
+
+def position(of: Graph, text: str) -> int | None:
+    """Return the node that this id or name most likely means, if any."""
+    return next(map(int, matches(of, text)), None)
+
+
+def node_title(of: Graph, node: int) -> str:
+    """Return a node's name or, if that is only a number, "Node 17"."""
+    name = str(names(of)[node])
+    return f"Node {name}" if name.isdecimal() else name

@@ -13,8 +13,16 @@ from markdown_it import MarkdownIt
 from markupsafe import Markup
 
 from ui.charts.common import Figure
+from ui.glossary import meanings, terms
 
 _MARKDOWN = MarkdownIt("zero").enable(["emphasis", "backticks", "escape", "newline"])
+# Both can take the focus, so their tips open by tap and by key as well as under the pointer.
+_TERM = Markup(
+    '<span class="rcp-term" tabindex="0" data-tip="{0}" aria-description="{0}">{1}</span>'
+)
+_HELP = Markup(
+    '<span class="rcp-help" tabindex="0" role="note" data-tip="{0}" aria-label="{0}"></span>'
+)
 
 
 @dataclass(frozen=True)
@@ -41,6 +49,7 @@ class Dots:
     codes: np.ndarray  # (nodes,) positions in the legend
     lit: np.ndarray  # (nodes,) bool; the others fade
     legend: Sequence[Mapping[str, object]]
+    score: str  # that made the sets; the context has an address of their members for each
 
 
 Block = Markup | Chart | Row | Dots
@@ -48,7 +57,26 @@ Slots = Mapping[str, Sequence[Block]]
 
 
 def _inline(words: str) -> Markup:
-    return Markup(_MARKDOWN.renderInline(words))
+    return words if isinstance(words, Markup) else Markup(_MARKDOWN.renderInline(words))
+
+
+def _with_tips(pieces: Sequence[str]) -> Markup:
+    """Render a paragraph's pieces. Each term of the glossary gets a tip where it first appears."""
+    explained: set[str] = set()
+
+    def tip(found: re.Match[str]) -> str:
+        if (term := found[1].lower()) in explained:
+            return found[0]
+        explained.add(term)
+        return str(_TERM.format(meanings()[term], found[0]))
+
+    def rendered(piece: str) -> Markup:
+        # Every second part is a code span, which holds a user's text.
+        parts = re.split("(<code>.*?</code>)", _inline(piece))
+        parts[::2] = [terms().sub(tip, part) for part in parts[::2]]
+        return Markup("".join(parts))
+
+    return Markup(" ").join(one if isinstance(one, Markup) else rendered(one) for one in pieces)
 
 
 def escaped(message: str) -> str:
@@ -61,31 +89,34 @@ def heading(words: str, level: int = 2) -> Markup:
     return Markup("<h{0}>{1}</h{0}>").format(level, _inline(words))
 
 
-def text(words: str) -> Markup:
-    """Return a paragraph."""
-    return Markup("<p>{}</p>").format(_inline(words))
+def text(*pieces: str) -> Markup:
+    """Return a paragraph. Each piece is Markdown, or finished `Markup` such as a set's chips."""
+    return Markup("<p>{}</p>").format(_with_tips(pieces))
 
 
-def caption(words: str) -> Markup:
+def caption(*pieces: str) -> Markup:
     """Return a paragraph in small print."""
-    return Markup('<p class="rcp-caption">{}</p>').format(_inline(words))
+    return Markup('<p class="rcp-caption">{}</p>').format(_with_tips(pieces))
+
+
+def fold(title: str, *inside: Markup) -> Markup:
+    """Return blocks that stay hidden until their title is opened."""
+    details = Markup('<details class="rcp-fold"><summary>{}</summary><div>{}</div></details>')
+    return details.format(_inline(title), Markup().join(inside))
 
 
 def notice(words: str | None, kind: str = "warning") -> Markup:
     """Return a warning, or an "info" box. Without words it takes no room."""
     if not words:
         return Markup()
-    return Markup('<p class="rcp-{}" role="note">{}</p>').format(kind, _inline(words))
+    return Markup('<p class="rcp-{}" role="note">{}</p>').format(kind, _with_tips([words]))
 
 
 def figures(cards: Iterable[tuple[str, str, str, str]]) -> Markup:
     """Return a row of cards, each from a label, its explanation, a value and a footnote."""
-    card = Markup(
-        '<div><dt class="rcp-label">{0}<span class="rcp-help" role="img" title="{1}">?</span></dt>'
-        "<dd>{2}</dd><dd>{3}</dd></div>"
-    )
+    card = Markup('<div><dt class="rcp-label">{}{}</dt><dd>{}</dd><dd>{}</dd></div>')
     return Markup('<dl class="rcp-figures">{}</dl>').format(
-        Markup().join(card.format(*one) for one in cards)
+        Markup().join(card.format(label, _HELP.format(tip), *rest) for label, tip, *rest in cards)
     )
 
 
@@ -125,6 +156,12 @@ def _encoded(block: Block) -> dict[str, Any]:
         case Row(columns, weights):
             inner = [{"kind": "column", "blocks": encoded(column)} for column in columns]
             return {"kind": "row", "blocks": inner, "weights": weights or [1] * len(inner)}
-        case Dots(alpha, codes, lit, legend):
+        case Dots(alpha, codes, lit, legend, score):
             arrays = {"codes": packed(codes, "<u2"), "lit": packed(lit, "u1")}
-            return {"kind": "graph", "alpha": alpha, "legend": json.dumps(legend), **arrays}
+            return {
+                "kind": "graph",
+                "alpha": alpha,
+                "score": score,
+                "legend": json.dumps(legend),
+                **arrays,
+            }

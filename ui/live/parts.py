@@ -7,6 +7,7 @@ import streamlit as st
 
 from ui.jobs.memory import remembered
 from ui.live import bridge
+from ui.live.blocks import Block, encoded
 from ui.live.frames import Control, FrameCache, View
 from ui.live.routes import PLOTLY_ADDRESS, offer
 
@@ -14,9 +15,7 @@ MOST_SECONDS = 8  # of the server's time for one view's frames; it answers for t
 TURN_SECONDS = 0.05
 
 
-def control(
-    of: Control, value: Any, keep: Callable[[Any], None], *, key: str = "", badge: str = ""
-) -> None:
+def control(of: Control, value: Any, keep: Callable[[Any], None], *, key: str = "") -> None:
     """Place a control. `keep` gets its value whenever it comes to rest."""
     # A link may hold a value between two steps. It stays a step for the rest of the visit.
     key = f"control-{key or of.field}"
@@ -29,7 +28,7 @@ def control(
 
     bridge.listen(key, hear)
     with st.container(key=of.field):
-        bridge.mount("control", key, vars(of) | {"steps": steps, "value": value, "badge": badge})
+        bridge.mount("control", key, vars(of) | {"steps": steps, "value": value})
 
 
 def following(view: View, **values: Any) -> Callable[..., None]:
@@ -49,6 +48,12 @@ def following(view: View, **values: Any) -> Callable[..., None]:
         bridge.mount("stage", f"live-{slot}", data | {"context": given})
 
     return show
+
+
+def place(key: str, *blocks: Block) -> None:
+    """Place blocks that no frame holds. They fade until the server has answered a moved control."""
+    context = {"plotly": PLOTLY_ADDRESS}
+    bridge.mount("stage", key, {"at": {}, "blocks": encoded(blocks), "context": context})
 
 
 def drawn_at(**values: Any) -> None:

@@ -14,13 +14,14 @@ from functools import cache, partial
 import anyio
 import plotly
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import RedirectResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
 from ui import PLOTLY, WEB
 from ui.jobs.memory import remembered
 from ui.live import visits
+from ui.shell.menu import landing
 
 # A version in each address, so that no browser keeps an old script.
 _VERSION = hashlib.sha256(b"".join(path.read_bytes() for path in sorted(WEB.iterdir())))
@@ -81,10 +82,17 @@ def _plotly(_: Request) -> Response:
     return Response(packed_plotly(), media_type="text/javascript", headers=headers)
 
 
+def _onward(request: Request) -> Response:
+    """Send `/` on at once. The app could do so too, but then Back would lead nowhere."""
+    query = request.url.query
+    return RedirectResponse(landing(request.query_params) + (query and f"?{query}"))
+
+
 def routes(base: str) -> list[BaseRoute]:
-    """Return the routes for scripts and payloads, for an app served under the path `base`."""
+    """Return the routes for `/`, scripts and payloads, for an app served under the path `base`."""
     root = f"/{base.strip('/')}".rstrip("/")
     return [
+        Route(f"{root}/", _onward),
         Mount(f"{root}/{SCRIPTS}", StaticFiles(directory=WEB)),
         Route(f"{root}/{PLOTLY_ADDRESS}", _plotly),
         Route(f"{root}/{PAYLOADS}/{{name}}", _payload),

@@ -7,10 +7,12 @@ import streamlit as st
 
 from rcp_core.base.options import Number, options_of
 from rcp_core.data.datasets.catalogue import params_of
+from rcp_core.models.goals import CONTROL, NAMED
+from rcp_core.models.settings import PRESETS
 from ui.live import parts
 from ui.live.frames import ALPHA
 from ui.shell import widgets
-from ui.shell.options import CONTROLS, DESCRIBED, INSTANT, SLIDER_STEPS, TITLES
+from ui.shell.options import CONTROLS, DESCRIBED, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
 IN_LESSONS = (
@@ -29,12 +31,15 @@ IN_GRAPH = (
     "node",
     "box",
     "only_class",
+    "goal",
     "goal_class",
     "goal_other",
     "group_by",
     "group_column",
-    "pin",
 )
+# What the plane's preset and the Playground's models set. They suit no other graph.
+ON_THE_PLANE = (*PRESETS["plane"], "width", "listening")
+GOAL_METHODS = ("rcp-thr", CONTROL)  # that setting a goal may have chosen
 DEFAULTS = {field: option.default for field, option in CONTROLS.items()}
 
 
@@ -56,8 +61,34 @@ def assign(changes: Mapping[str, Any]) -> None:
     if after["lesson"] != before["lesson"]:
         outdated += IN_LESSONS
     defaults = {field: DEFAULTS[field] for field in outdated if field not in changes}
-    st.session_state["controls"] = after | defaults
+    after |= defaults
+    following = _with_the_plane(before, after) | _with_the_goal(before, after)
+    st.session_state["controls"] = after | following | dict(changes)
     st.session_state.setdefault("assigned", {}).update(changes)
+
+
+def _with_the_plane(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    """The plane's preset stays behind when the plane is left, and is back on returning to it."""
+    was_on, is_on = (one["dataset"] == "plane" for one in (before, after))
+    if is_on and not was_on:
+        return st.session_state.pop("plane-settings", {})
+    has_preset = all(before[one] == PRESETS["plane"][one] for one in ("backbone", "row_norm"))
+    if was_on and not is_on and has_preset:
+        st.session_state["plane-settings"] = {field: before[field] for field in ON_THE_PLANE}
+        return {field: DEFAULTS[field] for field in ON_THE_PLANE}
+    return {}
+
+
+def _with_the_goal(before: Mapping[str, Any], after: Mapping[str, Any]) -> dict[str, Any]:
+    """Clearing a goal also clears its classes, and the method that was chosen for it."""
+    had, has = (one["goal"] != DEFAULTS["goal"] for one in (before, after))
+    if has and not had:
+        st.session_state["method-before-goal"] = before["method"]
+    if has or not had:
+        return {}
+    earlier = st.session_state.pop("method-before-goal", DEFAULTS["method"])
+    method = earlier if after["method"] in GOAL_METHODS else after["method"]
+    return {field: DEFAULTS[field] for field in NAMED} | {"method": method}
 
 
 def take_assigned() -> dict[str, Any]:
@@ -80,24 +111,24 @@ def chosen(owner: type[T]) -> T:
     return owner(**{field: now[field] for field in options_of(owner)})
 
 
-def bound(field: str) -> dict[str, Any]:
-    """The key and callback for a widget that starts at this control's value, and sets it."""
-    return widgets.showing(field, value(field), lambda new: assign({field: new}))
+def bound(field: str, shown: Any = None) -> dict[str, Any]:
+    """The key and callback of a widget for this control. It starts at `shown`, or the value."""
+    now = value(field) if shown is None else shown
+    return widgets.showing(field, now, lambda new: assign({field: new}))
 
 
 def draw(
-    field: str, *, badge: bool = False, among: Sequence[Any] | None = None, **details: Any
+    field: str, *, among: Sequence[Any] | None = None, fixed: Any = None, **details: Any
 ) -> Any:
-    """Draw the widget that suits a control, and return its value. `among` narrows its choices."""
-    option, now = CONTROLS[field], value(field)
+    """Draw the widget that suits a control, and return its value.
+
+    `among` narrows its choices. `fixed` is shown in place of a value that the method overrules.
+    """
+    option, now = CONTROLS[field], value(field) if fixed is None else fixed
     if field == ALPHA.field:
-        parts.control(
-            ALPHA, now, lambda new: assign({field: new}), badge="instant" if badge else ""
-        )
+        parts.control(ALPHA, now, lambda new: assign({field: new}))
         return now
-    cost = " :green-badge[instant]" if field in INSTANT else " :orange-badge[retrains]"
-    label = option.label + (cost if badge else "")
-    shared = _shared(field) | details
+    label, shared = option.label, _shared(field, fixed) | details
     if isinstance(option.default, bool):
         st.toggle(label, now, **shared)
     elif field in SLIDER_STEPS:
@@ -120,7 +151,7 @@ def draw(
     return now
 
 
-def draw_tabs(field: str, among: Sequence[str] | None = None) -> Any:
+def draw_tabs(field: str, among: Sequence[str] | None = None, **details: Any) -> Any:
     """Draw a choice whose options are all in sight, and return its value."""
     option = CONTROLS[field]
     st.segmented_control(
@@ -130,17 +161,16 @@ def draw_tabs(field: str, among: Sequence[str] | None = None) -> Any:
         format_func=_titler(field),
         required=True,
         wrap=True,
-        label_visibility="collapsed",
-        **_shared(field),
+        **{"label_visibility": "collapsed", **_shared(field), **details},
     )
     return value(field)
 
 
-def _shared(field: str) -> dict[str, Any]:
+def _shared(field: str, shown: Any = None) -> dict[str, Any]:
     option = CONTROLS[field]
     entry = DESCRIBED.get(field, {}).get(value(field))
     about = f"\n\n**{entry.title}:** {entry.description}" if entry else ""
-    return bound(field) | {"help": option.help + about}
+    return bound(field, shown) | {"help": option.help + about}
 
 
 def _titler(field: str) -> Callable[[Any], str]:

@@ -24,7 +24,8 @@ LONGEST_ECHO = 300
 LONGEST_PIN = 8000  # it holds many controls
 MOST_UNKNOWN = 3
 FIELDS = {option.name: one for one, option in CONTROLS.items()}
-STREAMLITS_OWN = ("embed", "embed_options")
+# What a link sets on these pages is given back when they are left by the menu.
+BORROWERS = ("learn", "playground")
 
 _mount = st.components.v2.component(
     "rcp_address", js=Path(__file__).with_suffix(".js").read_text(encoding="utf-8")
@@ -39,7 +40,8 @@ class _Address:
     serial: int = 0  # of the last write
     problems: list[str] = field(default_factory=list)  # of the link that was last adopted
     problems_at: dict[str, Any] | None = None  # they are shown until the controls leave this
-    borrowed: dict[str, Any] = field(default_factory=dict)  # by the lessons, until they are left
+    borrowed: dict[str, Any] = field(default_factory=dict)  # the values that BORROWERS give back
+    opened: set[str] = field(default_factory=set)  # the pages that this visit has seen
 
 
 def read(page: str) -> None:
@@ -50,20 +52,24 @@ def read(page: str) -> None:
     if visit["number"] != address.visit:
         # A busy server hears Back together with what was done after it. That must stand.
         later = controls.take_assigned()
-        _adopt(dict(parse_qsl(str(visit["query"]), keep_blank_values=True)))
+        _adopt(page, dict(parse_qsl(str(visit["query"]), keep_blank_values=True)))
         controls.assign(later)
     elif page != address.page and (link or address.page is None):
-        _adopt(link)
+        earlier = controls.values() | address.borrowed
+        _adopt(page, link)
+        address.borrowed = earlier if page in BORROWERS and address.page else {}
     elif page != address.page:
         _follow_menu(page)
     elif controls.values() != address.problems_at:
         address.problems = []
     controls.take_assigned()
     address.page, address.visit = page, visit["number"]
+    address.opened.add(page)
 
 
-def _adopt(link: Mapping[str, str]) -> None:
-    address, values, problems = _address(), dict(controls.DEFAULTS), []
+def _adopt(page: str, link: Mapping[str, str]) -> None:
+    address, problems = _address(), []
+    values = controls.DEFAULTS | dict(menu.ENTRIES[page].opening)
     for name in filter(FIELDS.__contains__, link):
         try:
             longest = LONGEST_PIN if name == "pin" else LONGEST_ECHO
@@ -72,7 +78,7 @@ def _adopt(link: Mapping[str, str]) -> None:
             problems.append(
                 f"The link has a bad value, so its default is used: {literal(str(error))}"
             )
-    unknown = [name[:LONGEST_ECHO] for name in link if name not in (*FIELDS, *STREAMLITS_OWN)]
+    unknown = [name[:LONGEST_ECHO] for name in link if name not in (*FIELDS, *menu.STREAMLITS_OWN)]
     controls.assign(values)
     address.problems, address.borrowed = [*problems, *map(_unknown, unknown[:MOST_UNKNOWN])], {}
     address.problems_at = values
@@ -89,6 +95,9 @@ def _follow_menu(page: str) -> None:
     address = _address()
     controls.assign(address.borrowed)
     address.problems, address.borrowed = [], {}
+    opening = menu.ENTRIES[page].opening
+    if page not in address.opened and not off_default():
+        controls.assign(opening)
     if page == "learn":
         address.borrowed = {one: controls.value(one) for one in controls.IN_LESSONS}
         controls.reset(*controls.IN_LESSONS)
@@ -130,8 +139,9 @@ def parameters(values: Mapping[str, Any]) -> dict[str, str]:
 
 
 def page_link(label: str, page: str, values: Mapping[str, Any]) -> None:
-    """A link to another page, with these controls and the rest at their defaults."""
-    icon, query = ":material/arrow_forward:", parameters(values)
+    """A link to another page, with these controls and the pin, and the rest at their defaults."""
+    pin = {"pin": controls.value("pin")} if controls.value("pin") else {}
+    icon, query = ":material/arrow_forward:", parameters(pin | dict(values))
     st.page_link(menu.page_of(page), label=label, icon=icon, query_params=query)
 
 
@@ -141,7 +151,9 @@ def off_default() -> dict[str, Any]:
 
 
 def _current() -> dict[str, str]:
-    return parameters(off_default())
+    """A page with defaults of its own always names those controls, so that no link is ambiguous."""
+    opening = menu.ENTRIES[page].opening if (page := _address().page) else ()
+    return parameters({one: controls.value(one) for one in opening} | off_default())
 
 
 def _address() -> _Address:

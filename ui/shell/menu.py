@@ -1,47 +1,65 @@
-"""The table of pages, grouped by what people came to do. A new page is a script and a row here."""
+"""The table of pages. Those that answer one question are the tabs of one entry in the menu."""
 
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+from typing import Any
 
 import streamlit as st
 
 from ui.shell.options import MAIN, MAIN_TRAINING
 
-LEARN, PLAY, EXPLORE, USE = "Learn", "Playground", "Explore", "Use on your data"
-HOME = "overview"
-ALIAS = "/overview"  # the default page answers at / only, and leaves its name to this hidden one
+STREAMLITS_OWN = ("embed", "embed_options")  # names in an address that are no controls of ours
 
 
 @dataclass(frozen=True)
 class PageEntry:
-    """One page's row in the menu."""
+    """One page, or one tab of a page. A new one is a folder in `ui/pages` and a row here."""
 
-    name: str  # of its script in ui/pages, and its address
-    group: str
-    title: str
-    icon: str
-    # Those of MAIN that act on it; the sidebar folds the rest. None: it fills the sidebar itself.
+    name: str  # of its folder, and its address
+    menu: str  # the entry of the menu that it belongs to, which opens the first of its pages
+    tab: str = ""  # its title among those pages, if there are several
+    # Those of MAIN that the sidebar and the bar above the page show. The sidebar folds the rest.
+    # None: the page fills the sidebar itself.
     controls: tuple[str, ...] | None = MAIN
+    own_controls: tuple[str, ...] = ()  # those of MAIN that stand on the page itself
+    opening: Mapping[str, Any] = field(default_factory=dict)  # its defaults, where they differ
 
 
 PAGE_ENTRIES = (
-    PageEntry("learn", LEARN, "Learn", "school", None),
-    PageEntry("playground", PLAY, "Playground", "play_circle", None),
-    PageEntry("overview", EXPLORE, "Overview", "dashboard"),
-    PageEntry("scores", EXPLORE, "Scores", "leaderboard"),
-    PageEntry("graph", EXPLORE, "Graph", "hub"),
-    PageEntry("diagnose", EXPLORE, "Diagnose", "troubleshoot"),
-    PageEntry("training", EXPLORE, "Training", "show_chart"),
-    PageEntry("matters", EXPLORE, "What matters", "sort"),
-    PageEntry("tune", EXPLORE, "Tune", "tune"),
     PageEntry(
-        "compare", EXPLORE, "Compare", "compare_arrows", ("dataset", "alpha", *MAIN_TRAINING)
+        "start",
+        "Start",
+        controls=("dataset", "method", *MAIN_TRAINING),
+        own_controls=("alpha", "score"),
+        opening={"dataset": "articles", "score": "thr"},
     ),
-    PageEntry("data", USE, "Your data", "upload_file", ()),
-    PageEntry("decide", USE, "Decide", "rule"),
-    PageEntry("shift", USE, "Shift", "trending_down"),
-    PageEntry("export", USE, "Export", "download"),
-    PageEntry("predict", USE, "Predict", "online_prediction", ("alpha",)),
+    PageEntry("learn", "Learn", controls=None),
+    PageEntry("playground", "Playground", controls=None),
+    PageEntry("graph", "Graph"),
+    PageEntry("overview", "Results", "Overview"),
+    PageEntry("scores", "Results", "Scores"),
+    PageEntry("training", "Results", "Training"),
+    PageEntry("diagnose", "Diagnose", "Today's nodes"),
+    PageEntry("shift", "Diagnose", "Later nodes"),
+    PageEntry("compare", "Compare", "Methods", ("dataset", "alpha", *MAIN_TRAINING)),
+    PageEntry("matters", "Compare", "What matters"),
+    PageEntry("tune", "Compare", "Tune τ, λ and κ"),
+    PageEntry("data", "Your data", "Upload", ()),
+    PageEntry("decide", "Your data", "Decide"),
+    PageEntry("export", "Your data", "Export"),
+    PageEntry("predict", "Your data", "Predict", ("alpha",)),
 )
+ENTRIES = {entry.name: entry for entry in PAGE_ENTRIES}
+
+
+def landing(names: Collection[str]) -> str:
+    """Return the page that `/` leads to, when its address holds these names."""
+    return "overview" if set(names) - set(STREAMLITS_OWN) else "start"
+
+
+def tabs_of(entry: PageEntry) -> list[PageEntry]:
+    """Return the pages that share this one's entry in the menu, itself among them."""
+    return [one for one in PAGE_ENTRIES if one.menu == entry.menu]
 
 
 def page_of(name: str) -> st.Page:
@@ -49,27 +67,30 @@ def page_of(name: str) -> st.Page:
     pages: dict[str, st.Page] = st.session_state.setdefault("pages", {})
     if not pages:
         pages |= {entry.name: _page(entry) for entry in PAGE_ENTRIES}
-        pages[ALIAS] = st.Page(f"ui/pages/{HOME}/page.py", url_path=HOME, visibility="hidden")
     return pages[name]
 
 
 def _page(entry: PageEntry) -> st.Page:
-    is_home = entry.name == HOME
-    return st.Page(
-        f"ui/pages/{entry.name}/page.py",
-        title=entry.title,
-        icon=f":material/{entry.icon}:",
-        url_path="home" if is_home else entry.name,
-        default=is_home,
-    )
+    script, is_first = f"ui/pages/{entry.name}/page.py", tabs_of(entry)[0] is entry
+    if is_first:
+        return st.Page(script, title=entry.menu, url_path=entry.name)
+    return st.Page(script, title=entry.tab, url_path=entry.name, visibility="hidden")
+
+
+def _home() -> None:
+    """The logo leads here. A browser that asks for `/` is sent on by the web server instead."""
+    query = st.query_params.to_dict()
+    st.switch_page(page_of(landing(query)), query_params=query)
 
 
 def draw() -> tuple[PageEntry, st.Page]:
-    """Draw the menu, and return the page that is open. A group of one page is a plain link."""
-    sections: dict[str, list[st.Page]] = {}
-    for entry in PAGE_ENTRIES:
-        alone = sum(other.group == entry.group for other in PAGE_ENTRIES) == 1
-        sections.setdefault("" if alone else entry.group, []).append(page_of(entry.name))
-    sections[EXPLORE].append(page_of(ALIAS))
-    page = st.navigation(sections, position="top")
-    return next(entry for entry in PAGE_ENTRIES if entry.name == (page.url_path or HOME)), page
+    """Draw the menu, and return the page that is open."""
+    home = st.Page(_home, default=True, visibility="hidden")
+    page = st.navigation([home, *map(page_of, ENTRIES)], position="top")
+    if not page.url_path:
+        page.run()
+    entry = ENTRIES[page.url_path]
+    # Streamlit marks no entry while one of its further tabs is open.
+    current = f'[data-testid="stTopNavLink"][href$="/{tabs_of(entry)[0].name}"]'
+    st.html(f"<style>{current} {{ background: rgb(151 166 195 / 0.25); }}</style>")
+    return entry, page

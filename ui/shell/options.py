@@ -21,38 +21,45 @@ from rcp_core.models.methods import METHODS
 from rcp_core.models.setting_groups import BACKBONES, GOALS
 from rcp_core.models.settings import RUNS, Settings
 from rcp_core.predict.policy import REWEIGHTINGS, Policy
+from ui.text import literal
 from ui.traces.trace import CAPACITIES
 
 OWN = "own"  # the dataset that this visitor uploaded
 COLOURINGS = {
     "size": "Set size",
     "covered": "Missed",
-    "change": "Before and after",
+    "change": "Change",
     "label": "True class",
-    "prediction": "Prediction",
-    "part": "Split part",
+    "prediction": "Likeliest class",
+    "part": "Role",
 }
-PANES = {"why": "Why", "alpha": "As α moves", "neighbours": "Neighbours", "table": "Table"}
+PANES = {
+    "why": "Why",
+    "edit": "What if",
+    "neighbours": "Neighbours",
+    "alpha": "As α moves",
+    "table": "Table",
+}
 VIEWS = {
     "groups": "Who is missed",
-    "chance": "Luck of the draw",
+    "chance": "How much is chance",
     "confusion": "What is confused",
-    "bias": "Break the guarantee",
+    "bias": "Break the promise",
 }
 SOURCES = {
     "live": "Train now",
     "default": "Stored: our defaults",
-    "authors": "Stored: authors' preset",
+    "authors": "Stored: the paper's settings",
 }
 SET_SIZE_CHOICES = {"": "any"} | {str(size): name for size, name in enumerate(SET_SIZES)}
 GRAPH_OPTIONS = [
     Option("size", COLOURINGS, "Colour by", "What the nodes' colours show.", "colour"),
-    Option("", None, "Find a node", "The id of the node to inspect.", "node"),
+    Option("", None, "Find a node", "The name or id of the node to inspect.", "node"),
     Option("why", PANES, "Inspect", "What to show beside the graph.", "pane"),
     Option("", None, "True class", "Show the nodes of one class.", "only_class"),
     Option("", SET_SIZE_CHOICES, "Set size", "Show the sets of one size.", "only_size"),
-    Option("", ("", *PARTS[: Part.NEW]), "Split part", "Show one part of the split.", "only_part"),
-    Option(False, YES_OR_NO, "Missed", "Test nodes whose set lacks the truth.", "only_missed"),
+    Option("", ("", *PARTS[: Part.NEW]), "Role", "Show the nodes with one role.", "only_part"),
+    Option(False, YES_OR_NO, "Missed", "Test nodes whose set lacks the true class.", "only_missed"),
     Option(
         False,
         YES_OR_NO,
@@ -72,7 +79,7 @@ DIAGNOSE_OPTIONS = [
         False,
         YES_OR_NO,
         "Repair",
-        "Compare one threshold for all with one for each of these groups.",
+        "Give each of these groups a threshold of its own, and see what that changes.",
         "repair",
     ),
     Option(
@@ -87,7 +94,8 @@ DIAGNOSE_OPTIONS = [
         0.3,
         Number(0.1, 1),
         "Share that may calibrate",
-        "At 1 every node may, and the guarantee holds.",
+        "The share of the nodes from which the calibration nodes may be drawn. At 1 they are drawn "
+        "from all, and the promise holds.",
         "share",
     ),
 ]
@@ -95,7 +103,7 @@ DIAGNOSE_OPTIONS = [
 COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 COMPARE_OPTIONS = [
     Option(COMPARED[1:], METHODS, "Methods", "Each is compared with the base model.", "methods"),
-    Option(("rank", "thr"), SCORES, "Scores", "Each method is shown under each.", "scores"),
+    Option(("rank", "thr"), SCORES, "Scores", "Each method is measured with each score.", "scores"),
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
     Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
 ]
@@ -114,10 +122,10 @@ SHIFT_OPTIONS = [
         OPENING_TIME,
         Number(-1e18, 1e18),
         "Label nodes up to",
-        "Later labels are withheld from training and calibration, and only judge the sets.",
+        "Later labels are hidden from training and calibration. They only measure the sets.",
         "until",
     ),
-    Option("none", REPAIRS, "Repair", "What to try against the shift.", "remedy"),
+    Option("none", REPAIRS, "Repair", "What to try, to bring the coverage back.", "remedy"),
 ]
 LESSON = Option(1, Number(1, 8), "Lesson", "The lesson to show.", "lesson")
 
@@ -181,13 +189,21 @@ TITLES: dict[str, Mapping[str, str]] = {
     "group": GROUPS,
     "bias": {name: bias.title for name, bias in BIASES.items()},
     "reweight": REWEIGHTINGS,
-    "calibrate_on": {"fit": "The fit's labels", "new": "New labels"},
+    "calibrate_on": {"fit": "The labels in the predictor", "new": "New labels"},
     "remedy": {name: repair.title for name, repair in REPAIRS.items()},
     "only_size": SET_SIZE_CHOICES,
     "only_part": {"": "any"},
 }
 TITLES |= {"methods": TITLES["method"], "scores": TITLES["score"]}
 DESCRIBED: dict[str, Mapping[str, Any]] = {"dataset": DATASETS, "method": METHODS, "score": SCORES}
-INSTANT = {"alpha", *options_of(Rule)}
 MAIN_TRAINING = ("tau", "lambda_", "kappa")
 MAIN = ("dataset", "method", "score", "alpha", *MAIN_TRAINING)
+
+
+def spelled_value(field: str, value: Any) -> str:
+    """Return a control's value as Markdown, in the words that its widget uses."""
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    if isinstance(value, int | float):
+        return f"{value:g}"
+    return TITLES.get(field, {}).get(value) or literal(CONTROLS[field].spell(value))

@@ -1,6 +1,7 @@
 """What the pages have in common."""
 
-from collections.abc import Callable, Iterable, Iterator
+import json
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
 from dataclasses import replace
@@ -11,10 +12,12 @@ import streamlit as st
 
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
+from rcp_core.evaluation.reports import palette
 from rcp_core.evaluation.statements import ON_PLAIN_SETS
 from rcp_core.io.export.spreadsheet import guard_note, to_csv
 from ui.live.parts import drawn_at
 from ui.shell import controls, pin, status
+from ui.shell.options import COMPARED_RUNS
 from ui.shell.result import Result
 from ui.text import literal
 from ui.wording import WELCOME
@@ -27,6 +30,7 @@ def show_result(
     *,
     caveat: bool = True,
     measures: bool = True,
+    small_print: bool = True,
     live: tuple[str, ...] = (),
     pins: bool = False,
 ) -> None:
@@ -35,8 +39,9 @@ def show_result(
     A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
     than α, that its frames follow. One that `pins` draws the pinned result too. One that
     `measures` shows the plain sets of the test nodes, and is told if the unlabelled nodes differ.
+    Its `small_print` says that they are not a prediction's sets.
     """
-    with st.container(horizontal=True, vertical_alignment="center"):
+    with st.container(key="status-line", horizontal=True, vertical_alignment="center"):
         shown = status.current()
         if pins:
             pin.button(shown)
@@ -56,7 +61,7 @@ def show_result(
                 pinned = pin.shown(shown, rule, alpha) if pins else None
             with _downloads_waiting(shown.stale):
                 body(replace(shown, pinned=pinned), rule, alpha)
-            if measures:
+            if measures and small_print:
                 st.caption(ON_PLAIN_SETS)
         except RcpError as error:
             st.error(literal(str(error)))
@@ -73,10 +78,28 @@ def _downloads_waiting(stale: bool) -> Iterator[None]:
         _STALE.reset(token)
 
 
+def offer_more_runs(result: Result) -> None:
+    """Draw a button that repeats a single run, so that a difference can be told from chance."""
+    if len(result.runs) == 1:
+        more = {"runs": COMPARED_RUNS}
+        st.button(f"Repeat with {COMPARED_RUNS} runs", on_click=controls.assign, args=[more])
+
+
 def table(rows: pd.DataFrame, name: str, exact: pd.DataFrame | None = None, **details: Any) -> None:
     """A table and its download. `exact` is saved in place of rows that were rounded into text."""
     st.dataframe(rows, key=name, hide_index=True, placeholder="", **details)
     csv_link(rows if exact is None else exact, name)
+
+
+def set_column(title: str, names: Sequence[str]) -> Any:
+    """Return the look of a table's column whose cells are lists of classes: a chip for each."""
+    colours = [palette.category(label) for label in range(len(names))]
+    return st.column_config.MultiselectColumn(title, options=names, color=colours)
+
+
+def as_lists(sets: pd.Series) -> pd.Series:
+    """Turn a column of sets, as files spell them, into lists for `set_column`."""
+    return sets.map({text: json.loads(text or "[]") for text in sets.unique()})
 
 
 def csv_link(rows: pd.DataFrame, name: str) -> None:

@@ -20,23 +20,39 @@ def ghost(pinned: Evaluation | None, alpha: float) -> list[Series]:
 
 
 def against_the_pin(
-    pinned: Evaluation, chosen: Evaluation, changes: tuple[str, ...], alpha: float
+    pinned: Evaluation,
+    pinned_alpha: float,
+    chosen: Evaluation,
+    changes: tuple[str, ...],
+    alpha: float,
 ) -> Slots:
-    """Return a paragraph that compares the result with the pinned one."""
-    sides = [
-        Side(name, labels_used(one.graph, one.first_run), one.summary(alpha)["coverage"])
-        for name, one in (("this result", chosen), ("the pin", pinned))
-    ]
-    verdict = statements.verdict(sides[0], sides[1], chosen.size_difference(pinned, alpha), "**")
-    grew, shrank = NodeSets(pinned, chosen, alpha).grew_and_shrank()
-    fairness = statements.fairness(*sides)
-    words = (
-        f"**Changed since the pin.** {'; '.join(changes)}. {_opened(verdict)} "
-        f"{_opened(fairness)} On one split, sets grew for **{grew:,}** test nodes and shrank "
-        f"for **{shrank:,}**."
+    """Return the pinned figures beside the present ones, and what has changed between them."""
+    moved = [f"α went from {pinned_alpha:g} to {alpha:g}."] if alpha != pinned_alpha else []
+    then = text("**Pinned:**", _figures(pinned, pinned_alpha))
+    if not (changes or moved):
+        return {"pin": [then, text("Now change α, the graph, the method, the score or a setting.")]}
+    said = ["**Changed since the pin:**", *changes, *moved]
+    if pinned.graph.fingerprint != chosen.graph.fingerprint:
+        said.append("The graphs differ, so the charts do not show the pinned result.")
+    elif changes:
+        said += [f"What follows compares both at α = {alpha:g}."] if moved else []
+        said += _compared(pinned, chosen, alpha)
+    return {"pin": [then, text("**Now:**", _figures(chosen, alpha)), text(" ".join(said))]}
+
+
+def _figures(evaluation: Evaluation, alpha: float) -> str:
+    now = evaluation.summary(alpha)
+    return (
+        f"{now['coverage']:.1%} coverage with {now['size']:.3f} classes per node, at α = {alpha:g}."
     )
-    return {"pin": [text(words)]}
 
 
-def _opened(sentence: str) -> str:
-    return sentence[0].upper() + sentence[1:]
+def _compared(pinned: Evaluation, chosen: Evaluation, alpha: float) -> list[str]:
+    now, then = (
+        Side(name, labels_used(one.graph, one.first_run), one.summary(alpha)["coverage"])
+        for name, one in (("this result", chosen), ("the pinned one", pinned))
+    )
+    verdict = statements.verdict(now, then, chosen.size_difference(pinned, alpha), "**")
+    grew, shrank = NodeSets(pinned, chosen, alpha).grew_and_shrank()
+    counts = f"Sets grew for **{grew:,}** test nodes and shrank for **{shrank:,}**."
+    return [one[0].upper() + one[1:] for one in (verdict, statements.fairness(now, then), counts)]

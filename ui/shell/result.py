@@ -124,7 +124,7 @@ class Result:
         symbols = [
             f"{CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"
             for field in MAIN_TRAINING
-            if field in method.uses
+            if field in used_values(self.settings)
         ]
         title = DATASETS[name].title if name in DATASETS else literal(name)
         return " · ".join([title, method.title, *symbols, count(len(self.runs), "run")])

@@ -19,20 +19,21 @@ from ui.shell.options import MAIN, MAIN_TRAINING, OWN
 from ui.shell.result import Request, chosen_upload
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
 
+ON_TRAINING = "These three shape the training for small sets. Moving one trains again."
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
-    "Labels": SPLIT,
-    "Goal": GOAL,
+    "Use of the labels": SPLIT,
+    "Goal of the training": GOAL,
     "More about the sets": ("never_empty", "class_conditional"),
     "Base model": (*NETWORK, "patience"),
-    "Conformal training": tuple(
+    "More about the training": tuple(
         field for field in (*SIZE_LOSS, "train_score", *CORRECTOR) if field not in MAIN
     ),
 }
 
 
-def show(acting: Collection[str]) -> None:
-    """The controls that act on this page, and then the rest, folded."""
+def show(acting: Collection[str], on_page: Collection[str]) -> None:
+    """Draw the controls that act on this page, and then the rest, folded. α stands above it."""
     upload = chosen_upload()
     methods = usable_methods(upload.graph) if upload else list(METHODS)
     if controls.value("method") not in methods:
@@ -50,14 +51,17 @@ def show(acting: Collection[str]) -> None:
         for field in fields:
             if field in NAMED:
                 among[field] = list(dict.fromkeys(["", *_classes(), controls.value(field)]))
-            controls.draw(field, badge=True, among=among.get(field), disabled=field in ignored)
+            if field == MAIN_TRAINING[0]:
+                st.caption(ON_TRAINING)
+            fixed = METHODS[settings.method].fixed.get(field)
+            controls.draw(field, among=among.get(field), fixed=fixed, disabled=field in ignored)
             if field == "dataset":
                 _dataset_params()
 
-    others = tuple(field for field in MAIN if field not in acting)
+    others = tuple(field for field in MAIN if field not in (*acting, *on_page, "alpha"))
     with st.sidebar, st.container(gap="xsmall"):
         with st.container(gap="xsmall"):  # so that the folds keep their place from page to page
-            draw(field for field in MAIN if field in acting)
+            draw(field for field in MAIN if field in acting and field != "alpha")
         with st.container():
             if "dataset" not in acting:
                 st.caption("The folded controls act on other pages only.")
@@ -66,7 +70,7 @@ def show(acting: Collection[str]) -> None:
         for title, fields in FOLDED.items():
             _fold(title, fields[0], partial(draw, fields))
         with st.container(horizontal=True):
-            for name, label in (("default", "Defaults"), ("authors", "Authors' preset")):
+            for name, label in (("default", "Defaults"), ("authors", "The paper's settings")):
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
 
 
@@ -75,9 +79,11 @@ def _dataset_params() -> None:
         if params := params_of(controls.value("dataset")):
             with st.expander("Shape of the graph", expanded=True):
                 for field in params:
-                    controls.draw(field, badge=True)
+                    controls.draw(field)
                 if controls.value("dataset") == "plane":
-                    st.button("Use the plane's preset", help=PRESET.help, on_click=_suit_the_plane)
+                    st.button(
+                        "Use the Playground's model", help=PRESET.help, on_click=_suit_the_plane
+                    )
 
 
 def _suit_the_plane() -> None:

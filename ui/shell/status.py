@@ -6,6 +6,7 @@ import dataclasses
 import streamlit as st
 
 from rcp_core.base.errors import RcpError
+from rcp_core.conformal.scores import SCORES
 from rcp_core.data.graph import Graph
 from rcp_core.models.settings import changed, over_seeds
 from rcp_core.predict.scoring import check_score
@@ -16,6 +17,7 @@ from rcp_core.training.plan import beside_base, stages
 from rcp_core.training.store import all_stored
 from ui.jobs import memory, resources
 from ui.jobs.polling import Poller
+from ui.shell import controls
 from ui.shell.options import MAIN_TRAINING, SLIDER_STEPS
 from ui.shell.result import Request, Result
 
@@ -32,8 +34,8 @@ def current() -> Result | None:
             return dataclasses.replace(stale, stale=True) if stale else None
         graph = result.graph
         st.caption(
-            f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
-            f"{graph.num_classes} classes"
+            f"{result.describe()} · {SCORES[controls.value('score')].title} · {graph.num_nodes:,} "
+            f"nodes, {graph.num_edges:,} edges, {graph.num_classes} classes"
         )
     Poller(PURPOSE).withdraw()
     Poller(PURPOSE).forget_stop()
@@ -55,7 +57,7 @@ def obtain(request: Request, stale: Result | None = None) -> Result | None:
         return outcome
     with line.container():
         if stale:
-            mark = f":orange-badge[Stale] Below is still {stale.describe()}."
+            mark = f":orange-badge[Earlier result] The page still shows {stale.describe()}."
             st.container(key="stale").caption(mark)
         if outcome:
             poller.watch(outcome)

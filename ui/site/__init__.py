@@ -11,8 +11,8 @@ import jinja2
 from rcp_core import __version__
 from rcp_core.base.progress import Progress, portion
 from ui import ASSETS, PLOTLY, WEB
+from ui.glossary import glossary
 from ui.live.frames import FrameCache, View
-from ui.pages.learn.lessons.text import glossary
 from ui.site.pages import PAGES, Page
 from ui.site.prose import prose
 

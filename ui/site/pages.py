@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from rcp_core.base.progress import Progress
+from rcp_core.conformal.scores import SCORE
 from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.data.layout import cached_layout
 from rcp_core.evaluation.measuring import Evaluation
@@ -22,16 +23,17 @@ from ui.pages.learn.lessons.scene import Model, Need
 from ui.pages.learn.lessons.text import lesson_text
 from ui.pages.overview.view import overview
 from ui.pages.playground.view import EXPERIMENT, EXPERIMENTS, experiments
-from ui.shell.options import COLOURINGS, CONTROLS
+from ui.pages.start import view as start
+from ui.shell.options import COLOURINGS, CONTROLS, TITLES
 from ui.site.prose import prose
 from ui.site.reference import reference
 from ui.traces import loading
 from ui.traces.recording import stream_traces
 from ui.traces.trace import control_of
 from ui.traces.view import EPOCH
-from ui.wording import WELCOME
+from ui.wording import NOUNS, WELCOME
 
-GRAPHS = ("cora", "digits")
+GRAPHS = ("articles", "cora", "digits")
 
 
 @dataclass(frozen=True)
@@ -63,9 +65,33 @@ def _about(dataset: str) -> str:
     return f"**{DATASETS[dataset].title}:** {DATASETS[dataset].description}"
 
 
+def _start(progress: Progress) -> Page:
+    model = _trained(Need(Settings(), GRAPHS[0]), progress)
+    evaluations = tuple(map(model.under, start.COMPARED))
+    examples, titles = resources.examples(evaluations[0]), TITLES["score"]
+    names = tuple(titles[name] for name in start.COMPARED)
+    score = Control("score", "Score", start.COMPARED, start.COMPARED[0], SCORE.help, names)
+    view = View(start.by_score, (evaluations, examples, NOUNS[GRAPHS[0]]), (ALPHA, score))
+    context, payloads = _canvas("index", evaluations)
+    context |= {"examples": examples, "bare": True}
+    return Page("index", "Explore", "Start", view, "", context=context, payloads=payloads)
+
+
+def _canvas(
+    name: str, evaluations: Sequence[Evaluation]
+) -> tuple[dict[str, Any], dict[str, bytes]]:
+    """Return the context of a page's canvas, and the files that it names: one for each score."""
+    of, shape = evaluations[0].graph, f"{name}.geometry"
+    members = {one.rule.score: f"{name}-{one.rule.score}.members" for one in evaluations}
+    files = {members[one.rule.score]: geometry.members(one, ALPHA.steps) for one in evaluations}
+    files[shape] = geometry.outline(of, cached_layout(of.adjacency))
+    context = geometry.context(evaluations[0], np.zeros(of.num_nodes, bool), None)
+    return context | {"geometry": shape, "members": members, "describes": True}, files
+
+
 def _overview(dataset: str, progress: Progress) -> Page:
     view = View(overview, (*_compared(dataset, progress), ()), (ALPHA,))
-    name = "index" if dataset == GRAPHS[0] else f"overview-{dataset}"
+    name = f"overview-{dataset}"
     words = f"{WELCOME} Move **α**, the share of misses that you accept.\n\n{_about(dataset)}"
     return Page(name, "Explore", f"Overview of {DATASETS[dataset].title}", view, prose(words))
 
@@ -76,19 +102,13 @@ def _graph(dataset: str, progress: Progress) -> Page:
     names = tuple(COLOURINGS.values())
     colour = Control(option.field, option.label, tuple(COLOURINGS), option.default, names=names)
     view = View(graph, (base, chosen, Focus()), (ALPHA, colour))
-    payloads = {
-        "geometry": geometry.outline(base.graph, cached_layout(base.graph.adjacency)),
-        "members": geometry.members(chosen, ALPHA.steps),
-    }
-    context = geometry.context(chosen, np.zeros(base.graph.num_nodes, bool), None)
-    context |= {kind: f"{name}.{kind}" for kind in payloads}
+    context, payloads = _canvas(name, [chosen])
     words = (
-        f"{_about(dataset)} Each dot is a node. Click one for its set, and move **α** to watch the "
-        "sets grow and shrink."
+        f"{_about(dataset)} Each dot is a node. Click one or zoom in to see its set, and move "
+        "**α** to watch the sets grow and shrink."
     )
     title = f"Graph of {DATASETS[dataset].title}"
-    named = {context[kind]: content for kind, content in payloads.items()}
-    return Page(name, "Explore", title, view, prose(words), context=context, payloads=named)
+    return Page(name, "Explore", title, view, prose(words), context=context, payloads=payloads)
 
 
 def _recorded(layout: str, configs: Sequence[Settings], progress: Progress) -> tuple[Any, ...]:
@@ -121,6 +141,7 @@ def _reference(_: Progress) -> Page:
 
 
 PAGES: tuple[Callable[[Progress], Page], ...] = (
+    _start,
     *(partial(make, dataset) for dataset in GRAPHS for make in (_overview, _graph)),
     _playground,
     *(partial(_lesson, number) for number in range(1, len(LESSONS) + 1)),

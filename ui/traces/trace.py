@@ -17,11 +17,11 @@ TRACE_ALPHA, TRACE_SCORE = PLANE.train_alpha, "thr"
 FIGURES = ("coverage", "size", "accuracy")
 # Closer together at the start, where most happens.
 EPOCHS = (*range(0, 20, 2), *range(20, 70, 5), *range(70, 140, 10), *range(140, 201, 20))
-KEPT = "kept"  # the step after those: the epoch that the validation nodes chose
+KEPT = "best"  # the step after those: the epoch that the validation nodes chose
 OPENING_EPOCHS = 10
 CAPACITIES = {
     "linear": ("Straight borders only", {}),
-    "hidden": ("32 hidden units", {"layers": 2, "width": 32}),
+    "hidden": ("Curved borders (32 hidden units)", {"layers": 2, "width": 32}),
 }
 
 Step = int | str

@@ -18,19 +18,19 @@ def setting(trace: TrainingTrace) -> str:
     return f"λ = {of.lambda_:g}, τ = {of.tau:g}, κ = {of.kappa:g}"
 
 
-def moment(trace: TrainingTrace, step: Step) -> str:
-    """Name the epoch at this step, and say if it was kept or training goes on."""
+def moment(trace: TrainingTrace, step: Step, stopped: bool) -> str:
+    """Name the epoch at this step, and say if it was the best, or how training stands."""
     frame = trace.frame(step)
     epoch = f"epoch {trace.epochs[frame]}"
     if not trace.is_whole:
-        return f"{epoch}, still training"
-    return f"{epoch}, kept" if frame == len(trace.epochs) - 1 else epoch
+        return f"stopped at {epoch}" if stopped else f"{epoch}, still training"
+    return f"{epoch}, the best" if frame == len(trace.epochs) - 1 else epoch
 
 
 def figures(now: Figures) -> str:
     """State the set size, coverage and accuracy."""
     return (
-        f"Set size **{now['size']:.2f}** · coverage **{now['coverage']:.1%}** · "
+        f"**{now['size']:.2f}** classes per set · coverage **{now['coverage']:.1%}** · "
         f"accuracy **{now['accuracy']:.1%}**"
     )
 
@@ -46,7 +46,7 @@ def effect(now: Figures, control: Figures) -> str:
 def price(now: Figures, control: Figures) -> str:
     """Return a clause on the accuracy that was lost, or nothing if that is slight."""
     lost = control["accuracy"] - now["accuracy"]
-    return f", and costs {100 * lost:.0f} points of accuracy" if lost >= 0.02 else ""
+    return f", and costs {100 * lost:.0f} percentage points of accuracy" if lost >= 0.02 else ""
 
 
 def against_control(chosen: TrainingTrace, control: TrainingTrace, step: Step) -> str:
@@ -55,6 +55,6 @@ def against_control(chosen: TrainingTrace, control: TrainingTrace, step: Step) -
     if not chosen.settings.lambda_:
         return f"With λ = 0 there is no size loss, and sets hold **{now['size']:.2f}** classes."
     return (
-        f"Test sets hold **{now['size']:.2f}** classes, against **{without['size']:.2f}** with "
-        f"λ = 0: the size loss {effect(now, without)}{price(now, without)}."
+        f"Sets hold **{now['size']:.2f}** classes, against **{without['size']:.2f}** with "
+        f"λ = 0. The size loss {effect(now, without)}{price(now, without)}."
     )

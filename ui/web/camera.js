@@ -1,12 +1,13 @@
 // From the layout's units to pixels: `zoom` times the size that fits, moved by `pan` from the centre.
 const MARGIN = 14;
+const MOST_ZOOM = 400;
 
 export class Camera {
   zoom = 1;
   pan = [0, 0];
 
   zoomBy(factor, x = this.width / 2, y = this.height / 2) {
-    const change = Math.min(Math.max(this.zoom * factor, 0.5), 200) / this.zoom;
+    const change = Math.min(Math.max(this.zoom * factor, 0.5), MOST_ZOOM) / this.zoom;
     const from = [x - this.width / 2, y - this.height / 2];
     this.pan = this.pan.map((pan, axis) => from[axis] - (from[axis] - pan) * change);
     this.zoom *= change;
@@ -50,13 +51,22 @@ export class Camera {
     return x >= -slack && y >= -slack && x <= this.width + slack && y <= this.height + slack;
   }
 
+  // The `allowed` nodes that are in sight, or null if there are more than `most`.
+  inSight(allowed, most, slack = 0) {
+    const found = [];
+    for (let node = 0; node < allowed.length; node++) {
+      if (allowed[node] && this.sees(this.points[2 * node], this.points[2 * node + 1], slack) && found.push(node) > most) return null;
+    }
+    return found;
+  }
+
   bringIntoView(node) {
     const [x, y] = this.at(node);
     if (!this.sees(x, y)) this.panBy(this.width / 2 - x, this.height / 2 - y);
   }
 
   // Among the `allowed` within `reach`; with a `heading`, only those that lie that way.
-  nearest(x, y, allowed, reach = this.radius + 5, heading = null) {
+  nearest(x, y, allowed, reach, heading = null) {
     let found = null;
     let best = reach ** 2;
     for (let node = 0; node < allowed.length; node++) {

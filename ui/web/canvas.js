@@ -1,12 +1,15 @@
 // The whole graph on a 2D canvas. A frame gives its colours, and the page's context all the rest.
 import { Camera } from "./camera.js";
 import { KEYS, listenToKeys, listenToPointers } from "./gestures.js";
-import { FADED, GLYPHS, blank, paintBox, paintEdges, paintNodes, paintSelection, withLegend } from "./painting.js";
+import { FADED, GLYPHS, blank, paintBox, paintEdges, paintLinks, paintNodes, paintRing, withLegend } from "./painting.js";
+import { Labels, SET_RADIUS, densestNodes, paintSet } from "./sets.js";
 import { changed, element, payload, unpainted } from "./store.js";
 
 const HIDDEN_LABEL = -2;
 const ZOOM = 1.6;
-const TRAINED = { text: "Set aside for training: not in any coverage", colour: "#8593A3", shape: "ring" };
+const PIXELS_PER_SET = 2200; // nodes are drawn as their sets once each in sight has this much room
+const MOST_CHIPS = 15; // as in chips.py
+const TRAINED = { text: "Used for training, so not counted", colour: "#8593A3", shape: "ring" };
 const MARKUP = `
   <div class="frame">
     <canvas tabindex="0" role="application" aria-label="The graph. Drag to pan, scroll to zoom, click a node. ${KEYS}"></canvas>
@@ -14,8 +17,9 @@ const MARKUP = `
       <button data-tool="in" title="Zoom in" aria-label="Zoom in">+</button>
       <button data-tool="out" title="Zoom out" aria-label="Zoom out">−</button>
       <button data-tool="fit" title="Show the whole graph">Fit</button>
+      <button data-tool="sets" title="Zoom in until each node shows its set and its name">Sets</button>
       <button data-tool="box" title="Drag a box to measure a region (or hold Shift)" aria-pressed="false">Box</button>
-      <button data-tool="save" title="Save this view as a picture">PNG</button>
+      <button data-tool="save" title="Save this view as a picture">Save</button>
     </div>
     <div class="keys" aria-hidden="true">${KEYS}</div>
     <div class="tip" hidden></div>
@@ -42,6 +46,7 @@ export class GraphView {
     this.boxTool = root.querySelector("[data-tool=box]");
     this.edgeLayer = element("canvas");
     this.nodeLayer = element("canvas");
+    this.nameLayer = element("canvas");
     this.resizes = new ResizeObserver(([{ contentRect }]) => {
       this.size = [Math.round(contentRect.width), Math.round(contentRect.height)];
       this.redraw();
@@ -50,6 +55,9 @@ export class GraphView {
     for (const button of root.querySelectorAll("button")) button.onclick = () => this.ready && this.use(button.dataset.tool);
     listenToPointers(this);
     listenToKeys(this);
+    this.listeners = new AbortController();
+    const choose = ({ target }) => this.ready && target.dataset?.node && this.select(Number(target.dataset.node));
+    document.addEventListener("click", choose, { signal: this.listeners.signal }); // a node's name, anywhere on the page
     unpainted.add(this);
     this.canvas.view = this; // lets tests and scripts find a node on the screen
   }
@@ -58,6 +66,7 @@ export class GraphView {
 
   close() {
     this.resizes.disconnect();
+    this.listeners.abort();
     unpainted.delete(this);
   }
 
@@ -76,12 +85,15 @@ export class GraphView {
     if (other || !context.line.unheard) Object.assign(this, { selected: context.selected, box: context.box });
     if (other) this.edgesAt = null;
     this.boxTool.hidden = !context.measures;
+    this.about.classList.toggle("unseen", !context.describes);
     this.load("labels", context.labels, Int16Array);
     const news = [this.load("codes", frame.codes, Uint16Array), this.load("lit", frame.lit, Uint8Array)];
     news.push(this.load("parts", context.parts, Uint8Array), frame.legend !== this.texts.legend);
     if (other || news.includes(true)) this.recolour();
     this.geometry = payload(context.geometry);
-    this.members = payload(context.members, { patient: true });
+    const members = payload(context.members[frame.score], { patient: !context.examples });
+    if (members !== this.members || frame.alpha !== this.alpha) this.namesAt = null;
+    Object.assign(this, { members, alpha: frame.alpha });
     this.ready = Boolean(this.geometry && this.size?.[0]);
     if (this.ready) this.draw();
     else if (this.size) blank(this.canvas, ...this.size);
@@ -93,8 +105,7 @@ export class GraphView {
       .filter((entry) => entry.count)
       .map((entry) => ({ ...entry, text: `${entry.label} (${entry.count.toLocaleString("en")})` }));
     if (this.parts.some((part) => part < this.context.trainingParts)) this.entries.push(TRAINED);
-    this.legend.replaceChildren(...this.entries.map(legendItem));
-    this.nodesAt = null;
+    this.nodesAt = this.legendOf = this.centres = null;
   }
 
   draw() {
@@ -105,22 +116,63 @@ export class GraphView {
     if (selected !== null && selected !== camera.followed) camera.bringIntoView(selected);
     camera.followed = selected;
     camera.project(this.positions, ...size);
+    const { color: ink, backgroundColor: paper, fontFamily } = getComputedStyle(this.canvas);
+    const [close, namesAt] = [this.closeUp(), [camera.state, ink, selected, this.context.examples].join()];
     if (this.edgesAt !== camera.state) paintEdges(blank(this.edgeLayer, ...size), camera, this.edges);
-    if (this.nodesAt !== camera.state) this.drawNodes(blank(this.nodeLayer, ...size));
-    this.edgesAt = this.nodesAt = camera.state;
-    const pen = blank(this.canvas, ...size);
+    if (this.nodesAt !== camera.state) this.drawNodes(blank(this.nodeLayer, ...size), close);
+    if (this.namesAt !== namesAt || this.nodesAt !== camera.state) {
+      this.drawNames(new Labels(blank(this.nameLayer, ...size), size, ink, paper, fontFamily), close);
+    }
+    Object.assign(this, { edgesAt: camera.state, nodesAt: camera.state, namesAt });
+    const [pen, box] = [blank(this.canvas, ...size), this.draft ?? this.box];
     for (const layer of [this.edgeLayer, this.nodeLayer]) pen.drawImage(layer, 0, 0, ...size);
-    const [ink, box] = [getComputedStyle(this.canvas).color, this.draft ?? this.box];
-    if (selected !== null) paintSelection(pen, camera, selected, this.neighbours(), ink);
+    if (selected !== null) paintLinks(pen, camera, selected, this.neighbours(), ink);
+    pen.drawImage(this.nameLayer, 0, 0, ...size);
+    if (selected !== null) paintRing(pen, camera.at(selected), SET_RADIUS + 3, ink);
     if (box) paintBox(pen, camera.toPixels(box), ink);
+    this.drawLegend(Boolean(close));
     const about = selected === null ? "" : this.describe(selected);
-    if (about !== this.about.textContent) this.about.textContent = about;
+    if (about !== this.described) this.about.innerHTML = this.described = about;
     if (!this.tip.hidden) this.hover(...this.pointer);
+    // With the whole graph in sight there is nowhere to pan to, so a swipe scrolls the page.
+    this.canvas.style.touchAction = camera.zoom > 1 || this.boxing() ? "none" : "pan-y";
     unpainted.delete(this);
-    this.canvas.dataset.drawn = this.frame.alpha;
+    Object.assign(this.canvas.dataset, { drawn: this.frame.alpha, sets: close?.length ?? 0 });
   }
 
-  drawNodes(pen) {
+  // The nodes to draw as their sets, or null while too many are in sight.
+  closeUp(room = PIXELS_PER_SET) {
+    const { camera, size } = this;
+    return camera.zoom > 1.5 ? camera.inSight(this.lit, (size[0] * size[1]) / room, SET_RADIUS) : null;
+  }
+
+  // Sets with their nodes' names. From afar only a few have one, and each class names its region.
+  drawNames(labels, close) {
+    const { camera, context, selected } = this;
+    const first = [...(selected === null ? [] : [selected]), ...(context.examples ?? [])];
+    const nodes = [...new Set([...first, ...(close ?? [])])].filter((node) => camera.sees(...camera.at(node), SET_RADIUS));
+    for (const node of nodes.toReversed()) paintSet(labels, camera.at(node), this.setOf(node));
+    for (const node of nodes) {
+      const look = this.looks[this.codes[node]];
+      labels.beside(camera.at(node), this.nameOf(node), first.includes(node), look.beside && look);
+    }
+    if (close) return;
+    this.centres ??= densestNodes(this.positions, this.codes, this.lit, this.looks);
+    for (const { node, look } of this.centres) labels.over(camera.at(node), look.label, look.colour);
+  }
+
+  drawLegend(close) {
+    if (this.legendOf === close) return;
+    this.legendOf = close;
+    const { classes, bare } = this.context;
+    const chipOf = (label, ...more) => element("span", {}, element("span", { innerHTML: classes[label].chip }), ...more);
+    const item = (entry) => ("class" in entry ? chipOf(entry.class, ` ${entry.count.toLocaleString("en")}`) : legendItem(entry));
+    const slices = ["Each slice is a class in the node's set:", ...classes.map((_, label) => chipOf(label))];
+    const marks = this.entries.filter((entry) => entry.beside).map(legendItem);
+    this.legend.replaceChildren(...(close ? [...marks, ...slices] : bare ? [] : this.entries.map(item)));
+  }
+
+  drawNodes(pen, close) {
     const faded = [];
     const groups = this.looks.map(() => ({ trained: [], others: [] }));
     this.codes.forEach((code, node) => {
@@ -128,6 +180,7 @@ export class GraphView {
       (!this.lit[node] ? faded : this.parts[node] < this.context.trainingParts ? trained : others).push(node);
     });
     paintNodes(pen, this.camera, faded, FADED, "dot");
+    if (close) return;
     this.looks.forEach(({ colour, shape }, code) => {
       paintNodes(pen, this.camera, groups[code].trained, colour, "ring");
       paintNodes(pen, this.camera, groups[code].others, colour, shape);
@@ -147,11 +200,26 @@ export class GraphView {
       in: () => camera.zoomBy(ZOOM, ...held),
       out: () => camera.zoomBy(1 / ZOOM, ...held),
       fit: () => camera.fit(),
+      sets: () => this.zoomToSets(),
       box: () => (this.boxTool.ariaPressed = String(!this.boxing())),
       save: () => this.save(),
     };
     tools[tool]();
     this.redraw();
+  }
+
+  // Around the selected node or the one in the middle, and far enough to leave room for the names.
+  zoomToSets() {
+    const { camera, positions, size } = this;
+    const middle = size.map((side) => side / 2);
+    const node = this.selected ?? camera.nearest(...middle, this.lit, Infinity);
+    if (node === null) return;
+    camera.panBy(...camera.at(node).map((at, axis) => middle[axis] - at));
+    camera.project(positions, ...size);
+    for (let step = 0; step < 20 && !this.closeUp(3 * PIXELS_PER_SET); step++) {
+      camera.zoomBy(1.3);
+      camera.project(positions, ...size);
+    }
   }
 
   boxing(byKey = false) {
@@ -180,23 +248,39 @@ export class GraphView {
     return classes.filter((_, label) => this.stays[node * classes.length + label] > step);
   }
 
+  nameOf(node) {
+    return (this.geometry.names ?? this.geometry.ids)[node];
+  }
+
+  // As HTML. Python has escaped the chips.
   describe(node) {
     const { classes, partNames } = this.context;
     const [set, label] = [this.setOf(node), this.labels[node]];
+    const name = this.nameOf(node);
+    const title = element("b", {}, /^\d+$/.test(name) ? `Node ${name}` : name).outerHTML;
+    const chips = set?.slice(0, MOST_CHIPS).map(({ chip }) => chip).join(" ") ?? "…";
+    const truth = label === HIDDEN_LABEL ? "not revealed" : (classes[label]?.chip ?? "unknown");
     return [
-      `Node ${this.geometry.ids[node]} (${partNames[this.parts[node]]})`,
-      `Set: ${set ? `{${set.slice(0, 12).join(", ")}${set.length > 12 ? ", …" : ""}}` : "…"}`,
-      `True class: ${label === HIDDEN_LABEL ? "not revealed" : (classes[label] ?? "unknown")}`,
-    ].join("\n");
+      `${title} (${partNames[this.parts[node]]})`,
+      `Set: <span class="rcp-set">${chips || "<i>empty set</i>"}${set?.length > MOST_CHIPS ? " …" : ""}</span>`,
+      `True class: ${truth}`,
+    ].map((line) => `<div>${line}</div>`).join(" ");
+  }
+
+  // A set is a larger target than a dot.
+  nodeAt(x, y) {
+    const { camera, context, lit } = this;
+    const example = context.examples?.find((node) => Math.hypot(camera.at(node)[0] - x, camera.at(node)[1] - y) <= SET_RADIUS);
+    return example ?? camera.nearest(x, y, lit, this.closeUp() ? SET_RADIUS + 3 : camera.radius + 5);
   }
 
   hover(x, y) {
-    const node = this.ready ? this.camera.nearest(x, y, this.lit) : null;
+    const node = this.ready ? this.nodeAt(x, y) : null;
     this.pointer = [x, y];
     this.tip.hidden = node === null;
     this.canvas.style.cursor = this.boxing() ? "crosshair" : node === null ? "" : "pointer";
     if (node === null) return;
-    this.tip.textContent = this.describe(node);
+    this.tip.innerHTML = this.describe(node);
     const { width, height } = this.camera;
     this.tip.style.left = `${Math.max(0, Math.min(x + 14, width - this.tip.offsetWidth))}px`;
     this.tip.style.top = `${y > height / 2 ? y - 14 - this.tip.offsetHeight : y + 14}px`;

@@ -5,7 +5,7 @@ const REST_MILLISECONDS = 250;
 const PLAY_MILLISECONDS = 120;
 
 export class Control {
-  constructor(parent, { field, label, help, badge, names, playable }, onRest) {
+  constructor(parent, { field, label, help, names, playable }, onRest) {
     Object.assign(this, { field, onRest, listeners: new AbortController() });
     this.input = names
       ? element("select", {}, ...names.map((name, index) => new Option(name, index)))
@@ -15,8 +15,8 @@ export class Control {
     this.shown = element("span", { className: "rcp-value", ariaHidden: "true" });
     this.ends = element("div", { className: "rcp-ends", ariaHidden: "true" });
     const title = element("div", { className: "rcp-label" }, label);
-    if (badge) title.append(element("span", { className: "rcp-badge" }, badge));
-    if (help) title.append(element("span", { className: "rcp-help", title: help, ariaHidden: "true" }, "?"));
+    if (help) title.append(element("span", { className: "rcp-help", tabIndex: 0, role: "note", ariaLabel: help }));
+    if (help) title.lastChild.dataset.tip = help;
     const track = names ? this.input : element("div", { className: "rcp-track" }, this.shown, this.input, this.ends);
     this.root = parent.appendChild(element("div", { className: "rcp-control" }, element("div", {}, title, track)));
     if (playable) {

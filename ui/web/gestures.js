@@ -2,9 +2,9 @@
 const CLICK_SLACK = 4;
 const PAN_PIXELS = 60;
 const HEADINGS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
-const TOOL_KEYS = { "+": "in", "=": "in", "-": "out", 0: "fit" };
+const TOOL_KEYS = { "+": "in", "=": "in", "-": "out", 0: "fit", s: "sets" };
 
-export const KEYS = "Arrows pan, + and − zoom, 0 fits. Enter selects the node in the middle, and Shift with an arrow the next one.";
+export const KEYS = "Arrows pan, + and − zoom, 0 fits, S shows the sets. Enter selects the node in the middle, and Shift with an arrow the next one.";
 
 export function listenToKeys(view) {
   view.canvas.onkeydown = (event) => {
@@ -69,7 +69,7 @@ export function listenToPointers(view) {
   canvas.onpointerup = (event) => {
     if (!down.delete(event.pointerId)) return;
     if (view.draft) view.keepBox();
-    else if (!drag.moved) view.select(view.camera.nearest(...place(event), view.lit));
+    else if (!drag.moved) view.select(view.nodeAt(...place(event)));
   };
   canvas.onpointercancel = (event) => {
     down.delete(event.pointerId);

@@ -1,7 +1,12 @@
 // What goes on the canvas. Each function draws with a 2D context through a camera.
-export const GLYPHS = { dot: "●", cross: "✕", plus: "✚", ring: "○" };
+export const GLYPHS = { dot: "●", cross: "✕", plus: "✚", ring: "○", square: "■", triangle: "▲", diamond: "◆" };
 export const FADED = "rgba(133, 147, 163, 0.18)";
 const LINE_HEIGHT = 20;
+const CORNERS = {
+  square: [[-1, -1], [1, -1], [1, 1], [-1, 1]],
+  triangle: [[0, -1.4], [1.3, 1], [-1.3, 1]],
+  diamond: [[0, -1.4], [1.4, 0], [0, 1.4], [-1.4, 0]],
+};
 
 export function blank(canvas, width, height) {
   const ratio = window.devicePixelRatio;
@@ -13,8 +18,11 @@ export function blank(canvas, width, height) {
   return pen;
 }
 
-export function paintEdges(pen, camera, edges) {
-  pen.strokeStyle = `rgba(133, 147, 163, ${Math.min(0.5, 18 / Math.sqrt(edges.length))})`;
+export function paintEdges(pen, camera, all) {
+  // Far in, links that only pass through the view would hide the others, and cost most of the time.
+  const isNear = (end) => camera.sees(camera.points[2 * all[end]], camera.points[2 * all[end] + 1], 40);
+  const edges = camera.zoom > 1 ? all.filter((_, end) => isNear(end) || isNear(end ^ 1)) : all;
+  pen.strokeStyle = `rgba(133, 147, 163, ${Math.min(0.5, 18 / Math.sqrt(all.length + edges.length))})`;
   pen.lineWidth = 0.6;
   // Short paths: one huge self-crossing path is far slower to rasterise.
   for (let start = 0; start < edges.length; start += 200) {
@@ -43,7 +51,7 @@ export function paintNodes(pen, camera, nodes, colour, shape) {
   pen.globalAlpha = 1;
 }
 
-function paintMark(pen, shape, x, y, r) {
+export function paintMark(pen, shape, x, y, r) {
   const arm = r + 1;
   const strokes = { cross: [[arm, arm], [arm, -arm]], plus: [[arm * 1.3, 0], [0, arm * 1.3]] }[shape];
   pen.beginPath();
@@ -51,23 +59,30 @@ function paintMark(pen, shape, x, y, r) {
     pen.moveTo(x - across, y - down);
     pen.lineTo(x + across, y + down);
   }
-  if (!strokes) pen.arc(x, y, shape === "ring" ? r * 0.85 : r, 0, 2 * Math.PI);
-  if (shape === "dot") pen.fill();
-  else pen.stroke();
+  for (const [across, down] of CORNERS[shape] ?? []) pen.lineTo(x + r * across, y + r * down);
+  if (shape === "dot" || shape === "ring") pen.arc(x, y, shape === "ring" ? r * 0.85 : r, 0, 2 * Math.PI);
+  if (strokes || shape === "ring") pen.stroke();
+  else pen.fill();
 }
 
-export function paintSelection(pen, camera, node, neighbours, ink) {
+export function paintLinks(pen, camera, node, neighbours, ink) {
   pen.strokeStyle = ink;
   pen.lineWidth = 1;
+  pen.globalAlpha = Math.min(1, 3 / Math.sqrt(neighbours.length));
   pen.beginPath();
   for (const neighbour of neighbours) {
     pen.moveTo(...camera.at(node));
     pen.lineTo(...camera.at(neighbour));
   }
   pen.stroke();
+  pen.globalAlpha = 1;
+}
+
+export function paintRing(pen, [x, y], radius, ink) {
+  pen.strokeStyle = ink;
   pen.lineWidth = 2.5;
   pen.beginPath();
-  pen.arc(...camera.at(node), camera.radius + 5, 0, 2 * Math.PI);
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
   pen.stroke();
 }
 

@@ -71,7 +71,7 @@ export class Plot {
     this.box = element("div", { className: "rcp-plot" });
     this.marks = drawing("svg", { class: "rcp-marks" });
     const save = { className: "rcp-save", type: "button", title: name, ariaLabel: name, onclick: () => this.save() };
-    root.append(this.box, element("button", save, "SVG"));
+    root.append(this.box, element("button", save, "Save chart"));
     this.resizes = new ResizeObserver(([{ contentRect }]) => {
       if (contentRect.width === this.width) return;
       this.width = contentRect.width;

@@ -2,6 +2,7 @@
 const MOST_PAYLOADS = 12;
 const payloads = new Map();
 const fetches = new Map(); // those under way, or failed
+const failed = new Set();
 const wanted = new Map(); // whether each is needed at once
 const watchers = new Set();
 let scheduled = null;
@@ -20,8 +21,12 @@ export function changed() {
       if (!payloads.has(address) && !fetches.has(address) && (urgent || !unpainted.size)) load(address);
     }
     for (const [address, fetching] of fetches) {
-      if (!wanted.has(address) && fetches.delete(address)) fetching.abort();
+      if (!wanted.has(address) && fetches.delete(address)) {
+        fetching.abort();
+        failed.delete(address);
+      }
     }
+    offerRetry([...failed].some((address) => wanted.get(address)));
   });
 }
 
@@ -57,9 +62,24 @@ async function load(address) {
     fetches.delete(address);
     changed();
   } catch (error) {
-    // What lacks its frames stays marked until the server answers.
-    if (!signal.aborted) console.warn(`${address} could not be fetched`, error);
+    if (signal.aborted) return;
+    console.warn(`${address} could not be fetched`, error);
+    failed.add(address);
+    changed();
   }
+}
+
+function offerRetry(isNeeded) {
+  const shown = document.querySelector(".rcp-failure");
+  if (!isNeeded) shown?.remove();
+  if (shown || !isNeeded) return;
+  const onclick = () => {
+    for (const address of failed) fetches.delete(address);
+    failed.clear();
+    changed();
+  };
+  const words = "Part of this page could not be loaded, so it cannot follow the controls.";
+  document.body.append(element("div", { className: "rcp-failure", role: "alert" }, words, element("button", { onclick }, "Try again")));
 }
 
 // The blocks of one slot at these values, if the view's frames are here and hold them.

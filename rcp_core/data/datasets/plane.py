@@ -33,8 +33,8 @@ class Layout:
 LAYOUTS = {
     "strays": Layout(
         "Strays",
-        "A few points of each class lie far off. Cross-entropy bends straight borders to please "
-        "them; the size loss gives them up.",
+        "A few points of each class lie far off. Training for accuracy tilts the borders towards "
+        "them, which makes the sets large. The size loss ignores them.",
         (0.55,) * 4,
         strays=0.04,
     ),

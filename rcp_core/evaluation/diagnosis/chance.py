@@ -30,6 +30,7 @@ class Shuffles:
     calibration_size: int
     test_size: int
     coverages: np.ndarray
+    thresholds: np.ndarray  # of each re-split
     law: np.ndarray  # the probability of each count of covered test nodes
     calibrated: bool
     tied_share: float  # of test nodes, whose true class scores exactly the threshold
@@ -70,7 +71,7 @@ def shuffle(evaluation: Evaluation, alpha: float, calibration_size: int) -> Shuf
     cuts = scored.thresholds([alpha])[:, 0, :1]
     tied = float((scored.true_scores == cuts)[~resplits.calibrates].mean())
     seen = coverages(scored, alpha)
-    return Shuffles(size, resplits.test_size, seen, law, scored.calibrated, tied)
+    return Shuffles(size, resplits.test_size, seen, cuts[:, 0], law, scored.calibrated, tied)
 
 
 def _region(evaluation: Evaluation) -> np.ndarray:
@@ -97,11 +98,11 @@ class Bias:
 
 BIASES = {
     "degree": Bias(
-        "High-degree nodes",
-        "the best-connected nodes",
+        "The best-linked nodes",
+        "the nodes with the most links",
         lambda evaluation: -measures.degrees(evaluation.graph),
     ),
-    "region": Bias("One region", "the region around the largest hub", _region),
+    "region": Bias("One region", "the region around the best-linked node", _region),
     "classes": Bias(
         "Some classes",
         "the classes that the model finds easiest",

@@ -9,13 +9,23 @@ from rcp_core.evaluation.measuring import Evaluation
 CONFIDENCE_BINS = 10
 
 
-def shared_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
-    """Count, for each pair of classes, the first re-split's test nodes whose set holds both."""
-    sets = evaluation.first_split.sets(alpha)[evaluation.first_split.is_test].astype(np.float32)
-    together = (sets.T @ sets).astype(int)
-    np.fill_diagonal(together, 0)
-    names = list(evaluation.graph.class_names)
-    return pd.DataFrame(together, names, names)
+def classes_in_sets(evaluation: Evaluation, alpha: float) -> pd.DataFrame:
+    """For each true class (row), the share of its test nodes whose set holds each class (column).
+
+    It is a mean over runs and re-splits, as a goal's value is. An untested class has NaN.
+    """
+    names, shares = list(evaluation.graph.class_names), []
+    for scored in evaluation.scored:
+        pool, is_test = scored.resplits.pool, ~scored.resplits.calibrates
+        held = np.zeros((len(pool), len(names)), np.uint16)
+        for sets, tested in zip(scored.sets(alpha), is_test, strict=True):
+            held += sets & tested[:, None]
+        counts = pd.DataFrame(held, dtype=float).groupby(scored.labels[pool]).sum()
+        shares.append(
+            counts.div(pd.Series(is_test.sum(axis=0)).groupby(scored.labels[pool]).sum(), axis=0)
+        )
+    mean = pd.concat(shares).groupby(level=0).mean().reindex(range(len(names)))
+    return mean.set_axis(names, axis=0).set_axis(names, axis=1)
 
 
 def reliability(evaluation: Evaluation) -> pd.DataFrame:

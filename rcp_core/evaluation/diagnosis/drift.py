@@ -6,15 +6,17 @@ from functools import cached_property
 
 import numpy as np
 import pandas as pd
-from scipy.special import betaincinv
 
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.intervals import wilson
-from rcp_core.conformal.threshold import ALPHA, threshold_rank
+from rcp_core.conformal.threshold import ALPHA, ALPHAS
 from rcp_core.data.datasets.catalogue import load_graph
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.evaluation.curves import Curves, curves
 from rcp_core.evaluation.measuring import BAND, Evaluation
+from rcp_core.evaluation.resplit_scores import ResplitScores
+from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.predict.adjustments import APPROXIMATE
 from rcp_core.predict.policy import PLAIN, REWEIGHTINGS, Policy
 from rcp_core.predict.prediction import Prediction
@@ -24,6 +26,7 @@ from rcp_core.predict.shift import Shift
 OPENING_GRAPH, OPENING_TIME = "pubmed-years", 1990.0
 FEWEST_LABELS = 40  # on each side of a stop
 MOST_STOPS = 50
+NEW, SAMPLES = "new", 500  # the repair by new labels, and how many samples of them are tried
 MOST_PERIODS, NODES_A_PERIOD = 12, 50
 
 
@@ -38,23 +41,23 @@ class Repair:
 
 
 REPAIRS = {
-    "none": Repair("No repair", PLAIN, "None", ""),
+    "none": Repair("No repair", PLAIN, "No", ""),
     "class": Repair(
-        "Each class",
+        "A threshold per class",
         Policy(group_by="class"),
-        "Only if classes keep their look",
-        "A threshold for each class holds if the classes' shares are all that has shifted.",
+        "Only if just the classes' shares changed",
+        "This keeps the promise only if nothing but the classes' shares has changed.",
     ),
     **{
-        name: Repair(REWEIGHTINGS[name], Policy(reweight=name), "Approximate", condition)
+        name: Repair(REWEIGHTINGS[name], Policy(reweight=name), "Only roughly", condition)
         for name, condition in APPROXIMATE.items()
     },
-    "new": Repair(
+    NEW: Repair(
         "New labels",
         Policy(calibrate_on="new"),
-        "Exact, on average over samples",
-        "The guarantee is exact, because the new labels are a random sample of the later nodes. "
-        "It is about all of those together, not about each period.",
+        "Yes, on average",
+        "The promise holds again, because the new labels are a random sample of the later nodes. "
+        "It is about all of those together, and not about each period.",
     ),
 }
 
@@ -106,7 +109,11 @@ class Drift:
     @property
     def nbytes(self) -> int:
         """An estimate of the memory that it holds, for caches."""
-        return self.graph.nbytes + 2 * len(REPAIRS) * self.evaluation.first_scored.scores.nbytes
+        return (
+            self.graph.nbytes
+            + 2 * len(REPAIRS) * self.evaluation.first_scored.scores.nbytes
+            + SAMPLES * self.graph.num_nodes
+        )
 
     @cached_property
     def plain(self) -> Prediction:
@@ -129,8 +136,8 @@ class Drift:
 
     @cached_property
     def judged(self) -> np.ndarray:
-        """The later labelled nodes outside the sample. Every repair is measured on them."""
-        later = np.setdiff1d(self.plain.to_predict, self.sample)
+        """The later labelled nodes. Every repair is measured on them."""
+        later = self.plain.to_predict
         return np.asarray(later[self.graph.labels[later] != UNLABELLED])
 
     def to_label(self) -> pd.DataFrame:
@@ -157,8 +164,20 @@ class Drift:
 
     @cached_property
     def _p_values(self) -> dict[str, np.ndarray]:
-        """The judged nodes' p-values under each repair. None of them depends on α."""
-        return {name: self.report(name).prediction.p_values[self.judged] for name in REPAIRS}
+        """The judged nodes' p-values under each repair that needs no new label, for any α."""
+        fixed = (name for name in REPAIRS if name != NEW)
+        return {name: self.report(name).prediction.p_values[self.judged] for name in fixed}
+
+    @cached_property
+    def _anew(self) -> ResplitScores:
+        """Many samples of new labels. One alone would show its own luck, and not the repair."""
+        seed, size = self.evaluation.first_run.settings.seed, len(self.sample)
+        samples = draw_resplits(self.judged, seed, count=SAMPLES, calibration_size=size)
+        return replace(self.evaluation.first_scored, labels=self.graph.labels, resplits=samples)
+
+    @cached_property
+    def _anew_curves(self) -> Curves:
+        return curves(self._anew, ALPHAS)
 
     @cached_property
     def _periods(self) -> tuple[np.ndarray, pd.DataFrame]:
@@ -176,27 +195,32 @@ class Drift:
         return spans.assign(**self._measured(repair, alpha, codes))
 
     def overall(self, alpha: float) -> pd.DataFrame:
-        """Return a row for each repair, with its coverage and size on all the judged nodes."""
+        """Return a row for each repair, with its coverage and size on all the judged nodes.
+
+        For new labels, each sample is measured on the nodes outside it. The figures are the means,
+        and `low` to `high` holds nine samples in ten.
+        """
         everyone = np.zeros(len(self.judged), int)
         rows = [pd.DataFrame(self._measured(name, alpha, everyone), [name]) for name in REPAIRS]
-        return pd.concat(rows).astype(float)
+        table, on_grid = pd.concat(rows).astype(float), alpha in ALPHAS
+        anew = self._anew_curves if on_grid else curves(self._anew, [alpha])
+        column = ALPHAS.index(alpha) if on_grid else 0
+        coverages, size = anew.coverage[:, column], anew.size[:, column].mean()
+        figures = [coverages.mean(), *np.quantile(coverages, BAND), size]
+        table.loc[NEW, ["coverage", "low", "high", "size"]] = figures
+        return table
+
+    def _chances(self, repair: str, alpha: float) -> np.ndarray:
+        """(judged, classes) whether a class is in a set or, with new labels, how often it is."""
+        if repair != NEW:
+            return np.asarray(self._p_values[repair] > alpha, float)
+        thresholds = np.sort(self._anew.thresholds([alpha])[:, 0, 0])
+        return 1 - np.searchsorted(thresholds, self._anew.set_scores[self.judged]) / SAMPLES
 
     def _measured(self, repair: str, alpha: float, codes: np.ndarray) -> dict[str, np.ndarray]:
-        sets, nodes = self._p_values[repair] > alpha, np.bincount(codes)
-        sizes = sets @ np.ones(sets.shape[1])
+        sets, nodes = self._chances(repair, alpha), np.bincount(codes)
         covered = sets[np.arange(len(sets)), self.graph.labels[self.judged]]
-        each = {"coverage": covered, "size": sizes, "full": sizes == sets.shape[1]}
+        each = {"coverage": covered, "size": sets.sum(axis=1), "full": sets.min(axis=1)}
         means = {name: np.bincount(codes, values) / nodes for name, values in each.items()}
         low, high = wilson(means["coverage"], nodes)
         return means | {"nodes": nodes, "low": low, "high": high}
-
-    def luck(self, alpha: float) -> tuple[float, float] | None:
-        """Return the range of true coverage for nine in ten samples of this many new labels.
-
-        It is None if the sample is too small for a threshold.
-        """
-        size = len(self.sample)
-        if (rank := threshold_rank(size, alpha)) > size:
-            return None
-        low, high = betaincinv(rank, size + 1 - rank, BAND)
-        return float(low), float(high)

@@ -1,33 +1,59 @@
 """One node, class by class."""
 
+from dataclasses import dataclass
+
 import numpy as np
 import pandas as pd
 
 from rcp_core.evaluation.measuring import Evaluation
 
 
-def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame:
-    """Return a row for each class of one node on the first re-split, the likeliest first.
+@dataclass(frozen=True, eq=False)
+class NodeOutput:
+    """What a model and a score make of one node. Each array is (classes,)."""
 
-    The index is the class's position.
+    probabilities: np.ndarray
+    scored: np.ndarray  # the probabilities, divided by the method's costs if it has any
+    scores: np.ndarray
+
+
+def class_table(evaluation: Evaluation, node: int, alpha: float) -> pd.DataFrame:
+    """Return `explain` for one of the graph's own nodes."""
+    shown, scored = evaluation.first_split, evaluation.first_run.weighted_probabilities
+    output = NodeOutput(shown.probabilities[node], scored[node], shown.scores[node])
+    return explain(evaluation, output, alpha)
+
+
+def explain(evaluation: Evaluation, output: NodeOutput, alpha: float) -> pd.DataFrame:
+    """Return a row for each class of a node, the likeliest first, on the first re-split.
+
+    The index is the class's position. `needed` is the probability that would just get the class
+    into the set, or NaN where no single probability settles that.
     """
-    graph, shown = evaluation.graph, evaluation.first_split
+    shown, rule = evaluation.first_split, evaluation.rule
+    p_values = shown.plain_p_values(output.scores)
+    if (kept := rule.always_kept(output.probabilities[None])) is not None:
+        p_values[kept] = 1
     table = pd.DataFrame(
         {
-            "class": graph.class_names,
-            "probability": shown.probabilities[node],
-            "scored": evaluation.first_run.weighted_probabilities[node],  # divided by any costs
-            "score": shown.scores[node],
+            "class": evaluation.graph.class_names,
+            "probability": output.probabilities,
+            "scored": output.scored,
+            "score": output.scores,
             "threshold": shown.thresholds(alpha),
-            "in_set": shown.p_values[node] > alpha,
-            "leaves_at": shown.p_values[node],
-            "is_true": np.arange(graph.num_classes) == graph.labels[node],
+            "in_set": p_values > alpha,
+            "leaves_at": p_values,
         }
     ).sort_values("probability", ascending=False, kind="stable")
     ordered = table["scored"].sort_values(ascending=False, kind="stable")
     ranks = pd.Series(np.arange(1, len(table) + 1), ordered.index)
-    above = ordered.cumsum().shift(fill_value=0)
-    return table.assign(rank=ranks, mass_above=above, is_top=table.index == shown.top[node])
+    needed = {"thr": 1, "rank": ranks}.get(rule.score, np.nan) - table["threshold"]
+    return table.assign(
+        rank=ranks,
+        mass_above=ordered.cumsum().shift(fill_value=0),
+        is_top=table.index == table.index[0],
+        needed=needed * (table["probability"] / table["scored"]).fillna(1),
+    )
 
 
 def times_covered(evaluation: Evaluation, node: int, alpha: float) -> tuple[int, int]:

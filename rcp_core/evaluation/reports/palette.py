@@ -16,9 +16,9 @@ CATEGORIES = (
     *(BLUE, ORANGE, GREEN, PINK, SKY, RED, YELLOW, INDIGO),
     *(BROWN, TEAL, PLUM, OLIVE, ROSE, LIME, WINE),
 )
-SET_SIZES = (PLUM, SKY, ORANGE, RED, WINE)  # empty, 1, 2, 3, more
+SET_SIZES = (PLUM, SKY, ORANGE, GREEN, WINE)  # empty, 1, 2, 3, more
 GUIDE = GREY
-NEUTRAL, INK = "#E9ECF0", "#18222E"  # a pale cell, and the text on it
+INK = "#0A0F14"
 
 _SCORE_COLOURS = (ORANGE, GREEN, TEAL, PINK, OLIVE, BROWN, SKY, INDIGO, RED)
 _METHOD_COLOURS = (
@@ -30,6 +30,12 @@ _METHOD_COLOURS = (
 def category(index: int) -> str:
     """Return the colour of the category at this position. The colours repeat."""
     return CATEGORIES[index % len(CATEGORIES)]
+
+
+def ink_on(colour: str) -> str:
+    """Return white or near-black, whichever reads better on this `#RRGGBB` colour."""
+    red, green, blue = ((one / 255) ** 2.2 for one in bytes.fromhex(colour.removeprefix("#")))
+    return INK if 0.2126 * red + 0.7152 * green + 0.0722 * blue > 0.19 else "#FFFFFF"
 
 
 def of_score(name: str) -> str:

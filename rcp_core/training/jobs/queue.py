@@ -8,7 +8,7 @@ import time
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
-from typing import Literal
+from typing import Any, Literal
 
 from rcp_core.base import cores
 from rcp_core.base.errors import RcpError
@@ -44,6 +44,7 @@ class Job:
     activity: str = "starting"
     share: float = 0.0
     finished: int = 0  # how many of its runs are in the cache
+    result: dict[str, Any] = field(default_factory=dict)  # one that is small enough for no file
     error: str = ""
     crashes: int = 0
     ahead: int = 0  # how many jobs come before it in its line

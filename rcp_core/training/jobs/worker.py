@@ -45,9 +45,12 @@ class Worker:
         while True:
             spec = self._specs.get()
             try:
-                parts = pkgutil.resolve_name(spec["function"])(self._report, **spec["arguments"])
-                for finished, _ in enumerate(parts or (), start=1):
-                    self._answer(finished=finished)
+                given = pkgutil.resolve_name(spec["function"])(self._report, **spec["arguments"])
+                if isinstance(given, dict):
+                    self._answer(result=given)
+                else:
+                    for finished, _ in enumerate(given or (), start=1):
+                        self._answer(finished=finished)
                 self._answer(state="done")
             except Interrupted:
                 self._answer(state="waiting")

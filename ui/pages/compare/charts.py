@@ -19,7 +19,7 @@ def differences(table: pd.DataFrame) -> Figure:
     """Each row's change in size from the base model, with its interval and its verdict."""
     names = [name_of(row.method, row.score) for row in table.itertuples()]
     verdicts = [
-        f"{row.verdict}, under-covers" if row.under_covers else row.verdict
+        f"{row.verdict}, covers too little" if row.under_covers else row.verdict
         for row in table.itertuples()
     ]
     traces = [
@@ -40,13 +40,14 @@ def differences(table: pd.DataFrame) -> Figure:
     return figure(
         "Size against the base model (95% interval)",
         traces,
-        axis("← smaller sets · classes a node · larger sets →", rangemode="tozero"),
+        axis("Change in classes per node", rangemode="tozero"),
         axis("", tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5], automargin=True),
         height=85 + 28 * len(table),
         margin=margins(top=32, right=30 + 6 * max(map(len, verdicts))),
         showlegend=False,
         shapes=[upright(0)],
         annotations=notes,
+        narrow={"annotations": [], "margin": margins(top=32)},  # the page says them in words too
     )
 
 

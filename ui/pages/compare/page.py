@@ -5,6 +5,7 @@ from functools import partial
 
 import pandas as pd
 import streamlit as st
+from streamlit.delta_generator import DeltaGenerator
 
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
@@ -27,6 +28,8 @@ from rcp_core.training.store import load_run
 from ui.charts.common import MARKS
 from ui.jobs import batch
 from ui.jobs.memory import by_content, remembered
+from ui.live import parts
+from ui.live.blocks import text
 from ui.live.plot import chart
 from ui.pages.compare import charts
 from ui.shell import controls
@@ -36,11 +39,17 @@ from ui.shell.result import Result
 from ui.text import literal
 
 HIGHEST_ALPHA_DRAWN = 0.3
+FINDINGS = {
+    "smaller": "the sets are smaller for",
+    "larger": "the sets are larger for",
+    "no detectable difference": "no difference can be detected for",
+}
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the choosers, and then the live or the stored comparison."""
     st.header("Which method makes smaller sets?", anchor=False)
+    verdict = st.container()  # above the choosers, so that it is in sight on a phone
     widths = {"methods": 0.42, "scores": 0.24, "source": 0.21, "repeats": 0.13}
     for column, field in zip(st.columns(list(widths.values())), widths, strict=True):
         if field != "repeats" or _is_live():  # stored results have their own number of runs
@@ -49,9 +58,9 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     methods = list(dict.fromkeys(["base", *controls.value("methods")]))
     scores = list(controls.value("scores") or [rule.score])
     if _is_live():
-        _live(result, methods, [replace(rule, score=score) for score in scores], alpha)
+        _live(result, methods, [replace(rule, score=score) for score in scores], alpha, verdict)
     else:
-        _stored(controls.value("source"), methods, scores, alpha)
+        _stored(controls.value("source"), methods, scores, alpha, verdict)
     with st.expander("What these methods and scores are"):
         for field, names in (("method", methods), ("score", scores)):
             for entry in map(DESCRIBED[field].__getitem__, names):
@@ -62,7 +71,9 @@ def _is_live() -> bool:
     return controls.value("source") == "live"
 
 
-def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -> None:
+def _live(
+    result: Result, methods: list[str], rules: list[Rule], alpha: float, verdict: DeltaGenerator
+) -> None:
     start, repeats = controls.chosen(Settings), controls.value("repeats")
     usable = usable_methods(result.graph)
     if left_out := [METHODS[name].title for name in methods if name not in usable]:
@@ -93,8 +104,8 @@ def _live(result: Result, methods: list[str], rules: list[Rule], alpha: float) -
         )
         chosen = chosen.merge(keys)
     table = beside_the_paper(against_base(chosen))
-    _show(table)
-    if st.toggle("Look behind the mean coverage", key="closer") and closer:
+    _show(table, verdict)
+    if st.toggle("Show where coverage is lowest", key="closer") and closer:
         cells = readable(table)[["Method", "Score", *presentation.CONDITIONAL_TITLES.values()]]
         st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
         st.caption(presentation.CONDITIONAL_NOTE)
@@ -109,7 +120,9 @@ def _conditional(graph: Graph, settings: Settings, rule: Rule, alpha: float) -> 
     return conditional_figures(scored, graph.features, alpha, settings.seed)
 
 
-def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) -> None:
+def _stored(
+    preset: str, methods: list[str], scores: list[str], alpha: float, verdict: DeltaGenerator
+) -> None:
     about, nearest = provenance(preset), min(TABLE_ALPHAS, key=lambda stored: abs(stored - alpha))
     pairs = pd.MultiIndex.from_product([methods, scores], names=["method", "score"])
     chosen = pairs.to_frame(index=False)
@@ -133,7 +146,7 @@ def _stored(preset: str, methods: list[str], scores: list[str], alpha: float) ->
         required=True,
         format_func=TITLES["dataset"].__getitem__,
     )
-    _show(table[table["dataset"] == graph])
+    _show(table[table["dataset"] == graph], verdict)
     chart(charts.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
 
 
@@ -152,19 +165,35 @@ def _every_graph(table: pd.DataFrame) -> None:
     mark = f" {UNDER_COVERS} marks coverage below 1 − α." if table["under_covers"].any() else ""
     st.caption(
         f"Over {table['runs'].iloc[0]} runs. ↓ is smaller and ↑ larger than the base model with "
-        f"the same score, by a paired 95% interval.{mark}"
+        f"the same score, by more than chance explains.{mark}"
     )
 
 
-def _show(table: pd.DataFrame) -> None:
+def _verdict(others: pd.DataFrame) -> str:
+    said = []
+    for score, rows in others.groupby("score", sort=False):
+        found = [
+            f"{FINDINGS[verdict]} {', '.join(f'**{METHODS[one].title}**' for one in methods)}"
+            for verdict, methods in rows.groupby("verdict", sort=False)["method"]
+        ]
+        said.append(f"With {TITLES['score'][score]}, {'; '.join(found)}.")
+    return " ".join(said)
+
+
+def _show(table: pd.DataFrame, verdict: DeltaGenerator) -> None:
     others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
-    if table["runs"].iloc[0] == 1:
-        st.warning("With one run no interval is possible, and so no verdict.")
+    title = TITLES["dataset"].get(name) or literal(name)
+    with verdict:
+        if table["runs"].iloc[0] == 1:
+            st.warning("One run cannot tell a difference from chance, so there is no verdict.")
+        elif len(others):
+            lead = f"On {title}, each method is compared with the base model."
+            parts.place("compare-verdict", text(f"{lead} {_verdict(others)}"))
     if len(others):
         chart(charts.differences(others), "differences")
     cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
     st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
-    st.caption(f"On {TITLES['dataset'].get(name) or literal(name)}. {table_notes(table)}")
+    st.caption(table_notes(table))
     with st.container(horizontal=True):
         download("Download CSV", lambda: to_csv(table), "comparison.csv")
         download(

@@ -1,25 +1,30 @@
 """Decide: which nodes can take their likeliest class, and which need a person."""
 
+import json
 from functools import partial
 
+import pandas as pd
 import streamlit as st
+from markupsafe import Markup
 
 from rcp_core.conformal.rule import Rule
+from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
 from rcp_core.io.export.spreadsheet import to_csv
 from rcp_core.predict.policy import Policy
 from ui.canvas import digit, placing
 from ui.jobs import resources
-from ui.live import parts
+from ui.live import chips, parts
+from ui.live.blocks import text
 from ui.live.frames import ALPHA, View
 from ui.pages.decide.view import MAX_ERROR, decisions, shortlists
 from ui.shell import controls, policies
-from ui.shell.page import download, show_result, warn_of_formulas
+from ui.shell.page import as_lists, download, set_column, show_result, warn_of_formulas
 from ui.shell.result import Result
 from ui.text import count, literal
 
 PREVIEW_ROWS = 500
-COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Top probability"}
+COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Highest probability"}
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -64,12 +69,13 @@ def _queue(
     waiting = rows[rows["decision"] == ""].drop(columns="decision")
     st.subheader(f"Review queue: {count(len(waiting), 'node')}", anchor=False)
     number = st.column_config.NumberColumn(format="%.3f")
+    shown, lists = waiting.head(PREVIEW_ROWS), set_column("Shortlist", graph.class_names)
     st.dataframe(
-        waiting.head(PREVIEW_ROWS)[list(COLUMNS)].rename(columns=COLUMNS),
+        shown.assign(shortlist=as_lists(shown["shortlist"]))[list(COLUMNS)].rename(columns=COLUMNS),
         key="queue",
         hide_index=True,
         height=250,
-        column_config={COLUMNS["top_probability"]: number},
+        column_config={COLUMNS["top_probability"]: number, COLUMNS["shortlist"]: lists},
     )
     more = f" The first {PREVIEW_ROWS} are shown." if len(waiting) > PREVIEW_ROWS else ""
     st.caption(f"The least sure come first.{more}")
@@ -79,14 +85,20 @@ def _queue(
         controls.draw("pac", disabled=not selective.evaluation.rule.calibrated)
     view = View(shortlists, (selective, max_error, pac), (ALPHA,))
     parts.following(view, alpha=alpha)("shortlists")
-    if node in rows.index:
-        row = rows.loc[node]
-        if row["decision"]:
-            fate = f"decided as {literal(row['decision'])}. Its set is {literal(row['set'])}"
-        else:
-            fate = f"for review. Its shortlist is {literal(row['shortlist'])}"
-        st.markdown(f"Node {literal(row['node'])} is {fate}.")
+    if node is not None and node in rows.index:
+        parts.place("decided-node", _fate(graph, node, rows.loc[node]))
     warn_of_formulas([*graph.class_names, *rows["node"].tolist()])
+
+
+def _fate(graph: Graph, node: int, row: pd.Series) -> Markup:
+    def members(column: str) -> Markup:
+        return chips.chips(names, map(names.index, json.loads(row[column])))
+
+    names, title = graph.class_names, literal(resources.node_title(graph, node))
+    if not row["decision"]:
+        return text(f"{title} is for review. Its shortlist is", members("shortlist"))
+    decision = chips.chip(names, names.index(row["decision"]))
+    return text(f"{title} is decided as", decision, "and its set is", members("set"))
 
 
 show_result(page, caveat=False, measures=False, live=("max_error",))

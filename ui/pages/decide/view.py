@@ -12,7 +12,7 @@ from ui.pages.decide import charts, wording
 
 MAX_ERROR = Control.of("max_error")
 LOOKS = (
-    ("Not to be decided", MUTED, "dot"),
+    ("Used for training or calibration", MUTED, "dot"),
     ("Decided", palette.BLUE, "dot"),
     ("For review", palette.ORANGE, "dot"),
     ("Decided, but wrong", palette.RED, "cross"),
@@ -38,7 +38,7 @@ def decisions(
         evidence.append(blocks.table(wording.groups(selective, max_error)))
     decided = selective.decided(used, max_error)
     codes = np.where(decided, 1 + 2 * (selective.is_wrong & (not secret)), 2) * selective.is_target
-    lit = np.ones(len(codes), bool)
+    lit, score = np.ones(len(codes), bool), selective.evaluation.rule.score
     return {
         "finding": [blocks.heading(headline)],
         "evidence": [
@@ -47,7 +47,7 @@ def decisions(
             *(notice(escaped(one), "info") for one in lacking),
             *evidence,
         ],
-        "canvas": [Dots(alpha, codes, lit, Colouring(codes, LOOKS).legend(lit))],
+        "canvas": [Dots(alpha, codes, lit, Colouring(codes, LOOKS).legend(lit), score)],
     }
 
 

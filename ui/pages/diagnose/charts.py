@@ -32,11 +32,11 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
         traces.append(line(name, table[metric].tolist(), rows.tolist(), colour, **looks))
     if metric == "coverage":
         y, room = name_axis(first["group"].tolist(), [f" ({n:,})" for n in first["nodes"]])
-        x = axis("Coverage (dashed: asked)", **SHARES)
+        x = axis("Coverage; the dashed line was asked for", **SHARES)
     else:
         (y, room), x = name_axis(first["group"].tolist()), axis(SIZE_TITLE, hoverformat=".2f")
     return figure(
-        "Coverage (nodes in the group)" if metric == "coverage" else "Set size",
+        "Coverage of each group (and its nodes)" if metric == "coverage" else "Set size",
         traces,
         x,
         y,
@@ -46,29 +46,31 @@ def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -
     )
 
 
-def sharing(together: pd.DataFrame) -> Figure:
-    """Plot how often each two classes share a set. Of many classes, the busiest are drawn."""
-    busiest = np.sort(np.argsort(-together.sum().to_numpy(), kind="stable")[:MOST_CLASSES])
-    counts = together.iloc[busiest, busiest]
-    y, room = name_axis(counts.index.tolist())
+def confusions(shares: pd.DataFrame) -> Figure:
+    """Plot a table of `classes_in_sets`. Of many classes, the most confused are drawn."""
+    wrong = shares.fillna(0).to_numpy() * (1 - np.eye(len(shares)))
+    drawn = np.sort(np.argsort(-(wrong + wrong.T).sum(axis=0), kind="stable")[:MOST_CLASSES])
+    shown = shares.iloc[drawn, drawn].fillna(0)
+    y, room = name_axis(shown.index.tolist())
     cells = {
         "type": "heatmap",
-        "z": counts.to_numpy().tolist(),
-        "customdata": [[[own, other] for other in busiest.tolist()] for own in busiest.tolist()],
+        "z": wrong[drawn][:, drawn].round(4).tolist(),
+        "customdata": [[[own, other] for other in drawn.tolist()] for own in drawn.tolist()],
         "zmin": 0,
-        "zmax": max(int(counts.to_numpy().max()), 1),
-        "text": counts.map(lambda count: str(count or "")).to_numpy().tolist(),
+        "zmax": max(float(wrong.max()), 0.01),
+        "text": shown.map(lambda share: str(round(100 * share) or "")).to_numpy().tolist(),
+        "hovertext": shown.map("{:.1%}".format).to_numpy().tolist(),
         "texttemplate": "%{text}",
-        "textfont": {"color": palette.INK},
-        "colorscale": [[0, palette.NEUTRAL], [1, palette.SKY]],
+        "textfont": {"color": common.THEME_TEXT},
+        "colorscale": [[0, common.CLEAR], [1, palette.faint(palette.BLUE, 0.7)]],
         "showscale": False,
         "xgap": 1,
         "ygap": 1,
-        "hovertemplate": "%{y} and %{x}: %{z}<extra></extra>",
+        "hovertemplate": "%{hovertext} of %{y} nodes have %{x} in their set<extra></extra>",
     }
     x = y | {"range": y["range"][::-1], "tickangle": -45}
     margin = margins(30, room) | {"b": int(0.75 * room) + 10}
-    return figure("Test nodes whose set holds both", [cells], x, y, height=400, margin=margin)
+    return figure("Which classes are in the sets (%)", [cells], x, y, height=430, margin=margin)
 
 
 def reliability(tables: Mapping[Look, pd.DataFrame]) -> Figure:
@@ -80,8 +82,11 @@ def reliability(tables: Mapping[Look, pd.DataFrame]) -> Figure:
         errors = _intervals(table, "accuracy")
         traces.append(line(name, x, y, colour, mode="lines+markers", error_y=errors, text=counts))
     share = {"range": [0, 1.02], **SHARES}
-    x_axis, y_axis = axis("Top probability", **share), axis("How often it is right", **share)
-    return figure("Can its confidence be believed?", traces, x_axis, y_axis, height=400)
+    x_axis, y_axis = (
+        axis("Probability of the best guess", **share),
+        axis("How often it is right", **share),
+    )
+    return figure("Can the probabilities be believed?", traces, x_axis, y_axis, height=400)
 
 
 def goal_against_size(paths: Mapping[Look, pd.DataFrame], is_share: bool) -> Figure:
@@ -94,10 +99,13 @@ def goal_against_size(paths: Mapping[Look, pd.DataFrame], is_share: bool) -> Fig
         traces.append(line(name, path["size"].tolist(), path["value"].tolist(), colour, **looks))
     style = ".1~%" if is_share else ".2f"
     return figure(
-        "The goal against overall size; labels are λ",
+        "The goal and its cost; each point is one λ",
         traces,
         axis("Mean set size, all classes", hoverformat=".3f"),
-        axis("Share that hold it" if is_share else "Size for the class", tickformat=style),
+        axis(
+            "Sets with the unwanted class" if is_share else "Set size of the class",
+            tickformat=style,
+        ),
         height=340,
         margin=margins(right=24),
         showlegend=True,

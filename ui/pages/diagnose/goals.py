@@ -47,9 +47,16 @@ def section(result: Result, rule: Rule, alpha: float) -> None:
         own, other = controls.value("goal_class"), controls.value("goal_other")
     with st.container(horizontal=True, vertical_alignment="bottom"):
         chosen = widgets.showing("aim-class", own, partial(_aim, other=other))
-        _chooser("Goal: in the sets of", "no goal", own, names, **chosen)
+        _chooser("Set a goal for the nodes of", "no goal", own, names, **chosen)
         chosen = widgets.showing("aim-other", other, partial(_aim, own))
-        _chooser("keep out", "all that can go", other, names, disabled=not own, **chosen)
+        _chooser(
+            "Keep this class out of their sets",
+            "none: just make them small",
+            other,
+            names,
+            disabled=not own,
+            **chosen,
+        )
         if goal:
             _buttons(result.settings.method)
     if goal:
@@ -62,7 +69,7 @@ def _chooser(label: str, blank: str, now: str, names: tuple[str, ...], **details
 
 
 def _buttons(method: str) -> None:
-    label, other = "Make the sets by cost weights", CONTROL
+    label, other = "Use Cost weights, with no training", CONTROL
     if method == CONTROL:
         label, other = f"Train for it with {METHODS[TRAINER].title}", TRAINER
     st.button(label, on_click=controls.assign, args=({"method": other},))

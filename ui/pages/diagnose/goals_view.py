@@ -47,9 +47,9 @@ def trade_off(
     }
     figure = goal_against_size(paths, goal_result.goals[0].other is not None)
     small_print = (
-        "Lower and further left is better. Cost weights need no training: they divide the base "
-        "model's probabilities. Both are calibrated alike, so the goal's class may lose coverage "
-        "to the others. "
+        "Lower and further left is better. The method Cost weights needs no training: it scales "
+        "down the base model's probability for what is unwanted. Overall coverage stays the same, "
+        "so the class that is taken out of sets may lose coverage to the others. "
         + statements.sampling(chosen.rule, chosen.first_scored.resplits, len(chosen.runs))
     )
     return {

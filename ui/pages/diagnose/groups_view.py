@@ -37,12 +37,15 @@ def groups(
     plain, *repaired = measured.values()
     headline, words = wording.worst_group(plain, by, alpha)
     if repaired:
-        words += " That is with one threshold."
+        words = f"Before the repair: {headline[0].lower()}{headline[1:]}. {words}"
+        headline = wording.repaired_group(plain, repaired[0], by, alpha) or headline
     evidence: list[Block] = []
     for each, rows in zip(grouped.repairs, repaired, strict=False):
         said = wording.repair([plain, rows], [mean_size(plain), mean_size(rows)], by, alpha)
         small = wording.too_small(grouped.too_small(alpha, each), each, alpha)
-        evidence.append(text(f"A threshold for each {each}. {said} {small}"))
+        evidence.append(
+            text(f"This repair gives each {each} a threshold of its own. {said} {small}")
+        )
     if obstacle := grouped.grouping.obstacle:
         evidence.append(notice(wording.beyond_repair(obstacle), "info"))
     drawn = plain.nlargest(MOST_GROUPS_DRAWN, "nodes").sort_index()[["group"]]
@@ -54,9 +57,9 @@ def groups(
         for metric in ("coverage", "size")
     ]
     small_print = (
-        "Test nodes only, on your one split, with 95% intervals."
+        "The figures are for the test nodes of your one split. Bars are 95% intervals."
         if base.split_caveat
-        else "Test nodes only, averaged over the re-splits, with 95% intervals."
+        else "The figures are for test nodes, averaged over the re-splits. Bars are 95% intervals."
     )
     if grouped.evaluation.is_promised:
         small_print += f" {wording.promise(rule, by)}"

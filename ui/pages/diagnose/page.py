@@ -44,8 +44,9 @@ def _groups(result: Result, rule: Rule, alpha: float) -> None:
         controls.assign({"group_column": first})
     by, column = controls.value("group"), controls.value("group_column")
     can_repair = bool(resources.grouped(result.chosen(rule), by, column).repairs)
-    with st.container(horizontal=True, vertical_alignment="center"):
-        controls.draw_tabs("group", among=[*GROUPINGS, OWN_COLUMN] if columns else [*GROUPINGS])
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        among = [*GROUPINGS, OWN_COLUMN] if columns else [*GROUPINGS]
+        controls.draw_tabs("group", among, label_visibility="visible")
         if by == OWN_COLUMN:
             controls.draw("group_column", among=columns, label_visibility="collapsed", width=200)
         repair = controls.draw("repair", disabled=not can_repair) and can_repair
@@ -58,28 +59,28 @@ def _groups(result: Result, rule: Rule, alpha: float) -> None:
     show("evidence")
     measured = groups_view.tables(grouped, repair, alpha).items()
     rows = pd.concat(one.assign(calibration=name) for (name, _), one in measured)
-    table(_readable(rows), "groups", rows)
+    table(_side_by_side(rows), "groups", rows)
 
 
-def _readable(rows: pd.DataFrame) -> pd.DataFrame:
-    def spelled(metric: str, style: str) -> list[str]:
-        ends = zip(rows[metric], rows[f"{metric}_low"], rows[f"{metric}_high"], strict=True)
-        return [f"{mean:{style}} ({low:{style}} to {high:{style}})" for mean, low, high in ends]
-
-    return pd.DataFrame(
-        {
-            "Group": rows["group"].tolist(),
-            "Nodes": rows["nodes"].tolist(),
-            "Coverage (95% interval)": spelled("coverage", ".1%"),
-            "Mean size (95% interval)": spelled("size", ".2f"),
-            "Calibration": rows["calibration"].tolist(),
-        }
-    )
+def _side_by_side(rows: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each group, with a column for each figure under each calibration."""
+    ways = dict(list(rows.groupby("calibration", sort=False)))
+    first = next(iter(ways.values()))
+    cells = first[["group", "nodes"]].rename(columns=str.capitalize).set_index("Group", drop=False)
+    for metric, title, style in (("coverage", "Coverage", ".1%"), ("size", "Mean size", ".2f")):
+        for way, own in ways.items():
+            ends = own.set_index("group")[[metric, f"{metric}_low", f"{metric}_high"]]
+            spelled = f"{{:{style}}} ({{:{style}}} to {{:{style}}})".format
+            column = f"{title}, {way}" if len(ways) > 1 else f"{title} (95% interval)"
+            cells[column] = pd.Series([spelled(*one) for one in ends.to_numpy()], ends.index)
+    return cells.reset_index(drop=True)
 
 
 def _chance(result: Result, rule: Rule, alpha: float) -> None:
     evaluation = result.chosen(Rule(score=rule.score))
     most = evaluation.first_scored.resplits.calibration_size
+    if controls.value("calibration") > most:  # the slider must show the number that is used
+        controls.assign({"calibration": max(most, SLIDER_STEPS["calibration"][0])})
     steps = [step for step in SLIDER_STEPS["calibration"] if step < most] + [min(most, 10_000)]
     show = _following(view.luck, result, rule, alpha, evaluation, controls.value("calibration"))
     show("finding")
@@ -102,7 +103,7 @@ def _bias(result: Result, rule: Rule, alpha: float) -> None:
     show = _following(view.biased, result, rule, alpha, *chosen)
     show("finding")
     with st.container(horizontal=True, vertical_alignment="center", gap="large"):
-        controls.draw_tabs("bias")
+        controls.draw_tabs("bias", label_visibility="visible")
         controls.draw("share")
     show("evidence")
 

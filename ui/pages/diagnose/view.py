@@ -23,12 +23,11 @@ def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> S
         words += " These draws mix your calibration and test nodes, so they are not your split."
     figure = coverages.against_the_law(shuffles.histogram(), 1 - alpha, law=shuffles.follows_law)
     small_print = (
-        f"{chance.SHUFFLES} random re-splits of the first run, each testing {shuffles.test_size:,} "
-        "nodes"
+        f"We made {chance.SHUFFLES} random re-splits, each with {shuffles.test_size:,} test nodes"
     )
     small_print += ", with one threshold and empty sets allowed." if shuffles.calibrated else "."
     if shuffles.follows_law:
-        small_print += " The law is beta-binomial."
+        small_print += " The line is what theory expects, a beta-binomial distribution."
     finding = [notice(base.caveat(alpha)), heading(title), text(words)]
     return {"finding": finding, "evidence": [Chart(figure, "law"), caption(small_print)]}
 
@@ -37,7 +36,7 @@ def confused(
     base: Evaluation, chosen: Evaluation, pinned: Evaluation | None, alpha: float
 ) -> Slots:
     """Show which classes share sets, and whether the probabilities can be believed."""
-    together = confusion.shared_sets(chosen, alpha)
+    shares = confusion.classes_in_sets(chosen, alpha)
     tables: dict[Look, pd.DataFrame] = {}
     for one in (base, chosen):
         name = one.first_run.settings.method
@@ -46,19 +45,24 @@ def confused(
     errors = ", ".join(
         f"{title} {confusion.calibration_error(one):.1%}" for (title, _), one in tables.items()
     )
-    split = "your split" if base.split_caveat else "the first re-split"
-    on_pairs = f"On {split}. Lower α for larger sets, and more pairs."
+    on_pairs = (
+        "A row is the test nodes of one true class. A cell is the share of their sets that hold "
+        "the class of its column, so the diagonal is each class's coverage."
+    )
     if can_aim(chosen.graph):
         on_pairs += (
-            " Click a cell to keep its column's class out of its row's sets, or the diagonal to "
-            "make that class's sets small."
+            " Click a cell to train the model to lower it, or a diagonal one to make that class's "
+            "sets small."
         )
-    on_confidence = f"Below the diagonal it is too sure. Mean gap: {errors}."
+    on_confidence = (
+        "Below the dotted line, the model is right less often than its probability says. The mean "
+        f"distance from that line is: {errors}."
+    )
     if chosen.rule.calibrated and not base.split_caveat:
-        on_confidence += " The guarantee does not depend on that."
-    left: list[Block] = [Chart(charts.sharing(together), "sharing"), caption(on_pairs)]
+        on_confidence += " The promise does not depend on that."
+    left: list[Block] = [Chart(charts.confusions(shares), "sharing"), caption(on_pairs)]
     right: list[Block] = [Chart(charts.reliability(tables), "reliability"), caption(on_confidence)]
-    finding = [notice(base.caveat(alpha)), heading(wording.most_shared(together))]
+    finding = [notice(base.caveat(alpha)), heading(wording.most_confused(shares))]
     return {"finding": finding, "evidence": [Row([left, right])]}
 
 

@@ -9,6 +9,7 @@ from rcp_core.conformal.threshold import fewest_calibration_nodes, shortage
 from rcp_core.evaluation.diagnosis import chance, groups
 from rcp_core.evaluation.measuring import BAND
 from ui.numbers import direction
+from ui.shell.options import OWN_COLUMN
 from ui.text import count, literal, percent
 
 MARGIN = 0.01
@@ -17,6 +18,12 @@ NO_CALIBRATION = "Uncalibrated sets use no calibration node"
 
 def _title(by: str) -> str:
     return groups.GROUPINGS[by].title.lower() if by in groups.GROUPINGS else "your column"
+
+
+def _named(group: str, by: str) -> str:
+    """A group's name, after its kind unless the name says that itself, as "community 3" does."""
+    kind = {"class": "the class", OWN_COLUMN: "the group"}.get(by) or _title(by)
+    return literal(group) if group.lower().startswith(kind) else f"{kind} {literal(group)}"
 
 
 def _judged(table: pd.DataFrame, by: str) -> pd.DataFrame:
@@ -28,23 +35,23 @@ def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
     """Name the group that is covered worst, and say whether chance explains it."""
     table, title = _judged(table, by), _title(by)
     if (worst := groups.worst_group(table, alpha)) is None:
-        few = f"That takes {groups.FEWEST_JUDGED} nodes."
+        few = f"A group needs {groups.FEWEST_JUDGED} nodes to be judged."
         return "Every group is too small to judge", few
     name, nodes, asked = literal(worst.group), count(worst.nodes, "node"), percent(1 - alpha)
     lowest = worst.coverage <= table["coverage"].min()
     aside = " Empty sets always miss, and are left aside." if by == "size" else ""
     if worst.beyond_chance:
-        verdict = "Worst covered" if lowest else "Clearly short"
-        words = f"Over {nodes}, that is further below {asked} than chance explains."
+        verdict = "The lowest coverage" if lowest else "A clearly low coverage"
+        words = f"The group has {nodes}, so that is further below {asked} than chance explains."
         if not lowest:
             words += " Any group that is lower has too few nodes to be sure of."
-        return f"{verdict}: {title} {name}, at {worst.coverage:.1%}", words + aside
+        return f"{verdict} is {worst.coverage:.1%}, for {_named(worst.group, by)}", words + aside
     among = "" if lowest else f" of those with {groups.FEWEST_JUDGED} nodes or more"
     reaches = direction(1 - alpha, worst.coverage, 3) >= 0
     return (
         f"By {title}, no group clearly falls short",
         f"The lowest{among} is {name}, at {worst.coverage:.1%} over {nodes}: "
-        f"{f'that reaches {asked}' if reaches else 'within chance'}.{aside}",
+        f"{f'that reaches {asked}' if reaches else 'chance can explain that'}.{aside}",
     )
 
 
@@ -58,17 +65,29 @@ def promise(rule: Rule, by: str) -> str:
     return f"The promise is about {about}, so a group may fall short while it holds."
 
 
+def repaired_group(
+    plain: pd.DataFrame, repaired: pd.DataFrame, by: str, alpha: float
+) -> str | None:
+    """Return a headline on the worst group before and after a repair, if any can be judged."""
+    if (worst := groups.worst_group(_judged(plain, by), alpha)) is None:
+        return None
+    after = repaired.set_index("group")["coverage"][worst.group]
+    return (
+        f"With the repair, the coverage of {_named(worst.group, by)} goes from "
+        f"{worst.coverage:.1%} to {after:.1%}"
+    )
+
+
 def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float) -> str:
     """Say what a repair gains and costs. Each list holds the plain result, then the repaired."""
     gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
-    mends = ("What it repairs", "It repairs nothing here", "It does worse here")
-    costs = ("It also saves", "It costs nothing", "What it costs")
+    mends = ("It helps", "It changes nothing here", "It does worse here")
+    costs = ("It also makes the sets smaller", "It costs nothing", "It makes the sets larger")
     return (
-        f"**{mends[direction(gaps[0], gaps[1], 1) + 1]}:** by "
-        f"{_title(by)}, a group's coverage is on average {gaps[0]:.1f} → "
-        f"{gaps[1]:.1f} points from {percent(1 - alpha)}. "
-        f"**{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean set size goes "
-        f"{sizes[0]:.2f} → {sizes[1]:.2f}."
+        f"**{mends[direction(gaps[0], gaps[1], 1) + 1]}:** the average distance between a group's "
+        f"coverage and {percent(1 - alpha)} goes from {gaps[0]:.1f} to {gaps[1]:.1f} percentage "
+        f"points. **{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean set size goes from "
+        f"{sizes[0]:.2f} to {sizes[1]:.2f}."
     )
 
 
@@ -77,7 +96,7 @@ def too_small(number: int, repair: str, alpha: float) -> str:
     if not number:
         return ""
     if repair == "cluster":
-        return f"Too rare to cluster, so sharing one threshold: {count(number, 'class')}."
+        return f"The classes that are too rare for a cluster, {number:,} here, share one threshold."
     fate = "are in every set" if repair == "class" else "get every class"
     return (
         f"Those with fewer than {fewest_calibration_nodes(alpha):,} calibration nodes {fate}: "
@@ -97,7 +116,7 @@ def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, 
     """Say how far coverage varies. `available` is how many calibration nodes other pages use."""
     nodes = count(shuffles.calibration_size, "calibration node")
     low, high = np.quantile(shuffles.coverages, BAND)
-    seen = f"nine of these draws in ten cover {low:.1%} to {high:.1%}"
+    seen = f"nine of these re-splits in ten have a coverage of {low:.1%} to {high:.1%}"
     if not shuffles.calibrated:
         return (
             f"Uncalibrated, {seen}",
@@ -105,38 +124,37 @@ def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, 
             f"draws it to {percent(1 - alpha)}.",
         )
     if too_few := shortage(shuffles.calibration_size, alpha):
-        return f"With {nodes}, every draw covers 100%", too_few
+        return f"With {nodes}, the coverage is always 100%", too_few
     if not shuffles.follows_law:
         return (
             f"With {nodes}, {seen}",
             f"On average {shuffles.tied_share:.1%} of the test nodes tie with the threshold, and "
-            "all of those are covered. The guarantee holds, but the exact law needs scores "
+            "all of those are covered. The guarantee holds, but the theory's curve needs scores "
             "without ties.",
         )
     low, high = shuffles.law_quantiles()
     return (
-        f"With {nodes}, nine draws in ten cover {low:.1%} to {high:.1%}",
-        f"**How many for ±{MARGIN:.0%}?** From **{calibration_nodes_needed(alpha, MARGIN):,}** "
-        f"calibration nodes on, {CONFIDENCE:.0%} of draws give a true coverage within one point of "
+        f"With {nodes}, nine re-splits in ten have a coverage of {low:.1%} to {high:.1%}",
+        "Coverage depends on which nodes happen to be the calibration nodes, and more of them make "
+        f"it steadier. With **{calibration_nodes_needed(alpha, MARGIN):,}** or more, "
+        f"{CONFIDENCE:.0%} of the choices give a true coverage within one percentage point of "
         f"{percent(1 - alpha)}, whatever the model. This graph has {available:,}.",
     )
 
 
-def most_shared(together: pd.DataFrame) -> str:
-    """Name the two classes that share the most sets."""
-    counts = np.triu(together.to_numpy())
-    if not (most := counts.max()):
-        return "No two classes share a set"
-    (row, column), *others = np.argwhere(counts == most)
-    pair = f"{literal(together.index[row])} and {literal(together.index[column])}"
-    ties = f", level with {count(len(others), 'other pair')}" if others else ""
-    return f"{pair} share the most sets{ties}"
+def most_confused(shares: pd.DataFrame) -> str:
+    """Name the wrong class that is most often in one class's sets."""
+    wrong = shares.fillna(0).to_numpy() * (1 - np.eye(len(shares)))
+    if not wrong.any():
+        return "No set holds a wrong class"
+    own, other = (literal(shares.index[at]) for at in divmod(wrong.argmax(), len(wrong)))
+    return f"The commonest confusion: {wrong.max():.1%} of {own} nodes have {other} in their set"
 
 
 def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, str]:
     """Say what a biased calibration set did to coverage, and whether the guarantee survives."""
     fair, skewed = outcome.fair.mean(), outcome.skewed.mean()
-    got = f"Asked for {percent(1 - alpha)}, got {skewed:.1%}"
+    got = f"Asked for {percent(1 - alpha)} coverage and got {skewed:.1%}"
     if not rule.calibrated:
         return f"{got}, whoever calibrates", f"{NO_CALIBRATION}, so there is no guarantee to break."
     if len(outcome.fair) == 1:
@@ -144,16 +162,17 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
     if outcome.allowed == outcome.pool:
         return (
             f"{got}: nothing is biased",
-            f"All {outcome.pool:,} pool nodes may calibrate, so the guarantee is untouched. "
+            f"All {outcome.pool:,} held-out nodes may calibrate, so the guarantee is untouched. "
             "A smaller share, or another choice of nodes, can break it.",
         )
     effect = ("lowers", "does not move", "raises")[direction(fair, skewed, 3) + 1]
     who = (
-        f"Only {chance.BIASES[outcome.bias].chosen} calibrate ({outcome.allowed:,} of "
-        f"{outcome.pool:,} pool nodes), while any node is tested. Here that {effect} coverage."
+        f"The calibration nodes come only from {chance.BIASES[outcome.bias].chosen} "
+        f"({outcome.allowed:,} of the {outcome.pool:,} nodes that no model trained on), while the "
+        f"test nodes come from all. Here that {effect} coverage."
     )
     if outcome.breaks_guarantee:
-        opening = "**This breaks exchangeability on purpose: there is no guarantee here.**"
+        opening = "**This breaks the promise on purpose, because the choice is not random.**"
     elif outcome.all_full:
         opening = "**Too few nodes are left to set a threshold, so every set holds every class.**"
     else:
@@ -161,7 +180,7 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
             "**The guarantee survives:** each class has its own threshold, and a class that may "
             "not calibrate is in every set."
         )
-    return f"{got}; a random choice gets {fair:.1%}", f"{opening} {who}"
+    return f"{got}, where a random choice gets {fair:.1%}", f"{opening} {who}"
 
 
 def _bias_on_own_split(outcome: chance.BiasOutcome, got: str) -> tuple[str, str]:

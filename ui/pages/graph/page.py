@@ -1,5 +1,7 @@
 """Graph: every node's set, on the graph itself."""
 
+from typing import Any
+
 import numpy as np
 import streamlit as st
 
@@ -11,14 +13,17 @@ from ui.canvas import digit, geometry, placing
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.pages.graph import inspector, view
+from ui.pages.graph import inspector, view, what_if
 from ui.pages.graph.inspector import node_table
-from ui.shell import controls, link
+from ui.pages.graph.what_if.history import history_of
+from ui.shell import controls, link, top
 from ui.shell.page import show_result
 from ui.shell.result import Result
 from ui.text import literal
+from ui.wording import nouns_of
 
 FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed")
+MOST_MATCHES = 5
 
 
 @st.fragment  # a click on a node leaves the sidebar alone
@@ -29,79 +34,104 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     nodes = resources.node_sets(before, result.chosen(rule), alpha)
     wanted, box = _toolbar(graph), placing.box()
     node = resources.position(graph, controls.value("node"))
-    hidden = digit.hidden(result, node)
-    picture, details = st.columns([0.58, 0.42])
-    with picture, st.container(gap="xsmall"):
+    with st.container(key="graph-page"):  # app.css arranges its three parts
+        title, picture, details = (st.container(gap="xsmall") for _ in range(3))
+    with picture:
         if laid_out := placing.laid_out(graph):
-            guessed = node if node is not None and hidden[node] else None
-            unseen = hidden.tobytes() if hidden.any() else b""
-            focus = view.Focus(wanted, box, unseen, guessed, bool(result.pinned))
-            _picture(nodes, focus, hidden, node)
+            _picture(result, nodes, wanted, node)
     if laid_out or not box:  # nothing can be said of a box before the layout
-        with details, st.container(gap="xsmall"):
-            _details(result, nodes, nodes.matching(wanted) & geometry.inside(graph, box), node)
+        listed = nodes.matching(wanted) & geometry.inside(graph, box)
+        with title:
+            _title(result, nodes, listed, node)
+        with details:
+            _pane(result, nodes, listed, node)
     link.write()
 
 
-def _picture(nodes: NodeSets, focus: view.Focus, hidden: np.ndarray, node: int | None) -> None:
-    edges = nodes.after.graph.num_edges
+def _edited(result: Result, node: int | None) -> int | None:
+    return what_if.subject(result, node) if controls.value("pane") == "edit" else None
+
+
+def _picture(result: Result, nodes: NodeSets, wanted: Filter, node: int | None) -> None:
+    edges, hidden, box = result.graph.num_edges, digit.hidden(result, node), placing.box()
+    guessed = node if node is not None and hidden[node] else None
+    unseen = hidden.tobytes() if hidden.any() else b""
+    focus = view.Focus(wanted, box, unseen, guessed, bool(result.pinned))
     inputs = nodes.before, nodes.after, focus, controls.value("colour")
     show = following(View(view.graph, inputs, (ALPHA,)), alpha=nodes.alpha)
     show("region")
-    placing.place(show, nodes, hidden, node)
+    more: dict[str, Any] = {"box": box, "measures": True}
+    if node is not None and _edited(result, node) == node:
+        more["neighbours"] = history_of(result.graph, node).now.links
+    placing.place(show, nodes.after, nodes.alpha, hidden, node, **more)
     if not edges:
         st.caption("There are no edges, so the nodes stand in their table's order.")
     if edges > geometry.MOST_EDGES:
         st.caption(
-            f"A random {geometry.MOST_EDGES:,} of {edges:,} edges are drawn, and all of the "
-            "selected node's."
+            f"We draw a random {geometry.MOST_EDGES:,} of the {edges:,} edges, and all those of "
+            "the selected node."
         )
 
 
-def _details(result: Result, nodes: NodeSets, listed: np.ndarray, node: int | None) -> None:
-    pane = controls.draw_tabs("pane")
-    if node is not None:
+def _title(result: Result, nodes: NodeSets, listed: np.ndarray, node: int | None) -> None:
+    if _edited(result, node) == result.graph.num_nodes:
+        st.subheader(f"A new {nouns_of(result.origin).node}", anchor=False)
+    elif node is not None:
         inspector.heading(result, nodes, node)
-    elif controls.value("node"):
-        st.warning(f"No node has the id {literal(controls.value('node'))}.")
+    else:
+        _invitation(nodes, listed)
+
+
+def _pane(result: Result, nodes: NodeSets, listed: np.ndarray, node: int | None) -> None:
+    pane = controls.draw_tabs("pane")
     if pane == "table":
         node_table.show(nodes, listed, node, digit.hidden(result, node))
-    elif node is None:
-        _invitation(nodes, listed)
-    else:
+    elif pane == "edit":
+        what_if.show(result, nodes, node)
+    elif node is not None:
         inspector.PANES[pane](result, nodes, node)
 
 
 def _toolbar(graph: Graph) -> Filter:
     if controls.value("only_class") not in graph.class_names:
         controls.reset("only_class")
-    active = [field for field in (*FILTERS, "box") if controls.value(field)]
-    with st.container(horizontal=True, vertical_alignment="center", gap="xsmall"):
+    with st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.draw_tabs("colour")
-        controls.draw(
-            "node",
-            label_visibility="collapsed",
-            placeholder="Node id",
-            icon=":material/search:",
-            width=150,
-        )
+        search: dict[str, Any] = {"placeholder": "Find by name or id", "icon": ":material/search:"}
+        controls.draw("node", label_visibility="collapsed", width=190, **search)
         with st.popover("Filter", icon=":material/filter_list:"):
             controls.draw("only_class", among=["", *graph.class_names])
             for field in FILTERS[1:]:
                 controls.draw(field)
-        if active:
-            st.button("Show all", on_click=controls.reset, args=active, type="primary")
+    with st.container():
+        top.changed("Showing only:", (*FILTERS, "box"), "filters")
+        _other_matches(graph, controls.value("node"))
     label, size, part, missed, changed = map(controls.value, FILTERS)
     size = size and SET_SIZES[int(size)]
     return Filter(label=label, size=size, part=part, missed=missed, changed=changed)
 
 
+def _other_matches(graph: Graph, typed: str) -> None:
+    found = resources.matches(graph, typed)
+    if typed and not len(found):
+        st.warning(f"No node has the name or id {literal(typed)}.")
+    if len(found) > 1:
+        with st.container(key="matches", horizontal=True, vertical_alignment="center"):
+            st.caption("Other matches:", width="content")
+            for node in found[1 : 1 + MOST_MATCHES].tolist():
+                title, change = (
+                    resources.node_title(graph, node),
+                    {"node": str(graph.node_ids[node])},
+                )
+                st.button(literal(title), f"match-{node}", on_click=controls.assign, args=[change])
+
+
 def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
     st.subheader("Click a node", anchor=False)
-    split = "your split" if nodes.after.split_caveat else "the first run's first re-split"
     st.markdown(
-        f"Each dot is a node, with its set from {split}. Drag to pan, scroll "
-        "to zoom, and move **α** to watch the sets grow and shrink. **Box** measures a region."
+        "Each dot is a node. Drag to pan and scroll to zoom: from close up, each node shows its "
+        "name and its set. Move **α** to watch the sets grow and shrink. To measure one region, "
+        "press **Box** and drag around it."
     )
     sizes = np.where(listed & nodes.after.first_split.is_test, nodes.sets.sum(axis=1), -1)
     examples = {"Show the largest set": sizes, "Show a miss": np.where(nodes.missed, sizes, -1)}

@@ -6,7 +6,7 @@ import numpy as np
 
 from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets, Region
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.models.methods import METHODS
+from rcp_core.models.applicable import base_name
 from ui.canvas import geometry
 from ui.canvas.colours import colouring
 from ui.live.blocks import Dots, Slots, notice, text
@@ -35,7 +35,7 @@ def graph(base: Evaluation, chosen: Evaluation, focus: Focus, colour: str, alpha
     caveat = (chosen if focus.pinned else base).caveat(alpha)
     return {
         "region": [notice(caveat), text(_summary(nodes, region, focus, colour))],
-        "canvas": [Dots(alpha, colours.codes, lit, colours.legend(lit))],
+        "canvas": [Dots(alpha, colours.codes, lit, colours.legend(lit), chosen.rule.score)],
     }
 
 
@@ -44,13 +44,13 @@ def _summary(nodes: NodeSets, region: Region, focus: Focus, colour: str) -> str:
     if colour == "change" and not (boxed or filtered):
         if nodes.before is nodes.after:
             return "This is the base model itself. Choose another method to see what it changes."
-        counts, title = nodes.change_counts(), METHODS[nodes.after.first_run.settings.method].title
-        title = "the change since the pin" if focus.pinned else title
+        counts = nodes.change_counts()
+        title = "the pinned result" if focus.pinned else base_name(nodes.after.graph)
         return (
-            f"Of the test nodes, {title} won the true class for "
-            f"**{counts['gained the true class']:,}** and lost it for "
-            f"**{counts['lost the true class']:,}**; other sets shrank for "
-            f"**{counts['shrank']:,}** and grew for **{counts['grew']:,}**."
+            f"Compared with {title}, the true class entered the sets of "
+            f"**{counts['gained the true class']:,}** test nodes and left those of "
+            f"**{counts['lost the true class']:,}**. Of the other sets, "
+            f"**{counts['shrank']:,}** shrank and **{counts['grew']:,}** grew."
         )
     which = f"**{count(region.nodes, 'node')}**"
     if boxed:
@@ -59,7 +59,9 @@ def _summary(nodes: NodeSets, region: Region, focus: Focus, colour: str) -> str:
         which += " match"
     if not region.test_nodes:
         return f"{which}, and no test node to measure coverage on."
+    choice = "one random choice of " if nodes.after.first_scored.resplits.count > 1 else ""
     return (
-        f"{which}. On {count(region.test_nodes, 'test node')}: coverage **{region.coverage:.1%}** "
-        f"({region.coverage_low:.0%} to {region.coverage_high:.0%}), size **{region.size:.2f}**."
+        f"{which}. On {choice}{count(region.test_nodes, 'test node')}, coverage is "
+        f"**{region.coverage:.1%}** (95% interval {region.coverage_low:.0%} to "
+        f"{region.coverage_high:.0%}), with **{region.size:.2f}** classes per node."
     )

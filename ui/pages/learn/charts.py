@@ -6,7 +6,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.evaluation.reports import palette
 from ui.charts import common
@@ -45,10 +44,10 @@ def _domain(index: int, count: int, gap: float) -> Spec:
 
 def promises(series: Mapping[tuple[str, str], tuple[Any, float]], alpha: float) -> Figure:
     """Plot coverage against its target. Each series is its value at every α, and at this one."""
-    asked, traces = [1 - step for step in ALPHAS], [guide("promise", [0.5, 1], [0.5, 1])]
+    asked, traces = [1 - step for step in ALPHAS], [guide("the promise", [0.5, 1], [0.5, 1])]
     traces += [line(name, asked, list(curve), hue) for (name, hue), (curve, _) in series.items()]
     dots = [dot(1 - alpha, now, hue) for (_, hue), (_, now) in series.items()]
-    x, y = axis("Coverage asked for", **SHARES), axis("Coverage on test nodes", **SHARES)
+    x, y = axis("Share that you asked for", **SHARES), axis("Sets with the true subject", **SHARES)
     return _picture(traces, x, y, marks={"data": dots, "shapes": [common.upright(1 - alpha)]})
 
 
@@ -57,38 +56,26 @@ def sorted_scores(cut: experiments.Cut) -> Figure:
     count, scores = len(cut.scores), cut.scores.tolist()
     places = list(range(1, count + 1))
     traces = [
-        bars("up to the cut", places[: cut.rank], scores[: cut.rank], palette.BLUE),
-        bars("past it", places[cut.rank :], scores[cut.rank :], LEFT_OUT),
+        bars("up to the threshold", places[: cut.rank], scores[: cut.rank], palette.BLUE),
+        bars("above it", places[cut.rank :], scores[cut.rank :], LEFT_OUT),
     ]
     if cut.rank <= count:
         traces.append(line("threshold", [0.5, count + 1], [cut.threshold] * 2, palette.RED, "dash"))
     return _picture(
         traces,
         axis("Calibration nodes, least surprising first", range=[0.3, count + 1.3]),
-        axis("Score, 1 − p(true class)", range=[0, 1.03], hoverformat=".3f"),
+        axis("Score (surprise)", range=[0, 1.03], hoverformat=".3f"),
         barmode="overlay",
         bargap=0.15 if count <= 100 else 0,
         showlegend=True,
     )
 
 
-def three_sets(names: list[str], node: np.ndarray, sets: Mapping[str, np.ndarray]) -> Figure:
-    """Plot one node's probabilities, with the classes that each score keeps."""
-    panels: list[tuple[list[Spec], Spec, Spec]] = []
-    for score, kept in sets.items():
-        title, colours = SCORES[score].title, np.where(kept, palette.of_score(score), LEFT_OUT)
-        marks = {"text": np.where(kept, "in", "").tolist(), "textposition": "outside"}
-        y = axis("" if panels else "Probability", range=[0, 1.1], **SHARES)
-        trace = bars(title, names, node.tolist(), colours.tolist(), **marks)
-        panels.append(([trace], axis(title), y))
-    return _panels(panels, showlegend=False)
-
-
 def steps_and_slopes(ranks: pd.DataFrame, sizes: pd.DataFrame, size: float, kappa: float) -> Figure:
     """Plot the hard and soft rank, the hard and soft set size, and the size loss."""
 
     def twins(table: pd.DataFrame, **more: Any) -> list[Spec]:
-        looks = (("hard", palette.GREY, "dash"), ("soft", palette.ORANGE, "solid"))
+        looks = (("exact", palette.GREY, "dash"), ("soft", palette.ORANGE, "solid"))
         x = table.index.tolist()
         return [line(kind, x, table[kind].tolist(), *look, **more) for kind, *look in looks]
 
@@ -136,13 +123,13 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
         curve = line(name, table.index.tolist(), table[column].tolist(), colour, dash)
         return [curve, dot(now, table.loc[now, column], colour)]
 
-    warning = ": no guarantee" if (table["allowed"] < 1).any() else ""
+    warning = ": no promise" if (table["allowed"] < 1).any() else ""
     coverages = [
         guide("promise", [0, 1], [promise] * 2),
         *drawn("fair", "calibrated at random", palette.BLUE),
-        *drawn("biased", f"on the best-connected{warning}", palette.RED, "dash"),
-        *drawn("weighted", "those, with weights", palette.PINK, "dot"),
-        *drawn("anew", f"on {experiments.NEW_LABELS} new labels", palette.GREEN, "dot"),
+        *drawn("biased", f"on the best-linked{warning}", palette.RED, "dash"),
+        *drawn("weighted", "repair: weights", palette.PINK, "dot"),
+        *drawn("anew", f"repair: {experiments.NEW_LABELS} new labels", palette.GREEN, "dot"),
     ]
     x = axis("Homophily", **SHARES)
     sizes = drawn("size", "set size", palette.ORANGE), x, axis("Mean set size", rangemode="tozero")
@@ -152,10 +139,10 @@ def homophily(table: pd.DataFrame, now: float, promise: float) -> Figure:
 def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float) -> Figure:
     """Plot the share decided against its error, with a dot for each calibration set."""
     looks = {
-        "naive": ("trusting the calibration error", palette.RED, "x"),
+        "naive": ("trusting the sample", palette.RED, "x"),
         "tested": ("Learn then Test", palette.BLUE, "circle"),
     }
-    traces = [guide("the bound", [0, 1], [max_error] * 2)]
+    traces = [guide("your maximum error", [0, 1], [max_error] * 2)]
     for kind, (name, colour, symbol) in looks.items():
         x, y = (outcomes[kind][column].round(4).tolist() for column in ("share", "error"))
         marker = {"color": colour, "size": 7, "symbol": symbol, "opacity": 0.6}

@@ -9,25 +9,27 @@ from scipy.special import expit
 
 from rcp_core.conformal.calibration import Calibration
 from rcp_core.conformal.risk import RiskControl
-from rcp_core.conformal.scores import SCORES, ScoreInputs
+from rcp_core.conformal.scores import ScoreInputs
 from rcp_core.conformal.threshold import conformal_threshold, threshold_rank
 from rcp_core.conformal.weights import covariate_weights
 from rcp_core.data.datasets.catalogue import load_graph
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.curves import curves
 from rcp_core.evaluation.diagnosis.chance import biased, try_bias
-from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.measuring import BAND, Evaluation
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.models.settings import Settings, over_seeds
 from rcp_core.predict.shift.traits import covariates
+from ui.jobs.memory import remembered
 from ui.shell.options import COMPARED, COMPARED_RUNS
 from ui.traces.trace import config
 
 # What the lessons train.
 BASE = Settings(method="base")
 HOMOPHILIES = (0.0, 0.2, 0.4, 0.6, 0.8, 1.0)
-NEW_LABELS, WEIGHED_RESPLITS = 50, 20  # for the repairs of a biased calibration set
+# For the repairs of a biased calibration set. A few new labels vary much, so they need many tries.
+NEW_LABELS, NEW_SAMPLES, WEIGHED_RESPLITS = 50, 1000, 20
 # Lessons 5 and 6 train on the plane: τ and κ where the size loss gains, and λ where it costs.
 TAUS, KAPPAS, STRONG = (0.01, 0.1, 1.0, 10.0), (1.0, 2.0, 3.0), 10.0
 LAMBDAS = (0.0, 1.0, 3.0, STRONG)
@@ -40,7 +42,7 @@ CONFIGS = {
 }
 # A node's probabilities, a threshold on its soft ranks, and the set size that they give. A large τ
 # counts half of the classes whatever the set, so the set must not hold half.
-EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.6, 0.25, 0.1, 0.05), 3.0, 3
+EXAMPLE, EXAMPLE_CUT, EXAMPLE_SIZE = (0.5, 0.3, 0.1, 0.05, 0.03, 0.02), 2.0, 2
 
 
 def models() -> list[tuple[Graph, list[Settings]]]:
@@ -48,7 +50,12 @@ def models() -> list[tuple[Graph, list[Settings]]]:
     compared = [run for one in COMPARED for run in over_seeds(Settings(method=one), COMPARED_RUNS)]
     synthetic = [(load_graph("synthetic", homophily=level), [BASE]) for level in HOMOPHILIES]
     digits = (load_graph("digits"), [BASE, Settings()])
-    return [(load_graph("cora"), compared), digits, *synthetic]
+    return [
+        (load_graph("cora"), compared),
+        (load_graph("articles"), [BASE, Settings()]),
+        digits,
+        *synthetic,
+    ]
 
 
 def reaching_coverage(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
@@ -78,19 +85,6 @@ def cut(scored: ResplitScores, size: int, alpha: float) -> Cut:
     return Cut(scores, rank, threshold, float((rest <= threshold).mean()))
 
 
-def made_up_node(top: float, runner_up: float, classes: int) -> np.ndarray:
-    """Make up probabilities: `top`, then for each class the share `runner_up` of what is left."""
-    left = (1 - top) * (1 - runner_up) ** np.arange(classes - 1)
-    return np.concatenate([[top], left[:-1] * runner_up, left[-1:]])
-
-
-def set_of(probabilities: np.ndarray, evaluation: Evaluation, alpha: float) -> np.ndarray:
-    """Return a (classes,) mask by the first re-split's threshold. Random draws stand at ½."""
-    node = ScoreInputs(probabilities[None], np.full((1, 1), 0.5))
-    scores = SCORES[evaluation.rule.score].compute(node)[0]
-    return np.asarray(scores <= evaluation.first_split.thresholds(alpha))
-
-
 def soft_rank(own: np.ndarray, others: np.ndarray, tau: float) -> np.ndarray:
     """Eq. 14 for a class whose probability is each of `own`. It counts itself as ½."""
     return np.asarray(0.5 + expit((others - own[:, None]) / tau).sum(axis=1))
@@ -105,12 +99,12 @@ def soft_size(probabilities: np.ndarray, thresholds: np.ndarray, tau: float) -> 
 def smoothing(tau: float) -> tuple[pd.DataFrame, pd.DataFrame]:
     """For the example node: its second class's rank, and its set's size, each hard and soft."""
     node, sharp = np.array(EXAMPLE), 1e-9
-    own, cuts = np.linspace(0.001, 0.799, 200), np.linspace(0.01, 3.99, 200)
+    own, cuts = np.linspace(0.001, 0.799, 200), np.linspace(0.01, len(node) - 0.01, 300)
     ranks = [soft_rank(own, np.delete(node, 1), width) + 0.5 for width in (sharp, tau)]
     sizes = [soft_size(node, cuts, width) for width in (sharp, tau)]
     return (
-        pd.DataFrame({"hard": ranks[0], "soft": ranks[1]}, own),
-        pd.DataFrame({"hard": sizes[0], "soft": sizes[1]}, cuts),
+        pd.DataFrame({"exact": ranks[0], "soft": ranks[1]}, own),
+        pd.DataFrame({"exact": sizes[0], "soft": sizes[1]}, cuts),
     )
 
 
@@ -144,12 +138,13 @@ def by_homophily(models: Mapping[float, Evaluation], alpha: float, share: float)
             "fair": outcome.fair.mean(),
             "biased": outcome.skewed.mean(),
             "allowed": outcome.allowed / outcome.pool,
-            **_repaired(evaluation, alpha, share),
+            **_weighted(evaluation, alpha, share),
+            **_labelled_anew(evaluation, alpha),
         }
     return pd.DataFrame(rows).T
 
 
-def _repaired(evaluation: Evaluation, alpha: float, share: float) -> dict[str, float]:
+def _weighted(evaluation: Evaluation, alpha: float, share: float) -> dict[str, float]:
     scored = biased(evaluation, "degree", share)
     pool, own, eligible = scored.resplits.pool, scored.true_scores, np.asarray(scored.eligible)
     traits = covariates(evaluation.first_split).to_numpy()
@@ -161,10 +156,16 @@ def _repaired(evaluation: Evaluation, alpha: float, share: float) -> dict[str, f
         figures.append(
             [sets[np.arange(len(sets)), scored.labels[tested]].mean(), sets.sum(1).mean()]
         )
-    resplits = draw_resplits(pool, evaluation.first_run.settings.seed, calibration_size=NEW_LABELS)
+    return dict(zip(("weighted", "weighted_size"), np.mean(figures, axis=0), strict=True))
+
+
+@remembered
+def _labelled_anew(evaluation: Evaluation, alpha: float) -> dict[str, float]:
+    pool, seed = evaluation.first_run.split.pool, evaluation.first_run.settings.seed
+    resplits = draw_resplits(pool, seed, count=NEW_SAMPLES, calibration_size=NEW_LABELS)
     anew = curves(replace(evaluation.first_scored, resplits=resplits), [alpha])
-    values = (*np.mean(figures, axis=0), anew.coverage.mean(), anew.size.mean())
-    return dict(zip(("weighted", "weighted_size", "anew", "anew_size"), values, strict=True))
+    low, high = np.quantile(anew.coverage, BAND)
+    return {"anew": anew.coverage.mean(), "anew_size": anew.size.mean(), "low": low, "high": high}
 
 
 def risk_controls(evaluation: Evaluation) -> tuple[RiskControl, list[RiskControl]]:

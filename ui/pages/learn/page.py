@@ -4,11 +4,12 @@ from typing import Any
 
 import streamlit as st
 
+from ui.glossary import glossary
 from ui.live import parts
 from ui.live.frames import Control
 from ui.pages.learn import lessons
 from ui.pages.learn.lessons.scene import Model
-from ui.pages.learn.lessons.text import glossary, lesson_text
+from ui.pages.learn.lessons.text import lesson_text
 from ui.shell import controls, link, status
 from ui.shell.options import CONTROLS
 from ui.shell.result import Request
@@ -40,6 +41,7 @@ def learn() -> None:
         for label, other in (("Previous", number - 1), ("Next lesson", number + 1)):
             if other in numbers:
                 st.button(label, on_click=controls.assign, args=({"lesson": other},))
+    link.write()
     parts.scroll_to_top_of(f"lesson {number}")
 
 
@@ -63,6 +65,7 @@ def _experiment(number: int) -> None:
         show("takeaway")
         scene = lesson.scene(tuple(models), **values)
         link.page_link(f"Open in {scene.page.capitalize()}", scene.page, scene.state)
+    show("after")
     parts.drawn_at(**values)
 
 
@@ -72,6 +75,9 @@ def _control(of: Control, number: int) -> Any:
         st.session_state["lesson-values"] = number, {}
     own = st.session_state["lesson-values"][1]
     value = (controls.values() | own).get(of.field, of.default)
+
+    if of.field == "calibration" and value > of.steps[-1]:  # a link may ask for more than exist
+        controls.assign({of.field: (value := of.steps[-1])})
 
     def keep(new: Any) -> None:
         if controls.value("lesson") == number:

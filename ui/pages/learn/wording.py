@@ -1,22 +1,33 @@
 """What each lesson's picture shows."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
 
 from rcp_core.conformal.law import expected_coverage
-from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import shortage
 from ui.pages.learn import experiments
 from ui.text import count, percent
 
 
-def one_guess(alpha: float, within: float, reaching: float, conformal: float) -> str:
-    """Compare the coverage of the softmax's own sets with that of conformal sets."""
+def one_article(alpha: float, figures: Mapping[str, float]) -> str:
+    """Say what is promised, and what the test articles got."""
     return (
-        f"You asked for {percent(1 - alpha)}. Softmax's own total gives **{within:.1%}** or "
-        f"**{reaching:.1%}**, depending on where you stop. Conformal sets give **{conformal:.1%}**."
+        f"**The promise:** on average, {percent(1 - alpha)} of the sets hold the true "
+        "subject. Any one set can still miss. On articles that the network never trained on, "
+        f"**{figures['coverage']:.1%}** do, with **{figures['size']:.2f}** subjects per set. The "
+        f"best guess alone is right for {figures['accuracy']:.1%}."
+    )
+
+
+def trusting(alpha: float, within: float, reaching: float) -> str:
+    """Say what becomes of sets that are made from the probabilities alone."""
+    return (
+        "We could take subjects from the top until their probabilities total "
+        f"{percent(1 - alpha)}. If we stop just before that total, **{within:.1%}** of the sets "
+        f"hold the true subject, and if we stop just after it, **{reaching:.1%}** do. Neither rule "
+        "checks the probabilities against true subjects, so neither can promise anything."
     )
 
 
@@ -24,66 +35,66 @@ def calibration(cut: experiments.Cut, alpha: float) -> str:
     """Say where the threshold was cut, and what it covers."""
     size = len(cut.scores)
     return shortage(size, alpha) or (
-        f"A new node is as likely to land in any of the {size + 1} gaps. Cutting at score number "
-        f"**{cut.rank}** keeps {cut.rank} of them: **{expected_coverage(size, alpha):.1%}** on "
-        f"average. This one draw cuts at {cut.threshold:.3f}, and covers {cut.coverage:.1%} of the "
-        "other nodes."
+        f"The threshold is score number **{cut.rank}** of {size}, which is {cut.threshold:.3f}. A "
+        f"new article's score is equally likely to take any of {size + 1} places in this order, "
+        f"and {cut.rank} of them are below the threshold. So on average "
+        f"**{expected_coverage(size, alpha):.1%}** of the sets hold the true subject. With these "
+        f"particular calibration nodes, {cut.coverage:.1%} do."
     )
 
 
-def three_scores(sets: Mapping[str, Sequence[str]], alpha: float) -> str:
-    """Say which classes each score keeps."""
-    kept = [f"{SCORES[score].title} keeps **{{{', '.join(one)}}}**" for score, one in sets.items()]
-    return f"{', '.join(kept)}. Each is calibrated to cover {percent(1 - alpha)} of all nodes."
+def three_scores(sizes: Mapping[str, float], alpha: float) -> str:
+    """Say how large each score's sets are, by its title."""
+    listed = ", ".join(f"**{size:.2f}** with {title}" for title, size in sizes.items())
+    return (
+        f"With each score, about {percent(1 - alpha)} of all sets hold the true subject. They "
+        f"differ in the number of subjects per set: {listed}."
+    )
 
 
 def guarantee(seen: np.ndarray, size: int, alpha: float) -> str:
-    """Sum up `seen`, the coverages of the shuffles so far, each with `size` calibration nodes."""
+    """Sum up `seen`, the coverages of the re-splits so far, each with `size` calibration nodes."""
     if too_few := shortage(size, alpha):
-        return f"{too_few} Every shuffle then covers **100%**, and tells you nothing. Raise n."
+        return f"{too_few} The coverage is then always **100%**, and the sets say nothing. Raise n."
     return (
-        f"The last shuffle covered {seen[-1]:.1%}. The mean of {count(len(seen), 'shuffle')} is "
-        f"**{seen.mean():.1%}**, and **{(seen < 1 - alpha).sum()}** of them fell below "
-        f"{percent(1 - alpha)}. The guarantee is about the mean in the long run, "
-        f"{expected_coverage(size, alpha):.1%} here, and not about any one shuffle."
+        f"The last re-split had a coverage of {seen[-1]:.1%}. The mean of "
+        f"{count(len(seen), 're-split')} is **{seen.mean():.1%}**, and "
+        f"**{(seen < 1 - alpha).sum()}** of them fell below {percent(1 - alpha)}. The promise is "
+        f"about the mean over very many, which here is {expected_coverage(size, alpha):.1%}."
     )
 
 
 def smoothing(tau: float, kappa: float) -> str:
     """Say what the size loss counts and charges for the example node."""
-    size, classes = experiments.example_size(tau), len(experiments.EXAMPLE)
-    error = round(size, 2) - experiments.EXAMPLE_SIZE
-    verdict = (
-        f"{abs(error):.2f} too {'many' if error > 0 else 'few'}" if error else "which is right"
-    )
-    charged = round(size, 2) - kappa
-    price = (
-        f"Past the {kappa:g} that κ leaves free, {charged:.2f} classes at λ/{classes} each cost "
-        f"**{experiments.size_loss(round(size, 2), kappa, 1):.3f}** λ."
-        if charged > 0
-        else f"κ leaves {kappa:g} free, so that costs **nothing**."
-    )
+    size = round(experiments.example_size(tau), 2)
+    error = size - experiments.EXAMPLE_SIZE
+    verdict = f"{abs(error):.2f} too {'many' if error > 0 else 'few'}" if error else "right"
+    free = "The first class is free" if kappa == 1 else f"The first {kappa:g} classes are free"
+    charged = f"for **{size - kappa:.2f}**" if size > kappa else "**nothing**"
     return (
-        f"The example's set holds {experiments.EXAMPLE_SIZE} classes. At τ = {tau:g} the loss "
-        f"counts **{size:.2f}**, {verdict}. {price} The count's slope at the dot, which is what a "
-        f"network learns from, is {experiments.example_slope(tau):.2f}."
+        f"The made-up node's set holds {experiments.EXAMPLE_SIZE} classes. At τ = {tau:g} its soft "
+        f"size is **{size:.2f}**, which is {verdict}. {free} (κ = {kappa:g}), so the loss charges "
+        f"{charged}. The network learns from the slope at the dot in the middle chart, which is "
+        f"{experiments.example_slope(tau):.2f}."
     )
 
 
 def graphs(homophily: float, share: float, row: Mapping[str, float]) -> str:
     """Sum up one row of `experiments.by_homophily`."""
     biased = (
-        "With every node free to calibrate, there is no bias."
+        "Every node may be a calibration node, so there is nothing to repair."
         if row["allowed"] == 1
-        else f"Calibrated on the best-connected {percent(share)} alone (and any that tie), they "
-        f"cover **{row['biased']:.1%}**. **The repair:** weights, which are approximate, give "
-        f"{row['weighted']:.1%} with {row['weighted_size']:.2f} classes. Just "
-        f"{experiments.NEW_LABELS} new labels, drawn at random, bring the guarantee back: "
-        f"**{row['anew']:.1%}** with {row['anew_size']:.2f}."
+        else f"If the calibration nodes come from the best-linked {percent(share)} alone, coverage "
+        f"is **{row['biased']:.1%}**. Weights bring it to {row['weighted']:.1%}, with "
+        f"{row['weighted_size']:.2f} classes per node, but promise nothing. **Choose new labels if "
+        f"you can:** {experiments.NEW_LABELS} random ones restore the promise. Over "
+        f"{experiments.NEW_SAMPLES:,} such samples, coverage is **{row['anew']:.1%}** with "
+        f"{row['anew_size']:.2f} classes per node, and nine samples in ten give {row['low']:.0%} "
+        f"to {row['high']:.0%}."
     )
     return (
-        f"With {percent(homophily)} of edges inside a class, sets hold **{row['size']:.2f}** "
-        f"classes and cover **{row['fair']:.1%}**. {biased}"
+        f"When {percent(homophily)} of the links stay inside a class, sets hold "
+        f"**{row['size']:.2f}** classes, and coverage is **{row['fair']:.1%}**. {biased}"
     )
 
 
@@ -93,9 +104,11 @@ def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float, confidence:
     over = [int((one["error"] > max_error).sum()) for one in (naive, tested)]
     idle = int((tested["share"] == 0).sum())
     said = (
-        f"Trusting the calibration error decides {naive['share'].mean():.0%} of the nodes, and "
-        f"errs more than {percent(max_error)} on **{over[0]} of {len(naive)}** calibration sets. "
-        f"Learn then Test decides {tested['share'].mean():.0%}, and errs more on **{over[1]}**, "
-        f"where {percent(1 - confidence)} are allowed in the long run."
+        f"Trusting the sample decides {naive['share'].mean():.0%} of the papers, but its error "
+        f"exceeds {percent(max_error)} in **{over[0]} of {len(naive)}** tries. Learn then Test "
+        f"decides {tested['share'].mean():.0%}, and exceeds it in **{over[1]}**. A confidence of "
+        f"{percent(confidence)} allows that in {percent(1 - confidence)} of the tries."
     )
-    return f"{said} On {idle} it cannot show the bound, and decides nothing." if idle else said
+    return (
+        f"{said} In {idle} tries it cannot prove the limit, and decides nothing." if idle else said
+    )

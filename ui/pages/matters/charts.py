@@ -15,9 +15,9 @@ def spans(table: pd.DataFrame, names: Sequence[str]) -> Figure:
     noise = error_bars(table) | {"color": palette.ORANGE}
     looks: Spec = {"orientation": "h", "error_x": noise, "hovertemplate": "%{x:.3f}<extra></extra>"}
     return figure(
-        "From its best level to its worst",
+        "How far each setting moves the mean set size",
         [bars("", table["mean"].tolist(), places, colours, **looks)],
-        axis("Classes a node, with 95% interval", rangemode="tozero", zeroline=True),
+        axis("Classes per node, with 95% interval", rangemode="tozero", zeroline=True),
         axis("", tickvals=places, ticktext=names, range=[len(table) - 0.5, -0.5], showgrid=False),
         height=90 + 32 * len(table),
         margin=margins(top=32, left=110),

@@ -11,8 +11,11 @@ from rcp_core.evaluation.experiment import Experiment
 from rcp_core.evaluation.levers import LEVERS, Point, levers, ranked
 from rcp_core.evaluation.selection import FEWEST_SEEDS
 from ui.jobs import batch
+from ui.live import parts
+from ui.live.blocks import text
 from ui.live.plot import chart
 from ui.pages.matters.charts import spans
+from ui.shell import link
 from ui.shell.options import CONTROLS, TITLES
 from ui.shell.page import csv_link, show_result
 from ui.shell.result import Result
@@ -37,10 +40,12 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     found = {field: {level: rows(one) for level, one in tried[field].items()} for field in done}
     table = ranked(found) if found else None
     st.header(_headline(table, len(done) == len(tried)), anchor=False)
-    st.markdown(
-        f"Each lever is moved alone, from the sidebar's settings, over {seeds} seeds. A bar is how "
-        "far that moves the mean set size. It is grey where noise could explain it."
+    lead = (
+        f"We change one setting at a time, starting from yours, and make {seeds} runs of each. A "
+        "bar is the gap between the smallest and the largest mean set size that the setting gave. "
+        "It is grey where chance could explain that gap."
     )
+    parts.place("matters-lead", text(lead))
     batch.follow(experiment, len(arrived), list(rounds.values()))
     if table is not None:
         _evidence(table, tried)
@@ -50,7 +55,7 @@ def _headline(table: pd.DataFrame | None, is_whole: bool) -> str:
     if table is None or not is_whole:
         return "What matters here?"
     if (clear := table[table["low"] > 0]).empty:
-        return "No lever moves the size by more than noise"
+        return "No setting moves the set size by more than chance"
     first = clear.iloc[0]
     return f"{_name(first['lever'])} has the largest clear effect: {first['mean']:.2f} classes"
 
@@ -69,10 +74,10 @@ def _evidence(table: pd.DataFrame, tried: dict[str, dict[Any, Point]]) -> None:
     chart(spans(table, list(map(_name, table["lever"]))), "levers")
     rows = [
         {
-            "Lever": _name(field := row["lever"]),
+            "Setting": _name(field := row["lever"]),
             "Tried": ", ".join(_level(field, one) for one in sorted(tried[field])),
-            "Smallest": f"{row['smallest']:.3f} ({_level(field, row['best'])})",
-            "Largest": f"{row['largest']:.3f} ({_level(field, row['worst'])})",
+            "Smallest size": f"{row['smallest']:.3f} ({_level(field, row['best'])})",
+            "Largest size": f"{row['largest']:.3f} ({_level(field, row['worst'])})",
             "Gap (95% interval)": f"{row['mean']:.3f} ({row['low']:.3f} to {row['high']:.3f})",
         }
         for row in table.to_dict("records")
@@ -80,11 +85,12 @@ def _evidence(table: pd.DataFrame, tried: dict[str, dict[Any, Point]]) -> None:
     st.container(key="lever-table").table(pd.DataFrame(rows), hide_index=True, border="horizontal")
     idle = ", ".join(_name(field) for field in LEVERS if field not in tried)
     st.caption(
-        "Intervals are paired by seed. The two ends are picked after looking at the test nodes, "
-        "which flatters a short bar; to choose a setting, use Tune. A larger α buys its smaller "
-        "sets with coverage, and methods may differ in how many labels they learn from."
-        + (f" Without effect here: {idle}." if idle else "")
+        "The smallest and the largest are picked after seeing the results, so chance makes every "
+        "bar a little too long. A larger α gives smaller sets only by missing more often, and some "
+        "methods learn from more labels than others."
+        + (f" These settings do not apply here: {idle}." if idle else "")
     )
+    link.page_link("Choose τ, λ and κ fairly", "tune", link.off_default())
     csv_link(table, "levers")
 
 

@@ -11,7 +11,7 @@ from ui.live.frames import ALPHA, View
 from ui.live.parts import following
 from ui.pages.overview import suggestions
 from ui.pages.overview.view import overview
-from ui.shell.page import show_result
+from ui.shell.page import offer_more_runs, show_result
 from ui.shell.result import Result
 
 
@@ -23,6 +23,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     show = following(View(overview, (base, chosen, notes, result.pinned), (ALPHA,)), alpha=alpha)
     show("overview")
     with st.container():
+        if chosen is not base:
+            offer_more_runs(result)
         suggestions.why_flat(result, rule, alpha)
     suggestions.try_this()
     show("overview-charts")

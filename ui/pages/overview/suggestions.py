@@ -24,13 +24,16 @@ CONFUSION |= {"score": "thr", "alpha": 0.05, "train_alpha": 0.05}
 
 def try_this() -> None:
     """Draw links to a few experiments that are worth trying."""
-    fewer_labels = {"pin": pin.spelled(controls.DEFAULTS), "train_share": 0.05, "colour": "change"}
+    now = link.off_default()
+    fewer = (
+        {"pin": pin.spelled(controls.values())} | now | {"train_share": 0.05, "colour": "change"}
+    )
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="try-this"):
         st.markdown("**Try this**", width="content")
         link.page_link("When does λ shrink the sets?", "playground", WATCH_LAMBDA)
-        link.page_link("What matters most here?", "matters", link.off_default())
-        link.page_link("Can a confusion be trained away?", "diagnose", CONFUSION)
-        link.page_link("What do fewer labels cost?", "graph", fewer_labels)
+        link.page_link("What matters most here?", "matters", now)
+        link.page_link("Can training keep two classes apart?", "diagnose", now | CONFUSION)
+        link.page_link("What do fewer labels cost?", "graph", fewer)
 
 
 def why_flat(result: Result, rule: Rule, alpha: float) -> None:
@@ -52,9 +55,9 @@ def why_flat(result: Result, rule: Rule, alpha: float) -> None:
     if (span := Span.of([chosen, *others], alpha)).is_flat:
         with st.container(key="flat", border=True, gap="xxsmall"):
             st.markdown(
-                f"**τ, λ and κ hardly matter here:** at λ = 0, at λ = 10 and at your setting, this "
-                f"seed's size stays between {span.low:.3f} and {span.high:.3f}. Training for "
-                "accuracy already aims at the probabilities that give the smallest sets, so a size "
-                "loss gains only where the model is too simple to fit them."
+                f"**τ, λ and κ hardly matter here:** at λ = 0, at λ = 10 and at your setting, the "
+                f"mean set size stays between {span.low:.3f} and {span.high:.3f}. Training for "
+                "accuracy already aims at the probabilities that give the smallest sets. Training "
+                "for small sets gains only where the model is too simple to learn those."
             )
             link.page_link("See such a model in the Playground", "playground", WATCH_LAMBDA)

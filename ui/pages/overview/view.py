@@ -15,7 +15,11 @@ from ui.text import literal
 FIGURES = {
     "coverage": ("Coverage", ".1%", "The share of test nodes whose set holds the true class."),
     "size": ("Mean set size", ".3f", "Classes in a set, on average. Smaller is more useful."),
-    "empty_share": ("Empty sets", ".1%", "Sets with no class. They lower the mean size, and miss."),
+    "empty_share": (
+        "Empty sets",
+        ".1%",
+        "Sets with no class. They lower the mean size, and always miss.",
+    ),
     "accuracy": ("Accuracy", ".1%", "How often the single most likely class is the true one."),
 }
 
@@ -36,7 +40,7 @@ def overview(
             label,
             explanation,
             format(now[metric], style),
-            f"{base_title} {before[metric]:{style}}" if chosen is not base else "",
+            f"{base_title}: {before[metric]:{style}}" if chosen is not base else "",
         )
         for metric, (label, style, explanation) in FIGURES.items()
     ]

@@ -11,7 +11,7 @@ from rcp_core.models.applicable import base_name
 def summary(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     """Say what the sets are, and how they compare with the base model's."""
     opening = (
-        "Each node gets a set of classes that should hold its true one."
+        "Each node gets a set of classes. Coverage is the share of sets that hold the true class."
         if chosen.rule.calibrated
         else "Each node gets a set of classes, from its probabilities taken at face value."
     )
@@ -26,9 +26,9 @@ def summary(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
 def small_print(rule: Rule, resplits: Resplits, runs: int, voided: bool = False) -> str:
     """Say how the curves were measured, and what is promised."""
     held = statements.spread(resplits, runs)
-    marks = f"Bands hold {held}, and dots" if held else "Dots"
+    marks = f"The shaded bands hold {held}, and the dots" if held else "The dots"
     return (
         f"{statements.sampling(rule, resplits, runs)} {marks} mark the current α. "
         f"{statements.promise(rule, voided)} "
-        "Mean size can never be below coverage, which is the floor."
+        "The mean size can never be below the coverage, as even a perfect set holds one class."
     )

@@ -34,12 +34,16 @@ def page() -> None:
         if found:
             st.session_state["playground"] = graph, *found
         elif "playground" in st.session_state:
-            st.container(key="stale").caption(":orange-badge[Stale] Below is the last setting.")
+            st.container(key="stale").caption(
+                ":orange-badge[Earlier result] The page still shows your last setting."
+            )
     if "playground" not in st.session_state:
         return
     with st.container(key="result"):
         epoch = st.session_state.get("playground-epoch", EPOCH.default)
-        view = View(playground, st.session_state["playground"], (EPOCH,))
+        _, spec = st.session_state.get("playground-job", (None, None))
+        stopped = bool(polling.Poller("recording", spec).stop)
+        view = View(playground, (*st.session_state["playground"], stopped), (EPOCH,))
         show = parts.following(view, epoch=epoch)
         show("headline")
         parts.control(EPOCH, epoch, _keep_epoch)

@@ -17,7 +17,11 @@ EXPERIMENTS = {
     "mild": ("Tight and wide clouds, a mild λ", "uneven", config(lambda_=1)),
     "costly": ("Tight and wide clouds, a strong λ", "uneven", config(lambda_=10)),
     "hidden": ("A model with hidden units", "strays", config("hidden", lambda_=10)),
-    "listening": ("A model that listens to neighbours", "strays", config(lambda_=10, listening=2)),
+    "listening": (
+        "A model that reads its neighbours' labels",
+        "strays",
+        config(lambda_=10, listening=2),
+    ),
 }
 EXPERIMENT = Control(
     "experiment",
@@ -28,11 +32,22 @@ EXPERIMENT = Control(
 )
 
 
-def playground(graph: Graph, control: TrainingTrace, chosen: TrainingTrace, epoch: Step) -> Slots:
-    """Return the headline, and the planes without and with the size loss."""
-    sides = [one_side(graph, control, epoch, "control"), one_side(graph, chosen, epoch, "chosen")]
+def playground(
+    graph: Graph,
+    control: TrainingTrace,
+    chosen: TrainingTrace,
+    stopped: bool = False,
+    *,
+    epoch: Step,
+) -> Slots:
+    """Return the headline and both planes. `stopped` says that their training was given up."""
+    traces = {"control": control, "chosen": chosen}
+    sides = [one_side(graph, trace, epoch, name, stopped) for name, trace in traces.items()]
     return {
-        "headline": [heading(wording.headline(chosen, control, epoch)), text(wording.INVITATION)],
+        "headline": [
+            heading(wording.headline(chosen, control, epoch, stopped)),
+            text(wording.INVITATION),
+        ],
         "planes": [Row(sides), caption(f"{LEGEND} {wording.SMALL_PRINT}")],
     }
 
@@ -43,4 +58,4 @@ def experiments(
     epoch: Step,
 ) -> Slots:
     """Return the Playground for one of the static site's ready-made experiments."""
-    return playground(*dict(traced)[experiment], epoch)
+    return playground(*dict(traced)[experiment], epoch=epoch)

@@ -16,7 +16,7 @@ from rcp_core.training.jobs import specs
 from ui.jobs import polling, resources
 from ui.live.parts import drawn_at
 from ui.shell import controls, menu, policies
-from ui.shell.page import download, warn_of_formulas
+from ui.shell.page import as_lists, download, set_column, warn_of_formulas
 from ui.shell.result import ToPredict
 from ui.text import count, literal
 from ui.wording import shift_alarm, shifted_traits
@@ -107,7 +107,10 @@ def _show(task: ToPredict, output: PredictorOutput) -> None:
     first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
     optional = table.columns.intersection(["decision", "group", "shortlist"])
     columns = [*table.loc[:, :"set"], *optional]
-    st.dataframe(table.loc[first, columns], key="predicted", hide_index=True, height=280)
+    shown, sets = table.loc[first, columns], table.columns.intersection(["set", "shortlist"])
+    shown = shown.assign(**{one: as_lists(shown[one]) for one in sets})
+    looks = {one: set_column(one, task.applying.predictor.class_names) for one in sets}
+    st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
     order = ", new ones first" if is_new.any() else ""
     st.caption(
         f"{len(first):,} of {count(len(table), 'node')}{order}. "

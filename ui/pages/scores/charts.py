@@ -10,7 +10,7 @@ BINS = 40
 
 
 def calibration_histogram(
-    title: str, formula: str, stages: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]]
+    title: str, stages: Mapping[tuple[str, str], tuple[np.ndarray, np.ndarray]]
 ) -> Figure:
     """Plot each model's calibration scores and thresholds, keyed by its name and colour."""
     edges = np.histogram_bin_edges(np.concatenate([scores for scores, _ in stages.values()]), BINS)
@@ -26,7 +26,7 @@ def calibration_histogram(
     return figure(
         title,
         traces,
-        axis(f"Score of the true class, {formula}"),
+        axis("Score of the true class"),
         axis("Calibration nodes"),
         barmode="overlay",
         bargap=0.05,

@@ -1,5 +1,7 @@
 """Scores: three ways to turn the same probabilities into sets, before and after training."""
 
+from typing import Any
+
 import pandas as pd
 
 from rcp_core.conformal.rule import Rule
@@ -11,7 +13,7 @@ from rcp_core.evaluation.statements import Side
 from rcp_core.models.applicable import base_name, title_of
 from rcp_core.models.methods import METHODS
 from ui.charts import curves
-from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table
+from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
 from ui.pages.scores import wording
 from ui.pages.scores.charts import calibration_histogram
 from ui.shell.pin_view import ghost
@@ -29,8 +31,9 @@ def scores(
     (own,) = (stages for stages in by_score if stages[0].rule == rule)
     top = [
         notice(own[0].caveat(alpha)),
-        heading(f"Classes a node at {percent(1 - alpha)}: {listed}"),
-        table(figures(by_score, alpha)),
+        heading(f"Classes per node at {percent(1 - alpha)} coverage: {listed}"),
+        text(wording.WHAT_A_SCORE_IS),
+        table(_readable(by_score, alpha)),
     ]
     beneath: list[Block] = [
         _curves(by_score, pinned, alpha),
@@ -47,28 +50,45 @@ def _title(stages: Stages) -> str:
 
 
 def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
-    """Tabulate each score's coverage, size and empty sets, before and after training."""
+    """Tabulate the figures of each score and method as numbers, for a download."""
     rows = []
     for stages in by_score:
-        summaries = [evaluation.summary(alpha) for evaluation in stages]
-        suffix = ", before → after" if len(stages) > 1 else ""
-        row = {"Score": _title(stages)}
-        for metric, label, style in (
-            ("coverage", "Coverage", ".1%"),
-            ("size", "Mean size", ".3f"),
-            ("empty_share", "Empty", ".1%"),
-        ):
-            row[label + suffix] = " → ".join(format(one[metric], style) for one in summaries)
-        if len(stages) > 1:
-            row["Change in size"] = stages[1].size_difference(stages[0], alpha).describe()
-        rows.append(row)
-    return pd.DataFrame(rows)
+        for one in stages:
+            row = {"score": one.rule.score, "method": one.first_run.settings.method, "alpha": alpha}
+            if one is not stages[0]:
+                change = one.size_difference(stages[0], alpha)
+                row |= {"change": change.mean, "change_low": change.low, "change_high": change.high}
+            rows.append(row | one.summary(alpha))
+    first = ["score", "method", "alpha", "coverage", "size", "empty_share"]
+    return pd.DataFrame(rows).reindex(columns=[*first, "change", "change_low", "change_high"])
+
+
+def _readable(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
+    def change(row: Any) -> str:
+        ends = (
+            f" ({row.change_low:+.3f} to {row.change_high:+.3f})"
+            if pd.notna(row.change_low)
+            else ""
+        )
+        return "" if pd.isna(row.change) else f"{row.change:+z.3f}{ends}"
+
+    return pd.DataFrame(
+        {
+            "Score": SCORES[row.score].title,
+            "Method": title_of(by_score[0][0].graph, row.method),
+            "Coverage": f"{row.coverage:.1%}",
+            "Mean set size": f"{row.size:.3f}",
+            "Empty sets": f"{row.empty_share:.1%}",
+        }
+        | ({"Change in size": change(row)} if by_score[0][1:] else {})
+        for row in figures(by_score, alpha).itertuples()
+    )
 
 
 def _curves(by_score: tuple[Stages, ...], pinned: Evaluation | None, alpha: float) -> Row:
     series = [
         curves.Series(
-            _title(stages) if one is stages[-1] else f"{_title(stages)} before",
+            _title(stages) if one is stages[-1] else f"{_title(stages)}, base model",
             palette.of_score(one.rule.score),
             one.curve,
             one.summary(alpha),
@@ -88,8 +108,8 @@ def _legend(stages: Stages, alpha: float) -> str:
     method = METHODS[chosen.first_run.settings.method]
     held = statements.spread(chosen.first_scored.resplits, len(chosen.runs))
     return (
-        f"Solid: {method.title}. Dashed: {base_name(base.graph)}. "
-        + (f"Bands hold {held}. " if held else "")
+        f"Solid lines are {method.title}, and dashed ones {base_name(base.graph)}. "
+        + (f"The shaded bands hold {held}. " if held else "")
         + statements.labels_had(Side.of(chosen, alpha), Side.of(base, alpha))
     )
 
@@ -104,5 +124,5 @@ def _threshold(stages: Stages, alpha: float) -> list[Block]:
         ): (one.first_split.calibration_scores, one.first_split.thresholds(alpha))
         for one in stages
     }
-    figure = calibration_histogram(score.title, score.formula, histograms)
+    figure = calibration_histogram(score.title, histograms)
     return [Chart(figure, f"cut-{name}"), caption(f"{score.description} ({score.source})")]

@@ -39,7 +39,7 @@ def page() -> None:
         rule = replace(controls.chosen(Rule), class_conditional=False)
         alpha = controls.value("alpha")
         shifted = resources.drift(graph, until, result.chosen(rule))
-        repair = controls.draw_tabs("remedy")
+        repair = controls.draw_tabs("remedy", label_visibility="visible")
         show = following(View(over_time, (shifted, repair), (ALPHA,)), alpha=alpha)
         with finding:
             show("finding")
@@ -48,14 +48,14 @@ def page() -> None:
             for warning in resources.repair_warnings(shifted, repair, alpha):
                 st.warning(literal(warning))
         show("repairs")
-        st.subheader("Could it be seen without the later labels?", anchor=False)
+        st.subheader("Could the change be noticed without later labels?", anchor=False)
         show("alarm")
         _sample(shifted)
         drawn_at(alpha=alpha)
 
 
 def _invitation() -> None:
-    st.header("Does the guarantee hold next year?", anchor=False)
+    st.header("Does the promise hold next year?", anchor=False)
     st.markdown(
         "Label nodes up to some time, watch the coverage of those that came later, and try the "
         "repairs. That takes a time for each node, which the chosen graph lacks."
@@ -75,7 +75,7 @@ def _until(stops: list[float]) -> float:
         st.caption(f"{option.label} {now:.12g}, the only time with enough labels on both sides.")
         return now
     st.select_slider(
-        f"{option.label} :orange-badge[retrains]",
+        option.label,
         sorted({*stops, now}),
         now,
         format_func="{:.12g}".format,

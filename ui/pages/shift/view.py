@@ -25,10 +25,10 @@ def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
         for metric in ("coverage", "size")
     ]
     small_print = (
-        f"One run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. It saw "
-        "every node's features and edges, and no later label. Each point is a period, with a 95% "
-        "interval that leaves out the luck of calibration. Dates count as years with a fraction. "
-        + ON_PLAIN_SETS
+        f"This is one run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. "
+        "The model saw every node's features and edges, and no later label. Each point is one "
+        "period. Its band is a 95% interval, and other calibration nodes could move it further. "
+        "Dates count as years with a fraction. " + ON_PLAIN_SETS
     )
     return {
         "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],

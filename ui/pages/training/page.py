@@ -8,12 +8,14 @@ from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import palette
 from rcp_core.io.export.spreadsheet import to_csv
-from rcp_core.models.applicable import settings_read
+from rcp_core.models.applicable import base_name, settings_read
 from rcp_core.models.goals import CONTROL
 from rcp_core.models.methods import METHODS
 from rcp_core.models.run import Run
 from ui.charts.common import Figure, Spec, line
 from ui.charts.curves import SIZE_TITLE
+from ui.live import parts
+from ui.live.blocks import fold, heading, text
 from ui.live.plot import chart
 from ui.pages.training import wording
 from ui.pages.training.charts import Columns, history
@@ -32,22 +34,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
         st.header("Your model was trained elsewhere", anchor=False)
         st.markdown("Its probabilities are used as they are, so there is no training to show.")
         return
-    if _has_epochs(run):
-        validation, kept = run.history["validation"].to_numpy(), run.chosen_epoch
-        st.header(wording.headline(method.title, validation, kept), anchor=False)
-        choice = wording.choice(validation, kept, _warm_up(run), _yardstick(run))
-    else:
-        st.header(f"{method.title} has no epochs", anchor=False)
-        choice = "" if is_given else "It only chooses the values below."
-    st.markdown(f"{method.description} {choice}")
-    if run.settings.method != "base":
-        evaluations = result.evaluate(rule)
-        size, base_size = (
-            _first_runs_size(evaluations[name], alpha) for name in (run.settings.method, "base")
-        )
-        st.markdown(wording.against_the_base(size, base_size, rule, alpha))
-    if method.starts_from == "same-labels":
-        st.caption("It starts from Same labels, not from the base model that is drawn beside it.")
+    _verdict(result, rule, alpha)
     pinned = result.pinned.first_run if result.pinned else None
     left, right = st.columns(2)
     with left:
@@ -63,7 +50,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
             _losses(method.title, run, pinned)
     left, right = st.columns(2)
     with left:
-        st.markdown("**Settings really used**")
+        st.markdown("**The settings of this run**")
         table(_settings(result.graph, run), "settings", height=250)
         if _has_epochs(run):
             download(
@@ -75,6 +62,28 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
     with right:
         if "soft_size" in run.history:
             _sizes(run, pinned)
+
+
+def _verdict(result: Result, rule: Rule, alpha: float) -> None:
+    run, method = result.first_run, METHODS[result.settings.method]
+    title, said = "How the base model learned", [method.description]
+    if run.settings.method != "base":
+        evaluations = result.evaluate(rule)
+        size, base_size = (
+            _first_runs_size(evaluations[one], alpha) for one in (run.settings.method, "base")
+        )
+        title, figures = wording.verdict(method.title, size, base_size, base_name(result.graph))
+        said.insert(0, figures)
+    if method.starts_from == "same-labels":
+        said.append(
+            "It starts from the method *Same labels*, and not from the base model drawn below."
+        )
+    blocks = [heading(title), text(" ".join(said))]
+    if _has_epochs(run):
+        history = run.history["validation"].to_numpy()
+        choice = wording.choice(history, run.chosen_epoch, _warm_up(run), _yardstick(run))
+        blocks.append(fold("Which epoch is used, and why?", text(choice)))
+    parts.place("training-verdict", *blocks)
 
 
 def _has_epochs(run: Run) -> bool:
@@ -114,7 +123,7 @@ def _losses(title: str, run: Run, pinned: Run | None) -> None:
     colour = palette.of_method(run.settings.method)
     columns = {
         "loss": ("training loss", colour, "solid"),
-        "cross_entropy": ("its cross-entropy part", colour, "dot"),
+        "cross_entropy": ("its part for accuracy", colour, "dot"),
         **_chooser(run, "loss"),
     }
     figure = _history(f"{title}: loss", "Loss", run, columns, _ghost(pinned, "loss"))
@@ -124,26 +133,28 @@ def _losses(title: str, run: Run, pinned: Run | None) -> None:
 def _sizes(run: Run, pinned: Run | None) -> None:
     colour = palette.of_method(run.settings.method)
     columns = {
-        "soft_size": ("soft, as the loss sees it", colour, "solid"),
-        "hard_size": ("hard, as the sets really are", palette.YELLOW, "solid"),
+        "soft_size": ("as training counts it", colour, "solid"),
+        "hard_size": ("as it really is", palette.YELLOW, "solid"),
         **_chooser(run, "size"),
     }
     ghosts = _ghost(pinned, "hard_size")
-    chart(_history("Soft against hard set size", SIZE_TITLE, run, columns, ghosts), "soft")
+    chart(_history("Set size during training", SIZE_TITLE, run, columns, ghosts), "soft")
     st.caption(
-        f"At α = {run.settings.train_alpha:g}, on a fresh random half of the stage's nodes each "
-        "epoch, hence the jitter. A smaller τ makes the soft size more like a count, and its "
-        "gradient rougher."
+        f"This is at α = {run.settings.train_alpha:g}. Each epoch measures another random half of "
+        "the nodes that train the method, so the lines jitter. A smaller τ brings the two lines "
+        "closer together, and makes training rougher."
     )
 
 
 def _settings(graph: Graph, run: Run) -> pd.DataFrame:
     used = settings_read(graph, run.settings) | {"device": run.device}
     rows = [(option.label, str(used[field])) for field, option in CONTROLS.items() if field in used]
-    parts = [
-        (f"{part.capitalize()} nodes", f"{len(nodes):,}") for part, nodes in vars(run.split).items()
+    titles = {"pool": "Calibration and test nodes"}
+    sizes = [
+        (titles.get(part, f"{part.capitalize()} nodes"), f"{len(nodes):,}")
+        for part, nodes in vars(run.split).items()
     ]
-    return pd.DataFrame(rows + parts, columns=["Setting", "Value"])
+    return pd.DataFrame(rows + sizes, columns=["Setting", "Value"])
 
 
 show_result(training, pins=True)

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.scores import SCORES
 from rcp_core.models.methods import METHODS
-from ui.numbers import direction, told_apart
+from ui.numbers import told_apart
+
+ALIKE = 0.01  # sizes within this share of each other change with the seed
 
 
 def yardstick(method: str, choose_by: str) -> str:
@@ -14,36 +14,34 @@ def yardstick(method: str, choose_by: str) -> str:
     return f"{measure} on {METHODS[method].stopped_on} nodes"
 
 
-def headline(title: str, validation: np.ndarray, kept: int) -> str:
-    """Say which epoch was kept."""
-    worse = ", which is worse than its start" if validation[kept] > validation[0] else ""
-    return f"{title} kept epoch {kept} of {len(validation) - 1}{worse}"
+def verdict(title: str, size: float, base_size: float, base: str) -> tuple[str, str]:
+    """Return a headline that compares a run's sets with the base model's, and its figures."""
+    change = size / base_size - 1 if base_size else size
+    found = f"made the sets {abs(change):.0%} {'smaller' if change < 0 else 'larger'}"
+    if abs(change) < ALIKE:
+        found = "left the sets about as large as they were"
+    return (
+        f"In this run, {title} {found}",
+        f"Its sets hold **{size:.3f}** classes per test node, and those of {base} hold "
+        f"**{base_size:.3f}**.",
+    )
 
 
 def choice(validation: np.ndarray, kept: int, warm_up: int, measure: str) -> str:
-    """Compare the kept epoch with the start, and with those that the warm-up barred."""
+    """Say which epoch is used and why, also where the warm-up barred a better one."""
     start, end = told_apart(validation[0], validation[kept])
-    if validation[kept] > validation[0]:
-        words = f"**Training made things worse:** the {measure} rose from {start} to {end}."
-    elif validation[kept] < validation[0]:
-        words = f"Training lowered the {measure} from {start} to {end}."
-    else:
-        words = f"The {measure} is {end}, as it was before training."
+    words = (
+        f"Training ran for {len(validation) - 1} epochs, and we use the model from epoch {kept}. "
+        f"There the {measure} is {end}, against {start} before training."
+    )
     if not (barred := min(warm_up, len(validation) - 1)):
-        return words
-    words += f" No epoch before {barred} may be kept: that is the shaded warm-up."
+        return f"{words} No epoch had a lower one."
+    words += (
+        f" That is the lowest from epoch {barred} on. The shaded epochs before it are never used, "
+        "so that the method always shows its own effect."
+    )
     best = int(validation[:barred].argmin())
     if validation[best] < validation[kept]:
         lowest = told_apart(validation[best], validation[kept])[0]
-        words += f" Without it, epoch {best} would win, with {lowest}."
+        words += f" Otherwise epoch {best} would be chosen, with {lowest}."
     return words
-
-
-def against_the_base(size: float, base_size: float, rule: Rule, alpha: float) -> str:
-    """Compare this run's mean set size with the base model's."""
-    than = ("smaller than", "as large as", "larger than")[direction(base_size, size, 3) + 1]
-    return (
-        f"At α = {alpha:g} with {SCORES[rule.score].title}, this run's test sets hold "
-        f"**{size:.3f}** classes, {than} the base model's **{base_size:.3f}**. Compare tells such "
-        "a gap from noise."
-    )

@@ -7,7 +7,7 @@ import pandas as pd
 
 from rcp_core.evaluation.reports import palette
 from rcp_core.evaluation.selection import PAPER_GRID
-from ui.charts.common import MARKS, Figure, axis, error_bars, figure, line, margins
+from ui.charts.common import CLEAR, MARKS, Figure, axis, error_bars, figure, line, margins
 
 
 def heat_map(
@@ -28,11 +28,15 @@ def heat_map(
         "z": shades.to_numpy().tolist(),
         "zmin": -reach,
         "zmax": reach,
-        "colorscale": [[0, palette.SKY], [0.5, palette.NEUTRAL], [1, palette.ORANGE]],
+        "colorscale": [
+            [0, palette.faint(palette.SKY, 0.7)],
+            [0.5, CLEAR],
+            [1, palette.faint(palette.ORANGE, 0.7)],
+        ],
         "colorbar": {
             "thickness": 10,
             "tickvals": [-reach, 0, reach],
-            "ticktext": [f"{-reach:+.3f}", f"base {base:.3f}", f"{reach:+.3f}"],
+            "ticktext": [f"{-reach:+.3f}", f"base model<br>{base:.3f}", f"{reach:+.3f}"],
         },
         "xgap": 2,
         "ygap": 2,
@@ -47,7 +51,7 @@ def heat_map(
         "y": rows,
         # Plotly never gives text back to a point that was once drawn with none.
         "text": texts.astype(object).fillna("…").to_numpy().ravel().tolist(),
-        "textfont": {"color": palette.INK, "size": 13},
+        "textfont": {"size": 13},
         "customdata": [[tau, weight] for weight in shades.index for tau in shades.columns],
         "marker": {"symbol": "square", "size": 40, "opacity": 0},
         "hovertemplate": "Apply τ = %{customdata[0]}, λ = %{customdata[1]}<extra></extra>",

@@ -4,14 +4,19 @@ from collections.abc import Mapping
 from typing import Any
 
 import pandas as pd
+from markupsafe import Markup
 
 from rcp_core.data.datasets.built_in import DatasetParams
+from rcp_core.evaluation.diagnosis.chance import biased
+from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.settings import Settings
 from ui.charts.common import Figure
+from ui.jobs import resources
 from ui.jobs.memory import remembered
 from ui.live.frames import ALPHA, Control
 from ui.pages.learn import charts, experiments, wording
-from ui.pages.learn.lessons.scene import Lesson, Models, Need, Scene
+from ui.pages.learn.lessons import articles
+from ui.pages.learn.lessons.scene import Lesson, Models, Need, Scene, chart
 from ui.shell.options import MAIN_TRAINING
 from ui.traces import loading
 from ui.traces.trace import KEPT, Step, TrainingTrace, config
@@ -39,7 +44,7 @@ def _scene(models: Models, chosen: TrainingTrace, step: Step, figure: Figure, wo
     state = {field: getattr(chosen.settings, field) for field in MAIN_TRAINING}
     state["layout"] = plane.need.params.layout
     beside = one_side(plane.graph, chosen, step, "lesson")
-    return Scene(figure, words, "playground", state, beside)
+    return Scene([chart(figure)], words, "playground", state, beside, widths=(5, 3))
 
 
 def _traces(models: Models, **changes: Any) -> list[TrainingTrace]:
@@ -53,7 +58,7 @@ def smoothing(models: Models, tau: float, kappa: float) -> Scene:
     ranks, sizes = experiments.smoothing(tau)
     figure = charts.steps_and_slopes(ranks, sizes, experiments.example_size(tau), kappa)
     outcome = against_control(chosen, control, KEPT)
-    words = f"{wording.smoothing(tau, kappa)} **On the plane:** {outcome}"
+    words = f"{wording.smoothing(tau, kappa)} **On the map:** {outcome}"
     return _scene(models, chosen, KEPT, figure, words)
 
 
@@ -82,7 +87,19 @@ def graphs(models: Models, homophily: float, share: float) -> Scene:
     state = {"dataset": "synthetic", "homophily": homophily, "method": "base", "score": "thr"}
     state |= {"view": "bias", "bias": "degree", "share": share}
     picture = charts.homophily(table, homophily, 1 - ALPHA.default)
-    return Scene(picture, takeaway, "diagnose", state)
+    (model,) = (one for one in models if one.need.params.homophily == homophily)
+    beside = [_biased_sets(model.under("thr"), share)]
+    return Scene([chart(picture)], takeaway, "diagnose", state, beside, widths=(3, 2))
+
+
+def _biased_sets(evaluation: Evaluation, share: float) -> Markup:
+    ways = {
+        "Calibrated at random": evaluation.first_scored,
+        "On the best-linked": biased(evaluation, "degree", share),
+    }
+    cuts = {name: one.thresholds([ALPHA.default])[0, 0, 0] for name, one in ways.items()}
+    nodes = {str(node): node for node in resources.examples(evaluation)}
+    return articles.sets_table(evaluation, "Node", nodes, cuts)
 
 
 TAU, KAPPA = Control.of("tau", experiments.TAUS), Control.of("kappa", experiments.KAPPAS)

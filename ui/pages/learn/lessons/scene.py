@@ -21,7 +21,7 @@ class Need(NamedTuple):
     """A model that a lesson shows."""
 
     settings: Settings = experiments.BASE
-    dataset: str = "cora"
+    dataset: str = "articles"
     params: DatasetParams = DatasetParams()
 
 
@@ -44,11 +44,18 @@ Models = tuple[Model, ...]
 class Scene:
     """What a lesson shows at one setting of its controls."""
 
-    picture: Figure
+    picture: Sequence[Block]
     takeaway: str
     page: str  # the main page that shows the same
     state: Mapping[str, Any]  # and the controls that it needs for that
-    beside: Sequence[Block] = ()  # to the right of the picture
+    beside: Sequence[Block]  # to the right of the picture
+    after: Sequence[Block] = ()  # below the takeaway
+    widths: tuple[float, float] = (4, 3)  # of the picture, and of what stands beside it
+
+
+def chart(figure: Figure) -> Chart:
+    """Return a lesson's figure as a block."""
+    return Chart(figure, "lesson")
 
 
 @dataclass(frozen=True)
@@ -68,6 +75,5 @@ class Lesson:
 
 def _slots(scene: Callable[..., Scene], models: Models, **values: Any) -> Slots:
     drawn = scene(models, **values)
-    chart = Chart(drawn.picture, "lesson")
-    picture = Row([[chart], drawn.beside], [5, 3]) if drawn.beside else chart
-    return {"picture": [picture], "takeaway": [text(drawn.takeaway)]}
+    picture = Row([drawn.picture, drawn.beside], drawn.widths)
+    return {"picture": [picture], "takeaway": [text(drawn.takeaway)], "after": drawn.after}

@@ -25,9 +25,3 @@ def lesson_text(number: int) -> LessonText:
     title, body, formula = source.removeprefix("# ").split("\n## ")
     question, _, words = body.partition("\n")
     return LessonText(title.strip(), question, words, formula.removeprefix("Formula"))
-
-
-@cache
-def glossary() -> str:
-    """Return the glossary as Markdown."""
-    return (FOLDER / "glossary.md").read_text(encoding="utf-8")
