@@ -16,6 +16,8 @@ OTHERS = (
     "arxiv",
     "products",
     "first_visit",
+    "editing",
+    "panning",
     "reading",
     "classroom",
     "heavy",

@@ -34,6 +34,7 @@ class Visitor:
         self.sliders: dict[str, Slider] = {}
         self.alpha: dict[str, Any] = {}  # its control
         self.frames = ""  # their address
+        self.headers: dict[str, str] = {}  # that a fetch of them needs
         self.poll: tuple[str, float] | None = None  # a fragment and its period, while training
         self._announced = self.poll
         self._fetched: set[str] = set()
@@ -41,7 +42,13 @@ class Visitor:
     async def rerun(
         self, fragment: str = "", press: str = "", alpha: float | None = None, **moved: str
     ) -> None:
-        request = BackMsg(rerun_script={"query_string": self.link, "fragment_id": fragment})
+        request = BackMsg(
+            rerun_script={
+                "page_name": "overview",
+                "query_string": self.link,
+                "fragment_id": fragment,
+            }
+        )
         widgets = request.rerun_script.widget_states.widgets
         for field, stop in moved.items():
             widgets.add(id=self.sliders[field].id).string_array_value.data.append(stop)
@@ -60,14 +67,14 @@ class Visitor:
         if self.frames not in self._fetched:
             self._fetched.add(self.frames)
             direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-            address = self.url + self.frames
+            address = urllib.request.Request(self.url + self.frames, headers=self.headers)
             assert await asyncio.to_thread(lambda: direct.open(address, timeout=patience).read())
 
     def _take_part(self, identity: str, part: dict[str, Any]) -> None:
         if part.get("field") == "alpha":
             self.alpha = part | {"id": identity}
         if part.get("slot") == "overview":
-            self.frames = part["view"]
+            self.frames, self.headers = part["view"], {"RCP-Visit": part["secret"]}
             (self.headline,) = re.findall("<h2>(.*?)</h2>", part["blocks"][0]["html"])
 
     def _take(self, message: ForwardMsg) -> bool:

@@ -1,4 +1,4 @@
-"""From a server that has just begun to listen, with an empty cache, to a filled Overview."""
+"""From a server that has just begun to listen, with an empty cache, to the first screen."""
 
 import os
 import tempfile
@@ -17,7 +17,7 @@ SECONDS_TO_SETTLE = 5  # the worker trains the neighbouring settings meanwhile
 def filled(browser: Browser, server: driving.Server) -> float:
     with browser.new_page(viewport=driving.LAPTOP) as page:
         page.goto(server.url, wait_until="commit")
-        return float(page.evaluate(FIRST_PAINT, CHARTS[""]))
+        return float(page.evaluate(FIRST_PAINT, CHARTS["start"]))
 
 
 def visits(browser: Browser) -> list[float]:

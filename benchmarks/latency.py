@@ -9,16 +9,22 @@ from playwright.sync_api import Browser, Page
 from rcp_core import load_graph
 from tests.browser import driving
 
-LESSON_CONTROLS = ("alpha", "calibration", "top", "calibration", "tau", "lambda_", "homophily")
-CHARTS = {"": 4, "scores": 5, "graph": 1, "diagnose": 2, "learn": 1}  # a canvas counts as one
+LESSON_CONTROLS = ("alpha", "calibration", "alpha", "calibration", "tau", "lambda_", "homophily")
+CHARTS = {
+    "start": 1,
+    "overview": 4,
+    "scores": 5,
+    "graph": 1,
+    "diagnose": 2,
+    "learn": 1,
+}  # a canvas counts as one
 STEPS, VISITS = 15, 5
 # What every chart and canvas shows, and a wait for the paint that changes it.
 WATCHING = """
-  const canvases = () => [document, document.querySelector(".st-key-canvas [data-testid$=Isolated]")?.shadowRoot]
-    .flatMap((root) => [...(root?.querySelectorAll("canvas[data-drawn]") ?? [])]);
+  const canvases = () => [...document.querySelectorAll("canvas[data-drawn]")];
   const charts = () => [...document.querySelectorAll(".js-plotly-plot:has(.main-svg .trace)")];
-  const shown = (sets) => [
-    ...(sets ? canvases() : []).map((one) => one.view.painted?.sets ?? one.dataset.drawn),
+  const shown = (place) => place ? [document.querySelector(place)?.textContent] : [
+    ...canvases().map((one) => one.dataset.drawn),
     ...charts().map((one) => JSON.stringify([one.data, one.layout.shapes]) + one.querySelector(".rcp-marks")?.innerHTML),
   ];
   // Looks after each frame, and stops the clock at the start of the frame after the one it sought.
@@ -28,12 +34,13 @@ WATCHING = """
     requestAnimationFrame(() => port2.postMessage(0));
   });
 """  # noqa: E501
-STOPWATCH = f"""([input, sets]) => {{ {WATCHING}
-  const before = shown(sets);
-  const changed = (now) => now.length === before.length && now.every((one, i) => one !== before[i]);
+STOPWATCH = f"""([input, place]) => {{ {WATCHING}
+  const before = shown(place);
+  const changed = (now) =>
+    now.length === before.length && now.every((one, i) => one && one !== before[i]);
   window.repaint = new Promise((resolve, reject) => document.addEventListener(input, (event) => {{
     setTimeout(reject, 60000, new Error("no repaint"));
-    painted(() => changed(shown(sets))).then((time) => resolve(time - event.timeStamp));
+    painted(() => changed(shown(place))).then((time) => resolve(time - event.timeStamp));
   }}, {{ once: true, capture: true }}));
 }}"""
 FIRST_PAINT = f"""(count) => {{ {WATCHING}
@@ -41,16 +48,21 @@ FIRST_PAINT = f"""(count) => {{ {WATCHING}
 }}"""
 
 
-def press(page: Page, field: str, key: str) -> float:
+def stopwatch(page: Page, event: str, place: str = "") -> None:
+    """Time from the next such event until the text of `place`, or else every chart, has changed."""
+    page.evaluate(STOPWATCH, [event, place])
+
+
+def press(page: Page, field: str, key: str, place: str = "") -> float:
     driving.slider(page, field).focus()
-    page.evaluate(STOPWATCH, ["keydown", True])
+    stopwatch(page, "keydown", place)
     page.keyboard.press(key)
     return lap(page)
 
 
 def select(page: Page, node: int) -> float:
     """Until the inspector shows the node. The canvas marks it sooner, without the server."""
-    page.evaluate(STOPWATCH, ["pointerup", False])
+    stopwatch(page, "pointerup", ".st-key-node-set")
     driving.click_node(page, node)
     return lap(page)
 
@@ -65,7 +77,7 @@ def lap(page: Page) -> float:
 def open_at_rest(browser: Browser, server: driving.Server, address: str) -> Page:
     page = browser.new_page(viewport=driving.LAPTOP)
     page.goto(server.url + address)
-    page.locator(".js-plotly-plot, canvas[data-drawn]").first.wait_for(timeout=600_000)
+    page.locator(".js-plotly-plot, canvas[data-drawn], .rcp-bars").first.wait_for(timeout=600_000)
     driving.idle(page)
     process = psutil.Process(server.process.pid)
     for one in (process, *process.children()):  # frames, and the neighbouring settings' training
@@ -82,17 +94,17 @@ def first_paint(browser: Browser, server: driving.Server, path: str) -> float:
 
 
 def report(title: str, times: Sequence[float]) -> None:
-    spread = f"{min(times):,.0f} to {max(times):,.0f}"
-    print(f"  {title}: {np.median(times):,.0f} ms ({spread})", flush=True)
+    spread, digits = f"{min(times):,.0f} to {max(times):,.0f}", int(np.median(times) < 100)
+    print(f"  {title}: {np.median(times):,.{digits}f} ms ({spread})", flush=True)
 
 
 def steps_of_alpha(browser: Browser, server: driving.Server) -> None:
     for name in ("cora", "physics"):
         load_graph(name)
-        for path in ("", "graph"):
+        for path in ("overview", "graph"):
             with open_at_rest(browser, server, f"{path}?dataset={name}") as page:
                 steps = [step_at_rest(page) for _ in range(STEPS)]
-            report(f"{name}, α on {path or 'overview'}", steps)
+            report(f"{name}, α on {path}", steps)
 
 
 def step_at_rest(page: Page) -> float:
@@ -108,7 +120,7 @@ def first_paints(browser: Browser, server: driving.Server) -> None:
     for path in CHARTS:
         open_at_rest(browser, server, path).close()
         visits = [first_paint(browser, server, path) for _ in range(VISITS)]
-        report(f"first paint of {path or 'overview'}", visits)
+        report(f"first paint of {path}", visits)
 
 
 def other_inputs(browser: Browser, server: driving.Server) -> None:
@@ -122,11 +134,14 @@ def other_inputs(browser: Browser, server: driving.Server) -> None:
     for name in ("cora", "physics"):
         with open_at_rest(browser, server, f"graph?dataset={name}") as page:
             driving.click_node(page, 0)
-            page.locator(".js-plotly-plot").wait_for()
+            page.locator(".rcp-bars").first.wait_for()
             report(f"{name}, selecting a node", [select(page, 199 * i) for i in range(1, 12)])
     for number, field in enumerate(LESSON_CONTROLS, start=1):
         with open_at_rest(browser, server, f"learn?lesson={number}") as page:
-            steps = [press(page, field, key) for key in ["ArrowRight", "ArrowLeft"] * 5]
+            steps = [
+                press(page, field, key, ".st-key-takeaway")
+                for key in ["ArrowRight", "ArrowLeft"] * 5
+            ]
         report(f"lesson {number}, {field}", steps)
 
 

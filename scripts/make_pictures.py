@@ -9,7 +9,7 @@ from playwright.sync_api import Page
 from tests.browser import driving
 
 FOLDER = Path(__file__).parents[1] / "docs" / "pictures"
-STEPS, FRAME_MILLISECONDS, DRAWING_MILLISECONDS = 9, 450, 1500
+STEPS, FRAME_MILLISECONDS, DRAWING_MILLISECONDS = 10, 450, 1500
 
 
 def photograph(page: Page) -> Image.Image:
@@ -22,11 +22,11 @@ def main() -> None:
     FOLDER.mkdir(exist_ok=True)
     with driving.running_app() as server, driving.chromium() as browser:
         page = browser.new_page(viewport=driving.LAPTOP)
-        page.goto(server.url)
+        page.goto(server.url + "overview")
         page.locator(".js-plotly-plot").nth(3).wait_for()
         photograph(page).save(FOLDER / "overview.png", optimize=True)
 
-        page.goto(server.url + "graph?score=thr&node=1114388")
+        page.goto(server.url + "start?alpha=0.15")
         driving.canvas(page).wait_for()
         frames = [photograph(page)]
         for _ in range(STEPS):

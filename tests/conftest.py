@@ -47,6 +47,11 @@ def cora():
 
 
 @pytest.fixture(scope="session")
+def articles():
+    return load_graph("articles")
+
+
+@pytest.fixture(scope="session")
 def small():
     return load_graph("synthetic", size=400, classes=4, homophily=0.7, noise=0.8)
 

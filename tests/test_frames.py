@@ -10,6 +10,8 @@ from fractions import Fraction
 import numpy as np
 import pandas as pd
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from rcp_core import Settings, score_matrix, train
 from rcp_core.conformal.rule import Rule
@@ -17,10 +19,12 @@ from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import draw_resplits
 from ui.canvas import geometry
-from ui.live import blocks
+from ui.live import blocks, chips
+from ui.live.bars import Bar, bars
 from ui.live.frames import ALPHA, Control, FrameCache, View
 from ui.pages.graph.view import Focus, graph
 from ui.pages.overview.view import overview
+from ui.pages.scores import view as scores
 from ui.text import literal
 
 
@@ -58,7 +62,9 @@ def test_every_frame_of_overview_has_the_figures_of_its_alpha(small, compared):
             for sets, nodes in naive_sets(small, compared[1].first_run, alpha)
         ]
         covered, sizes = np.concatenate(tested, axis=1)
-        headline = re.search(r"Asked for (\d+)%, got (.+?)%, with (.+?) classes", words["html"])
+        headline = re.search(
+            r"Asked for (\d+)% coverage and got (.+?)%, with (.+?) classes", words["html"]
+        )
         asked, got, size = map(float, headline.groups())
         assert asked == 99 - step
         assert got == pytest.approx(100 * covered.mean(), abs=0.0501)
@@ -111,3 +117,39 @@ def test_a_users_text_stays_text_in_every_block():
     for block in drawn:
         assert "&lt;img src=x&gt; ![a](b) **c** `d`" in block
         assert "<img" not in block
+
+
+def test_a_name_stays_text_in_chips_and_bars():
+    name = '"><img src=x>'
+    drawn = [
+        chips.chips((name, "<b"), [0, 1]),
+        bars((name,), [Bar(0, 1, name, True, note=name)]),
+        chips.node_rows([name], [[name], [chips.node_button(0, name)]]),
+        blocks.text("The set is", chips.chip((name,), 0), literal(name)),
+    ]
+    for block in drawn:
+        assert "&gt;&lt;img src=x&gt;" in block
+        assert "<img" not in block
+
+
+def test_a_term_gets_one_tip_and_a_users_text_none():
+    drawn = blocks.text(f"Coverage of {literal('the threshold')}, and coverage in the long run")
+    assert re.findall(r'rcp-term"[^>]*>(.*?)<', drawn) == ["Coverage"]
+
+
+@given(st.lists(st.text(max_size=12), min_size=1, max_size=40, unique=True))
+def test_every_class_has_a_short_mark_of_its_own(names):
+    marks = chips.marks(tuple(names))
+    assert len(set(marks)) == len(names)
+    assert max(map(len, marks)) <= 4  # a capital can take three letters
+
+
+def test_marks_are_taken_from_the_part_of_a_name_that_differs():
+    assert chips.marks(("Class A", "Class B")) == ("A", "B")
+    assert chips.marks(("Mathematics", "Marine", "Business Studies")) == ("Ma", "Mr", "BS")
+
+
+def test_the_download_of_scores_holds_numbers(compared):
+    rows = scores.figures((tuple(compared),), 0.1)
+    assert rows["size"].tolist() == [one.summary(0.1)["size"] for one in compared]
+    assert rows["change"].iloc[1] == pytest.approx(rows["size"].diff().iloc[1])

@@ -24,4 +24,6 @@ def meanings() -> dict[str, str]:
 def terms() -> re.Pattern[str]:
     """Return a pattern that finds any term, also in the plural. Its group is the term."""
     longest_first = sorted(meanings(), key=len, reverse=True)
-    return re.compile(rf"(?<![\w-])({'|'.join(map(re.escape, longest_first))})s?(?![\w-])", re.I)
+    return re.compile(
+        rf"(?<![\w-])(?<!long )({'|'.join(map(re.escape, longest_first))})s?(?![\w-])", re.I
+    )

@@ -134,8 +134,8 @@ SCORES = {
     "aps": Score(
         "APS",
         "mass above + u·p",
-        "Adds classes from the top until their probabilities reach a total. Chance settles the "
-        "last one.",
+        "Adds classes from the top until their probabilities reach a total. The class that "
+        "crosses it gets in by a random draw, with the odds of the part of it that fits.",
         "Romano, Sesia and Candès 2020",
         aps,
     ),

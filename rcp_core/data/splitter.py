@@ -54,8 +54,9 @@ class SplitSettings:
         0.0,
         Number(0, 0.5),
         "Correction share",
-        "With a split column that has no correction rows, the share of its train rows that is cut "
-        "for them; at 0, conformal training cuts a fifth and other methods none.",
+        "Only for a split column of your own that marks no correction rows. This share of its "
+        "train rows then trains the corrector instead. 0 means automatic: a fifth for methods "
+        "that need such rows, and none for the others.",
         steps=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     )
     seed: int = option(

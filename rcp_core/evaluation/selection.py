@@ -81,8 +81,8 @@ class Recommendation:
         if self.change is None:
             return "No setting has smaller sets than the base model on the validation nodes."
         caveat = (
-            f" It is the best of {self.candidates} settings there, so chance makes it look a "
-            "little better than it is."
+            f" It is the best of {self.candidates} there, counting the base model, so chance makes "
+            "it look a little better than it is."
         )
         if self.leaky_methods:
             caveat = (

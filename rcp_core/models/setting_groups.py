@@ -76,20 +76,23 @@ class SizeLossSettings:
     size_loss: str = option(
         "corrected",
         ("corrected", "printed"),
-        "Size loss",
-        "Count the classes inside the set, or those above the cut as the paper prints it.",
+        "Formula of the size loss",
+        "The paper's formula counts the classes outside the set, which seems to be a misprint. "
+        "Choose corrected to count those inside, or printed to follow the formula.",
     )
     train_score: str = option(
         "rank",
         ("rank", "thr", "aps", "log"),
         "Training score",
-        "The score whose soft sets conftr makes small; log is −log p, which gives THR's sets.",
+        "Only for the method ConfTr: the score whose sets it makes small. The choice log is THR on "
+        "the logarithm of the probabilities.",
     )
     choose_by: str = option(
         "loss",
         ("loss", "size"),
         "Choose the best epoch by",
-        "Keep the epoch with the lowest loss on the validation nodes, or with their smallest sets.",
+        "Use the epoch with the lowest loss on the validation nodes, or with their smallest sets. "
+        "A corrector's first 20 epochs do not count.",
     )
 
 
@@ -97,12 +100,25 @@ class SizeLossSettings:
 class GoalSettings:
     """What is to be small, if it is not the average set."""
 
-    goal: str = option("size", GOALS, "Goal", "What the size loss, or the costs, work towards.")
+    goal: str = option(
+        "size",
+        GOALS,
+        "Goal",
+        "What training should make small: all sets, one class's sets, or one confusion.",
+    )
     goal_class: str = option(
-        "", None, "Goal class", "The class whose nodes' sets matter; blank lets validation choose."
+        "",
+        None,
+        "Goal class",
+        "The class whose nodes the goal is about. If it is blank, the validation nodes choose the "
+        "most confused class.",
     )
     goal_other: str = option(
-        "", None, "Class to keep out", "For the goal confusion; blank lets validation choose."
+        "",
+        None,
+        "Class to keep out",
+        "The class to keep out of the goal class's sets. If it is blank, the validation nodes "
+        "choose it.",
     )
 
 

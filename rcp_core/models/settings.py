@@ -41,9 +41,9 @@ PRESET = Option(
     "default",
     PRESETS,
     "Preset",
-    "authors trains as the paper's authors do: a narrow base model, 5,000 epochs, and a corrector "
-    "that replaces the probabilities. plane is a linear model trained by conftr, for the dataset "
-    "plane.",
+    "The preset authors trains as the RCP-GNN paper's authors do: a narrow base model, 5,000 "
+    "epochs, and a corrector that replaces the probabilities. The preset plane is a linear model "
+    "trained by conftr, for the dataset plane.",
     "preset",
 )
 

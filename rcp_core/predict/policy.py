@@ -8,9 +8,9 @@ from rcp_core.base.options import YES_OR_NO, Number, option, validate
 SHARE = Number(0, 1, exclusive=True)
 REWEIGHTINGS = {
     "none": "No weights",
-    "covariates": "Weights by node traits",
+    "covariates": "Weights by degree and confidence",
     "labels": "Weights by class shares",
-    "neighbourhood": "Nearby nodes only (NAPS)",
+    "neighbourhood": "Calibrate within two links",
 }
 BY_CLASSES = ("class", "cluster")
 
@@ -36,8 +36,9 @@ class Adjustments:
         "",
         None,
         "A threshold for each",
-        "Keep the promise, and bound the errors, within each class, cluster (of classes), degree, "
-        "community, agreement (with the neighbours' predictions), or value of a column of yours.",
+        "Keep the promise, and the limit on errors, within each group. The groups can be: class; "
+        "cluster, which joins classes that are about equally hard; degree; community; agreement, "
+        "the share of neighbours with the same prediction; or a column of yours.",
     )
     reweight: str = option(
         "none",
@@ -81,7 +82,8 @@ class Policy(Adjustments):
         "fit",
         ("fit", "new"),
         "Calibrate on",
-        "The labels that the fit held out, or only those that it never saw.",
+        "Set the threshold with the labels that are saved in the predictor, or only with labels "
+        "that you have added since.",
     )
     despite_shift: bool = option(
         False,

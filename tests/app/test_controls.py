@@ -69,3 +69,49 @@ def test_the_labels_fold_sets_how_many_nodes_train(visit):
         app.run().widget(field).set_value(value)
         settings = app.settle().dataframe[0].value.set_index("Setting")["Value"]
         assert settings["Train nodes"] == trained
+
+
+def test_every_folded_setting_off_its_default_is_in_sight_and_can_be_cleared(visit):
+    app = visit(**TINY, width="32", **{"never-empty": "true", "train-share": "0.4"})
+    labels = {one.label for one in app.main.button}
+    assert {"Width: 32", "Never empty: yes", "Train share: 0.4"} <= labels
+    assert "width" not in app.press("Width: 32").link
+    assert app.press("Clear all").link == TINY
+
+
+def test_the_planes_model_stays_with_the_plane(visit):
+    app = visit(dataset="plane").press("Use the Playground's model")
+    on_the_plane = app.link
+    assert on_the_plane["backbone"] == "mlp"
+    assert app.widget("dataset").set_value("cora").run().link == {"alpha": "0.05", "score": "thr"}
+    assert app.widget("dataset").set_value("plane").run().link == on_the_plane
+
+
+def test_a_goal_ends_with_its_graph(visit):
+    app = visit("graph", goal="confusion", method="rcp-thr", **{"goal-class": "Theory"})
+    assert app.widget("dataset").set_value("digits").run().link == {"dataset": "digits"}
+
+
+def test_what_a_link_to_the_playground_replaced_is_back_on_leaving_it(visit):
+    app = visit(**TINY, alpha="0.2").press("Pin")
+    before = app.link
+    app.query_params["lambda"] = "10"
+    assert "dataset" not in app.switch_page("playground").run().link
+    app.query_params.clear()
+    assert app.open("overview").link == before
+
+
+def test_a_split_that_cannot_be_made_names_its_class(visit):
+    assert "The class 'Neural Networks' has" in visit(**{"per-class": "1000"}).error[0].value
+
+
+@pytest.mark.parametrize(
+    ("page", "link", "used"),
+    [("learn", {"lesson": "2"}, "1000"), ("diagnose", {"view": "chance"}, "711")],
+)
+def test_a_link_that_asks_for_more_calibration_nodes_than_exist_shows_those_used(
+    visit, page, link, used
+):
+    app = visit(page, **link, calibration="2000")
+    assert app.link["calibration"] == used
+    assert used in app.text()

@@ -1,6 +1,7 @@
 """Decide, Shift, Diagnose's repairs and Predict's choices, on a user's own probabilities."""
 
 import io
+import re
 import shlex
 
 import numpy as np
@@ -81,7 +82,12 @@ def test_diagnose_repairs_what_it_shows_or_says_why_not(visit):
     app = uploaded(visit).open("diagnose").set(repair=True)
     for by in ("class", "degree", "community", "agreement", "distance", "column"):
         rows = app.set(group=by, group_column="site").settle().dataframe[0].value
-        assert rows["Calibration"].nunique() == 2
+        assert rows["Group"].is_unique
+        assert sum(column.startswith("Coverage") for column in rows) == 2
+        before, after = (rows.iloc[:, at].str.split().str[0] for at in (2, 3))
+        if found := re.search(r"goes from (\S+) to (\S+)", app.header[0].value):
+            assert found.groups() in set(zip(before, after, strict=True))
+        assert found or "too small to judge" in app.header[0].value
         assert "the mean set size goes" in app.text()
     assert set(rows["Group"]) == {"*a*", "b", "blank"}
     for by in ("company", "size"):
@@ -93,7 +99,7 @@ def test_shift_asks_for_times_and_then_tries_every_repair(visit, files):
     app = uploaded(visit).open("shift")
     assert app.button[0].label == "Use PubMed by year"
     app = uploaded(visit, time_column="year").open("shift")
-    assert "after 2004, the sets cover" in app.header[0].value
+    assert "after 2004 got" in app.header[0].value
     for name, repair in REPAIRS.items():
         text = app.set(remedy=name, until=2002.0).settle().text()
         assert repair.condition in text

@@ -32,7 +32,7 @@ def test_marks_unlisted_nodes_and_a_found_split_have_controls_that_enter_the_rec
     app = visit("data").upload("tables", nodes=nodes[:40], edges=EDGES)
     assert "holds 'missing' for 4 of its nodes" in app.warning[0].value
     app.press("It means no label")
-    assert "set “Unlisted nodes” to keep" in app.error[0].value
+    assert "set “Nodes only in the edges” to keep" in app.error[0].value
     app.selectbox("column-unlisted_nodes").set_value("keep").run()
     app.widget("column-split_column").set_value("").run()
     assert "Unlabelled nodes: 54." in app.text()
@@ -42,7 +42,7 @@ def test_marks_unlisted_nodes_and_a_found_split_have_controls_that_enter_the_rec
 
 def test_a_mark_that_is_plain_is_shown_and_can_be_made_a_class(visit):
     app = visit("data").upload("tables", nodes=NODES.replace({"class": {"": "NA"}}), edges=EDGES)
-    assert "If that is a class, take it out of “Means no label”." in app.text()
+    assert "If that is a class, take it out of “Values that mean no label”." in app.text()
     assert "3 classes" in app.text()
     assert "4 classes" in app.widget("column-unknown").unselect("NA").run().text()
     assert "--unknown ''" in app.press("Use this data").open("export").code[0].value

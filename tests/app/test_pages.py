@@ -28,14 +28,14 @@ def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
     run = train(cora, Settings(tau=0.2))
     expected = Evaluation(cora, [run], Rule(score="aps")).summary(0.125)
     assert app.header[0].value == (
-        f"Asked for 87.5%, got {expected['coverage']:.1%}, "
-        f"with {expected['size']:.2f} classes a node"
+        f"Asked for 87.5% coverage and got {expected['coverage']:.1%}, "
+        f"with {expected['size']:.2f} classes per node"
     )
     assert app.metric[2].value == f"{expected['empty_share']:.1%}"
     assert len(charts(app)) == 4
 
 
-@pytest.mark.parametrize("page", ["overview", "scores", "graph", "diagnose", "training"])
+@pytest.mark.parametrize("page", ["start", "overview", "scores", "graph", "diagnose", "training"])
 @pytest.mark.parametrize(
     "link",
     [
@@ -48,7 +48,7 @@ def test_overview_shows_the_engines_figures_for_the_link(visit, cora):
 def test_every_page_draws(visit, page, link):
     app = visit(page, **link)
     assert not app.error
-    assert charts(app)
+    assert charts(app) or app.blocks("graph")
     assert ("at least 99 calibration nodes" in app.text()) == (link.get("size") == "100")
 
 
@@ -79,11 +79,11 @@ def test_the_old_result_stays_marked_stale_while_training_and_after_a_cancel(vis
     headline = app.header[0].value
     app.set(epochs=10_000, patience=10_000).run()
     assert app.get("progress")
-    assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
+    assert (app.header[0].value, "Earlier result" in app.text()) == (headline, True)
     app.press("Cancel")
     assert not app.get("progress")
     assert "cancelled" in app.text()
-    assert (app.header[0].value, "Stale" in app.text()) == (headline, True)
+    assert (app.header[0].value, "Earlier result" in app.text()) == (headline, True)
 
 
 def test_offline_it_names_the_file_and_stays_usable(visit, monkeypatch):
@@ -109,7 +109,7 @@ def test_users_text_stays_text():
 
 def test_compare_says_that_one_run_gives_no_interval_and_marks_no_guarantee(visit):
     app = visit("compare", methods="ts", scores="uncalibrated", repeats="1")
-    assert "no interval is possible" in app.text()
+    assert "so there is no verdict" in app.text()
     assert set(app.table[0].value["Score"]) == {"Uncalibrated (no guarantee)"}
 
 
@@ -140,16 +140,28 @@ def test_recommend_applies_the_validation_choice(visit, small):
         for point in [Settings(method="base"), *grid(Settings(corrector_epochs=40), PAPER_GRID)]
     }
     assert "on the validation nodes" in app.text()
-    app.press("Recommend").settle()
+    app.press("Use this setting").settle()
     applied = changed(
         Settings(corrector_epochs=40),
         {field: app.controls[field] for field in ("method", *PAPER_GRID)},
     )
     assert sizes[applied] == pytest.approx(min(sizes.values()))
+    assert (app.success[0].value, len(app.info)) == ("In use", 0)
+    app.set(method="base").settle()  # as when the advice is to take the base model
+    assert {"map-0", "map-1"} <= {one["name"] for one in charts(app)}
+
+
+def test_a_method_that_fixes_kappa_has_one_map_and_shows_the_kappa_in_use(visit, short_grid):
+    app = visit(
+        "tune", dataset="synthetic", size="200", method="cf-gnn", **{"corrector-epochs": "5"}
+    )
+    (drawn,) = (one for one in charts(app) if one["name"].startswith("map"))
+    assert (drawn["name"], "…" in str(drawn["traces"])) == ("map-0", False)
+    assert (app.widget("kappa").value, "κ = 0" in app.text()) == (0, True)
 
 
 def test_the_authors_preset_sets_the_controls(visit):
-    app = visit(seed="4").press("Authors' preset")
+    app = visit(seed="4").press("The RCP-GNN paper's settings")
     assert Settings(**{f: app.controls[f] for f in options_of(Settings)}) == Settings.preset(
         "authors", seed=4
     )
@@ -159,5 +171,5 @@ def test_the_authors_preset_sets_the_controls(visit):
 @pytest.mark.parametrize("method", METHODS)
 def test_every_methods_training_can_be_seen(visit, method):
     app = visit("training", method=method, dataset="synthetic", size="200")
-    assert app.header[0].value.startswith(METHODS[method].title)
+    assert METHODS[method].title.lower() in app.header[0].value.lower()
     assert app.dataframe[0].value.set_index("Setting")["Value"]["Method"] == method

@@ -37,6 +37,11 @@ def handed(monkeypatch):
     return makers
 
 
+def as_in_files(app):
+    shown = app.dataframe[0].value
+    return shown.assign(set=[json.dumps(list(one), ensure_ascii=False) for one in shown["set"]])
+
+
 @pytest.mark.parametrize("case", ["tables", "time", "model", "as-base", "as-base-alone"])
 def test_the_predictor_is_the_one_that_its_lines_fit_and_apply(
     visit, handed, tmp_path, monkeypatch, run_json, case
@@ -66,7 +71,7 @@ def test_the_predictor_is_the_one_that_its_lines_fit_and_apply(
 
     give(app, handed[-1](), kind).press("Predict").open("predict")
     expected = pd.read_csv("sets.csv", keep_default_na=False).loc[:199, :"set"]
-    pd.testing.assert_frame_equal(app.dataframe[0].value, expected, check_dtype=False)
+    pd.testing.assert_frame_equal(as_in_files(app), expected, check_dtype=False)
     assert app.metric[0].value == str(facts["calibration_nodes"])
     assert facts["caveat"] in app.info[0].value
     assert ("No guarantee" in facts["caveat"]) == (case == "time")
@@ -85,7 +90,7 @@ def test_the_worker_predicts_for_new_nodes_with_old_ones_gone(
         app = give(visit("data"), to_bytes(predictor), **frames).press("Predict").open("predict")
     graph = read_graph(**save(tmp_path, **frames), like=predictor)
     expected = predictor.answer(graph, 0.1).table
-    shown = app.dataframe[0].value
+    shown = as_in_files(app)
     pd.testing.assert_frame_equal(shown.sort_index(), expected.loc[:, :"set"], check_dtype=False)
     new = set(graph.node_ids) - set(predictor.model.nodes.ids)
     assert set(shown["node"][: len(new)]) == new > set(renamed.values())

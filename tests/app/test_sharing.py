@@ -74,4 +74,4 @@ def test_a_download_that_hangs_shows_progress_and_can_be_cancelled(visit, monkey
         app.set(dataset="dblp")
         until(lambda: "waiting for 127.0.0.1" in app.run().get("progress")[0].proto.text)
         assert "Fetching the graph was cancelled." in app.press("Cancel").text()
-        assert "Below is still Synthetic" in app.text()
+        assert "still shows Synthetic" in app.text()

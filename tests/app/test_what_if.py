@@ -1,136 +1,109 @@
-"""Goals, pins, levers and Overview's suggestions, against figures that are worked out here."""
+"""Editing one node, against the model's answer on a graph that is built anew from the edit."""
 
-import json
-from urllib.parse import urlencode
+import html
+import re
 
 import numpy as np
-import pandas as pd
 import pytest
-from scipy import stats
 
-from rcp_core import Settings, evaluate, train
-from rcp_core.conformal.rule import Rule
-from rcp_core.evaluation.diagnosis.inspection import class_table
-from rcp_core.evaluation.levers import ranked, without_and_with_loss
-from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.models.settings import effective
-from rcp_core.training.store import all_stored
-from tests.waiting import until
-from ui.jobs import resources
-from ui.pages.diagnose.goals_view import WEIGHTS
-from ui.pages.graph.inspector.wording import reason
+from rcp_core import Graph, Settings, conformal_threshold, score_matrix, train
+from rcp_core.base.cache import cache_dir
+from rcp_core.evaluation.resplits import draw_resplits
+from tests.samples import model_table, tables
 
-SMALL = {"dataset": "synthetic", "size": "400", "classes": "4", "homophily": "0.7", "noise": "0.8"}
-SMALL |= {"corrector-epochs": "40"}
+ARTICLES = {"dataset": "articles", "pane": "edit", "node": "Stonehenge"}
 
 
-def short(**changes):
-    return Settings(corrector_epochs=40, **changes)
+def answer(app):
+    """The set after the edits, and each drawn class's probability after them."""
+    source = html.unescape("".join(block["html"] for block in app.settle().blocks("html")))
+    if "Set after your edits" not in source:
+        return None
+    said = source.split("Set after your edits")[1]
+    members = re.findall(r"rcp-chip[^>]*>(.*?)<", said.split("</p>")[0])
+    rows = re.findall(r"listitem.*?rcp-chip[^>]*>(.*?)<.*?([\d.]+)%</span> <b>", said)
+    return set(members), {name: float(percent) / 100 for name, percent in rows}
 
 
-def traces(app, chart):
-    (found,) = (one for one in app.blocks("chart") if one["name"] == chart)
-    return {one.get("name"): one for one in map(json.loads, found["traces"])}
-
-
-def test_a_pin_travels_in_the_link_and_says_what_changed(visit, small):
-    app = visit(**SMALL).press("Pin")
-    assert "pinned" not in traces(app, "inefficiency")
-    app = visit(**app.set(score="thr", method="base").settle().link)
-    before, after = train(small, short()), train(small, Settings(method="base"))
-    sizes = evaluate(small, before)["size"], evaluate(small, after, score="thr")["size"]
-    assert traces(app, "inefficiency")["pinned"]["y"][9] == pytest.approx(sizes[0])
-    assert "Method: RCP-GNN → Base model; Score: RANK → THR" in app.text()
-    assert f"{sizes[1] - sizes[0]:+.3f}" in app.text()
-    old = Evaluation(small, [before], Rule()).first_split
-    new = Evaluation(small, [after], Rule(score="thr")).first_split
-    growth = (new.sets(0.1).sum(axis=1) - old.sets(0.1).sum(axis=1))[new.is_test]
-    assert (
-        f"grew for **{sum(growth > 0)}** test nodes and shrank for **{sum(growth < 0)}**"
-        in app.text()
+def check(app, graph, run, rebuilt, node, score, alpha):
+    probabilities, pool = run.model.predict(rebuilt), run.split.pool
+    calibration = pool[draw_resplits(pool, 0).calibrates[0]]
+    held = score_matrix(run, score, graph=graph)[calibration, graph.labels[calibration]]
+    kept = score_matrix(probabilities, score, graph=rebuilt)[node] <= conformal_threshold(
+        held, alpha
     )
-    assert "the change since the pin" in app.set(colour="change").open("graph").text()
-    assert "pin" not in app.press("Unpin").link
+    members, shown = answer(app)
+    assert members == set(np.array(graph.class_names)[kept])
+    assert len(shown) >= min(5, graph.num_classes)
+    for name, value in shown.items():
+        assert value == pytest.approx(probabilities[node, graph.class_names.index(name)], abs=6e-4)
 
 
-@pytest.mark.parametrize(
-    "pin", ["tau=0", "![x](y)=1", urlencode({"goal": "class", "goal-class": "?"})]
-)
-def test_a_bad_pin_gets_a_message_beside_the_result(visit, pin):
-    app = visit(**SMALL, pin=pin)
-    assert app.error[0].value.startswith("The pinned result cannot be shown: `")
-    assert app.header[0].value.startswith("Asked for 90%")
+def built(graph, links, features):
+    labels = np.resize(graph.labels, len(links))
+    return Graph.from_edges(np.argwhere(links), labels, features, class_names=graph.class_names)
 
 
-def test_a_goal_is_chosen_drawn_beside_its_control_and_handed_to_it(visit, small):
-    own, other = small.class_names[:2]
-    app = visit("diagnose", **SMALL, view="confusion", method="base", score="thr")
-    app.widget("aim-class").set_value(own)
-    app.run().widget("aim-other").set_value(other)
-    assert app.settle().link["goal"] == "confusion"
-    goal = {"goal": "confusion", "goal_class": own, "goal_other": other, "lambda_": 10}
-    for title, method in (("RCP-THR", "rcp-thr"), ("Cost weights", "cost-weighted")):
-        size = evaluate(small, train(small, short(method=method, **goal)), score="thr")["size"]
-        assert traces(app, "goal")[title]["x"][-1] == pytest.approx(size)
-    app.press("Make the sets by cost weights").open("overview")
-    assert f"Cost weights takes the share of ` {own} ` sets that hold ` {other} `" in app.text()
+@pytest.mark.parametrize(("score", "alpha"), [("thr", 0.1), ("aps", 0.03), ("daps", 0.2)])
+def test_links_and_words_are_edited_and_undone(visit, articles, score, alpha):
+    node, bach = map(articles.node_ids.tolist().index, ("Stonehenge", "Johann Sebastian Bach"))
+    links, words = articles.adjacency.astype(bool).toarray(), articles.features.toarray()
+    app, run = visit("graph", **ARTICLES, score=score, alpha=str(alpha)), train(articles)
+    geography = links[node] & (articles.labels == articles.class_names.index("Geography"))
+    app.widget("cut-links").set_value(f"all {geography.sum()} in Geography")
+    links[node, geography] = links[geography, node] = False
+    check(app, articles, run, built(articles, links, words), node, score, alpha)
+    after_one = answer(app)
+
+    app.widget("link-name").set_value("sebastian bach")
+    app.settle().widget("flags").unselect("bronze").select("jazz")
+    links[node, bach] = True
+    words[node, [articles.vocabulary.index(one) for one in ("bronze", "jazz")]] = 0, 1
+    check(app, articles, run, built(articles, links, words), node, score, alpha)
+    assert answer(app.press("Undo").press("Undo").press("Undo")) == after_one
+    assert answer(app.press("Reset")) is None
 
 
-def test_a_run_that_arrives_while_the_page_is_drawn_reaches_the_goals_chart(visit, monkeypatch):
-    app = visit("diagnose", **SMALL, view="confusion", method="rcp-thr", goal="confusion")
-    whole, stored, late = traces(app, "goal")["RCP-THR"], resources.runs, [max(WEIGHTS)]
-
-    def runs(graph, wanted):
-        if wanted[0].lambda_ in late:
-            return late.clear()
-        return stored(graph, wanted)
-
-    monkeypatch.setattr(resources, "runs", runs)
-    assert (traces(app.settle(), "goal")["RCP-THR"], late) == (whole, [])
-
-
-@pytest.mark.parametrize("score", ["thr", "rank"])
-def test_the_inspectors_reasons_hold_under_cost_weights(small, score):
-    run = train(small, Settings(method="cost-weighted", goal="confusion", lambda_=10))
-    evaluation = Evaluation(small, [run], Rule(score=score))
-    for node in range(0, 400, 8):
-        for row in class_table(evaluation, node, 0.05).to_dict("records"):
-            worked_out = 1 - row["scored"] if score == "thr" else row["rank"] - row["scored"]
-            assert row["score"] == pytest.approx(worked_out)
-            assert ("reaching" in reason(row, evaluation.rule)) <= row["in_set"]
+def test_a_new_article_is_typed_and_linked(visit, articles):
+    app = visit("graph", **ARTICLES, score="rank").press("Make a new article")
+    app.widget("typed-text").set_value("zzz qqq")
+    assert "has none of them" in app.run().warning[0].value
+    app.widget("typed-text").set_value("JAZZ, and a band!")
+    app.settle().widget("link-name").set_value("Euro")
+    links = np.pad(articles.adjacency.astype(bool).toarray(), (0, 1))
+    links[-1, :-1] = articles.node_ids == "Euro"
+    words = np.vstack([articles.features.toarray(), np.isin(articles.vocabulary, ["jazz", "band"])])
+    check(app, articles, train(articles), built(articles, links, words), -1, "rank", 0.1)
 
 
-def test_levers_are_ranked_by_their_paired_gap():
-    low, high = np.array([1.0, 1.3, 1.1]), np.array([1.5, 1.7, 1.8])
-    small, more, large = (
-        pd.DataFrame({"seed": range(3), "size": one}) for one in (low, low + 0.1, high)
-    )
-    table = ranked({"idle": {0: small, 1: small}, "strong": {1: more, 2: large[::-1], 3: small}})
-    assert table[["lever", "best", "worst"]].to_numpy().tolist() == [
-        ["strong", 3, 2],
-        ["idle", 0, 1],
-    ]
-    interval = stats.ttest_rel(high, low).confidence_interval()
-    assert table.loc[0, ["low", "high"]].tolist() == pytest.approx(interval)
+def test_a_second_visitor_and_the_cache_see_nothing_of_an_edit(visit):
+    first, second = (visit("graph", **ARTICLES) for _ in range(2))
+    before = second.text()
+    first.widget("link-class").set_value("Art")
+    assert answer(first)
+    files = set(cache_dir().rglob("*"))
+    first.widget("link-class").set_value("Music")
+    assert answer(first)
+    assert second.run().text() == visit("graph", **ARTICLES).text() == before
+    assert set(cache_dir().rglob("*")) == files
+    assert first.link == second.link
 
 
-def test_what_matters_shows_the_engines_sizes(visit, small, short_grid):
-    app = visit("matters", **SMALL)
-    runs = [train(small, short(seed=seed)) for seed in range(3)]
-    rows = app.table[0].value.set_index("Lever")
-    assert rows["Largest"]["Miss rate α"] == f"{evaluate(small, runs, 0.05)['size']:.3f} (0.05)"
-    assert "Free size κ" in rows.index
+@pytest.mark.parametrize("method", ["base", "rcp-plus"])
+def test_a_value_is_edited_in_the_users_own_units(visit, method):
+    nodes, edges = tables()
+    app = visit("data", method=method, score="thr", epochs="20")
+    app.upload("tables", nodes=nodes, edges=edges).press("Use this data")
+    app.open("graph").set(node="n3", pane="edit").settle()
+    assert app.widget("feature-value").value == pytest.approx(nodes["weight"][3])
+    graph = app.session_state["upload"].graph
+    app.widget("feature-value").set_value(7.5)
+    features = graph.features.toarray()
+    features[3, 0] = graph.encoder.columns["weight"].apply(np.array([7.5]))[0]
+    run = train(graph, Settings(method=method, epochs=20))
+    check(app, graph, run, built(graph, graph.adjacency.toarray(), features), 3, "thr", 0.1)
 
 
-def test_flatness_is_claimed_on_cora_and_not_on_the_plane(visit):
-    def said(app):
-        until(lambda: all_stored(app.session_state["shown"].graph, probes(app)))
-        return "hardly matter" in app.run().text()
-
-    def probes(app):
-        return without_and_with_loss(app.session_state["shown"].settings)
-
-    assert said(visit(**{"lambda": "10"}))
-    app = visit(dataset="plane", kappa="3").press("Use the plane's preset").settle()
-    assert app.session_state["shown"].settings == effective(Settings.preset("plane", kappa=3))
-    assert not said(app)  # κ = 3 is as good as λ = 0, but λ = 10 is not
+def test_a_users_own_output_cannot_be_edited_and_says_why(visit):
+    app = visit("data").upload("model", model=model_table()[0]).press("Use this data")
+    assert "not the model" in app.open("graph").set(node="n3", pane="edit").run().info[0].value

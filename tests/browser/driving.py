@@ -9,6 +9,7 @@ import sys
 import tempfile
 from dataclasses import dataclass
 
+import psutil
 from playwright.sync_api import expect, sync_playwright
 
 from tests.waiting import until
@@ -19,6 +20,7 @@ NO_CHROMIUM = (
     "Chromium or Chrome program."
 )
 LAPTOP = {"width": 1366, "height": 768}
+PHONE = {"width": 390, "height": 700}
 PATIENCE_MILLISECONDS = 120_000  # only turns a hang into a failure
 expect.set_options(timeout=PATIENCE_MILLISECONDS)
 
@@ -75,6 +77,18 @@ def settle(page):
 
 def idle(page):
     expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+
+
+@contextlib.contextmanager
+def paused(page, server):
+    """Stop the server for a while, once the page has its frames."""
+    page.locator("[data-framed]").first.wait_for()
+    process = psutil.Process(server.process.pid)
+    process.suspend()
+    try:
+        yield
+    finally:
+        process.resume()
 
 
 def slider(page, field):

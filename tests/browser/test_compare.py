@@ -39,7 +39,7 @@ def test_a_comparison_shows_and_exports_the_engines_figures(page, cora):
     latex = download(page, "Download LaTeX").read_text()
     assert interval in latex
     assert r"95\% interval" in latex
-    assert r"on cora. Mean (deviation) over 3 runs from seed 60, at $\alpha$ = 0.05" in latex
+    assert r"deviation in brackets, over 3 runs from seed 60, at $\alpha$ = 0.05" in latex
     assert exported["labels"]["same-labels"] > exported["labels"]["base"]
 
     drawing = ElementTree.parse(download(page, "Save this chart as SVG"))
@@ -47,7 +47,7 @@ def test_a_comparison_shows_and_exports_the_engines_figures(page, cora):
     assert "Same labels, THR" in [text.text for text in texts]
     assert all("fill: rgb(24, 34, 46)" in text.get("style") for text in texts)
 
-    page.get_by_text("Look behind the mean coverage").click()
+    page.get_by_text("Show where coverage is lowest").click()
     singletons = np.mean(
         [(t.covered(0.05) & (t.sizes(0.05) == 1))[~t.resplits.calibrates] for t in control.scored]
     )

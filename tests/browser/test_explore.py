@@ -69,7 +69,7 @@ def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):
     click_node(page, node)
     expect(page.get_by_role("heading", name=f"Node {cora.node_ids[node]}")).to_be_visible()
     settle(page)
-    shown = page.locator(".st-key-node-set code").all_inner_texts()
+    shown = page.locator(".st-key-node-set .rcp-set .rcp-chip").all_inner_texts()
     assert sorted(shown) == sorted(np.array(cora.class_names)[sets[node]])
 
     slider(page, "kappa").press("Home")
@@ -83,11 +83,11 @@ def test_alpha_then_tau_then_a_click_shows_the_engines_set(page, cora):
 
 
 def test_the_back_button_restores_the_controls(page):
-    page.goto("")
+    page.goto("overview")
     settle(page)
     slider(page, "alpha").press("ArrowRight")
     expect(page.get_by_role("heading", name="Asked for 89%")).to_be_visible()
-    expect(page).to_have_url("/?alpha=0.11")
+    expect(page).to_have_url("/overview?alpha=0.11")
     page.go_back()
     expect(page.get_by_role("heading", name="Asked for 90%")).to_be_visible()
 

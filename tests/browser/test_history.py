@@ -12,20 +12,20 @@ def asked_for(page, percent):
 
 
 def test_each_page_and_each_move_is_one_step_of_the_history(page):
-    page.goto("")
+    page.goto("overview")
     settle(page)
     open_page(page, "Scores")
-    expect(page.get_by_role("heading", name="Classes a node at 90%")).to_be_visible()
+    expect(page.get_by_role("heading", name="Classes per node at 90%")).to_be_visible()
     slider(page, "alpha").press("ArrowRight")
     expect(page).to_have_url("/scores?alpha=0.11")
     page.evaluate("history.go(-2)")
     asked_for(page, 90)
-    expect(page).to_have_url("/")
+    expect(page).to_have_url("/overview")
     page.evaluate("history.go(2)")
-    expect(page.get_by_role("heading", name="Classes a node at 89%")).to_be_visible()
+    expect(page.get_by_role("heading", name="Classes per node at 89%")).to_be_visible()
     open_page(page, "Overview")
     asked_for(page, 89)
-    expect(page).to_have_url("/?alpha=0.11")
+    expect(page).to_have_url("/overview?alpha=0.11")
     page.go_back()
     expect(page).to_have_url("/scores?alpha=0.11")
 
@@ -43,10 +43,10 @@ def test_an_answer_that_arrives_after_back_does_not_undo_it(page):
     page.goto("?method=base")
     settle(page)
     slider(page, "alpha").press("ArrowRight")
-    expect(page).to_have_url("/?alpha=0.11&method=base")
+    expect(page).to_have_url("/overview?alpha=0.11&method=base")
     idle(page)
     holding.append(True)
-    page.get_by_role("button", name="Authors' preset").click()
+    page.get_by_role("button", name="The RCP-GNN paper's settings").click()
     while not any(ForwardMsg.FromString(data).HasField("script_finished") for _, data in held):
         page.wait_for_timeout(50)
     page.go_back()
@@ -56,7 +56,7 @@ def test_an_answer_that_arrives_after_back_does_not_undo_it(page):
     holding.clear()
     asked_for(page, 90)
     settle(page)
-    expect(page).to_have_url("/?method=base")
+    expect(page).to_have_url("/overview?method=base")
     expect(page.locator(".st-key-tau").get_by_test_id("stSliderThumbValue")).to_have_text("0.1")
     page.go_forward()
     asked_for(page, 89)
@@ -74,14 +74,14 @@ def test_a_button_that_is_heard_together_with_back_stands(page):
     page.goto("?tau=0.3&method=base")
     settle(page)
     slider(page, "alpha").press("ArrowRight")
-    expect(page).to_have_url("/?alpha=0.11&method=base&tau=0.3")
+    expect(page).to_have_url("/overview?alpha=0.11&method=base&tau=0.3")
     swallowing.append(True)
     page.go_back()
     page.wait_for_timeout(500)
     swallowing.clear()
     page.get_by_role("button", name="Defaults").click()
     asked_for(page, 90)
-    expect(page).to_have_url("/?method=base")
+    expect(page).to_have_url("/overview?method=base")
 
 
 def test_a_short_walk_on_a_slow_processor_loses_nothing(page):
@@ -106,6 +106,6 @@ def test_overview_opens_by_its_name_with_the_whole_menu_in_sight_at_1280_px(page
     page.goto("overview?alpha=0.05")
     asked_for(page, 95)
     expect(page.get_by_role("dialog")).to_have_count(0)
-    for title in ("Learn", "Explore", "Use on your data"):
+    for title in ("Start", "Results", "Your data"):
         entry = page.get_by_test_id("stHeader").get_by_text(title, exact=True)
         expect(entry.locator("visible=true")).to_be_in_viewport(ratio=1)

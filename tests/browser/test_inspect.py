@@ -22,7 +22,7 @@ def rows(cora):
 def expect_node(page, row):
     expect(page.get_by_role("heading", name=re.compile(rf"Node {row.node}\b"))).to_be_visible()
     expect(page).to_have_url(re.compile(rf"node={row.node}\b"))
-    shown = page.locator(".st-key-node-set code")
+    shown = page.locator(".st-key-node-set .rcp-set .rcp-chip")
     expect(shown).to_have_count(int(row["size"]))
     assert all(f'"{name}"' in row.set for name in shown.all_inner_texts())
     until(lambda: canvas(page).evaluate("canvas => canvas.view.selected") == row.name)
@@ -31,10 +31,10 @@ def expect_node(page, row):
 def test_search_finds_a_node_and_its_link_restores_it(page, rows):
     row = rows[rows["size"] == 2].iloc[0]
     page.goto("graph")
-    search = page.get_by_placeholder("Node id")
+    search = page.get_by_placeholder("Find by name or id")
     search.fill("nobody")
     search.press("Enter")
-    expect(page.get_by_text("No node has the id")).to_be_visible()
+    expect(page.get_by_text("No node has the name or id")).to_be_visible()
     search.fill(row.node)
     search.press("Enter")
     expect_node(page, row)
@@ -73,9 +73,9 @@ def test_a_dragged_box_measures_its_region(page, rows):
     inside = rows[((points >= corners[:2]) & (points <= corners[2:])).all(axis=1)]
     tested = inside[inside["part"] == "test"]
     for text in (
-        f"{len(inside)} nodes in the box",
-        f"{len(tested)} test nodes: coverage {tested['covered'].mean():.1%}",
-        f"size {tested['size'].mean():.2f}",
+        f"{len(inside):,} nodes in the box",
+        f"{len(tested)} test nodes, coverage is {tested['covered'].mean():.1%}",
+        f"with {tested['size'].mean():.2f} classes",
     ):
         expect(page.locator(".st-key-live-region")).to_contain_text(text)
 
@@ -83,13 +83,8 @@ def test_a_dragged_box_measures_its_region(page, rows):
 def test_a_click_on_a_neighbour_walks_there(page, rows, cora):
     leaf = np.flatnonzero(degrees(cora) == 1)[0]
     page.goto(f"graph?pane=neighbours&node={cora.node_ids[leaf]}")
-    points = page.locator(".js-plotly-plot .scatterlayer .point")
-    expect(points).to_have_count(2)
-    settle(page)
-    outer = min(points.all(), key=lambda point: point.bounding_box()["width"])
-    outer.hover(force=True)
-    expect(page.locator(".hovertext")).to_be_visible()  # Plotly clicks what it hovers over
-    outer.click(force=True)
+    canvas(page).wait_for()
+    page.locator(".rcp-node").press("Enter")
     expect_node(page, rows.iloc[neighbours(cora, leaf)[0]])
 
 
@@ -111,14 +106,16 @@ def test_a_digits_true_class_is_hidden_until_that_digit_is_revealed(page):
     curtain = page.get_by_text("hidden until you reveal")
     page.goto("graph?dataset=digits&node=83&pane=neighbours&epochs=5&method=base")
     expect(curtain).to_be_visible()
-    expect(page.locator(".js-plotly-plot .legendtext")).to_have_text(["not revealed"])
+    truths = page.locator('.rcp-nodes [data-title="True class"]')
+    expect(truths.first).to_have_text("not revealed")
     settle(page)
     tooltip(83).to_contain_text("True class: not revealed")
     page.get_by_text("Reveal", exact=True).click()
     truth = load_graph("digits").labels[83]
-    expect(page.locator(".js-plotly-plot .legendtext")).to_have_text(["not revealed", str(truth)])
+    expect(page.locator(".st-key-node-set")).to_contain_text(f"True class: {truth}")
+    assert set(truths.all_inner_texts()) == {"not revealed"}
     expect(curtain).to_have_count(0)
-    search = page.get_by_placeholder("Node id")
+    search = page.get_by_placeholder("Find by name or id")
     search.fill("84")
     search.press("Enter")
     expect(curtain).to_be_visible()
@@ -130,7 +127,7 @@ def test_a_digits_true_class_is_hidden_until_that_digit_is_revealed(page):
 def test_the_view_saves_as_a_picture(page):
     page.goto("graph?colour=label")
     canvas(page).wait_for()
-    with Image.open(download(page, "PNG")) as picture:
+    with Image.open(download(page, "Save")) as picture:
         assert picture.format == "PNG"
         assert picture.height > canvas(page).bounding_box()["height"]  # the legend is beneath
         assert len(picture.getcolors(2**24)) > 100

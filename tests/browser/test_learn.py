@@ -1,5 +1,7 @@
 import re
 
+import numpy as np
+import psutil
 import pytest
 from playwright.sync_api import expect
 
@@ -9,6 +11,7 @@ from rcp_core.evaluation.diagnosis import chance
 from rcp_core.evaluation.measuring import Evaluation
 from tests.browser.driving import open_page, slider
 from ui.pages.learn import experiments as lessons
+from ui.pages.learn.lessons.articles import TITLES
 
 
 def base(graph, score="thr"):
@@ -21,46 +24,57 @@ def lesson(page):
         page.goto(f"learn?lesson={number}")
         takeaway = page.locator(".st-key-takeaway")
         expect(takeaway).to_be_visible()
-        expect(page.locator(".js-plotly-plot")).to_be_visible()
+        expect(page.locator(".st-key-live-picture .rcp-chip").first).to_be_visible()
         return expect(takeaway)
 
     return open_lesson
 
 
-def test_one_guess_and_its_link_to_the_overview(page, lesson, cora):
+def chips(page, place):
+    return page.locator(place).locator(".rcp-set .rcp-chip")
+
+
+def test_one_article_and_its_link_to_the_graph(page, lesson, articles):
     takeaway = lesson(1)
+    expect(chips(page, ".st-key-live-picture")).to_have_text(["People", "Science"])
+    page.get_by_role("combobox", name="Article").select_option(label="Mona Lisa")
+    expect(page.locator(".st-key-live-picture")).to_contain_text("missed")
     slider(page, "alpha").press("End")
-    takeaway.to_contain_text(f"Conformal sets give {base(cora).summary(0.5)['coverage']:.1%}")
-    trusting = f"{base(cora, 'uncalibrated').summary(0.5)['coverage']:.1%}"
-    takeaway.to_contain_text(trusting)
-    page.get_by_role("link", name="Open in Overview").click()
-    expect(page.get_by_role("heading", name=f"Asked for 50%, got {trusting}")).to_be_visible()
+    expect(chips(page, ".st-key-live-picture")).to_have_text([])
+    takeaway.to_contain_text(f"We measured {base(articles).summary(0.5)['coverage']:.1%}")
+    trusting = f"{base(articles, 'uncalibrated').summary(0.5)['coverage']:.1%}"
+    expect(page.locator(".st-key-live-after")).to_contain_text(trusting)
+    page.get_by_role("link", name="Open in Graph").click()
+    expect(page.get_by_role("heading", name="Mona Lisa")).to_be_visible()
 
 
-def test_calibration(page, lesson, cora):
+def test_the_lessons_articles_are_test_nodes(articles):
+    assert set(TITLES) <= set(articles.node_ids[base(articles).first_split.is_test])
+
+
+def test_calibration(page, lesson, articles):
     takeaway = lesson(2)
     slider(page, "calibration").press("Home")
     takeaway.to_contain_text("needs at least 9 calibration nodes")
+    expect(page.get_by_text("all 15 classes")).to_have_count(len(TITLES))
     slider(page, "calibration").press("ArrowRight")
-    takeaway.to_contain_text(
-        f"cuts at {conformal_threshold(base(cora).first_split.calibration_scores[:9], 0.1):.3f}"
-    )
+    threshold = conformal_threshold(base(articles).first_split.calibration_scores[:9], 0.1)
+    takeaway.to_contain_text(f"which is {threshold:.3f}")
 
 
-def test_three_scores(page, lesson, cora):
-    takeaway = lesson(3)
-    slider(page, "top").press("Home")
-    cut = conformal_threshold(base(cora).first_split.calibration_scores, 0.05)
-    node = lessons.made_up_node(0.15, 0.45, 7)
-    kept = [name for name, p in zip("ABCDEFG", node, strict=True) if 1 - p <= cut]
-    takeaway.to_contain_text(f"THR keeps {{{', '.join(kept)}}}")
+def test_three_scores(page, lesson, articles):
+    lesson(3)
+    egypt = articles.node_ids.tolist().index("Egypt")
+    for row, score in enumerate(("thr", "aps", "rank"), start=1):
+        kept = np.array(articles.class_names)[base(articles, score).first_split.sets(0.1)[egypt]]
+        assert sorted(chips(page, f"tbody tr:nth-child({row})").all_inner_texts()) == sorted(kept)
 
 
-def test_reshuffling(page, lesson, cora):
+def test_re_splitting(page, lesson, articles):
     takeaway = lesson(4)
     slider(page, "drawn").press("ArrowRight")
-    mean = chance.shuffle(base(cora), 0.1, 100).coverages[:11].mean()
-    takeaway.to_contain_text(f"The mean of 11 shuffles is {mean:.1%}")
+    mean = chance.shuffle(base(articles), 0.1, 100).coverages[:11].mean()
+    takeaway.to_contain_text(f"The mean of 11 re-splits is {mean:.1%}")
 
 
 def plane_size(layout, **changes):
@@ -72,8 +86,8 @@ def plane_size(layout, **changes):
 def test_smoothing(page, lesson):
     takeaway = lesson(5)
     slider(page, "tau").press("ArrowRight")
-    takeaway.to_contain_text(f"At τ = 1 the loss counts {lessons.example_size(1):.2f}")
-    takeaway.to_contain_text(f"Test sets hold {plane_size('strays', lambda_=10, tau=1)} classes")
+    takeaway.to_contain_text(f"At τ = 1 its soft size is {lessons.example_size(1):.2f}")
+    takeaway.to_contain_text(f"Sets hold {plane_size('strays', lambda_=10, tau=1)} classes")
 
 
 def test_training_and_its_link_to_the_playground(page, lesson):
@@ -84,7 +98,7 @@ def test_training_and_its_link_to_the_playground(page, lesson):
     expect(page).to_have_url(re.compile("lambda=10"))
     page.get_by_role("link", name="Open in Playground").click()
     planes = page.locator(".st-key-live-planes")
-    expect(planes).to_contain_text(f"Set size {size}")
+    expect(planes).to_contain_text(f"{size} classes per set")
     expect(planes.locator("[data-framed]")).to_be_visible()
     with_loss = planes.locator(".rcp-plane").last
     kept = with_loss.inner_html()
@@ -93,7 +107,7 @@ def test_training_and_its_link_to_the_playground(page, lesson):
     expect(planes).to_contain_text(re.compile("epoch 0.*epoch 0"))
     assert with_loss.inner_html() != kept
     page.get_by_role("button", name="Play", exact=True).click()
-    expect(planes).to_contain_text(re.compile(f"kept.*kept.*Set size {size}"))
+    expect(planes).to_contain_text(re.compile(f"lowest loss.*lowest loss.*{size} classes per set"))
 
 
 def test_homophily_and_its_link_to_diagnose(page, lesson):
@@ -102,7 +116,8 @@ def test_homophily_and_its_link_to_diagnose(page, lesson):
     evaluation = base(load_graph("synthetic", homophily=1))
     takeaway.to_contain_text(f"sets hold {evaluation.summary(0.1)['size']:.2f} classes")
     skewed = chance.coverages(chance.biased(evaluation, "degree", 0.3), 0.1).mean()
-    takeaway.to_contain_text(f"they cover {skewed:.1%}")
+    takeaway.to_contain_text(f"coverage is {skewed:.1%}")
+    takeaway.to_contain_text(re.compile(r"1,000 such samples, coverage is 90\.[0-4]%"))
     page.get_by_role("link", name="Open in Diagnose").click()
     expect(page.get_by_role("heading", name=re.compile(f"got {skewed:.1%}"))).to_be_visible()
 
@@ -112,15 +127,15 @@ def test_a_lesson_starts_from_its_own_values_and_gives_the_sidebars_back(page):
     expect(page.get_by_role("heading", name="Asked for 70%")).to_be_visible()
     open_page(page, "Learn")
     takeaway = expect(page.locator(".st-key-takeaway"))
-    takeaway.to_contain_text("You asked for 90%")
+    takeaway.to_contain_text("on average, 90%")
     slider(page, "alpha").press("End")
-    takeaway.to_contain_text("You asked for 50%")
+    takeaway.to_contain_text("on average, 50%")
     page.get_by_role("button", name="Next lesson").click()
     takeaway.to_contain_text("score number 91")
     slider(page, "calibration").press("Home")
     takeaway.to_contain_text("needs at least 9 calibration nodes")
-    page.get_by_text("What the guarantee says").click()
-    takeaway.to_contain_text("The mean of 10 shuffles")
+    page.get_by_text("What the promise says").click()
+    takeaway.to_contain_text("The mean of 10 re-splits")
     open_page(page, "Overview")
     expect(page.get_by_role("heading", name="Asked for 70%")).to_be_visible()
     slider(page, "alpha").press("ArrowLeft")
@@ -130,3 +145,18 @@ def test_a_lesson_starts_from_its_own_values_and_gives_the_sidebars_back(page):
 def test_a_link_gives_a_lesson_other_values(page):
     page.goto("learn?lesson=2&alpha=0.05")
     expect(page.locator(".st-key-takeaway")).to_contain_text("score number 96")
+
+
+def test_cancelling_the_playground_says_where_it_stopped(page, server):
+    page.goto("playground?lambda=7.5&tau=0.37&capacity=hidden")
+    expect(page.get_by_role("heading", name="Training…")).to_be_visible()
+    workers = psutil.Process(server.process.pid).children()
+    for worker in workers:  # so that training cannot end before the click
+        worker.suspend()
+    try:
+        page.get_by_role("button", name="Cancel").click()
+        expect(page.get_by_role("heading", name="Stopped at epoch 10")).to_be_visible()
+        expect(page.get_by_text("still training")).to_have_count(0)
+    finally:
+        for worker in filter(psutil.Process.is_running, workers):
+            worker.resume()

@@ -1,10 +1,8 @@
 """What the browser does by itself: frames, the canvas, and a phone's layout."""
 
-import contextlib
 import itertools
 import re
 
-import psutil
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
@@ -12,10 +10,9 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from rcp_core import train
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
-from tests.browser.driving import canvas, click_node, open_page, settle, slider
+from tests.browser.driving import PHONE, canvas, click_node, open_page, paused, settle, slider
 from tests.waiting import until
 
-PHONE = {"width": 390, "height": 700}
 CAMERA = "({view}) => [view.camera.zoom, ...view.camera.pan]"
 SELECTED = "({view}) => [view.selected, ...view.camera.at(view.selected)]"
 
@@ -23,18 +20,6 @@ SELECTED = "({view}) => [view.selected, ...view.camera.at(view.selected)]"
 @pytest.fixture(scope="module")
 def engine(cora):
     return Evaluation(cora, [train(cora)], Rule())
-
-
-@contextlib.contextmanager
-def paused(page, server):
-    """Once the page has its frames."""
-    page.locator("[data-framed]").first.wait_for()
-    process = psutil.Process(server.process.pid)
-    process.suspend()
-    try:
-        yield
-    finally:
-        process.resume()
 
 
 def on_canvas(page, script):
@@ -48,22 +33,25 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
         expect(page.get_by_role("heading", name=name)).to_be_visible()
 
     alpha = page.get_by_role("slider", name="Miss rate")
-    page.goto("")
+    page.goto("overview")
     with paused(page, server):
-        cost = page.locator(".js-plotly-plot", has_text="What does it cost")
+        cost = page.locator(".js-plotly-plot", has_text="Fewer misses need")
         for key, value in (("Home", 0.01), ("ArrowRight", 0.02), ("End", 0.5)):
             alpha.press(key)
             now = engine.summary(value)
-            heading(f"Asked for {1 - value:.0%}, got {now['coverage']:.1%}, with {now['size']:.2f}")
+            heading(
+                f"Asked for {1 - value:.0%} coverage and got {now['coverage']:.1%}, with "
+                f"{now['size']:.2f}"
+            )
             expect(cost.locator(".rcp-marks")).to_contain_text(f"α = {value}")
         height = "plot => plot._fullLayout.yaxis.p2d(plot.querySelectorAll('circle')[1].cy.baseVal.value - plot._fullLayout.yaxis._offset)"  # noqa: E501
         assert cost.evaluate(height) == pytest.approx(now["size"], rel=1e-3)
         bars = page.locator(".js-plotly-plot", has_text="How large are the sets")
         expect(bars).to_contain_text(f"{now['empty_share']:.1%}")
-    expect(page).to_have_url("/?alpha=0.5")
+    expect(page).to_have_url("/overview?alpha=0.5")
 
     open_page(page, "Scores")
-    heading("Classes a node at 50%")
+    heading("Classes per node at 50%")
     with paused(page, server):
         alpha.press("ArrowLeft")
         heading(re.compile(f"at 51%.*RANK {engine.summary(0.49)['size']:.2f}"))
@@ -83,7 +71,7 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
     open_page(page, "Graph")
     canvas(page).wait_for()
     click_node(page, 0)
-    inspector = page.locator(".st-key-node-set .stElementContainer")
+    inspector = page.locator(".st-key-node-set")
     inspector.wait_for()
     with paused(page, server):
         alpha.press("ArrowRight")
@@ -91,7 +79,7 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
         sizes = engine.first_split.sets(0.02).sum(axis=1)
         assert canvas(page).evaluate("({view}) => [...view.codes]") == sizes.clip(max=4).tolist()
         expect(page.locator(".st-key-live-region")).to_contain_text(
-            f"size {sizes[engine.first_split.is_test].mean():.2f}"
+            f"with {sizes[engine.first_split.is_test].mean():.2f}"
         )
         expect(inspector).to_have_css("opacity", "0.3")
     expect(inspector).to_have_css("opacity", "1")
@@ -100,7 +88,7 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
     page.locator(".st-key-takeaway").wait_for()
     with paused(page, server):
         alpha.press("End")
-        expect(page.locator(".st-key-takeaway")).to_contain_text("You asked for 50%")
+        expect(page.locator(".st-key-takeaway")).to_contain_text("on average, 50%")
 
 
 def test_without_its_frames_a_view_is_marked_until_the_server_answers(page):
@@ -112,7 +100,7 @@ def test_without_its_frames_a_view_is_marked_until_the_server_answers(page):
     page.mouse.move(track["x"] + track["width"] - 1, track["y"] + track["height"] / 2)
     page.mouse.down()
     expect(view).to_have_css("opacity", "0.3")
-    expect(page).to_have_url("/?alpha=0.125")  # it is held, so it has not come to rest
+    expect(page).to_have_url("/overview?alpha=0.125")  # it is held, so it has not come to rest
     page.mouse.up()
     expect(view).to_contain_text("Asked for 50%")
     expect(view).to_have_css("opacity", "1")
@@ -128,7 +116,7 @@ def test_on_a_slow_machine_no_rerun_loses_the_zoom_or_leans_on_a_cached_message(
     assert camera == [1.6, 60, 0]
     canvas(page).press("Enter")
     selected = on_canvas(page, SELECTED)
-    page.locator(".js-plotly-plot").wait_for()
+    page.locator(".rcp-bars").first.wait_for()
     throttle = page.context.new_cdp_session(page)
     throttle.send("Emulation.setCPUThrottlingRate", {"rate": 4})
     for pause in range(260, 500, 40):

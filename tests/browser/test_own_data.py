@@ -24,7 +24,7 @@ def awkward(tmp_path):
 
 def use(page):
     page.get_by_role("button", name="Use this data").click()
-    expect(page).to_have_url(re.compile(r"/\?dataset=own"))
+    expect(page).to_have_url(re.compile(r"/overview\?dataset=own"))
     settle(page)
 
 
@@ -105,7 +105,7 @@ def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
     page.get_by_role("button", name="Use this data").click()
     settle(page)
     assert "nodes.csv" in page.locator(".st-key-status").inner_text()
-    expect(page).to_have_url("/?dataset=own&seed=15")
+    expect(page).to_have_url("/overview?dataset=own&seed=15")
     assert late
 
 
@@ -165,9 +165,9 @@ def test_users_text_shows_as_typed(page, awkward):
     page.get_by_role("radio", name="True class").click()
     for text in AWKWARD:
         expect(page.locator(".rcp-graph")).to_contain_text(text)
-        page.get_by_placeholder("Node id").fill(text)
-        page.get_by_placeholder("Node id").press("Enter")
-        expect(page.get_by_role("heading", name=f"Node {text}")).to_be_visible()
+        page.get_by_placeholder("Find by name or id").fill(text)
+        page.get_by_placeholder("Find by name or id").press("Enter")
+        expect(page.get_by_role("heading", name=text)).to_be_visible()
     assert page.locator(".st-key-result").locator("img, b:text-is('x'), .katex").count() == 0
 
 

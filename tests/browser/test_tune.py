@@ -14,7 +14,7 @@ from tests.waiting import until
 
 def test_the_grid_fills_and_a_click_applies_a_cell(page):
     page.goto("tune?dataset=synthetic&size=500&corrector-epochs=40")
-    expect(page.get_by_role("button", name="Recommend")).to_be_visible()
+    expect(page.get_by_role("button", name="Use this setting")).to_be_visible()
     settle(page)
     graph = load_graph("synthetic", size=500)
     runs = train_all(

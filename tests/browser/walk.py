@@ -12,8 +12,8 @@ from tests.browser.driving import canvas, open_page, settle, slider
 THROTTLE = 4
 PAUSES_MILLISECONDS = (0, 0, 100, 350, 500, 900)
 STEPS_BETWEEN_CHECKS = 5
-PAGES = {"/": "Overview", "/scores": "Scores", "/graph": "Graph", "/diagnose": "Diagnose"}
-PRESETS = {"default": "Defaults", "authors": "Authors' preset"}
+PAGES = {"/overview": "Overview", "/scores": "Scores", "/graph": "Graph", "/diagnose": "Diagnose"}
+PRESETS = {"default": "Defaults", "authors": "The RCP-GNN paper's settings"}
 NOTE_ARRIVALS = "addEventListener('popstate', () => (window.arrivedAt = location.href), true)"
 TRAVEL = """by => new Promise((arrived) => {
     const to = navigation.currentEntry.index + by;
@@ -127,7 +127,9 @@ class Walk:
             shown = f"{float(self.link.get(field, default)):g}"
             expect(slider(page, field)).to_have_attribute("aria-valuetext", shown)
         if self.path == "/graph":
-            expect(page.get_by_placeholder("Node id")).to_have_value(self.link.get("node", ""))
+            expect(page.get_by_placeholder("Find by name or id")).to_have_value(
+                self.link.get("node", "")
+            )
             expect(canvas(page)).to_have_attribute("data-drawn", self.link.get("alpha", "0.1"))
             page.wait_for_function(
                 f"([canvas, id]) => ({SELECTED})(canvas) === id",

@@ -49,7 +49,7 @@ VIEWS = {
 SOURCES = {
     "live": "Train now",
     "default": "Stored: our defaults",
-    "authors": "Stored: the paper's settings",
+    "authors": "Stored: the RCP-GNN paper's settings",
 }
 SET_SIZE_CHOICES = {"": "any"} | {str(size): name for size, name in enumerate(SET_SIZES)}
 GRAPH_OPTIONS = [
@@ -95,14 +95,21 @@ DIAGNOSE_OPTIONS = [
         Number(0.1, 1),
         "Share that may calibrate",
         "The share of the nodes from which the calibration nodes may be drawn. At 1 they are drawn "
-        "from all, and the promise holds.",
+        "from all, and the promise holds. Nodes that tie, such as those of one class, go in "
+        "together.",
         "share",
     ),
 ]
 # What Compare opens with.
 COMPARED, COMPARED_RUNS = ("base", "rcp-gnn", "same-labels", "rcp-plus"), 5
 COMPARE_OPTIONS = [
-    Option(COMPARED[1:], METHODS, "Methods", "Each is compared with the base model.", "methods"),
+    Option(
+        COMPARED[1:],
+        METHODS,
+        "Methods",
+        "Each is compared with the base model. The end of the page says what each one is.",
+        "methods",
+    ),
     Option(("rank", "thr"), SCORES, "Scores", "Each method is measured with each score.", "scores"),
     Option("live", SOURCES, "Results", "Stored results cover the paper's graphs.", "source"),
     Option(COMPARED_RUNS, Number(1, 20), "Runs", "More runs give narrower intervals.", "repeats"),
@@ -125,7 +132,13 @@ SHIFT_OPTIONS = [
         "Later labels are hidden from training and calibration. They only measure the sets.",
         "until",
     ),
-    Option("none", REPAIRS, "Repair", "What to try, to bring the coverage back.", "remedy"),
+    Option(
+        "none",
+        REPAIRS,
+        "Repair",
+        "What to try, to bring the coverage back. Choose one, and the page says what it does.",
+        "remedy",
+    ),
 ]
 LESSON = Option(1, Number(1, 8), "Lesson", "The lesson to show.", "lesson")
 
@@ -189,7 +202,7 @@ TITLES: dict[str, Mapping[str, str]] = {
     "group": GROUPS,
     "bias": {name: bias.title for name, bias in BIASES.items()},
     "reweight": REWEIGHTINGS,
-    "calibrate_on": {"fit": "The labels in the predictor", "new": "New labels"},
+    "calibrate_on": {"fit": "The predictor's own labels", "new": "New labels"},
     "remedy": {name: repair.title for name, repair in REPAIRS.items()},
     "only_size": SET_SIZE_CHOICES,
     "only_part": {"": "any"},

@@ -19,7 +19,7 @@ from ui.shell.options import MAIN, MAIN_TRAINING, OWN
 from ui.shell.result import Request, chosen_upload
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
 
-ON_TRAINING = "These three shape the training for small sets. Moving one trains again."
+ON_TRAINING = "Below, τ, λ and κ shape how the network is trained. Moving one trains it again."
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
     "Use of the labels": SPLIT,
@@ -70,7 +70,10 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
         for title, fields in FOLDED.items():
             _fold(title, fields[0], partial(draw, fields))
         with st.container(horizontal=True):
-            for name, label in (("default", "Defaults"), ("authors", "The paper's settings")):
+            for name, label in (
+                ("default", "Defaults"),
+                ("authors", "The RCP-GNN paper's settings"),
+            ):
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
 
 

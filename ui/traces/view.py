@@ -12,8 +12,8 @@ EPOCH = Control(
     "Epoch",
     (*EPOCHS, KEPT),
     KEPT,
-    "One step of training. The last stop, best, is the epoch that did best on the validation "
-    "points.",
+    "One step of training. The last stop, best, is the epoch with the lowest loss on the "
+    "validation points.",
     playable=True,
 )
 
@@ -25,6 +25,6 @@ def one_side(
     return [
         text(f"**{wording.setting(trace)}** · {wording.moment(trace, step, stopped)}"),
         regions(graph, trace.sets[trace.frame(step)], name),
-        caption("Sets on this map:", commonest_sets(trace.sets[trace.frame(step)])),
+        caption("The commonest sets on this map:", commonest_sets(trace.sets[trace.frame(step)])),
         text(wording.figures(trace.at(step))),
     ]

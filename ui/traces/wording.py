@@ -24,7 +24,7 @@ def moment(trace: TrainingTrace, step: Step, stopped: bool) -> str:
     epoch = f"epoch {trace.epochs[frame]}"
     if not trace.is_whole:
         return f"stopped at {epoch}" if stopped else f"{epoch}, still training"
-    return f"{epoch}, the best" if frame == len(trace.epochs) - 1 else epoch
+    return f"{epoch}, with the lowest loss" if frame == len(trace.epochs) - 1 else epoch
 
 
 def figures(now: Figures) -> str:

@@ -9,7 +9,7 @@ const HIDDEN_LABEL = -2;
 const ZOOM = 1.6;
 const PIXELS_PER_SET = 2200; // nodes are drawn as their sets once each in sight has this much room
 const MOST_CHIPS = 15; // as in chips.py
-const TRAINED = { text: "Used for training, so not counted", colour: "#8593A3", shape: "ring" };
+const TRAINED = { text: "Hollow: used for training, so not tested", colour: "#8593A3", shape: "ring" };
 const MARKUP = `
   <div class="frame">
     <canvas tabindex="0" role="application" aria-label="The graph. Drag to pan, scroll to zoom, click a node. ${KEYS}"></canvas>

@@ -20,8 +20,11 @@ export function blank(canvas, width, height) {
 
 export function paintEdges(pen, camera, all) {
   // Far in, links that only pass through the view would hide the others, and cost most of the time.
-  const isNear = (end) => camera.sees(camera.points[2 * all[end]], camera.points[2 * all[end] + 1], 40);
-  const edges = camera.zoom > 1 ? all.filter((_, end) => isNear(end) || isNear(end ^ 1)) : all;
+  const [{ points }, edges] = [camera, []];
+  const isNear = (node) => camera.sees(points[2 * node], points[2 * node + 1], 40);
+  for (let i = 0; i < all.length; i += 2) {
+    if (isNear(all[i]) || isNear(all[i + 1])) edges.push(all[i], all[i + 1]);
+  }
   pen.strokeStyle = `rgba(133, 147, 163, ${Math.min(0.5, 18 / Math.sqrt(all.length + edges.length))})`;
   pen.lineWidth = 0.6;
   // Short paths: one huge self-crossing path is far slower to rasterise.

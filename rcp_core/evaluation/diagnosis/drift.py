@@ -40,6 +40,11 @@ class Repair:
     condition: str
 
 
+HOW = {
+    "covariates": "Calibration nodes count more if they resemble the later nodes.",
+    "labels": "Calibration nodes count more if their class seems commoner among the later nodes.",
+    "neighbourhood": "Each node gets a threshold from the calibration nodes near it (NAPS).",
+}
 REPAIRS = {
     "none": Repair("No repair", PLAIN, "No", ""),
     "class": Repair(
@@ -49,7 +54,9 @@ REPAIRS = {
         "This keeps the promise only if nothing but the classes' shares has changed.",
     ),
     **{
-        name: Repair(REWEIGHTINGS[name], Policy(reweight=name), "Only roughly", condition)
+        name: Repair(
+            REWEIGHTINGS[name], Policy(reweight=name), "Only roughly", f"{HOW[name]} {condition}"
+        )
         for name, condition in APPROXIMATE.items()
     },
     NEW: Repair(

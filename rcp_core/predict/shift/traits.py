@@ -62,8 +62,8 @@ def feature_traits(
         values = {feature.name: feature.decode(column) for feature, column in columns}
     else:
         values = {
-            "sum of the features' sizes": abs(rows).sum(axis=1),
-            "size of the largest feature": abs(rows).max(axis=1).toarray(),
+            "sum of the absolute feature values": abs(rows).sum(axis=1),
+            "largest absolute feature value": abs(rows).max(axis=1).toarray(),
         }
     traits = dict(values)
     for name, numbers in values.items():

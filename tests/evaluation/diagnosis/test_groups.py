@@ -3,10 +3,9 @@ import pandas as pd
 import pytest
 from scipy.stats import binomtest
 
-from rcp_core import Graph, Settings, train
+from rcp_core import Graph, Settings, conformal_threshold, train
 from rcp_core.conformal.intervals import wilson
 from rcp_core.conformal.rule import Rule
-from rcp_core.data import measures
 from rcp_core.data.split import Split
 from rcp_core.evaluation.diagnosis import confusion, groups
 from rcp_core.evaluation.measuring import Evaluation
@@ -49,7 +48,6 @@ def test_where_nodes_stand_in_a_small_graph():
     assert names("degree") == ["2", "3–4", "2", "0"]
     assert names("company") == ["50–74%", "25–49%", "all", "no neighbour"]
     assert names("distance") == ["1 hop", "1 hop", "2 hops", "no path"]
-    assert set(measures.neighbourhood(graph, 2, 10).edges) == {(2, 0), (2, 1), (2, 3), (0, 1)}
 
 
 @pytest.mark.parametrize("by", groups.GROUPINGS)
@@ -76,10 +74,17 @@ def test_the_worst_group_is_not_a_tiny_or_an_unlucky_one():
     assert worst(unlucky, ("fine", 400, 0.9)) == groups.Worst("unlucky", 12, 0.75, False)
 
 
-def test_shared_sets_and_reliability_match_a_count_by_hand(evaluation, small):
-    sets = evaluation.first_split.sets(0.05)[evaluation.first_split.is_test]
-    together = confusion.shared_sets(evaluation, 0.05)
-    assert together.iloc[0, 1] == together.iloc[1, 0] == sum(row[0] and row[1] for row in sets) > 0
+def test_confusions_and_reliability_match_a_count_by_hand(evaluation, small):
+    by_run = []
+    for scored in evaluation.scored:
+        pool, held = scored.resplits.pool, []
+        for calibrates in scored.resplits.calibrates:
+            cut = conformal_threshold(scored.true_scores[calibrates], 0.05)
+            held += [
+                scored.scores[one, 1] <= cut for one in pool[~calibrates] if not small.labels[one]
+            ]
+        by_run.append(np.mean(held))
+    assert confusion.classes_in_sets(evaluation, 0.05).iloc[0, 1] == pytest.approx(np.mean(by_run))
 
     run = evaluation.first_run
     rows, labels = run.probabilities[run.split.pool], small.labels[run.split.pool]

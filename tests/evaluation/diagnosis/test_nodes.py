@@ -71,4 +71,4 @@ def test_the_lesson_draws_the_loss_that_training_uses(tau):
     loss = losses.SizeLoss("rank", 0.1, width, torch.ones(1, 1))
     size = loss.soft_sizes(column, torch.tensor([[1]]), column)  # one node cuts at its own score
     assert lessons.soft_size(node, ranks[1:2], tau) == pytest.approx(size.item())
-    assert lessons.size_loss(size.item(), 1, 1) == pytest.approx(loss.penalty(size, 4).item())
+    assert lessons.size_loss(size.item(), 1, 1) == pytest.approx(loss.penalty(size, 6).item())

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from scipy import stats
 from scipy.special import softmax
 
 from rcp_core import Graph, Settings, conformal_threshold, train
@@ -95,16 +96,20 @@ def test_coverage_falls_after_the_labels_end_and_new_labels_bring_it_back(dated)
     assert ((early.labels >= 0) == (graph.times <= 2005)).all()
     shifted = drift.Drift(graph, 2005, measured(early))
     later = np.flatnonzero(graph.times > 2005)
-    assert sorted([*shifted.judged, *shifted.sample]) == later.tolist()
+    assert shifted.judged.tolist() == later.tolist()
     own = shifted.plain.scores[np.arange(4000), graph.labels]
     overall = shifted.overall(0.1)
-    for name, calibrating in (("none", graph.times <= 2005), ("new", shifted.sample)):
-        covered = own[shifted.judged] <= conformal_threshold(own[calibrating], 0.1)
-        assert overall.loc[name, "coverage"] == pytest.approx(covered.mean())
-        periods = shifted.over_time(name, 0.1)
-        assert periods["coverage"] @ periods["nodes"] == pytest.approx(covered.sum())
+    covered = own[later] <= conformal_threshold(own[graph.times <= 2005], 0.1)
+    assert overall.loc["none", "coverage"] == pytest.approx(covered.mean())
     assert overall.loc["none", "high"] < 0.7
-    assert overall.loc["new", "coverage"] == pytest.approx(0.9, abs=0.05)
+    for name in ("none", "new"):
+        periods = shifted.over_time(name, 0.1)
+        mean = np.average(periods["coverage"], weights=periods["nodes"])
+        assert mean == pytest.approx(overall.loc[name, "coverage"], abs=0.001)
+    # With 200 new labels the threshold is score 181, so coverage follows Beta(181, 20).
+    assert overall.loc["new", "coverage"] == pytest.approx(181 / 201, abs=0.003)
+    spread = stats.beta(181, 20).ppf([0.05, 0.95])
+    assert overall.loc["new", ["low", "high"]].tolist() == pytest.approx(spread, abs=0.008)
     assert shifted.shift.is_alarming
 
 

@@ -27,6 +27,8 @@ from rcp_core.models.run import Run
 from rcp_core.models.settings import effective, over_seeds
 from ui.canvas.colours import colouring
 from ui.charts.coverages import against_the_law
+from ui.live.bars import how_many
+from ui.live.chips import chips
 from ui.pages.diagnose import wording as diagnosis
 from ui.pages.graph.inspector import wording as node
 from ui.pages.learn import experiments as lessons
@@ -70,20 +72,25 @@ def wide():
 
 
 @given(st.lists(st.integers(1, 30), min_size=2, max_size=30), st.integers(0, 40))
-def test_training_says_when_it_made_things_worse(curve, warm_up):
+def test_training_names_the_epoch_in_use_and_a_better_one_that_was_too_early(curve, warm_up):
     values, barred = np.array(curve) / 1e4, min(warm_up, len(curve) - 1)
     kept = barred + int(values[barred:].argmin())
     words = training.choice(values, kept, warm_up, "loss")
-    assert ("made things worse" in words) == (curve[kept] > curve[0])
-    assert ("worse" in training.headline("It", values, kept)) == (curve[kept] > curve[0])
-    assert (f"epoch {np.argmin(curve)} would win" in words) == (min(curve) < curve[kept])
-    if curve[kept] != curve[0]:
-        start, end = numbers(words)[:2]
-        assert np.sign(end - start) == np.sign(curve[kept] - curve[0])
+    assert (f"epoch {np.argmin(curve)} would be" in words) == (min(curve) < curve[kept])
+    epochs, used, end, start = numbers(words)[:4]
+    assert (epochs, used) == (len(curve) - 1, kept)
+    assert np.sign(end - start) == np.sign(curve[kept] - curve[0])
     figure = training_charts.history("", "", pd.DataFrame({"loss": curve}), {}, kept, warm_up)
     shapes = json.loads(figure.json)["layout"]["shapes"]
     shaded = [(shape["x0"], shape["x1"]) for shape in shapes if shape["type"] == "rect"]
     assert shaded == [(0, barred)] * bool(barred)
+
+
+@pytest.mark.parametrize(
+    ("size", "said"), [(1.2, "20% smaller"), (1.51, "about as large"), (1.8, "20% larger")]
+)
+def test_training_has_one_verdict_and_it_is_on_the_sets(size, said):
+    assert said in training.verdict("It", size, 1.5, "the base model")[0]
 
 
 @pytest.mark.parametrize("alpha", [0.01, 0.1, 0.5])
@@ -96,13 +103,13 @@ def test_a_reason_is_true_of_every_node_that_it_speaks_of(small, alpha):
         for position in range(6):
             for label, row in class_table(evaluation, position, alpha).iterrows():
                 words = node.reason(row.to_dict(), rule)
-                inside = re.search("every node|reaching|within|always|cannot be ruled", words)
+                inside = re.search("reaching|within|always|cannot be ruled", words)
                 assert bool(inside) == sets[position, label], words
-                if claim := re.search(r"(every|no) node keeps (this class)?", words):
+                if claim := re.search(r"RANK (always|never) keeps( for this class)?", words):
                     spoken_of = ranks == row["rank"]
                     if claim[2]:
                         spoken_of &= np.arange(small.num_classes) == label
-                    assert set(sets[spoken_of]) == {claim[1] == "every"}, words
+                    assert set(sets[spoken_of]) == {claim[1] == "always"}, words
                     claims.add(claim[2])
     assert None in claims
 
@@ -110,13 +117,13 @@ def test_a_reason_is_true_of_every_node_that_it_speaks_of(small, alpha):
 def test_every_one_of_many_classes_can_be_read(wide):
     classes = class_table(guessed(wide, Rule(), noise=9), 0, 0.01)
     assert classes["in_set"].all()
-    for words in (node.members(classes), node.reasons(classes, Rule())):
-        assert sorted(re.findall("` (.+?) `", words)) == sorted(wide.class_names)
+    drawn = chips(wide.class_names, classes.index[: how_many(classes["in_set"].to_numpy())])
+    assert sorted(re.findall(">(Class .)<", drawn)) == sorted(wide.class_names)
 
 
 @pytest.mark.parametrize("part", ["unused", "calibration"])
 def test_a_node_that_is_never_tested_is_neither_covered_nor_missed(part):
-    assert "never a test node" in node.truth("cat", part, False, 0, 0)
+    assert "never tested" in node.role(part, 0, 0)
 
 
 def test_nothing_drawn_of_a_hidden_node_depends_on_its_true_class(small):
@@ -138,22 +145,21 @@ def test_the_repair_speaks_of_the_chosen_groups(small, by, alpha):
     both = [guessed(small, Rule(score="aps", class_conditional=each)) for each in (False, True)]
     tables = [groups.group_table(one, alpha, by) for one in both]
     words = diagnosis.repair(tables, [one.summary(alpha)["size"] for one in both], by, alpha)
-    assert groups.GROUPINGS[by].title.lower() in words
-    *gaps, _, size, new_size = numbers(words)
+    _, *gaps, size, new_size = numbers(words)
     for gap, table in zip(gaps, tables, strict=True):
         coverages = table.loc[table["group"] != "empty", "coverage"]
         assert gap == pytest.approx(100 * abs(coverages - 1 + alpha).mean(), abs=0.051)
-    assert ("What it repairs" in words) == (gaps[1] < gaps[0])
-    assert ("What it costs" in words) == (new_size > size)
+    assert ("It helps" in words) == (gaps[1] < gaps[0])
+    assert ("sets larger" in words) == (new_size > size)
 
 
 @pytest.mark.parametrize(
     ("coverages", "said"),
     [
-        ((0.5, 0.9), "Worst covered: degree ` a `"),
-        ((0.5, 0.2), "Clearly short: degree ` a `"),
+        ((0.5, 0.9), "The lowest coverage is 50.0%, for degree ` a `"),
+        ((0.5, 0.2), "A clearly low coverage is 50.0%, for degree ` a `"),
         ((0.95, 0.2), "10 nodes or more is ` a `, at 95.0% over 200 nodes: that reaches 90%"),
-        ((0.89, 1), "The lowest is ` a `, at 89.0% over 200 nodes: within chance"),
+        ((0.89, 1), "The lowest is ` a `, at 89.0% over 200 nodes: chance can explain that"),
     ],
 )
 def test_a_group_is_called_the_worst_only_if_no_other_is_lower(coverages, said):
@@ -166,7 +172,7 @@ def test_a_group_is_called_the_worst_only_if_no_other_is_lower(coverages, said):
 def test_the_range_in_the_headline_holds_nine_draws_in_ten(small, score, noise, size):
     shuffles = chance.shuffle(guessed(small, Rule(score=score), noise), 0.1, size)
     headline, words = diagnosis.luck(shuffles, 0.1, 105)
-    low, high = (100, 100) if "every draw" in headline else numbers(headline)[-2:]
+    low, high = (100, 100) if "always" in headline else numbers(headline)[-2:]
     percents = 100 * shuffles.coverages
     assert ((percents > low - 0.051) & (percents < high + 0.051)).mean() > 0.86
     assert ("whatever the model" in words) == (score == "thr" and noise > 0 and size > 5)
@@ -187,7 +193,7 @@ def test_the_guarantee_is_called_broken_only_where_it_is(small, bias, share, alp
             assert "survives" in words
             assert outcome.skewed.mean() > 1 - alpha
         else:
-            assert "no guarantee here" in words
+            assert "breaks the promise on purpose" in words
         assert ("no guarantee to break" in words) == (not rule.calibrated)
         if effect := re.search("lowers|raises", words):
             assert (effect[0] == "lowers") == (outcome.skewed.mean() < outcome.fair.mean())
@@ -195,26 +201,28 @@ def test_the_guarantee_is_called_broken_only_where_it_is(small, bias, share, alp
 
 def test_too_few_nodes_are_explained_in_the_lesson_on_the_guarantee():
     assert "needs at least 9" in takeaways.guarantee(np.ones(10), 5, 0.1)
-    assert "90.0% here" in takeaways.guarantee(np.array([0.8, 1]), 9, 0.1)
+    assert "here is 90.0%" in takeaways.guarantee(np.array([0.8, 1]), 9, 0.1)
 
 
 @pytest.mark.parametrize("tau", SLIDER_STEPS["tau"])
 @pytest.mark.parametrize("kappa", SLIDER_STEPS["kappa"])
 def test_the_price_of_a_class_adds_up(tau, kappa):
     words = takeaways.smoothing(tau, kappa)
-    counted = float(re.search(r"counts \*\*(.+?)\*\*", words)[1])
+    counted = float(re.search(r"soft size is \*\*(.+?)\*\*", words)[1])
     assert ("which is right" in words) == (tau < 0.1)
     if counted <= kappa:
-        assert "costs **nothing**" in words
+        assert "charges **nothing**" in words
     else:
-        further, classes, cost = numbers(words.split("leaves free")[1])[:3]
-        assert further == pytest.approx(counted - kappa)
-        assert cost == pytest.approx(further / classes, abs=0.00051)
+        assert numbers(words.split("charges for")[1])[0] == pytest.approx(counted - kappa)
 
 
-def test_the_example_shows_the_price_at_both_ends_of_tau():
+def test_the_example_bears_out_what_the_lesson_says_of_tau_and_kappa():
     assert lessons.example_slope(0.01) < 0.005 < lessons.example_slope(0.1)
-    assert abs(lessons.example_size(10) - lessons.EXAMPLE_SIZE) > 0.5
+    errors = [abs(lessons.example_size(tau) - lessons.EXAMPLE_SIZE) for tau in lessons.TAUS]
+    assert errors == sorted(errors)
+    assert errors[-1] > 0.5
+    free = ["**nothing**" in takeaways.smoothing(Settings.tau, kappa) for kappa in lessons.KAPPAS]
+    assert free == [False, True, True]
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,10 @@ from ui.shell import controls
 from ui.shell.options import DESCRIBED, TITLES
 from ui.shell.page import csv_link, download, show_result
 from ui.shell.result import Result
-from ui.text import literal
+from ui.text import count, literal
 
 HIGHEST_ALPHA_DRAWN = 0.3
+SIGNIFICANT = 0.05
 FINDINGS = {
     "smaller": "the sets are smaller for",
     "larger": "the sets are larger for",
@@ -177,6 +178,11 @@ def _verdict(others: pd.DataFrame) -> str:
             for verdict, methods in rows.groupby("verdict", sort=False)["method"]
         ]
         said.append(f"With {TITLES['score'][score]}, {'; '.join(found)}.")
+    if (others["p_holm"][others["verdict"].isin(MARKS)] > SIGNIFICANT).any():
+        said.append(
+            "With so many comparisons at once, some of these differences could still be chance. "
+            "More runs would settle that."
+        )
     return " ".join(said)
 
 
@@ -188,6 +194,7 @@ def _show(table: pd.DataFrame, verdict: DeltaGenerator) -> None:
             st.warning("One run cannot tell a difference from chance, so there is no verdict.")
         elif len(others):
             lead = f"On {title}, each method is compared with the base model."
+            lead += f" This is after {count(table['runs'].iloc[0], 'run')} of each."
             parts.place("compare-verdict", text(f"{lead} {_verdict(others)}"))
     if len(others):
         chart(charts.differences(others), "differences")

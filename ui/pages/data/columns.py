@@ -17,7 +17,7 @@ from ui.shell import widgets
 from ui.text import literal
 
 MOST_LISTED = 40  # of more columns, those that are left out are listed instead
-NARROW = 190  # pixels
+NARROW = 220  # pixels
 LISTS = ("feature_columns", "class_columns")
 SPLITS = {
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
@@ -36,8 +36,8 @@ LABELS = {
     "class_columns": "Class columns",
     "class_names": "Their classes",
     "logits": "These are logits",
-    "unknown": "Means no label",
-    "unlisted_nodes": "Unlisted nodes",
+    "unknown": "Values that mean no label",
+    "unlisted_nodes": "Nodes only in the edges",
     "encoding": "Encoding",
 }
 UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
@@ -85,7 +85,7 @@ def _unknown(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
         LABELS["unknown"],
         sorted(values),
         marks,
-        placeholder="Only a blank",
+        placeholder="Only empty cells",
         help="Nodes with these values, such as -1 or NA, are predicted.",
         width=NARROW,
         **_bound("unknown", marks, choices, chosen),
@@ -111,8 +111,11 @@ def _unlisted(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None
         LABELS["unlisted_nodes"],
         among,
         among.index(shown) if shown else None,
-        placeholder="Dropped if few",
-        help="Those that only the edges name. Kept, they are predicted.",
+        placeholder="Leave out, or ask if many",
+        help=(
+            "The edges may name nodes that the table of nodes lacks. If you keep them, they are "
+            "predicted."
+        ),
         width=NARROW,
         **_bound("unlisted_nodes", shown, choices),
     )

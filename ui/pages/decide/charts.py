@@ -23,7 +23,7 @@ def error_seen(curve: pd.DataFrame, max_error: float, error: float) -> Figure:
     seen, ends = curve.dropna(), [0, curve.index[-1]]
     x = seen.index.tolist()
     traces = [
-        guide("the bound", ends, ends),
+        guide("your maximum error", ends, ends),
         band(x, seen["low"].tolist(), seen["high"].tolist(), palette.RED),
         line("on test nodes", x, seen["error"].tolist(), palette.RED),
     ]

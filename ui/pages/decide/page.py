@@ -24,7 +24,7 @@ from ui.shell.result import Result
 from ui.text import count, literal
 
 PREVIEW_ROWS = 500
-COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "Highest probability"}
+COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "How sure"}
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:
@@ -37,7 +37,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         confidence = controls.draw("confidence")
     with each:
         by = policies.draw_groups(
-            result.graph, label="Keep the limit within each", without=["cluster"]
+            result.graph, label="Keep the limit within each group", without=["cluster"]
         )
     despite = controls.value("despite_shift")
     policy = Policy(confidence=confidence, group_by=by, despite_shift=despite)

@@ -59,7 +59,10 @@ def groups(
     small_print = (
         "The figures are for the test nodes of your one split. Bars are 95% intervals."
         if base.split_caveat
-        else "The figures are for test nodes, averaged over the re-splits. Bars are 95% intervals."
+        else (
+            "Each node is a test node in about half of the re-splits, and the figures are means "
+            "over those. Bars are 95% intervals."
+        )
     )
     if grouped.evaluation.is_promised:
         small_print += f" {wording.promise(rule, by)}"

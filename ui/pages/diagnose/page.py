@@ -16,7 +16,7 @@ from ui.live.frames import ALPHA, View
 from ui.live.parts import following
 from ui.pages.diagnose import goals, groups_view, view
 from ui.pages.diagnose.goals_view import can_aim
-from ui.shell import controls
+from ui.shell import controls, link
 from ui.shell.options import OWN_COLUMN, SLIDER_STEPS
 from ui.shell.page import show_result, table
 from ui.shell.result import Result
@@ -81,6 +81,7 @@ def _chance(result: Result, rule: Rule, alpha: float) -> None:
     most = evaluation.first_scored.resplits.calibration_size
     if controls.value("calibration") > most:  # the slider must show the number that is used
         controls.assign({"calibration": max(most, SLIDER_STEPS["calibration"][0])})
+        link.write()
     steps = [step for step in SLIDER_STEPS["calibration"] if step < most] + [min(most, 10_000)]
     show = _following(view.luck, result, rule, alpha, evaluation, controls.value("calibration"))
     show("finding")

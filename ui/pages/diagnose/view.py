@@ -27,7 +27,7 @@ def luck(base: Evaluation, evaluation: Evaluation, size: int, alpha: float) -> S
     )
     small_print += ", with one threshold and empty sets allowed." if shuffles.calibrated else "."
     if shuffles.follows_law:
-        small_print += " The line is what theory expects, a beta-binomial distribution."
+        small_print += " The line is what theory expects."
     finding = [notice(base.caveat(alpha)), heading(title), text(words)]
     return {"finding": finding, "evidence": [Chart(figure, "law"), caption(small_print)]}
 

@@ -171,6 +171,8 @@ def bias(outcome: chance.BiasOutcome, rule: Rule, alpha: float) -> tuple[str, st
         f"({outcome.allowed:,} of the {outcome.pool:,} nodes that no model trained on), while the "
         f"test nodes come from all. Here that {effect} coverage."
     )
+    if chance.BIASES[outcome.bias].whole_classes:
+        who += " Classes go in whole, so they can make up more than the share that you chose."
     if outcome.breaks_guarantee:
         opening = "**This breaks the promise on purpose, because the choice is not random.**"
     elif outcome.all_full:

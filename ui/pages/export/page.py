@@ -24,7 +24,8 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
         "sets.csv": (
             "Sets as CSV",
-            "A row for each node: its id, part, true class, prediction and set.",
+            "A row for each node: its id, its role (such as train or test), true class, prediction "
+            "and set.",
             lambda: to_csv(written.table(alpha)),
         ),
         "sets.parquet": (
@@ -62,11 +63,15 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
 
 def _which_sets(chosen: Evaluation) -> str:
     if not chosen.exported.safe:
-        first = ": the first run's first re-split" if chosen.first_scored.resplits.count > 1 else ""
-        return f"The files hold the plain sets of the Graph page{first}."
+        first = (
+            ", from one random choice of calibration nodes"
+            if chosen.first_scored.resplits.count > 1
+            else ""
+        )
+        return f"The files hold the same sets that the graph shows{first}."
     if not chosen.rule.calibrated:
-        return "The files hold the sets of the Graph page."
-    said = "The files hold a prediction's sets, with the top class and a floor for each class."
+        return "The files hold the same sets that the graph shows."
+    said = "The files hold a predictor's sets, which keep the top class and protect rare classes."
     if chosen.split_caveat:
         return said
     return (

@@ -50,10 +50,15 @@ def _fitting(graph: Graph, settings: Settings) -> Fitting:
 
 def _own_split(graph: Graph) -> str:
     if graph.given_parts is not None:
-        return "It follows your split column, and cuts a part that the column lacks by node id."
+        return (
+            "It follows your split column, and takes any part that the column lacks from its train "
+            "rows."
+        )
     if graph.times is not None:
-        return "It has its own split: every label that is too late to train on calibrates."
-    return "It has its own split, by node id, in which every held-out label calibrates."
+        return "It is trained afresh on the earliest labels, and all later ones set its threshold."
+    return (
+        "It is trained afresh on a random part of the labels, and all the others set its threshold."
+    )
 
 
 def _offer(predictor: Predictor) -> None:

@@ -146,7 +146,7 @@ def two_cuts(outcomes: Mapping[str, pd.DataFrame], max_error: float) -> Figure:
     for kind, (name, colour, symbol) in looks.items():
         x, y = (outcomes[kind][column].round(4).tolist() for column in ("share", "error"))
         marker = {"color": colour, "size": 7, "symbol": symbol, "opacity": 0.6}
-        traces.append(line(name, x, y, colour, mode="markers", marker=marker))
+        traces.append(line(name, x, y, colour, mode="markers", marker=marker, cliponaxis=False))
     y_axis = axis(
         "Error among the decided", rangemode="tozero", tickformat=".1~%", hoverformat=".1%"
     )

@@ -15,9 +15,10 @@ def one_article(alpha: float, figures: Mapping[str, float]) -> str:
     """Say what is promised, and what the test articles got."""
     return (
         f"**The promise:** on average, {percent(1 - alpha)} of the sets hold the true "
-        "subject. Any one set can still miss. On articles that the network never trained on, "
-        f"**{figures['coverage']:.1%}** do, with **{figures['size']:.2f}** subjects per set. The "
-        f"best guess alone is right for {figures['accuracy']:.1%}."
+        "subject. It is an average over all articles, so any one set can miss. We measured "
+        f"**{figures['coverage']:.1%}** on articles that the network never trained on, with "
+        f"**{figures['size']:.2f}** subjects per set. The best guess alone is right for "
+        f"{figures['accuracy']:.1%}."
     )
 
 
@@ -27,7 +28,8 @@ def trusting(alpha: float, within: float, reaching: float) -> str:
         "We could take subjects from the top until their probabilities total "
         f"{percent(1 - alpha)}. If we stop just before that total, **{within:.1%}** of the sets "
         f"hold the true subject, and if we stop just after it, **{reaching:.1%}** do. Neither rule "
-        "checks the probabilities against true subjects, so neither can promise anything."
+        "checks the probabilities against true subjects, so neither keeps to the share that you "
+        "asked for. Too high a share has a price too, in needlessly large sets."
     )
 
 
@@ -70,7 +72,7 @@ def smoothing(tau: float, kappa: float) -> str:
     error = size - experiments.EXAMPLE_SIZE
     verdict = f"{abs(error):.2f} too {'many' if error > 0 else 'few'}" if error else "right"
     free = "The first class is free" if kappa == 1 else f"The first {kappa:g} classes are free"
-    charged = f"for **{size - kappa:.2f}**" if size > kappa else "**nothing**"
+    charged = f"for **{size - kappa:.2f}** classes" if size > kappa else "**nothing**"
     return (
         f"The made-up node's set holds {experiments.EXAMPLE_SIZE} classes. At τ = {tau:g} its soft "
         f"size is **{size:.2f}**, which is {verdict}. {free} (κ = {kappa:g}), so the loss charges "

@@ -11,9 +11,9 @@ INVITATION = (
 )
 SMALL_PRINT = (
     "These points are made up to show the effect. The size loss gains only where a model is too "
-    "simple for its data. Allow curved borders, or let the model read its neighbours' labels, and "
-    "the gain goes. The graph networks on the other pages are not that simple, which is why λ does "
-    "so little there. The figures are from one run, with the score THR."
+    "simple for its data. Allow curved borders, or let the model read the labels of each point's "
+    "10 nearest neighbours, and the gain goes. The graph networks on the other pages are not that "
+    "simple, which is why λ does so little there. The figures are from one run, with the score THR."
 )
 
 

@@ -38,5 +38,5 @@ def calibration_histogram(
 
 def _cut_text(cuts: np.ndarray) -> str:
     if len(cuts) > 1:
-        return "a cut for each class" + (" with enough nodes" if np.isinf(cuts).any() else "")
-    return f"cut {cuts[0]:.3f}" if np.isfinite(cuts[0]) else "too few nodes for a cut"
+        return "a threshold for each class" + (" with enough nodes" if np.isinf(cuts).any() else "")
+    return f"threshold {cuts[0]:.3f}" if np.isfinite(cuts[0]) else "too few nodes for a threshold"

@@ -66,18 +66,18 @@ def figures(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
 def _readable(by_score: tuple[Stages, ...], alpha: float) -> pd.DataFrame:
     def change(row: Any) -> str:
         ends = (
-            f" ({row.change_low:+.3f} to {row.change_high:+.3f})"
+            f" ({row.change_low:+.4f} to {row.change_high:+.4f})"
             if pd.notna(row.change_low)
             else ""
         )
-        return "" if pd.isna(row.change) else f"{row.change:+z.3f}{ends}"
+        return "" if pd.isna(row.change) else f"{row.change:+z.4f}{ends}"
 
     return pd.DataFrame(
         {
             "Score": SCORES[row.score].title,
             "Method": title_of(by_score[0][0].graph, row.method),
             "Coverage": f"{row.coverage:.1%}",
-            "Mean set size": f"{row.size:.3f}",
+            "Mean set size": f"{row.size:.4f}",
             "Empty sets": f"{row.empty_share:.1%}",
         }
         | ({"Change in size": change(row)} if by_score[0][1:] else {})
@@ -125,4 +125,7 @@ def _threshold(stages: Stages, alpha: float) -> list[Block]:
         for one in stages
     }
     figure = calibration_histogram(score.title, histograms)
-    return [Chart(figure, f"cut-{name}"), caption(f"{score.description} ({score.source})")]
+    return [
+        Chart(figure, f"cut-{name}"),
+        caption(f"{score.description} {wording.FORMULAS.get(name, '')} ({score.source})"),
+    ]

@@ -4,6 +4,15 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.resplits import Resplits
 from ui.text import percent
 
+FORMULAS = {
+    "thr": "A class's score is 1 minus its probability.",
+    "aps": (
+        "A class's score is the probability of the likelier classes, plus a random part of its own."
+    ),
+    "rank": (
+        "A class's score is its rank minus its probability, so a second choice with 20% scores 1.8."
+    ),
+}
 WHAT_A_SCORE_IS = (
     "A score is the rule that turns a model's probabilities into a set. The model is the same for "
     "THR, APS and RANK, so any difference between them is due to the rule."

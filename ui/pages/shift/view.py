@@ -28,7 +28,7 @@ def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
         f"This is one run, with {count(len(drift.plain.calibration_nodes), 'calibration node')}. "
         "The model saw every node's features and edges, and no later label. Each point is one "
         "period. Its band is a 95% interval, and other calibration nodes could move it further. "
-        "Dates count as years with a fraction. " + ON_PLAIN_SETS
+        + ON_PLAIN_SETS
     )
     return {
         "finding": [heading(headline), text(words), notice(caveat(drift.plain, alpha))],

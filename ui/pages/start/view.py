@@ -37,8 +37,8 @@ def start(evaluation: Evaluation, examples: tuple[int, ...], nouns: Nouns, alpha
             Dots(alpha, colours.codes, everyone, colours.legend(everyone), score),
             caption(
                 f"Each of the {graph.num_nodes:,} dots is one {nouns.node}, coloured by its "
-                f"likeliest {nouns.label}. Lines are links. Click a dot, or press *Sets* to zoom "
-                "in."
+                f"likeliest {nouns.label}. Hollow ones trained the network, and lines are links. "
+                "Click a dot, or press *Sets* to zoom in on their sets."
             ),
         ],
     }
@@ -59,7 +59,7 @@ def _lead(nouns: Nouns) -> str:
     return (
         f"A neural network guesses the {nouns.label} of each {nouns.described or nouns.node}, and "
         "one guess can be wrong. "
-        f"So we give a **set**: all the {plural(nouns.label)} that cannot be ruled out. "
+        f"So we give a **set**: all the {plural(nouns.label)} that are likely enough. "
         "**Drag α**, the share of sets that may miss. Fewer misses need larger sets."
     )
 
@@ -69,9 +69,10 @@ def _outcome(evaluation: Evaluation, nouns: Nouns, alpha: float) -> str:
     is_promised = evaluation.rule.calibrated and evaluation.is_promised
     opening = "The promise is that, on average," if is_promised else "You asked that"
     return (
-        f"{opening} **{asked}** of the sets hold the true {nouns.label}. On "
+        f"{opening} **{asked}** of the sets hold the true {nouns.label}; any one set can miss. On "
         f"{count(evaluation.first_scored.resplits.test_size, f'test {nouns.node}')}, "
-        f"**{now['coverage']:.1%}** do, with **{now['size']:.2f}** {plural(nouns.label)} per set."
+        f"we measured **{now['coverage']:.1%}**, with **{now['size']:.2f}** {plural(nouns.label)} "
+        "per set."
     )
 
 

@@ -30,10 +30,11 @@ def history(
     if barred := min(warm_up, epochs[-1]):
         shade = {"fillcolor": palette.faint(palette.GREY), "line": {"width": 0}, "layer": "below"}
         shapes.append(upright(0) | shade | {"type": "rect", "x1": barred})
+    shaded = "; shaded: too early" if barred else ""
     return figure(
         title,
         [*traces, *ghosts],
-        axis(f"Epoch (the dashed line is {chosen_epoch}, which is used)"),
+        axis(f"Epoch (dashed: {chosen_epoch}, the one used{shaded})"),
         axis(y_title, hoverformat=".4f"),
         hovermode="x unified",
         shapes=shapes,

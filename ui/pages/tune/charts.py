@@ -33,11 +33,7 @@ def heat_map(
             [0.5, CLEAR],
             [1, palette.faint(palette.ORANGE, 0.7)],
         ],
-        "colorbar": {
-            "thickness": 10,
-            "tickvals": [-reach, 0, reach],
-            "ticktext": [f"{-reach:+.3f}", f"base model<br>{base:.3f}", f"{reach:+.3f}"],
-        },
+        "showscale": False,
         "xgap": 2,
         "ygap": 2,
         "hoverinfo": "skip",
@@ -62,7 +58,7 @@ def heat_map(
         corners = {"x0": x - 0.48, "x1": x + 0.48, "y0": y - 0.46, "y1": y + 0.46}
         frames.append({"type": "rect", "line": {"color": palette.BLUE, "width": 3}, **corners})
     return figure(
-        title,
+        f"{title} (the base model has {base:.3f})",
         [colours, targets],
         _steps("Temperature τ", shades.columns),
         _steps("Size weight λ", shades.index),

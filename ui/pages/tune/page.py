@@ -45,7 +45,8 @@ def tune(result: Result, rule: Rule, alpha: float) -> None:
     lead = (
         f"Each cell is the mean set size of {title} at one setting, over {seeds} runs. Blue with ↓ "
         "is clearly smaller than the base model's, and orange with ↑ clearly larger. A cell with "
-        "no colour differs no more than chance explains. Click a cell to use its setting."
+        "no colour differs no more than chance explains. The outlined cell is your present "
+        "setting. Click another to use it."
     )
     parts.place("tune-lead", text(lead))
     batch.follow(experiment, len(tables))
