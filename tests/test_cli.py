@@ -55,7 +55,7 @@ def test_too_few_calibration_nodes_are_explained(capsys):
         ("run --lambda nan", "--lambda: must be a number"),
         ("run --runs 0", "--runs: must be a whole number"),
         ("run --seed 1e999", "--seed: must be a whole number"),
-        ("run --dataset coral", "must be one of cora, digits"),
+        ("run --dataset coral", "must be one of cora, articles"),
         ("run --size 500", "cora has no parameter size"),
         ("run --out no/such/folder.csv", "a folder that exists"),
         ("run --colour", "unrecognized arguments"),

@@ -182,7 +182,7 @@ def test_the_small_print_is_true_under_every_rule(count, runs):
         )
         promised = rule.score != "uncalibrated"
         assert ("The promise" in text) == ("20 calibration" in text) == promised
-        assert ("one class or" in text) == (promised and not rule.class_conditional)
+        assert ("One class or" in text) == (promised and not rule.class_conditional)
         assert ("top class" in text) == (promised and rule.never_empty)
         assert (f"{count} random re-splits" in text) == ("re-split" in text + cuts) == (count > 1)
         assert ("Bands" in text) == (count * runs > 1)
@@ -199,7 +199,7 @@ def test_a_comparison_follows_from_its_figures(changes, labels, coverage):
     change = over_runs(np.array(changes) / 100)
     sides = Side("A", labels[0], coverage), Side("b", labels[1], 0.9)
     said, fair = statements.verdict(*sides, change), statements.fairness(*sides)
-    assert ("one run" in said) == (len(changes) == 1)
+    assert ("One run" in said) == (len(changes) == 1)
     assert ("smaller" in said, "larger" in said) == (change.high < 0, change.low > 0)
     assert all(f"from {count}" in fair for count in labels if count)
-    assert ("not like for like" in fair) == (coverage == 0.85)
+    assert ("cannot be compared fairly" in fair) == (coverage == 0.85)

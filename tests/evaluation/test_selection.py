@@ -36,7 +36,7 @@ def test_the_choice_is_paired_with_the_base_model():
     assert best.settings == POINTS[1]
     expected = stats.ttest_rel(second, base).confidence_interval()
     assert (best.change.low, best.change.high) == pytest.approx(tuple(expected))
-    assert "(smaller). The best of 3" in best.verdict
+    assert "(smaller). It is the best of 3" in best.verdict
 
 
 def test_the_base_model_wins_unless_it_is_beaten():

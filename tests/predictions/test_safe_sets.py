@@ -69,7 +69,7 @@ def test_a_rare_class_has_its_floor_in_every_file(route, tmp_path, run_json):
 def test_rcp_run_keeps_the_plain_sets_and_says_so(tmp_path, capsys):
     words = ["run", "--dataset=synthetic", "--size=400", "--method=base", "--score=thr"]
     assert main([*words, "--alpha=0.5", "--out", str(tmp_path / "sets.csv")]) == 0
-    assert "the paper's plain sets" in capsys.readouterr().out
+    assert "measure plain sets" in capsys.readouterr().out
     assert (pd.read_csv(tmp_path / "sets.csv")["size"] == 0).mean() > 0.2
 
 

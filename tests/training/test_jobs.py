@@ -15,6 +15,7 @@ from rcp_core.data.layout import layout, stored_layout
 from rcp_core.training.jobs import process, specs
 from rcp_core.training.jobs import queue as jobs
 from rcp_core.training.jobs.queue import Job, JobQueue, Priority
+from rcp_core.training.jobs.sharing import share_graph
 from rcp_core.training.store import load_run
 from tests.waiting import until
 
@@ -78,11 +79,13 @@ def test_a_slider_interrupts_background_work_which_then_resumes(queue, cora, mon
 
 def test_a_failure_is_reported_until_it_is_withdrawn(queue):
     tiny = Graph.from_edges([(0, 1)], [0, 1])
-    job = finished(queue.submit("ann", specs.training(tiny, [QUICK])))
+    graph, settings = str(share_graph(tiny)), [vars(QUICK)]
+    spec = specs.JobSpec.calling(specs._train, "Training", graph=graph, settings=settings)
+    job = finished(queue.submit("ann", spec))
     assert (job.state, "at least 20 labelled nodes" in job.error) == ("failed", True)
-    assert queue.submit("ann", specs.training(tiny, [QUICK])) is job
+    assert queue.submit("ann", spec) is job
     queue.withdraw("ann")
-    assert queue.submit("ann", specs.training(tiny, [QUICK])) is not job
+    assert queue.submit("ann", spec) is not job
 
 
 def test_a_killed_worker_is_replaced_and_its_job_tried_once_more(queue, cora):
