@@ -185,8 +185,8 @@ def test_the_small_print_is_true_under_every_rule(count, runs):
         assert ("One class or" in text) == (promised and not rule.class_conditional)
         assert ("top class" in text) == (promised and rule.never_empty)
         assert (f"{count} random re-splits" in text) == ("re-split" in text + cuts) == (count > 1)
-        assert ("Bands" in text) == (count * runs > 1)
-        assert ("its own cut" in cuts) == rule.class_conditional
+        assert ("bands" in text) == (count * runs > 1)
+        assert ("its own threshold" in cuts) == rule.class_conditional
         assert ("top class" in cuts) == (rule.never_empty or not promised)
 
 

@@ -54,9 +54,9 @@ class SplitSettings:
         0.0,
         Number(0, 0.5),
         "Correction share",
-        "Only for a split column of your own that marks no correction rows. This share of its "
-        "train rows then trains the corrector instead. 0 means automatic: a fifth for methods "
-        "that need such rows, and none for the others.",
+        "Only if your own file says which nodes are for training and which for testing. This share "
+        "of its training nodes then trains the corrector instead. 0 means automatic: a fifth for "
+        "methods that have a corrector.",
         steps=(0.0, 0.1, 0.2, 0.3, 0.4, 0.5),
     )
     seed: int = option(

@@ -21,8 +21,8 @@ from rcp_core.models.settings import Settings, with_method
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
 ON_PLAIN_SETS = (
     "These figures measure plain sets, as the RCP-GNN paper does, and those can neglect a rare "
-    "class. The sets that a predictor gives are safer: they always keep the top class, and miss no "
-    "class more than twice as often as α allows, unless it has very few labels."
+    "class. When you predict for your own data, we add two safeguards: every set keeps its top "
+    "class, and no class with enough labels is missed more than twice as often as α allows."
 )
 
 

@@ -182,7 +182,8 @@ class NetworkSettings:
         "l2",
         ("l2", "l1", "none"),
         "Feature scaling",
-        "The length to which each node's features scale.",
+        "Each node's features are divided by their Euclidean norm (l2), by the sum of their "
+        "absolute values (l1), or by nothing.",
     )
     listening: float = option(
         0.0,

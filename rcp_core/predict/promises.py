@@ -84,10 +84,10 @@ def on_class_losses(
         if lost
     ]
     if not losing:
-        return "Among the calibration nodes, the same rule gives no node another class."
+        return "No calibration node would be decided wrongly."
     listed = ", ".join(losing[:MOST_CLASSES_NAMED])
     rest = "; no other class loses a larger share" if losing[MOST_CLASSES_NAMED:] else ""
-    return f"Among the calibration nodes, the same rule gives another class to {listed}{rest}."
+    return f"Of each class's calibration nodes, these would be decided wrongly: {listed}{rest}."
 
 
 def on_decisions(report: PredictionReport, quote: Callable[[str], str] = repr) -> list[str]:

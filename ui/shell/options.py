@@ -73,7 +73,15 @@ OWN_COLUMN = "column"
 GROUPS = {name: one.title for name, one in GROUPINGS.items()} | {OWN_COLUMN: "Your column"}
 DIAGNOSE_OPTIONS = [
     Option("groups", VIEWS, "Question", "What to look into.", "view"),
-    Option("class", GROUPS, "Group by", "How the nodes are grouped.", "group"),
+    Option(
+        "class",
+        GROUPS,
+        "Group by",
+        "Degree is the number of neighbours, and a community is a densely linked part of the "
+        "graph. Agreement is the share of a node's neighbours with the same predicted class, and "
+        "Same-class neighbours is that share by true class.",
+        "group",
+    ),
     Option("", None, "Column", "The column of yours that groups the nodes.", "group_column"),
     Option(
         False,

@@ -12,7 +12,7 @@ from rcp_core.data.datasets.catalogue import DATASET, DATASETS
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports.recipe import Origin
-from rcp_core.models.methods import METHODS
+from rcp_core.models.applicable import title_of
 from rcp_core.models.run import Run
 from rcp_core.models.settings import Settings, used_values
 from rcp_core.training.jobs.applying import Applying
@@ -107,7 +107,7 @@ class Result:
     @property
     def title(self) -> str:
         """The method's title."""
-        return METHODS[self.settings.method].title
+        return title_of(self.graph, self.settings.method)
 
     def evaluate(self, rule: Rule) -> dict[str, Evaluation]:
         """Return evaluations by method: the base model, then the chosen method if it is another."""
@@ -120,11 +120,12 @@ class Result:
 
     def describe(self) -> str:
         """Return one line that names the graph, the method, its main settings and the runs."""
-        method, name = METHODS[self.settings.method], self.graph.name
+        name = self.graph.name
         symbols = [
             f"{CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"
             for field in MAIN_TRAINING
             if field in used_values(self.settings)
         ]
         title = DATASETS[name].title if name in DATASETS else literal(name)
-        return " · ".join([title, method.title, *symbols, count(len(self.runs), "run")])
+        runs = [count(len(self.runs), "run")] if self.runs[1:] else []
+        return " · ".join([title, self.title, *symbols, *runs])

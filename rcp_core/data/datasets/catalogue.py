@@ -93,7 +93,7 @@ DATASETS = {
     ),
     "pubmed-years": Dataset(
         "PubMed by year",
-        "Papers on diabetes from 1964 to 2010, split by time: the earliest train, the latest test.",
+        "Papers from 1964 to 2010 on Type 1, Type 2 or experimental diabetes, split by time.",
         "Namata et al. 2012; Passos, Carlini and Trani 2024",
         lambda _: built_in.pubmed_years(),
     ),

@@ -33,7 +33,7 @@ class Layout:
 LAYOUTS = {
     "strays": Layout(
         "Strays",
-        "A few points of each class lie far off. Training for accuracy tilts the borders towards "
+        "A few points lie far from their class. Training for accuracy tilts the borders towards "
         "them, which makes the sets large. The size loss ignores them.",
         (0.55,) * 4,
         strays=0.04,

@@ -54,9 +54,7 @@ REPAIRS = {
         "This keeps the promise only if nothing but the classes' shares has changed.",
     ),
     **{
-        name: Repair(
-            REWEIGHTINGS[name], Policy(reweight=name), "Only roughly", f"{HOW[name]} {condition}"
-        )
+        name: Repair(REWEIGHTINGS[name], Policy(reweight=name), "No", f"{HOW[name]} {condition}")
         for name, condition in APPROXIMATE.items()
     },
     NEW: Repair(

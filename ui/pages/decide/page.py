@@ -24,7 +24,7 @@ from ui.shell.result import Result
 from ui.text import count, literal
 
 PREVIEW_ROWS = 500
-COLUMNS = {"node": "Node", "shortlist": "Shortlist", "top_probability": "How sure"}
+COLUMNS = {"node": "Node", "top_probability": "How sure", "shortlist": "Shortlist"}
 
 
 def page(result: Result, rule: Rule, alpha: float) -> None:

@@ -13,7 +13,7 @@ from ui.pages.decide import charts, wording
 MAX_ERROR = Control.of("max_error")
 LOOKS = (
     ("Used for training or calibration", MUTED, "dot"),
-    ("Decided", palette.BLUE, "dot"),
+    ("Decided, and not known to be wrong", palette.BLUE, "dot"),
     ("For review", palette.ORANGE, "dot"),
     ("Decided, but wrong", palette.RED, "cross"),
 )

@@ -30,7 +30,8 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
         ),
         "sets.parquet": (
             "Sets as Parquet",
-            "The same table, with every id and class exactly as it is spelled.",
+            "The same table. Unlike the CSV, it puts no apostrophe before a name that looks like a "
+            "formula.",
             lambda: to_parquet(written.table(alpha)),
         ),
         "sets.graphml": (

@@ -26,10 +26,11 @@ def trusting(alpha: float, within: float, reaching: float) -> str:
     """Say what becomes of sets that are made from the probabilities alone."""
     return (
         "We could take subjects from the top until their probabilities total "
-        f"{percent(1 - alpha)}. If we stop just before that total, **{within:.1%}** of the sets "
-        f"hold the true subject, and if we stop just after it, **{reaching:.1%}** do. Neither rule "
-        "checks the probabilities against true subjects, so neither keeps to the share that you "
-        "asked for. Too high a share has a price too, in needlessly large sets."
+        f"{percent(1 - alpha)}. If we stop just before that total, keeping at least one, "
+        f"**{within:.1%}** of the sets hold the true subject, and if we stop just after it, "
+        f"**{reaching:.1%}** do. Neither rule checks the probabilities against true subjects, so "
+        "neither keeps to the share that you asked for. Too high a share has a price too, in "
+        "needlessly large sets."
     )
 
 
@@ -76,8 +77,9 @@ def smoothing(tau: float, kappa: float) -> str:
     return (
         f"The made-up node's set holds {experiments.EXAMPLE_SIZE} classes. At τ = {tau:g} its soft "
         f"size is **{size:.2f}**, which is {verdict}. {free} (κ = {kappa:g}), so the loss charges "
-        f"{charged}. The network learns from the slope at the dot in the middle chart, which is "
-        f"{experiments.example_slope(tau):.2f}."
+        f"{charged}. At the dot, the middle chart has a slope of "
+        f"{experiments.example_slope(tau):.2f}. With a slope of 0, a small change to the model "
+        "would not move the soft size, and nothing would be learned."
     )
 
 

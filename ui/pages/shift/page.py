@@ -33,8 +33,10 @@ def page() -> None:
         with line:
             if not (result := status.obtain(replace(request, dataset=OWN, upload=early, runs=1))):
                 return
+            about = DATASETS[request.dataset].description if request.dataset in DATASETS else ""
             st.caption(
-                f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges"
+                f"{result.describe()} · {graph.num_nodes:,} nodes, {graph.num_edges:,} edges. "
+                f"{about}"
             )
         rule = replace(controls.chosen(Rule), class_conditional=False)
         alpha = controls.value("alpha")

@@ -38,7 +38,7 @@ def choice(validation: np.ndarray, kept: int, warm_up: int, measure: str) -> str
         return f"{words} No epoch had a lower one."
     words += (
         f" That is the lowest from epoch {barred} on. The shaded epochs before it are never used, "
-        "so that the method always shows its own effect."
+        "because so early the model has hardly changed, and you would see the base model again."
     )
     best = int(validation[:barred].argmin())
     if validation[best] < validation[kept]:

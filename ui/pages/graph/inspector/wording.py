@@ -60,9 +60,9 @@ def reason(row: dict[Any, Any], rule: Rule) -> str:
     if not rule.calibrated:
         return f"It brings the total probability to {own}, {side} the {cut} asked for."
     if rule.score == "aps":
-        above = "" if row["rank"] == 1 else "the likelier classes and "
+        above = "" if row["rank"] == 1 else "the likelier classes' probability, plus "
         return (
-            f"The probability of {above}a random part of this class comes to {own}, {side} "
+            f"Its score is {above}a random part of its own probability. That is {own}, {side} "
             f"{whose} limit of {cut}."
         )
     return f"Its score is {own}, {side} {whose} threshold of {cut}."
