@@ -109,6 +109,27 @@ class Option:
         return RcpError(f"{self.name} must be {self.expected()}, not {value!r}.")
 
 
+class _Unnamed:
+    """Marks a field's own default, to tell it from the same value where a person has named it."""
+
+
+class _UnnamedText(_Unnamed, str): ...
+
+
+class _UnnamedInt(_Unnamed, int): ...
+
+
+class _UnnamedFloat(_Unnamed, float): ...
+
+
+_UNNAMED: dict[type, type] = {str: _UnnamedText, int: _UnnamedInt, float: _UnnamedFloat}
+
+
+def named(instance: Any) -> set[str]:
+    """The fields of numbers and text that were given a value, even if it equals their default."""
+    return {field for field, value in vars(instance).items() if not isinstance(value, _Unnamed)}
+
+
 def option(
     default: T,
     allowed: Number | Collection[Any] | None,
@@ -122,7 +143,8 @@ def option(
     A field whose default is None gives a typical value as `like`.
     """
     described = Option(like or default, allowed, label, help, optional=bool(like), steps=steps)
-    return dataclasses.field(default=default, metadata={"option": described})
+    unnamed: Any = _UNNAMED[type(default)](default) if type(default) in _UNNAMED else default
+    return dataclasses.field(default=unnamed, metadata={"option": described})
 
 
 def options_of(owner: Any) -> Mapping[str, Option]:
@@ -148,4 +170,8 @@ def off_default(instance: Any) -> dict[str, Any]:
 def validate(instance: Any) -> None:
     """Check every field of a frozen dataclass, from its `__post_init__`."""
     for field, definition in options_of(instance).items():
-        object.__setattr__(instance, field, definition.check(getattr(instance, field)))
+        if (
+            not isinstance(value := getattr(instance, field), _Unnamed)
+            or value != definition.default
+        ):
+            object.__setattr__(instance, field, definition.check(value))

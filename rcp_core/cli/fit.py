@@ -1,4 +1,4 @@
-"""Train a model to keep, calibrate it on every held-out label, and save it as one file."""
+"""Train a model to keep, save it as one file, and report how good it is."""
 
 import argparse
 import json
@@ -15,9 +15,10 @@ from rcp_core.cli.outputs import unused_setting_warnings
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.split import PARTS, Part
 from rcp_core.io.export.sets import check_format_holds
-from rcp_core.models.applicable import default_settings
+from rcp_core.models.applicable import default_settings, settings_to_fit
 from rcp_core.models.settings import PRESET, Settings
 from rcp_core.predict.file_format import to_bytes
+from rcp_core.predict.finding import class_to_find
 from rcp_core.predict.policy import Policy
 from rcp_core.training.fitting import fit
 
@@ -31,7 +32,6 @@ def configure(parser: argparse.ArgumentParser) -> None:
     inputs.add_graph_flags(parser)
     add_options(parser, "the predictor's sets", options_of(Rule).values())
     add_options(parser, "training", [PRESET, *options_of(Settings).values()])
-    parser.set_defaults(preset=PRESET.default)
 
 
 def execute(arguments: argparse.Namespace) -> None:
@@ -40,8 +40,12 @@ def execute(arguments: argparse.Namespace) -> None:
     arguments.as_base = bool(arguments.edges) and arguments.method != "base"
     origin, chosen = inputs.chosen_origin(arguments), given(arguments, Settings)
     policy, graph = Policy(**given(arguments, Policy)), inputs.read(origin)
-    method = {"method": default_settings(graph).method}
-    settings = Settings.preset(arguments.preset, **method | chosen)
+    if arguments.preset:
+        chosen = {"method": default_settings(graph).method} | chosen
+    asked = Settings.preset(arguments.preset, **chosen) if arguments.preset else Settings(**chosen)
+    settings = settings_to_fit(graph, asked)
+    if policy.find:
+        class_to_find(graph.class_names, policy.find)  # before the wait
     if arguments.out:
         check_format_holds(arguments.out, graph)
     on_settings = unused_setting_warnings(graph, settings, arguments, beside_base=False)
@@ -52,11 +56,15 @@ def execute(arguments: argparse.Namespace) -> None:
     answer = predict.answer_and_write(arguments, predictor, graph, policy, saved)
     counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS)).tolist()
     parts = dict(zip(PARTS[: Part.NEW], counts, strict=False))
+    assert predictor.report
+    report = predictor.report.at(arguments.alpha)
     if arguments.json:
         warnings = answer.facts["warnings"] + on_settings
-        print(json.dumps(predict.facts_of(graph, answer) | {"parts": parts, "warnings": warnings}))
+        more = {"parts": parts, "warnings": warnings, "report": report.facts()}
+        print(json.dumps(predict.facts_of(graph, answer) | more))
         return
     listed = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
     print(f"Saved {settings.method} to {arguments.save}. Nodes: {listed}.")
-    if arguments.out or policy.max_error:
-        print(*predict.report_lines(answer), sep="\n")
+    print(f"\n{report}")
+    if arguments.out or policy.max_error or policy.find:
+        print("", *predict.report_lines(answer), sep="\n")

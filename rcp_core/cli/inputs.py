@@ -31,8 +31,12 @@ COLUMNS = {
     "id_column": "Holds the nodes' ids.",
     "source_column": "Holds one end of each edge.",
     "target_column": "Holds the other end.",
-    "weight_column": "A row of the edges with 0 or a blank here is no edge. With '', every row is.",
+    "weight_column": (
+        "Holds each edge's strength, which the method auto reads. A row with 0 or a blank there is "
+        "no edge. With '', every row is one."
+    ),
     "feature_columns": "The features. With no name after it, none is used.",
+    "text_columns": "Hold free text, which auto reads. With no name after it, none is used.",
     "class_columns": "Hold your model's probabilities, each named by its class.",
     "trained_column": "Marks the rows that trained your model. They never calibrate.",
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
@@ -45,6 +49,15 @@ OTHERS: dict[str, dict[str, Any]] = {
         "action": "extend",
         "metavar": "CLASS",
         "help": "The class of each of your model's columns, where their headers do not tell.",
+    },
+    "text_model": {
+        "metavar": "NAME_OR_FOLDER",
+        "help": "A sentence-transformers model to read the text with. Give it to predict too.",
+    },
+    "directed": {
+        "action": "store_true",
+        "default": None,
+        "help": "Let auto tell a node's incoming edges from its outgoing ones.",
     },
     "logits": {
         "action": "store_true",
@@ -89,7 +102,8 @@ def add_file_flags(parser: argparse.ArgumentParser, without: tuple[str, ...] = (
             kind = "FILE" if field in FILES else "COLUMN"
             group.add_argument(_flag(field), metavar=kind, help=purpose, **many)
     for field, details in OTHERS.items():
-        group.add_argument(_flag(field), **details)
+        if field not in without:
+            group.add_argument(_flag(field), **details)
 
 
 def chosen_origin(arguments: argparse.Namespace) -> Origin:

@@ -17,7 +17,18 @@ def configure(parser: argparse.ArgumentParser) -> None:
         help="A table with a column for each class, named by the class, and one for the label.",
     )
     add_output_flags(parser, "calibrated on all labelled rows that did not train the model")
-    add_file_flags(parser, without=("graph", "nodes", "model", "feature_columns"))
+    add_file_flags(
+        parser,
+        without=(
+            "graph",
+            "nodes",
+            "model",
+            "feature_columns",
+            "text_columns",
+            "text_model",
+            "directed",
+        ),
+    )
     add_options(parser, "re-splits", [RUNS, options_of(Settings)["seed"]])
     parser.set_defaults(as_base=False, runs=RUNS.default)
 

@@ -61,7 +61,20 @@ def edited_graph(graph: Graph, edited: EditedNode, links_as_features: bool = Fal
             edited.node, dict(edited.values), (nodes, width)
         )
     arrays = seal(adjacency), seal(features.sorted_indices()), np.full(nodes, UNLABELLED)
-    return Graph(graph.name, *arrays, graph.class_names, np.arange(nodes).astype(str))
+    everyone = sparse.eye_array(nodes, graph.num_nodes, dtype=np.float32, format="csr")
+    text = None if graph.text is None else everyone @ graph.text
+    links = (
+        None if graph.links is None else _relinked(everyone @ graph.links @ everyone.T, adjacency)
+    )
+    ids = np.arange(nodes).astype(str)
+    return Graph(graph.name, *arrays, graph.class_names, ids, links=links, text=text)
+
+
+def _relinked(links: sparse.csr_array, adjacency: sparse.csr_array) -> sparse.csr_array:
+    """Keep the links that are left. A new one goes both ways, with the median weight."""
+    kept = links.multiply(adjacency).tocsr()
+    added = adjacency - (kept + kept.T).sign()
+    return (kept + added * (np.median(links.data) if links.nnz else 1)).astype(np.float32)
 
 
 def _one_row(row: int, values: dict[int, float], shape: tuple[int, int]) -> sparse.csr_array:

@@ -13,6 +13,7 @@ from rcp_core.base.errors import RcpError
 from rcp_core.data.columns import BLANK, Column, folded, listing
 from rcp_core.data.matrices import to_csr, with_self_loops
 from rcp_core.data.spelling import positions
+from rcp_core.data.text import WordEncoder
 
 TRUTHS = {"true": 1, "yes": 1, "false": 0, "no": 0}
 GROUPED = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
@@ -113,7 +114,7 @@ def anchored(features: sparse.csr_array) -> sparse.csr_array:
 class ColumnEncoder:
     """Encodes named columns: numbers are scaled, and each category gets a feature of its own."""
 
-    columns: Mapping[str, "Scale | MatrixEncoder | tuple[str, ...]"]
+    columns: Mapping[str, "ColumnEncoding"]
     anchor: bool
 
     def encode(self, graph: Encodable) -> Encoded:
@@ -150,7 +151,7 @@ class ColumnEncoder:
             if isinstance(how, Scale):
                 blocks.append(sparse.csc_array(how.apply(_finite_numbers(column))[:, None]))
                 continue
-            if isinstance(how, MatrixEncoder):
+            if isinstance(how, MatrixEncoder | WordEncoder):
                 blocks.append(sparse.csc_array(how.encode_column(column)))
                 continue
             kinds = _categories(column, how)
@@ -172,7 +173,7 @@ def _categories(column: Column, known: tuple[str, ...]) -> np.ndarray:
     return positions(folded(column.values), known)
 
 
-def _why_unusable(column: Column, how: "Scale | MatrixEncoder | tuple[str, ...]") -> str | None:
+def _why_unusable(column: Column, how: "ColumnEncoding") -> str | None:
     """Why a later column is as good as missing."""
     if isinstance(how, tuple) and column.filled:
         if (_categories(column, how) >= 0).any():
@@ -275,4 +276,5 @@ class AdjacencyEncoder:
         return sparse.csr_array(with_self_loops(graph.adjacency) @ choice).sorted_indices(), []
 
 
+ColumnEncoding = Scale | MatrixEncoder | WordEncoder | tuple[str, ...]  # the last: categories
 Encoder = ColumnEncoder | MatrixEncoder | AdjacencyEncoder

@@ -46,7 +46,7 @@ def features_of(encoder: Encoder | None) -> list[Feature]:
             found.append(Feature(repr(name), name, how))
         elif isinstance(how, MatrixEncoder):
             found.extend(_vector(how))
-        else:
+        elif isinstance(how, tuple):
             found.extend(
                 Feature(f"share with {name!r} = {one!r}", f"{name} = {one}") for one in how
             )

@@ -14,7 +14,7 @@ from scipy import sparse
 
 from rcp_core.base.errors import RcpError
 from rcp_core.data.columns import Column
-from rcp_core.data.encoding import AdjacencyEncoder, Encoder, MatrixEncoder
+from rcp_core.data.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder
 from rcp_core.data.labels import as_texts, encode_labels
 from rcp_core.data.matrices import blocks_of, to_csr
 from rcp_core.data.sealing import is_sealed, seal, sealed_copy
@@ -24,7 +24,8 @@ if TYPE_CHECKING:
     import networkx as nx
 
 OPTIONAL_ARRAYS = ("given_parts", "times", "probabilities", "trained")
-ARRAYS = ("adjacency", "features", "labels", "node_ids", *OPTIONAL_ARRAYS)
+OPTIONAL_MATRICES = ("links", "text")
+ARRAYS = ("adjacency", "features", "labels", "node_ids", *OPTIONAL_MATRICES, *OPTIONAL_ARRAYS)
 MASKS = {"train": Part.TRAIN, "val": Part.VALIDATION, "calib": Part.CALIBRATION, "test": Part.TEST}
 
 
@@ -50,6 +51,12 @@ class Graph:
     _: KW_ONLY  # the rest is internal
     given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
     times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
+    # Only the method `auto` reads these two. `links` is (nodes, nodes): each edge's weight from its
+    # source to its target, if the user asked for weights or direction. `text` is (nodes, words).
+    links: sparse.csr_array | None = None
+    text: sparse.csr_array | None = None
+    text_encoder: ColumnEncoder | None = None
+    suggestions: tuple[str, ...] = ()  # what the files seem to hold, and a flag would put to use
     encoder: Encoder | None = None  # how the features were made
     vocabulary: tuple[str, ...] = ()  # the word that each feature stands for, if that is known
     raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
@@ -84,7 +91,13 @@ class Graph:
         raw = sum(column.nbytes for column in (self.raw or {}).values())
         held = self.labels.nbytes + self.node_ids.nbytes + raw
         output = 0 if self.probabilities is None else self.probabilities.nbytes
-        return 12 * (self.adjacency.nnz + self.features.nnz) + held + output
+        more = sum(matrix.nnz for matrix in self.optional_matrices.values())
+        return 12 * (self.adjacency.nnz + self.features.nnz + more) + held + output
+
+    @property
+    def optional_matrices(self) -> dict[str, sparse.csr_array]:
+        """Those of `links` and `text` that the graph has, by name."""
+        return {name: one for name in OPTIONAL_MATRICES if (one := getattr(self, name)) is not None}
 
     @property
     def is_for_training(self) -> bool:
@@ -100,7 +113,11 @@ class Graph:
         """Return a graph of only the data that a model reads, with the nodes in another order."""
         adjacency, features = seal(self.adjacency[order][:, order]), seal(self.features[order])
         labels, ids = seal(self.labels[order]), seal(self.node_ids[order])
-        graph = Graph(self.name, adjacency, features, labels, self.class_names, ids)
+        links = None if self.links is None else seal(self.links[order][:, order])
+        text = None if self.text is None else seal(self.text[order])
+        graph = Graph(
+            self.name, adjacency, features, labels, self.class_names, ids, links=links, text=text
+        )
         if self.probabilities is None:
             return graph
         rows, trained = seal(self.probabilities[order]), self.in_own_model[order]
@@ -110,11 +127,22 @@ class Graph:
     def fingerprint(self) -> str:
         """A hash of all that training reads. Names and ids are left out: they change no result."""
         self._check_unchanged()
-        return self._fingerprint
+        return self._fingerprints[1]
+
+    @property
+    def plain_fingerprint(self) -> str:
+        """The fingerprint without `links` and `text`, for the methods that read neither."""
+        self._check_unchanged()
+        return self._fingerprints[0]
 
     @cached_property
-    def _fingerprint(self) -> str:
-        return self.fingerprint_with(self.labels)
+    def _fingerprints(self) -> tuple[str, str]:
+        plain = self.fingerprint_with(self.labels)
+        digest = hashlib.sha256(plain.encode())
+        for name, matrix in self.optional_matrices.items():
+            places = np.concatenate([matrix.shape, matrix.indptr, matrix.indices]).astype("<i8")
+            digest.update(name.encode() + places.tobytes() + matrix.data.astype("<f4").tobytes())
+        return plain, digest.hexdigest()[:32] if self.optional_matrices else plain
 
     def _check_unchanged(self) -> None:
         """Refuse a graph whose sparse arrays were swapped for others, as in `features.data = …`."""
@@ -126,7 +154,7 @@ class Graph:
                 )
 
     def fingerprint_with(self, labels: np.ndarray) -> str:
-        """The fingerprint that it would have with these labels."""
+        """The plain fingerprint that it would have with these labels."""
         self._check_unchanged()
         digest = self._unlabelled_hash.copy()
         for content in (labels.astype("<i8").tobytes(), *self._further_content()):
@@ -296,6 +324,15 @@ class Graph:
             node_ids=[str(node) for node in graph],
             unknown=unknown,
             name=name,
+        )
+
+
+def check_graph(graph: object) -> None:
+    """Refuse anything but a `Graph`, and say how to make one."""
+    if not isinstance(graph, Graph):
+        raise RcpError(
+            f"graph must be a Graph, not {type(graph).__name__}. Make one with read_graph, "
+            "Graph.from_pyg, Graph.from_networkx or Graph.from_edges."
         )
 
 

@@ -41,6 +41,11 @@ class Split:
         """The nodes whose labels some method trains on: train and correction."""
         return np.union1d(self.train, self.correction)
 
+    def without_validation(self) -> "Split":
+        """Return the split in which the validation nodes are train nodes too."""
+        train = np.union1d(self.train, self.validation)
+        return Split(train, self.validation[:0], self.correction, self.pool)
+
     def shuffled_known(self, seed: int) -> np.ndarray:
         """Return the known nodes in the random order in which cross-fitting assigns folds."""
         return stream(seed, "folds").permutation(self.known)

@@ -72,6 +72,11 @@ class Splitter:
     settings: SplitSettings
     # Set for a predictor: a node's part follows from its id, and nothing is set aside for testing.
     by_id: bool = False
+    in_two: bool = False  # for a model with folds of its own: whatever does not calibrate trains
+
+    @property
+    def _parts(self) -> tuple[Part, ...]:
+        return (*[Part.TRAIN] * 3, Part.CALIBRATION) if self.in_two else ASSIGNED_PARTS
 
     def split(self) -> np.ndarray:
         """Return each node's Part, as an array of shape (nodes,)."""
@@ -89,8 +94,8 @@ class Splitter:
             self._by_time(parts, free[~np.isnan(graph.times[free])], graph.times)
         else:
             ends = self._ends(len(free), int((parts == Part.TRAIN).sum()))
-            self._assign(parts, free, ASSIGNED_PARTS, ends)
-            if graph.is_for_training and any(part not in parts for part in ASSIGNED_PARTS):
+            self._assign(parts, free, self._parts, ends)
+            if graph.is_for_training and any(part not in parts for part in self._parts):
                 raise RcpError(
                     "This split leaves a part without a node. Label more nodes, or choose another "
                     "seed or train share."
@@ -172,8 +177,8 @@ class Splitter:
         parts[free] = np.array([Part.TRAIN, Part.CALIBRATION, Part.TEST])[period]
         if self.graph.is_for_training:
             inner = [end / ends[-1] for end in ends[:-1]]
-            self._assign(parts, free[period == 0], ASSIGNED_PARTS[:-1], inner)
-            if any(part not in parts for part in ASSIGNED_PARTS):
+            self._assign(parts, free[period == 0], self._parts[:-1], inner)
+            if any(part not in parts for part in self._parts):
                 raise RcpError("The earliest times have too few labelled nodes to train on.")
 
     def _limit_per_class(self, parts: np.ndarray) -> None:

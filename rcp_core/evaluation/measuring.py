@@ -13,7 +13,7 @@ from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA, ALPHAS
 from rcp_core.data.encoding import Encoder
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.curves import Curves, curves
@@ -253,8 +253,9 @@ def evaluate(
         >>> round(evaluate(graph, train(graph), alpha=0.2)["coverage"], 1)
         0.8
     """
-    listed = [runs] if isinstance(runs, Run) else runs
-    if not listed or not all(_is_run_of(graph, run) for run in listed):
+    check_graph(graph)
+    listed = runs if isinstance(runs, Sequence) else [runs]
+    if not listed or not all(isinstance(run, Run) and _is_run_of(graph, run) for run in listed):
         raise RcpError(
             "Give one or more runs that were trained on this graph, with these labelled nodes."
         )

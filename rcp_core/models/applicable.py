@@ -4,11 +4,16 @@ from dataclasses import replace
 from typing import Any
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.options import named
+from rcp_core.conformal.scores import SCORE
 from rcp_core.data.graph import Graph
 from rcp_core.data.splitter import lacks_correction
-from rcp_core.models.methods import METHODS
+from rcp_core.models.methods import AUTO, METHODS
 from rcp_core.models.setting_groups import NETWORK, SPLIT
 from rcp_core.models.settings import Settings, used_values
+
+# What `fit` takes if nothing is named. With this share, 70% of the labels train and 30% calibrate.
+AUTO_FIT: dict[str, Any] = {"method": AUTO, "train_share": 0.55, "score": "thr"}
 
 
 def is_given(graph: Graph, method: str) -> bool:
@@ -24,6 +29,23 @@ def as_fitted(graph: Graph, settings: Settings) -> Graph:
 def default_settings(graph: Graph) -> Settings:
     """RCP-GNN's defaults or, for a user's own model that is to stay as it is, the method `base`."""
     return Settings() if graph.is_for_training else Settings(method="base")
+
+
+def settings_to_fit(graph: Graph, given: Settings) -> Settings:
+    """Return what `fit` trains: `auto`, unless the settings name a method or another's setting."""
+    chosen, method = named(given), given.method
+    if "method" not in chosen and graph.probabilities is not None:
+        method = default_settings(graph).method
+    elif "method" not in chosen and chosen <= set(METHODS[AUTO].uses):
+        method = AUTO
+    takes_more = method == AUTO and not chosen & {"train_share", "per_class"}
+    share = AUTO_FIT["train_share"] if takes_more else given.train_share
+    return replace(given, method=str(method), train_share=share)
+
+
+def score_to_fit(settings: Settings) -> str:
+    """Return the score of a predictor whose score nobody named."""
+    return AUTO_FIT["score"] if settings.method == AUTO else SCORE.default
 
 
 def base_name(graph: Graph) -> str:

@@ -12,6 +12,7 @@ KNOWN, RESCALED = ("train", "correction"), ("train", "validation")
 # Held-out nodes often like the untouched base model best. Returning that under another method's
 # name would hide what the method does, for better or worse.
 WARM_UP = 20
+AUTO = "auto"  # what `fit` trains unless another method is asked for
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,10 @@ class Method:
     batched: bool = False  # whether its learner trains several settings at once
     fitted_on: tuple[str, ...] = ("train",)  # the parts whose labels it, or its start, is fitted on
     stopped_on: str = "validation"  # the part whose loss chooses its epoch
+    reads_all: bool = (
+        False  # whether it reads the graph's text, and its edges' direction and weights
+    )
+    cross_validates: bool = False  # whether it holds out folds, and trains on validation nodes too
     warms_up: bool = False
     reproduced: bool = True  # whether it is among the experiments on the paper's graphs
     # Raise it when results change by more than rounding, so that cached ones are trained again.
@@ -104,6 +109,20 @@ METHODS = {
         fitted_on=KNOWN,
         warms_up=True,
         version=2,
+    ),
+    AUTO: Method(
+        "Auto",
+        "A mix of graph networks, boosted trees and a linear model. Each gets the weight that it "
+        "earns on labels that it did not train on.",
+        "this project",
+        "auto.AUTO",
+        starts_from=None,
+        uses=(*EVERY, "epochs"),
+        fitted_on=(*KNOWN, "validation"),
+        stopped_on="held-out",
+        reads_all=True,
+        cross_validates=True,
+        reproduced=False,
     ),
     "same-labels": Method(
         "Same labels",

@@ -41,17 +41,20 @@ class FittedNodes:
             return np.arange(len(self.parts))
         return pd.Index(graph.node_ids).get_indexer(self.ids)
 
-    def known_in(self, graph: Graph, seed: int) -> tuple[Split, np.ndarray, np.ndarray]:
+    def known_in(self, graph: Graph, settings: Settings) -> tuple[Split, np.ndarray, np.ndarray]:
         """Locate the train and correction nodes in a graph that may have changed since the fit.
 
         Returns their split, labels for them alone, and their rows in the order of training.
         """
         rows, at_fit = self.rows_in(graph), split_of_parts(self.parts)
+        if METHODS[settings.method].cross_validates:
+            at_fit = at_fit.without_validation()
         present = at_fit.known[rows[at_fit.known] >= 0]
         parts = np.full(graph.num_nodes, Part.NEW)
         labels = np.full(graph.num_nodes, UNLABELLED)
         parts[rows[present]], labels[rows[present]] = self.parts[present], self.labels[present]
-        return split_of_parts(parts), labels, rows[at_fit.shuffled_known(seed)]
+        split = split_of_parts(parts).without_validation()
+        return split, labels, rows[at_fit.shuffled_known(settings.seed)]
 
 
 @dataclass(frozen=True, eq=False)
@@ -100,7 +103,7 @@ class Model:
         from rcp_core.models.learning.inputs import BatchMember, GraphTensors
         from rcp_core.models.learning.trainer import apply_weights
 
-        split, labels, order = self.nodes.known_in(graph, self.settings.seed)
+        split, labels, order = self.nodes.known_in(graph, self.settings)
         member = BatchMember(self.settings, split, labels, np.empty(0), order=order)
         if self.start:
             logits, evidence = self.start.output(graph, portion(progress, 0, 0.5))

@@ -52,7 +52,12 @@ PRESET = Option(
 class _MethodSetting:
     """The method has a class of its own so that it is the first field of `Settings`."""
 
-    method: str = option("rcp-gnn", METHODS, "Method", "How the class probabilities are learned.")
+    method: str = option(
+        "rcp-gnn",
+        METHODS,
+        "Method",
+        "How the class probabilities are learned. Unless it is named, a fit takes auto.",
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -99,7 +104,7 @@ class Settings(
             >>> Settings.preset("authors", epochs=100).width
             16
         """
-        return cls(**PRESETS[PRESET.check(name)] | changes)
+        return cls(**{"method": str(cls.method)} | PRESETS[PRESET.check(name)] | changes)
 
 
 def used_values(settings: Settings) -> dict[str, Any]:

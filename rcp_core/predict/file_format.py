@@ -11,8 +11,16 @@ import numpy as np
 from rcp_core.base.errors import RcpError
 from rcp_core.base.npz import UNREADABLE, read_npz, under
 from rcp_core.conformal.rule import Rule
-from rcp_core.data.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder, Scale
+from rcp_core.data.encoding import (
+    AdjacencyEncoder,
+    ColumnEncoder,
+    ColumnEncoding,
+    Encoder,
+    MatrixEncoder,
+    Scale,
+)
 from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.text import WordEncoder
 from rcp_core.io.reading.files import File
 from rcp_core.io.reading.plan import REMEMBERED
 from rcp_core.models.goals import goal_in
@@ -39,6 +47,7 @@ class PredictorState:
     read_with: Mapping[str, Any]
     split_caveat: str | None = None
     baseline: Baseline | None = None  # a saved predictor may have none
+    text_encoder: ColumnEncoder | None = None  # for a model that reads text
 
     @property
     def node_ids(self) -> np.ndarray:
@@ -57,6 +66,7 @@ def to_bytes(predictor: PredictorState) -> bytes:
         "node_ids": predictor.node_ids.tolist(),
         "rule": vars(predictor.rule),
         "encoder": _described(predictor.encoder),
+        "text_encoder": _described(predictor.text_encoder),
         "read_with": predictor.read_with,
         "split_caveat": predictor.split_caveat,
         "stages": [{"kind": one.KIND, "settings": used_values(one.settings)} for one in stages],
@@ -141,7 +151,9 @@ def _checked_state(
     if baseline and not baseline.fits(len(ids), len(names), encoder):
         raise ValueError("its baseline is of another predictor")
     read_with, caveat = description["read_with"], description["split_caveat"]
-    return PredictorState(names, model, encoder, rule, read_with, caveat, baseline)
+    if not isinstance(text := _encoder(description.get("text_encoder"), ids), ColumnEncoder | None):
+        raise ValueError("its encoder of text is unknown")
+    return PredictorState(names, model, encoder, rule, read_with, caveat, baseline, text)
 
 
 def _described(encoder: Encoder | None) -> dict[str, Any] | None:
@@ -170,14 +182,19 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
 
 def _is_choice(choice: tuple[str, Any]) -> bool:
     role, value = choice
-    if role in ("unknown", "class_columns", "class_names") and isinstance(value, list):
+    if role in ("unknown", "class_columns", "class_names", "text_columns") and isinstance(
+        value, list
+    ):
         return all(isinstance(mark, str) for mark in value)
-    return isinstance(value, bool if role == "logits" else str | None)
+    return isinstance(value, bool if role in ("logits", "directed") else str | None)
 
 
-def _encoding(how: Any) -> Scale | MatrixEncoder | tuple[str, ...]:
+def _encoding(how: Any) -> ColumnEncoding:
     if not isinstance(how, dict):
         return _distinct(how)
+    if "words" in how:
+        pairs = zip(_distinct(how["words"]), map(float, how["weights"]), strict=True)
+        return WordEncoder(*zip(*pairs, strict=True))
     return _matrix(how) if "width" in how else _scale(**how)
 
 

@@ -75,8 +75,22 @@ class Policy(Adjustments):
         None,
         SHARE,
         "Maximum error E",
-        "Decide as many nodes as can be decided with an error rate of at most this.",
+        "Decide as many nodes as can be decided with an error rate of at most this. For a class to "
+        "find, it is the share of the list that may be false.",
         like=0.05,
+    )
+    find: str = option(
+        "",
+        None,
+        "Class to find",
+        "List the nodes that seem to have this class, in place of decisions.",
+    )
+    recall: float | None = option(
+        None,
+        SHARE,
+        "Recall R",
+        "The share of the class to find that the list should hold.",
+        like=0.9,
     )
     calibrate_on: str = option(
         "fit",
@@ -89,9 +103,23 @@ class Policy(Adjustments):
         False,
         YES_OR_NO,
         "Decide despite shift",
-        "Make decisions although the nodes to predict are unlike the calibration nodes. Nothing "
-        "then limits their errors.",
+        "Decide, or list a class, although the nodes to predict are unlike the calibration nodes. "
+        "Nothing then limits their errors.",
     )
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if self.recall and not self.find:
+            raise RcpError("A recall is that of one class. Name it with --find.")
+        if self.find and bool(self.recall) == bool(self.max_error):
+            raise RcpError("To find a class, give either --recall or --max-error.")
+        if self.find and self.is_adjusted:
+            raise RcpError("A list of one class takes no groups, no weights and no --pac.")
+
+    @property
+    def decision_error(self) -> float | None:
+        """The maximum error of decisions, or None if none are asked for."""
+        return None if self.find else self.max_error
 
 
 PLAIN = Policy()

@@ -16,13 +16,14 @@ from rcp_core.base.writing import write_whole
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.columns import listing
 from rcp_core.data.encoding import ColumnEncoder
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import SPLIT_BY_TIME
 from rcp_core.io.reading.files import File, open_file
 from rcp_core.io.reading.limits import COMMAND_LINE, Limits
 from rcp_core.models import goals
 from rcp_core.predict.file_format import PredictorState, read_state, to_bytes
+from rcp_core.predict.fit_report import FitReport
 from rcp_core.predict.policy import PLAIN, Policy
 from rcp_core.predict.prediction import Prediction
 from rcp_core.predict.preparing import Prepared, prepare
@@ -52,6 +53,8 @@ class Predictor(PredictorState):
         'Class A'
     """
 
+    report: FitReport | None = None  # how good the fit is. It is not saved.
+
     def __repr__(self) -> str:
         return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
 
@@ -61,6 +64,8 @@ class Predictor(PredictorState):
         alpha: float = ALPHA.default,
         *,
         max_error: float | None = None,
+        find: str | None = None,
+        recall: float | None = None,
         confidence: float = Policy.confidence,
         pac: bool = False,
         group_by: str | None = None,
@@ -78,7 +83,11 @@ class Predictor(PredictorState):
         Args:
             graph: The whole current graph, with the calibration nodes in it, in any order.
             alpha: The share of nodes whose set may miss the true class.
-            max_error: Decide as many nodes as can be with an error rate of at most this.
+            max_error: Decide as many nodes as can be with an error rate of at most this. With
+                `find`, it is the share of the list that may be false, on average.
+            find: List the unlabelled nodes that seem to have this class, in place of decisions.
+                Give `recall` or `max_error` with it.
+            recall: The share of that class which the list should hold, on average.
             confidence: The chance that this bound holds, or that PAC sets do.
             pac: Make sets that cover 1 − α with that confidence on this one calibration set.
             group_by: Keep the promise and the bound within each "class", "cluster" of classes,
@@ -91,7 +100,7 @@ class Predictor(PredictorState):
         Returns:
             A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set`, and each
             class's `probability:` and `p_value:`. Where asked for, `decision` (blank for "review"),
-            `group` and `shortlist` (the classes to review) follow. Its `attrs` hold
+            `group`, `shortlist` (the classes to review) and `found` follow. Its `attrs` hold
             `calibration_nodes`, `shift_p_value`, `shift_alarm`, `caveat` (what the guarantee
             assumes) and `warnings`, which are also raised as warnings.
 
@@ -103,6 +112,8 @@ class Predictor(PredictorState):
         """
         policy = Policy(
             max_error=max_error,
+            find=Policy.find if find is None else str(find),
+            recall=recall,
             confidence=confidence,
             pac=pac,
             group_by=group_by or Policy.group_by,
@@ -126,7 +137,7 @@ class Predictor(PredictorState):
             >>> from rcp_core import fit, load_graph, load_predictor
             >>> fit(load_graph("synthetic", size=200), score="thr").save("blocks.rcp")
             >>> load_predictor("blocks.rcp")
-            Predictor('rcp-gnn', 'thr')
+            Predictor('auto', 'thr')
         """
         write_whole(Path(path), to_bytes(self))
 
@@ -193,6 +204,7 @@ class Predictor(PredictorState):
 
     def prepare(self, graph: Graph) -> Prepared:
         """Internal: check the graph, and read its nodes, classes and features as the fit did."""
+        check_graph(graph)
         check_score(graph, self.rule.score)
         return prepare(graph, self)
 

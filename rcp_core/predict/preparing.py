@@ -1,6 +1,7 @@
 """A later graph, read the way that the fit read its own: the same nodes, classes and features."""
 
 from dataclasses import dataclass, replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,6 +15,7 @@ from rcp_core.data.labels import as_texts, sort_marks
 from rcp_core.data.sealing import seal
 from rcp_core.data.spelling import by_value, positions
 from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.models.methods import METHODS
 from rcp_core.predict.file_format import PredictorState
 
 
@@ -52,11 +54,26 @@ def prepare(graph: Graph, predictor: PredictorState) -> Prepared:
     if encoder:
         features, on_features = encoder.encode(graph)
         current, said = replace(current, features=seal(features)), on_features + said
+    current = replace(current, **_text_and_links(graph, predictor))
     # Short ids first, so that numbered nodes are in order as they come, and need no copy.
     order = np.lexsort((graph.node_ids, np.strings.str_len(graph.node_ids)))
     in_order = (np.diff(order) == 1).all()
     ordered = (current, slice(None)) if in_order else (current.reordered(order), order.argsort())
     return Prepared(graph, replace(current, labels=labels), now, parts, said, *ordered)
+
+
+def _text_and_links(graph: Graph, predictor: PredictorState) -> dict[str, Any]:
+    """Return the graph's `text` and `links` as the fit had them, or refuse one that lacks them."""
+    if not METHODS[predictor.model.settings.method].reads_all:
+        return {"text": None, "links": None}
+    asked = {"directed": "direction (--directed)", "weight_column": "weights (--weight-column)"}
+    for role, what in asked.items():
+        if bool(graph.read_with.get(role)) != (had := bool(predictor.read_with.get(role))):
+            raise RcpError(
+                f"The predictor was fitted {'with' if had else 'without'} the edges' {what}, and "
+                f"{graph.name} was read the other way. Give the edges as at the fit."
+            )
+    return {"text": predictor.text_encoder and seal(predictor.text_encoder.encode(graph)[0])}
 
 
 def _with_fitted_ids(graph: Graph, fitted: np.ndarray) -> Graph:

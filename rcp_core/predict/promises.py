@@ -91,7 +91,9 @@ def on_class_losses(
 
 
 def on_decisions(report: PredictionReport, quote: Callable[[str], str] = repr) -> list[str]:
-    """Say what was decided, and what holds for the decisions and the shortlists."""
+    """Say what was decided or found, and what holds for that and for the shortlists."""
+    if report.finder:
+        return [] if report.is_withheld else report.finder.sentences(report.is_promised, quote)
     policy, decider = report.policy, report.decider
     if report.decided is None or not policy.max_error:
         return []

@@ -16,6 +16,7 @@ from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.predict.adjustments import adjusted, apart_if_new, clustered, node_groups, shortlisted
 from rcp_core.predict.caveats import warnings_of
 from rcp_core.predict.decisions import Decider
+from rcp_core.predict.finding import Finder
 from rcp_core.predict.groupings import Groups
 from rcp_core.predict.policy import PLAIN, Policy
 from rcp_core.predict.prediction import Prediction, spelled_sets
@@ -115,14 +116,18 @@ class PredictionReport:
 
     @cached_property
     def _above_cut(self) -> np.ndarray | None:
-        return self.decider.decided(self.policy.max_error) if self.policy.max_error else None
+        return (
+            self.decider.decided(self.policy.decision_error) if self.policy.decision_error else None
+        )
 
     @cached_property
     def shift(self) -> Shift | None:
         """The test for shift, or None without calibration nodes or nodes to predict."""
         plain, labels, checks = self.plain, self.current_labels, []
         if labels is not None:
-            checks = check_labels(plain, labels, self.alpha, self._above_cut, self.policy.max_error)
+            checks = check_labels(
+                plain, labels, self.alpha, self._above_cut, self.policy.decision_error
+            )
         return shift_of(plain, self.seed, self.encoder, checks)
 
     @property
@@ -137,13 +142,26 @@ class PredictionReport:
 
     @property
     def is_withheld(self) -> bool:
-        """Whether decisions were asked for, and none is made for want of a guarantee."""
-        return bool(self.policy.max_error) and not (self.is_promised or self.policy.despite_shift)
+        """Whether decisions or a list were asked for, and none is given for want of a guarantee."""
+        is_asked = bool(self.policy.max_error or self.policy.find)
+        return is_asked and not (self.is_promised or self.policy.despite_shift)
 
     @cached_property
     def decided(self) -> np.ndarray | None:
         """A (nodes,) mask of the nodes that are decided, or None with no maximum error."""
-        return np.zeros(len(self.plain.top), bool) if self.is_withheld else self._above_cut
+        if self._above_cut is None:
+            return None
+        return self._above_cut & (not self.is_withheld)
+
+    @cached_property
+    def finder(self) -> Finder | None:
+        """What lists the class to find among the unlabelled nodes, if one is asked for."""
+        return Finder(self.plain, self.policy, self.is_unlabelled) if self.policy.find else None
+
+    @cached_property
+    def found(self) -> np.ndarray | None:
+        """A (nodes,) mask of the nodes that are listed, or None with no class to find."""
+        return self.finder.found & (not self.is_withheld) if self.finder else None
 
     @cached_property
     def is_unlabelled(self) -> np.ndarray:
@@ -161,14 +179,15 @@ class PredictionReport:
     def warnings(self) -> list[str]:
         """All the warnings about the sets, the decisions and a shift."""
         said = [*warnings_of(self.prediction, self.alpha), *self.adjustment_warnings]
-        if self.policy.max_error and not self.is_withheld:
-            said += self.decider.warnings(self.policy.max_error) + self._shortlisted[1]
+        if self.policy.decision_error and not self.is_withheld:
+            said += self.decider.warnings(self.policy.decision_error) + self._shortlisted[1]
         if self.shift and self.is_alarming:
             advice = NOT_A_SAMPLE if self.policy.calibrate_on == "new" else RECALIBRATE
             said.append(f"{self.shift.finding()} No guarantee applies. {advice}")
         if self.is_withheld:
+            done, verb = ("listed", "list") if self.finder else ("decided", "decide")
             said.append(
-                "No node is decided, because nothing would limit the errors. To decide anyway, "
+                f"No node is {done}, because nothing would limit the errors. To {verb} anyway, "
                 "give --despite-shift." + ("" if self.is_alarming else f" {RECALIBRATE}")
             )
         return said
@@ -189,6 +208,8 @@ class PredictionReport:
         if self.decided is not None:
             shortlists = spelled_sets(self._shortlisted[0].sets(self.alpha), names)
             table["shortlist"] = np.where(self.is_unlabelled & ~self.decided, shortlists, "")
+        if self.found is not None:
+            table["found"] = self.found
         return table
 
     def to_label(self) -> pd.DataFrame:
@@ -206,9 +227,10 @@ class PredictionReport:
             "calibration_nodes": len(self.plain.calibration_nodes),
             "shift_p_value": self.shift and self.shift.p_value,
             "shift_alarm": self.is_alarming,
+            "found": None if self.found is None else int(self.found.sum()),
             **dict.fromkeys(("decided_share", "class_loss", "errors_to_expect")),
         }
-        if self.decided is None or not (max_error := self.policy.max_error):
+        if self.decided is None or not (max_error := self.policy.decision_error):
             return facts
         if len(decided := self.decided[self.is_unlabelled]):
             facts["decided_share"] = float(decided.mean())

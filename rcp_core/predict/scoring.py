@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 from rcp_core.base.randomness import stream
 from rcp_core.conformal.scores import SCORE, SCORES, checked_probabilities
 from rcp_core.data import similarity
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_graph
 from rcp_core.models.run import Run
 from rcp_core.tasks import task_of
 
@@ -31,6 +31,8 @@ def score_matrix(
         >>> score_matrix([[0.75, 0.25]], "rank")
         array([[0.25, 1.75]])
     """
+    if graph is not None:
+        check_graph(graph)
     if isinstance(probabilities, Run):
         return seeded_scores(probabilities.weighted_probabilities, score, seed, graph)
     return seeded_scores(checked_probabilities(probabilities), score, seed, graph)

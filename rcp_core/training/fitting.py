@@ -8,14 +8,16 @@ import numpy as np
 from rcp_core.base.progress import Progress, silent
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.encoding import MatrixEncoder
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import Splitter, split_caveat
-from rcp_core.models.applicable import check_method, default_settings, is_given
+from rcp_core.models.applicable import check_method, is_given, score_to_fit, settings_to_fit
+from rcp_core.models.methods import METHODS
 from rcp_core.models.model import FittedNodes
 from rcp_core.models.run import Run
 from rcp_core.models.setting_groups import IMPLIED, SPLIT
 from rcp_core.models.settings import Settings, changed
+from rcp_core.predict.fit_report import FitReport
 from rcp_core.predict.predictor import Predictor
 from rcp_core.predict.scoring import check_score
 from rcp_core.predict.shift.baseline import Baseline
@@ -27,7 +29,7 @@ def fit(
     graph: Graph,
     settings: Settings | None = None,
     *,
-    score: str = Rule.score,
+    score: str | None = None,
     never_empty: bool = False,
     class_conditional: bool = False,
     progress: Progress = silent,
@@ -38,23 +40,28 @@ def fit(
 
     Args:
         graph: The graph as it is today.
-        settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
-        score: The score's name.
+        settings: The method, its settings and the seed. If they name no method, it is `auto`,
+            unless they name a setting that only another method reads, which selects RCP-GNN.
+        score: The score's name. By default it is "thr" for `auto`, and "rank" for the others.
         never_empty: It changes nothing here, since a predictor always keeps the top class.
         class_conditional: One threshold for each class.
         progress: Called now and then with what is being done, and the finished share.
 
     Returns:
-        A predictor, to `predict` with on this graph or a later one, or to `save`.
+        A predictor, to `predict` with on this graph or a later one, or to `save`. Its `report`
+        says how good it is.
 
     Example:
         >>> from rcp_core import load_graph
-        >>> fit(load_graph("synthetic", size=200), Settings(method="same-labels"), score="thr")
-        Predictor('same-labels', 'thr')
+        >>> fit(load_graph("synthetic", size=200), Settings(seed=1))
+        Predictor('auto', 'thr')
     """
+    check_graph(graph)
+    settings = settings_to_fit(graph, settings or Settings())
+    score = score or score_to_fit(settings)
     rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
     check_score(graph, rule.score)
-    fitting = Fitting(graph, settings or default_settings(graph))
+    fitting = Fitting(graph, settings)
     run = train(fitting.split_graph, fitting.stages[-1], progress=progress)
     return fitting.predictor_of(with_weights(fitting.split_graph, run, progress), rule)
 
@@ -70,7 +77,8 @@ class Fitting:
     def _parts(self) -> np.ndarray:
         check_method(self.graph, self.settings.method)
         first = starting_point(self.graph, self.settings) or self.settings
-        return Splitter(self.graph, first, by_id=True).split()
+        in_two = METHODS[first.method].cross_validates
+        return Splitter(self.graph, first, by_id=True, in_two=in_two).split()
 
     @cached_property
     def split_graph(self) -> Graph:
@@ -97,4 +105,6 @@ class Fitting:
             graph.read_with,
             split_caveat(graph, tested=True),
             Baseline.of(graph, encoder, parts, run.probabilities),
+            graph.text_encoder if METHODS[run.settings.method].reads_all else None,
+            FitReport.of(graph, run, parts, rule),
         )

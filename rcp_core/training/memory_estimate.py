@@ -7,7 +7,7 @@ from collections.abc import Iterable
 
 from rcp_core.base.errors import RcpError
 from rcp_core.data.graph import Graph
-from rcp_core.models.methods import METHODS
+from rcp_core.models.methods import AUTO, METHODS
 from rcp_core.models.model import Model
 from rcp_core.models.settings import Settings, used_values
 from rcp_core.training.plan import stages
@@ -29,6 +29,7 @@ ON_NODES = 10  # floats for each unit: activations, masks, gradients and tempora
 ON_WEIGHTS = 10
 FOLD_UNITS = 320  # the widest of RCP-Plus's networks, with its folds side by side
 EVIDENCE = 400  # floats for each node and class in RCP-Plus's stages
+MIXED = 150  # the same for auto, which holds one fold's evidence at a time
 
 
 def peak_bytes(graph: Graph, settings: Settings) -> int:
@@ -37,7 +38,11 @@ def peak_bytes(graph: Graph, settings: Settings) -> int:
     nodes, classes = graph.num_nodes, graph.num_classes
     edges, features = graph.adjacency.nnz + nodes, graph.features.shape[1]
     floats: float = 12 * (graph.features.nnz + 2 * edges)
-    if "fold-ensemble" in (settings.method, method.starts_from):
+    floats += 12 * sum(matrix.nnz for matrix in graph.optional_matrices.values())
+    if settings.method == AUTO:
+        features += 0 if graph.text is None else graph.text.shape[1]
+        floats += MIXED * nodes * classes + FOLD_UNITS * (8 * nodes + ON_WEIGHTS * features)
+    elif "fold-ensemble" in (settings.method, method.starts_from):
         floats += EVIDENCE * nodes * classes + FOLD_UNITS * (5 * nodes + ON_WEIGHTS * features)
     elif method.starts_from is None or "train_score" in used:
         hidden = [] if settings.backbone == "sgc" else [settings.width] * (settings.layers - 1)

@@ -12,7 +12,7 @@ import pandas as pd
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import Progress, portion, silent
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_graph
 from rcp_core.data.split import split_of_parts
 from rcp_core.data.splitter import Splitter
 from rcp_core.models.applicable import check_method, default_settings, is_given
@@ -52,6 +52,7 @@ def train(graph: Graph, settings: Settings | None = None, *, progress: Progress 
         >>> train(load_graph("synthetic", size=100), Settings(method="base", seed=3))
         Run('base', seed 3)
     """
+    check_graph(graph)
     (run,) = train_all(graph, [settings or default_settings(graph)], progress)
     return run
 

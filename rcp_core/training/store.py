@@ -37,7 +37,9 @@ def result_key(graph: Graph, settings: Settings) -> str:
     """The name of a stored result: a hash of all that decides it."""
     used = by_position(settings, graph.class_names)
     values = {field: one for field, one in used.items() if (field, one) not in IMPLIED.items()}
-    identity = [METHODS[settings.method].version, graph.fingerprint, values]
+    method = METHODS[settings.method]
+    content = graph.fingerprint if method.reads_all else graph.plain_fingerprint
+    identity = [method.version, content, values]
     return hashlib.sha256(json.dumps(identity, sort_keys=True).encode()).hexdigest()[:32]
 
 

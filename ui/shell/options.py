@@ -103,8 +103,7 @@ DIAGNOSE_OPTIONS = [
         Number(0.1, 1),
         "Share that may calibrate",
         "The share of the nodes from which the calibration nodes may be drawn. At 1 they are drawn "
-        "from all, and the promise holds. Nodes that tie, such as those of one class, go in "
-        "together.",
+        "from all, and the promise holds.",
         "share",
     ),
 ]

@@ -11,12 +11,21 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.data.splitter import LARGEST_SEED
 from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets
 from rcp_core.evaluation.measuring import Evaluation
-from rcp_core.models.applicable import settings_read
+from rcp_core.models.applicable import AUTO_FIT, settings_read
+from rcp_core.models.methods import AUTO
 from rcp_core.models.settings import Settings, effective, with_method
 from rcp_core.predict.policy import PLAIN, Policy
 
 # A predictor keeps what these chose, and `rcp fit` and `rcp predict` settle `as_base` themselves.
-ONLY_TO_FIT = ("feature_columns", "trained_column", "split_column", "time_column", "as_base")
+ONLY_TO_FIT = (
+    "feature_columns",
+    "text_columns",
+    "directed",
+    "trained_column",
+    "split_column",
+    "time_column",
+    "as_base",
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -85,6 +94,11 @@ class Recipe:
 def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> str:
     """Return the `rcp fit` command that saves this predictor to `file`."""
     flags = origin.flags(without=["as_base"]) | off_default(settings) | off_default(rule)
+    if settings.method != AUTO:
+        flags |= {"method": settings.method}
+    else:  # it has defaults of its own
+        flags |= {"train_share": settings.train_share, "score": rule.score}
+        flags = {name: one for name, one in flags.items() if (name, one) not in AUTO_FIT.items()}
     return _line(["rcp", "fit"], flags | {"save": file})
 
 

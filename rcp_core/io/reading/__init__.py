@@ -27,7 +27,10 @@ def read_graph(
     source_column: str | None = None,
     target_column: str | None = None,
     weight_column: str | None = None,
+    directed: bool = False,
     feature_columns: Sequence[str] | None = None,
+    text_columns: Sequence[str] | None = None,
+    text_model: str | None = None,
     split_column: str | None = None,
     time_column: str | None = None,
     unknown: str | Sequence[str] | None = None,
@@ -48,8 +51,12 @@ def read_graph(
         id_column: Holds the nodes' ids.
         source_column: Holds one end of each edge.
         target_column: Holds the other end.
-        weight_column: A row of the edges with 0 or a blank here is no edge. With "", every row is.
+        weight_column: Holds each edge's strength, which the method `auto` reads. A row with 0 or a
+            blank there is no edge. With "", every row is one.
+        directed: Let `auto` tell a node's incoming edges from its outgoing ones.
         feature_columns: The features. An empty list uses none.
+        text_columns: Hold free text, which `auto` reads. An empty list uses none.
+        text_model: A sentence-transformers model's name or folder, to read that text with.
         split_column: Names each node's part: train, validation, correction, calibration or test.
             With "", the split is random although the file has one.
         time_column: Numbers or dates. The earliest nodes train, and the latest are tested.
@@ -67,6 +74,7 @@ def read_graph(
         >>> read_graph(edges="examples/data/edges.csv", nodes="examples/data/nodes.csv").class_names
         ('birch', 'oak', 'pine')
     """
+    _check_paths(graph=graph, edges=edges, nodes=nodes)
     if graph and not (edges or nodes):
         source = graph_source(_open(graph, encoding))
     elif edges and nodes and not graph:
@@ -81,7 +89,10 @@ def read_graph(
         weight_column=weight_column,
         split_column=split_column,
         time_column=time_column,
+        directed=directed,
         feature_columns=feature_columns,
+        text_columns=text_columns,
+        text_model=text_model,
         unknown=unknown,
         unlisted_nodes=unlisted_nodes,
         similar_ids=similar_ids,
@@ -137,6 +148,7 @@ def read_model(
         >>> read_model("examples/data/model.csv").class_names
         ('oak', 'pine', 'birch')
     """
+    _check_paths(model=model, edges=edges, labels=labels)
     source = table_source(
         _open(model, encoding),
         _open(edges, encoding, "edges") if edges else None,
@@ -160,6 +172,12 @@ def read_model(
         similar_ids=similar_ids,
     )
     return assemble(source, make_plan(source, given, like), as_base=as_base)
+
+
+def _check_paths(**paths: object) -> None:
+    for name, path in paths.items():
+        if not isinstance(path, str | os.PathLike | None):
+            raise RcpError(f"{name} must be the path of a file, not {type(path).__name__}.")
 
 
 def _open(path: FilePath, encoding: str | None, role: str = "nodes") -> File:

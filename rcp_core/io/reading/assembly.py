@@ -15,8 +15,9 @@ from rcp_core.data.labels import label_notes
 from rcp_core.data.measures import degrees
 from rcp_core.data.sealing import seal
 from rcp_core.data.split import Part
-from rcp_core.io.reading import classes, linking, splits
-from rcp_core.io.reading.features import feature_matrix
+from rcp_core.data.text import embedded
+from rcp_core.io.reading import classes, linking, links, splits
+from rcp_core.io.reading.features import feature_matrix, text_encoder
 from rcp_core.io.reading.plan import REMEMBERED, ColumnPlan, Columns
 from rcp_core.io.reading.probabilities import read_output
 from rcp_core.io.reading.sources import ROW_NUMBERS, Source, id_column
@@ -34,7 +35,11 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
         raise doubt
     assert plan.labels is not None  # it is settled once nothing is left to ask
     chosen, known = plan.chosen, plan.known_classes
-    nodes, ids, links, edge_notes = _linked(source, chosen)
+    # A predictor that does not remember `directed` was fitted when weights only marked the edges.
+    is_weighted = bool(chosen.weight_column) and "directed" in getattr(
+        plan.like, "read_with", REMEMBERED
+    )
+    nodes, ids, pairs, weights, edge_notes = _linked(source, chosen, is_weighted)
     column = classes.label_column(nodes, chosen.label_column)
     kept = set(plan.labels.values)
     column = column.renamed(value if value in kept else "" for value in column.values)
@@ -46,7 +51,7 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
         labels, names = _labels(source, nodes, column, known)
         features, encoder, more = _features(source, nodes, plan)
     name = f"{source.file.name} (file)" if source.file.name in DATASETS else source.file.name
-    graph = Graph.from_edges(links, labels, features, class_names=names, node_ids=ids, name=name)
+    graph = Graph.from_edges(pairs, labels, features, class_names=names, node_ids=ids, name=name)
     read = f"Ids from {chosen.id_column!r}"
     if chosen.label_column:
         read += f", and classes from {chosen.label_column!r}"
@@ -65,6 +70,8 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
     read_with = {role: getattr(chosen, role) for role in REMEMBERED}
     if not chosen.class_names:  # the headers tell the classes, and a later file has its own
         read_with["class_columns"] = None
+    if chosen.directed or weights is not None:
+        graph = replace(graph, links=links.link_matrix(pairs, weights, len(ids), chosen.directed))
     graph = replace(
         graph,
         notes=(*notes, *graph.notes),
@@ -74,11 +81,46 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
         raw=nodes.columns,
         read_with=read_with,
     )
-    return replace(graph, **output) if output else graph
+    if output:
+        return replace(graph, **output)
+    graph = _with_text(graph, nodes, plan)
+    return (
+        graph
+        if plan.like
+        else replace(graph, suggestions=_suggestions(source, chosen, pairs, graph))
+    )
 
 
-def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndarray, list[str]]:
-    """Return the rows that are nodes, their ids, (edges, 2) positions among them, and notes."""
+def _with_text(graph: Graph, nodes: Table, plan: ColumnPlan) -> Graph:
+    """Add the features of the text columns. A predictor makes those itself, from `raw`."""
+    names, model = plan.chosen.text_columns, plan.chosen.text_model
+    if not names or (plan.like and not model):
+        return graph
+    columns = [nodes.columns[nodes.find(name)] for name in names]
+    columns = [embedded(one, model) for one in columns] if model else columns
+    graph = replace(graph, raw=nodes.columns | {one.name: one for one in columns})
+    if plan.like:
+        return graph
+    encoder = text_encoder(columns)
+    text, how = encoder.encode(graph)[0], f"by the model {model!r}" if model else "word by word"
+    notes = (*graph.notes, f"Text, which the method auto reads {how}: {listing(names)}")
+    return replace(graph, text=seal(text), text_encoder=encoder, notes=notes)
+
+
+def _suggestions(
+    source: Source, chosen: Columns, pairs: np.ndarray, graph: Graph
+) -> tuple[str, ...]:
+    said = [] if chosen.directed else links.suggest_direction(pairs, graph.num_nodes)
+    if source.edges and chosen.weight_column is None:
+        ends = str(chosen.source_column), str(chosen.target_column)
+        said += links.suggest_weights(source.edges, ends)
+    return tuple(said)
+
+
+def _linked(
+    source: Source, chosen: Columns, is_weighted: bool
+) -> tuple[Table, np.ndarray, np.ndarray, np.ndarray | None, list[str]]:
+    """Return the rows that are nodes, their ids, (edges, 2) positions, any weights, and notes."""
     nodes, edges, name, notes = source.nodes, source.edges, str(chosen.id_column), list[str]()
     key = source.key or name
     for column in filter(nodes.columns.__contains__, dict.fromkeys((key, name))):
@@ -91,9 +133,12 @@ def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndar
             ids = nodes.columns[name].texts()
         else:
             ids = ROW_NUMBERS[name] + np.arange(len(nodes.rows))
-        return nodes, ids, np.empty(0) if source.links is None else source.links, notes
+        return nodes, ids, np.empty(0) if source.links is None else source.links, None, notes
     ends = str(chosen.source_column), str(chosen.target_column)
+    weights = None
     if chosen.weight_column:
+        if is_weighted and not source.is_model:
+            weights = (every := links.read_weights(edges, chosen.weight_column))[every != 0]
         edges, dropped = linking.drop_non_edges(edges, chosen.weight_column)
         notes += dropped
     keys, shown = id_column(nodes, key), id_column(nodes, name).texts()
@@ -107,8 +152,17 @@ def _linked(source: Source, chosen: Columns) -> tuple[Table, np.ndarray, np.ndar
         if len(new):
             notes.append(f"Nodes that only the edges name, kept to be predicted: {len(new):,}")
     can_keep = not source.is_model
-    links, more = linking.edge_positions(keys, edges, ends, chosen.unlisted_nodes, can_keep)
-    return nodes, shown, links, notes + more
+    pairs, kept, more = linking.edge_positions(keys, edges, ends, chosen.unlisted_nodes, can_keep)
+    if weights is not None:
+        more.append(f"Weights from {chosen.weight_column!r}, which the method auto reads")
+    if others := [name for name in edges.columns if name not in (*ends, chosen.weight_column)]:
+        more.append(f"Weights and other edge columns ignored: {listing(others)}")
+    more.append(
+        "Direction kept for the method auto"
+        if chosen.directed
+        else "Direction ignored: every edge joins its nodes both ways"
+    )
+    return nodes, shown, pairs, None if weights is None else weights[kept], notes + more
 
 
 def _labels(
@@ -140,7 +194,7 @@ def _features(
         for (is_used, why), names in by_reason.items()
     ]
     if not used:
-        stand_in = "No features: each node's row of the adjacency matrix stands in"
+        stand_in = "No features: each node is described by which nodes it links to"
         return None, None, [stand_in, *notes]
     matrix, encoder, more = feature_matrix(nodes, used, source.file.limits)
     return matrix, encoder, [f"Features: {listing(used, 6)}", *notes, *more]

@@ -9,8 +9,9 @@ from rcp_core.base.errors import RcpError
 from rcp_core.data import encoding
 from rcp_core.data.columns import BLANK, Column, folded, plain
 from rcp_core.data.dates import looks_like_dates
-from rcp_core.data.encoding import ColumnEncoder, Encoder, MatrixEncoder, Scale
+from rcp_core.data.encoding import ColumnEncoder, ColumnEncoding, Encoder, MatrixEncoder, Scale
 from rcp_core.data.spelling import positions
+from rcp_core.data.text import WordEncoder, shares_words
 from rcp_core.io.reading.classes import is_prediction
 from rcp_core.io.reading.header import CLASS_NAMES, words_of
 from rcp_core.io.reading.limits import Limits
@@ -24,6 +25,7 @@ COPIES = "it copies the class"
 PREDICTS = "it is an earlier prediction of the class"
 MAY_SPLIT = "it seems to split the rows"
 UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT)
+FREE_TEXT = "it is free text"
 FEWEST_BLANKS = 5
 
 
@@ -47,7 +49,23 @@ def why_unusable(table: Table, name: str) -> str | None:
         return "it is a date, which can split the nodes by time (--time-column)"
     if lengths := sorted(set(map(len, column.lists))):
         return f"its lists have from {lengths[0]} to {lengths[-1]} numbers"
-    return "it is free text"
+    return FREE_TEXT
+
+
+def text_columns(table: Table, names: Sequence[str], classes: Column) -> list[str]:
+    """Return those of these columns that hold free text which a model can learn from."""
+    free = [name for name in names if why_unusable(table, name) == FREE_TEXT]
+    telling = blank_with_class(table, free, classes)
+    return [name for name in free if name not in telling and shares_words(table.columns[name])]
+
+
+def text_encoder(columns: Sequence[Column]) -> ColumnEncoder:
+    """Return the encoder of these columns: by their words, unless they hold a model's vectors."""
+    fitted: dict[str, ColumnEncoding] = {
+        one.name: WordEncoder.fit(one) if one.matrix is None else MatrixEncoder(one.width)
+        for one in columns
+    }
+    return ColumnEncoder(fitted, anchor=False)
 
 
 def why_left_out(column: Column, classes: Column) -> str | None:
@@ -119,7 +137,7 @@ def feature_matrix(
     spelled = [name for name in names if table.columns[name].matrix is None]
     limits.check("numbers", len(table.rows) * sum(widths[name] for name in spelled), table.name)
     notes = [f"Vectors in {name!r}: {width:,} features" for name, width in widths.items() if width]
-    fitted: dict[str, Scale | MatrixEncoder | tuple[str, ...]] = {}
+    fitted: dict[str, ColumnEncoding] = {}
     blanks = 0
     for name in names:
         column = table.columns[name]

@@ -182,8 +182,8 @@ def drop_non_edges(edges: Table, name: str) -> tuple[Table, list[str]]:
 
 def edge_positions(
     ids: Column, edges: Table, names: Sequence[str], unlisted: str | None, can_keep: bool
-) -> tuple[np.ndarray, list[str]]:
-    """Return the edges as (edges, 2) rows of the node table, and notes on what was left out.
+) -> tuple[np.ndarray, np.ndarray, list[str]]:
+    """Return the edges as (edges, 2) rows of the node table, a mask of the rows kept, and notes.
 
     `unlisted` is the user's choice for nodes that only the edges name, and `can_keep` says whether
     a message may suggest keeping them.
@@ -214,6 +214,4 @@ def edge_positions(
         advice = f".{why}{'' if unlisted else keep}".removesuffix(".")
         notes.append(f"Edges to unknown or blank nodes dropped: {dropped:,}{such}{advice}")
         pairs = pairs[known]
-    if others := [name for name in edges.columns if name not in names]:
-        notes.append(f"Weights and other edge columns ignored: {listing(others)}")
-    return pairs, [*notes, "Direction ignored: every edge joins its nodes both ways"]
+    return pairs, known, notes

@@ -22,7 +22,15 @@ SIMILAR = ("same", "different")
 OF_EDGES = (*ENDS, "weight_column")
 REMEMBERED = (  # by a predictor
     *("id_column", "label_column", "weight_column", "class_columns", "class_names"),
-    *("logits", "unknown", "unlisted_nodes", "similar_ids"),
+    *(
+        "logits",
+        "unknown",
+        "unlisted_nodes",
+        "similar_ids",
+        "directed",
+        "text_columns",
+        "text_model",
+    ),
 )
 
 
@@ -35,7 +43,10 @@ class Columns:
     source_column: str | None = None
     target_column: str | None = None
     weight_column: str | None = None  # "" says that every row is an edge
+    directed: bool = False
     feature_columns: Sequence[str] | None = None
+    text_columns: Sequence[str] | None = None
+    text_model: str | None = None
     class_columns: Sequence[str] | None = None
     class_names: Sequence[str] | None = None  # the class of each of the class columns
     trained_column: str | None = None  # "" says that no row trained the model
@@ -153,7 +164,7 @@ def _spelled(source: Source, given: Columns) -> Columns:
             values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
         else:
             values[name] = table.find(value)
-    values["logits"] = bool(given.logits)
+    values |= {"logits": bool(given.logits), "directed": bool(given.directed)}
     return Columns(**values)
 
 
@@ -167,7 +178,12 @@ def _as_the_predictor_read(plan: ColumnPlan, source: Source) -> None:
     for role, value in earlier.items():
         if role.endswith("column") and value:
             value = (of_edges if role in OF_EDGES else present).get(plain(value))
-        is_open = getattr(chosen, role) is None or (role == "logits" and not chosen.logits)
+        if role == "text_model" and value and not chosen.text_model:
+            raise RcpError(  # a file must never make us fetch or run a model
+                f"The predictor reads its text with the model {value!r}. We load a text model only "
+                "when you name it, so give it again with --text-model."
+            )
+        is_open = getattr(chosen, role) is None or getattr(chosen, role) is False
         if is_open and not role.startswith("class"):
             setattr(chosen, role, value)
     # What the user said of their model's columns holds for the columns of those names only.
@@ -177,6 +193,7 @@ def _as_the_predictor_read(plan: ColumnPlan, source: Source) -> None:
     named = (name for key, name in present.items() if key in CLASS_NAMES)
     label = source.stated.get("label_column") or ("" if earlier else next(named, ""))
     chosen.label_column = chosen.label_column or label
+    chosen.text_model = earlier.get("text_model") and chosen.text_model
     chosen.trained_column, chosen.split_column = "", chosen.split_column or ""
 
 
@@ -334,13 +351,29 @@ def _class_columns(plan: ColumnPlan, source: Source) -> None:
         plan.questions["class_columns"] = doubt
 
 
+def _text(plan: ColumnPlan, source: Source) -> None:
+    """Take the columns of free text, unless the user has said which columns a model may read."""
+    chosen, nodes = plan.chosen, source.nodes
+    if source.is_model or plan.labels is None or plan.like:
+        return
+    if chosen.label_column in (chosen.text_columns or ()):
+        raise RcpError(f"Column {chosen.label_column!r} cannot be text: it is the class.")
+    if chosen.text_columns is None and chosen.feature_columns is None:
+        free = [name for name in nodes.columns if name not in plan.taken(source)]
+        chosen.text_columns = features.text_columns(nodes, free, plan.labels)
+    if chosen.text_model and not chosen.text_columns:
+        raise RcpError(f"No column of {nodes.name} seems to be text. Name one with --text-columns.")
+
+
 def _features(plan: ColumnPlan, source: Source) -> None:
     """Take the other columns as features, except those that cannot be or give the class away."""
     chosen, nodes, given = plan.chosen, source.nodes, plan.chosen.feature_columns
     if source.is_model or plan.labels is None or plan.like:  # a predictor picks its own
         return
-    taken = plan.taken(source)
+    taken, texts = plan.taken(source), chosen.text_columns or ()
     for name, column in nodes.columns.items():
+        if name in texts and not (given and name in given):
+            continue
         reason = f"it is {taken[name]}" if name in taken else features.why_unusable(nodes, name)
         if reason:
             if given and name in given:
@@ -350,7 +383,9 @@ def _features(plan: ColumnPlan, source: Source) -> None:
             plan.left_out[name] = reason
     if given is not None:
         return
-    chosen.feature_columns = used = [name for name in nodes.columns if name not in plan.left_out]
+    chosen.feature_columns = used = [
+        name for name in nodes.columns if name not in (*plan.left_out, *texts)
+    ]
     if not (blank := features.blank_with_class(nodes, used, plan.labels)):
         return
     doubt = f"Whether a node has a value in {listing(blank)} goes with whether it has a label"
@@ -377,5 +412,6 @@ RULES = (
     _class,
     _marks_of_no_label,
     _class_columns,
+    _text,
     _features,
 )

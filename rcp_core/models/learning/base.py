@@ -83,9 +83,10 @@ def prepare(tensors: GraphTensors, member: BatchMember, train: np.ndarray) -> tu
     return network.first_weights, step
 
 
-def _train_on(
+def train_on(
     part: str, tensors: GraphTensors, member: BatchMember, progress: Progress
 ) -> FitResult:
+    """Train a base model on `part` of the split, "train" or "known"."""
     settings = member.settings
     return fit_one(
         *prepare(tensors, member, getattr(member.split, part)),
@@ -100,5 +101,5 @@ def predict_from(part: str, tensors: GraphTensors, member: BatchMember, weights:
     return Output(network.logits(weights).cpu().numpy())
 
 
-BASE = one_by_one(partial(_train_on, "train"), partial(predict_from, "train"))
-SAME_LABELS = one_by_one(partial(_train_on, "known"), partial(predict_from, "known"))
+BASE = one_by_one(partial(train_on, "train"), partial(predict_from, "train"))
+SAME_LABELS = one_by_one(partial(train_on, "known"), partial(predict_from, "known"))

@@ -30,8 +30,22 @@ class GraphTensors:
         self.nodes = graph.num_nodes
         self.classes = graph.num_classes
         self.adjacency = graph.adjacency
-        self.raw_features = graph.features
+        self.raw_features, self.links = graph.features, graph.links
+        self.is_text, self._graph = np.zeros(graph.features.shape[1], bool), graph
         self._features: dict[str, SparseMatrix] = {}
+
+    @cached_property
+    def with_text(self) -> "GraphTensors":
+        """The same graph, whose features are followed by those of the user's text."""
+        if (text := self._graph.text) is None:
+            return self
+        own = self.raw_features
+        if (own.data == 1).all():  # many ones would drown the text, whose rows have unit length
+            own = scale_rows(own, "l2")
+        joined = GraphTensors(self._graph, self.device)
+        joined.raw_features = sparse.hstack([own, text], format="csr")
+        joined.is_text = np.arange(joined.raw_features.shape[1]) >= own.shape[1]
+        return joined
 
     @cached_property
     def propagation(self) -> SparseMatrix:

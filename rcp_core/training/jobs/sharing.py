@@ -7,7 +7,7 @@ import numpy as np
 
 from rcp_core.base.cache import cache_dir, load_arrays, mark_used, save_arrays
 from rcp_core.base.errors import RcpError
-from rcp_core.data.graph import OPTIONAL_ARRAYS, Graph
+from rcp_core.data.graph import OPTIONAL_ARRAYS, OPTIONAL_MATRICES, Graph
 from rcp_core.data.matrices import from_arrays, to_arrays
 from rcp_core.data.sealing import seal
 from rcp_core.training.jobs import loans
@@ -19,6 +19,8 @@ def share_graph(graph: Graph) -> Path:
     loans.note(path)
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")
+        for name, matrix in graph.optional_matrices.items():
+            arrays |= to_arrays(matrix, name)
         optional = {name: getattr(graph, name) for name in OPTIONAL_ARRAYS}
         arrays |= {name: one for name, one in optional.items() if one is not None}
         facts = {"labels": graph.labels, "classes": graph.num_classes, "as_base": graph.as_base}
@@ -34,6 +36,8 @@ def read_shared_graph(path: Path) -> Graph:
         path.unlink(missing_ok=True)
         raise RcpError("The cached copy of the graph was lost or damaged. Try again.")
     optional: dict[str, Any] = {name: arrays.get(name) for name in OPTIONAL_ARRAYS}
+    held = (name for name in OPTIONAL_MATRICES if f"{name}_data" in arrays)
+    optional |= {name: seal(from_arrays(arrays, name)) for name in held}
     return Graph(
         path.stem,
         seal(from_arrays(arrays, "adjacency")),

@@ -8,7 +8,7 @@ one wide model, whose logits are (nodes, folds × classes).
 import itertools
 import math
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -32,6 +32,7 @@ EPOCHS_BETWEEN_VALIDATIONS = 3
 # With many labels, a network that does not spread steps on one batch of them at a time, in turn.
 LEAST_BATCH, MOST_BATCHES = 1600, 4
 TELEPORT, HOPS = 0.1, 10
+MOST_HELD_OUT = 2000  # known nodes that stop training, where there are no validation nodes
 MOST_CELLS = 10_000_000  # nodes × classes; each cell gets 19 numbers of evidence
 
 
@@ -60,13 +61,13 @@ class FoldNetwork:
         purpose = f"{shape.name} dropout"
         self.random = layers.generator(member.settings.seed, purpose, tensors.device)
 
-    def train(self, progress: Progress) -> FitResult:
+    def train(self, progress: Progress, most_epochs: int) -> FitResult:
         """Train all the folds at once. They stop at one shared epoch."""
         known, places = self.member.shuffled_known
         count = 1 if self.shape.spreads else min(max(len(known) // LEAST_BATCH, 1), MOST_BATCHES)
         batches = zip(np.array_split(known, count), np.array_split(places, count), strict=True)
         known_losses = itertools.cycle([self._training_loss(*batch) for batch in batches])
-        validation_losses = self._losses(self.member.split.validation, noisy=False)
+        validation_loss = self._validation_loss()
 
         epochs, validation = itertools.count(), torch.zeros((), device=self.tensors.device)
 
@@ -74,16 +75,26 @@ class FoldNetwork:
             nonlocal validation  # a repeated value is no gain, so its epoch is never chosen
             if next(epochs) % EPOCHS_BETWEEN_VALIDATIONS == 0:
                 with torch.no_grad():
-                    validation = validation_losses(weights).mean()
+                    validation = validation_loss(weights)
             return {"loss": next(known_losses)(weights), "validation": validation}
 
         report = by_epoch(progress, f"{self.shape.name} folds")
-        return fit_one(self._first_weights(), step, self.shape.schedule, report)
+        schedule = replace(self.shape.schedule, epochs=min(self.shape.schedule.epochs, most_epochs))
+        return fit_one(self._first_weights(), step, schedule, report)
 
     def log_probabilities(self, weights: Weights) -> Tensor:
         """Return (folds, nodes, classes) log-probabilities, without dropout."""
         wide = self._forward(self.inputs, weights, noisy=False)
         return wide.view(len(wide), FOLDS, -1).transpose(0, 1).log_softmax(dim=2)
+
+    def _validation_loss(self) -> Callable[[Weights], Tensor]:
+        """The loss on the validation nodes or, with none, on known nodes as they are held out."""
+        if len(nodes := self.member.split.validation):
+            losses = self._losses(nodes, noisy=False)
+            return lambda weights: losses(weights).mean()
+        known, places = (one[:MOST_HELD_OUT] for one in self.member.shuffled_known)
+        losses, folds = self._losses(known, noisy=False), self.tensors.tensor(places[None] % FOLDS)
+        return lambda weights: losses(weights).gather(0, folds).mean()
 
     def _training_loss(self, nodes: np.ndarray, places: np.ndarray) -> Callable[[Weights], Tensor]:
         """The sum of the folds' mean losses, each on those of the nodes that it trains on."""
@@ -163,13 +174,20 @@ def _check_size(tensors: GraphTensors) -> None:
 
 def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
     _check_size(tensors)
+    return train(tensors, member, progress, max(shape.schedule.epochs for shape in SHAPES))
+
+
+def train(
+    tensors: GraphTensors, member: BatchMember, progress: Progress, most_epochs: int
+) -> FitResult:
+    """Train the three networks for every fold."""
     progress("compressing the features", 0)
     features = tensors.features(member.settings.row_norm)
     compression = fit_compression(tensors, features)
     networks = _networks(tensors, member, *compressed(tensors, features, compression))
     weights, histories = layers.prefixed("compression", compression), []
     for index, network in enumerate(networks):
-        best, history = network.train(portion(progress, index / 3, (index + 1) / 3))
+        best, history = network.train(portion(progress, index / 3, (index + 1) / 3), most_epochs)
         weights |= layers.prefixed(network.shape.name, best)
         histories.append(history)
     progress("finding similar nodes", 1)
@@ -178,18 +196,26 @@ def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> Fi
     return weights, History(measures | {"loss": mean_loss}, histories[0].chosen_epoch)
 
 
+def outputs(
+    tensors: GraphTensors, member: BatchMember, weights: Weights
+) -> tuple[list[Tensor], tuple[Tensor, Tensor]]:
+    """Return each network's (folds, nodes, classes) log-probabilities, and `compressed`."""
+    features = tensors.features(member.settings.row_norm)
+    spaces = compressed(tensors, features, layers.within("compression", weights))
+    answers = [
+        network.log_probabilities(layers.within(network.shape.name, weights))
+        for network in _networks(tensors, member, *spaces)
+    ]
+    return answers, spaces
+
+
 def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:
     """The evidence is each network's log-probabilities by fold, then similar nodes' votes."""
     _check_size(tensors)
-    features = tensors.features(member.settings.row_norm)
-    own, around = compressed(tensors, features, layers.within("compression", weights))
-    outputs = [
-        network.log_probabilities(layers.within(network.shape.name, weights))
-        for network in _networks(tensors, member, own, around)
-    ]
+    answers, (own, around) = outputs(tensors, member, weights)
     votes = [similar_labels(tensors, member, space) for space in (own, own + 2 * around)]
-    mean = (outputs[0] + outputs[1]).mean(dim=0) / 2
-    return Output(mean.cpu().numpy(), torch.cat(outputs + votes).cpu().numpy())
+    mean = (answers[0] + answers[1]).mean(dim=0) / 2
+    return Output(mean.cpu().numpy(), torch.cat(answers + votes).cpu().numpy())
 
 
 FOLD_ENSEMBLE = one_by_one(_train, _predict)

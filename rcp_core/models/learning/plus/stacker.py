@@ -35,17 +35,11 @@ class Stacker:
 
     def __init__(self, tensors: GraphTensors, members: Sequence[BatchMember]):
         self.tensors, self.members = tensors, members
-        evidence, plausible = Evidence(tensors, members[0]), plausible_classes(tensors)
+        evidence, plausible = Evidence.of_ensemble(tensors, members[0]), plausible_classes(tensors)
         self.by_fold = [evidence.of_fold(fold, plausible) for fold in range(FOLDS)]
-        self.known, self.known_labels = self._as_held_out(evidence.known)
-        self.validation, self.validation_labels = self._as_held_out(members[0].split.validation)
-        self.constants = {
-            "evidence.mix": evidence.mix,
-            "evidence.centre": self.known.features.mean(dim=(1, 2), keepdim=True),
-            "evidence.scale": self.known.features.std(dim=(1, 2), keepdim=True) + 1e-3,
-        }
-        if plausible < tensors.classes:  # a later graph keeps it, whatever its size
-            self.constants["evidence.plausible"] = evidence.mix.new_full((1,), plausible)
+        self.known, self.known_labels = self._with_labels(evidence.known)
+        self.validation, self.validation_labels = self._with_labels(members[0].split.validation)
+        self.constants = constants_of(self.known, evidence.mix, plausible, tensors.classes)
 
     def train(self, progress: Progress) -> list[Trained]:
         """Train the members as one batch."""
@@ -63,32 +57,23 @@ class Stacker:
             results.append(Trained(Output(logits[index]), history, weights))
         return results
 
-    def _as_held_out(self, nodes: np.ndarray) -> tuple[Cells, Tensor]:
-        """The node at place i as fold i mod 5 sees it, and the nodes' labels."""
-        tensor = self.tensors.tensor
-        places = [np.arange(fold, len(nodes), FOLDS) for fold in range(FOLDS)]
-        order = tensor(np.concatenate(places).argsort())
-
-        def gathered(*of_folds: Tensor) -> Tensor:
-            pairs = zip(of_folds, places, strict=True)
-            own = [one[..., tensor(nodes[at])] for one, at in pairs]
-            return torch.cat(own, dim=-1)[..., order].contiguous()
-
-        return Cells(*map(gathered, *self.by_fold)), tensor(self.members[0].labels[nodes])
+    def _with_labels(self, nodes: np.ndarray) -> tuple[Cells, Tensor]:
+        labels = self.tensors.tensor(self.members[0].labels[nodes])
+        return as_held_out(self.tensors, self.by_fold, nodes), labels
 
     def _step(self, members: Sequence[BatchMember], sampler: CalibrationSampler) -> Step:
         objective = ConformalObjective(self.tensors, members, sampler)
         known, validation = (
-            (one, _standardised(one, self.constants)) for one in (self.known, self.validation)
+            (one, standardised(one, self.constants)) for one in (self.known, self.validation)
         )
         labels = self.known_labels.expand(len(members), -1)
         validation_labels = self.validation_labels.expand(len(members), -1)
 
         def step(weights: Weights) -> dict[str, Tensor]:
-            answers = _weigh(*known, weights)
+            answers = weigh(*known, weights)
             measures = objective.measures(log_loss(answers, labels), answers.exp(), labels)
             with torch.no_grad():
-                held_out = _weigh(*validation, weights)
+                held_out = weigh(*validation, weights)
             return measures | {"validation": objective.validation(held_out, validation_labels)}
 
         return step
@@ -102,15 +87,41 @@ class Stacker:
         return {name: torch.stack([weight] * len(self.members)) for name, weight in first.items()}
 
 
-def _standardised(cells: Cells, constants: Weights) -> Tensor:
+def as_held_out(tensors: GraphTensors, by_fold: Iterable[Cells], nodes: np.ndarray) -> Cells:
+    """Return the node at place i as fold i mod 5 sees it."""
+    places = [np.arange(fold, len(nodes), FOLDS) for fold in range(FOLDS)]
+    order = tensors.tensor(np.concatenate(places).argsort())
+    own = [
+        [one[..., tensors.tensor(nodes[at])] for one in cells]
+        for cells, at in zip(by_fold, places, strict=True)
+    ]
+    return Cells(
+        *(torch.cat(one, dim=-1)[..., order].contiguous() for one in zip(*own, strict=True))
+    )
+
+
+def constants_of(known: Cells, mix: Tensor, plausible: int, classes: int) -> Weights:
+    """Return what a stacker keeps beside its trained weights, to read a later graph's evidence."""
+    constants = {
+        "evidence.mix": mix,
+        "evidence.centre": known.features.mean(dim=(1, 2), keepdim=True),
+        "evidence.scale": known.features.std(dim=(1, 2), keepdim=True) + 1e-3,
+    }
+    if plausible < classes:  # a later graph keeps it, whatever its size
+        constants["evidence.plausible"] = mix.new_full((1,), plausible)
+    return constants
+
+
+def standardised(cells: Cells, constants: Weights) -> Tensor:
+    """Return the cells' features as (features, classes × nodes), with mean 0 and spread 1."""
     centred = cells.features - constants["evidence.centre"]
     return centred.div_(constants["evidence.scale"]).flatten(1)
 
 
-def _weigh(cells: Cells, standardised: Tensor, weights: Weights) -> Tensor:
+def weigh(cells: Cells, features: Tensor, weights: Weights) -> Tensor:
     """(members, classes, nodes) log-probabilities: a mix of the networks, and a correction."""
     ((first, bias),) = layers_of(weights)
-    hidden = (first.mT.flatten(0, 1) @ standardised).add_(bias.reshape(-1, 1)).relu_()
+    hidden = (first.mT.flatten(0, 1) @ features).add_(bias.reshape(-1, 1)).relu_()
     correction = weights["output"].mT.bmm(hidden.view(len(first), WIDTH, -1))
     correction = correction.view(-1, *cells.classes.shape)
     logits = (weights["mix"] @ cells.outputs.flatten(1)).view(-1, *cells.outputs.shape[1:])
@@ -121,7 +132,7 @@ def _weigh(cells: Cells, standardised: Tensor, weights: Weights) -> Tensor:
 
 def _over_folds(by_fold: Iterable[Cells], constants: Weights, weights: Weights) -> np.ndarray:
     """(members, nodes, classes) the log of the folds' mean probabilities."""
-    answers = [_weigh(one, _standardised(one, constants), weights) for one in by_fold]
+    answers = [weigh(one, standardised(one, constants), weights) for one in by_fold]
     return (torch.stack(answers).logsumexp(dim=0) - math.log(FOLDS)).mT.cpu().numpy()
 
 
@@ -139,7 +150,7 @@ def _train(
 
 
 def _predict(tensors: GraphTensors, member: BatchMember, weights: Weights) -> Output:
-    evidence = Evidence(tensors, member, weights["evidence.mix"])
+    evidence = Evidence.of_ensemble(tensors, member, weights["evidence.mix"])
     plausible = int(weights.get("evidence.plausible", tensors.classes))
     by_fold = (evidence.of_fold(fold, plausible) for fold in range(FOLDS))
     return Output(_over_folds(by_fold, weights, loop.as_batch(weights))[0])
