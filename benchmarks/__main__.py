@@ -13,6 +13,9 @@ from rcp_core import RcpError
 DEFAULT = ("epochs", "conformal_epoch", "calibration", "batching", "memory", "latency")
 OTHERS = (
     "quality",
+    "auto_quality",
+    "auto_cost",
+    "finding",
     "arxiv",
     "products",
     "first_visit",

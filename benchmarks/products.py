@@ -1,4 +1,4 @@
-"""RCP-GNN at the shape of ogbn-products, and at a tenth of it. It needs 16 GB of memory."""
+"""The default fit at the shape of ogbn-products, and a tenth. It needs 16 GB of memory."""
 
 import tempfile
 from pathlib import Path
@@ -14,9 +14,8 @@ EPOCHS = 5  # more take no more memory
 
 def peak_megabytes(shape: Shape, folder: str) -> float:
     graph, saved = shape.saved(Path(folder, "graph.npz")), Path(folder, "a.rcp")
-    brief = (f"--epochs={EPOCHS}", f"--corrector-epochs={EPOCHS}")
     commands = [
-        ("fit", *brief, "--save", saved),
+        ("fit", f"--epochs={EPOCHS}", "--save", saved),
         ("predict", saved, f"--out={folder}/sets.parquet"),
     ]
     return max(

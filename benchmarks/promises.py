@@ -25,14 +25,14 @@ SCORES = ("rank", "thr")
 
 
 class Trial:
-    """The default method, fitted without the labels of a random 30% of the nodes."""
+    """RCP-GNN, fitted without the labels of a random 30% of the nodes."""
 
     def __init__(self, graph: Graph, seed: int):
         self.truth = graph.labels
         hidden = np.random.default_rng(seed).random(graph.num_nodes) < WITHHELD
         self.nodes = np.flatnonzero(hidden & (graph.labels >= 0))
         given = replace(graph, labels=np.where(hidden, -1, graph.labels))
-        method = "base" if graph.name == "simulated" else Settings.method
+        method = "base" if graph.name == "simulated" else "rcp-gnn"
         self.predictor = fit(given, Settings(method=method, seed=seed))
         self.prepared = self.predictor.prepare(given)
         self.probabilities = self.predictor.model.predict(self.prepared.ordered)

@@ -82,6 +82,10 @@ OTHERS: dict[str, dict[str, Any]] = {
         "metavar": "NAME",
         "help": "Of text that is not UTF-8. Two, as in utf-16,utf-8, are for nodes and edges.",
     },
+    "sheet": {
+        "metavar": "TITLE",
+        "help": "The sheet of a workbook that holds the nodes, or your model's output.",
+    },
 }
 
 

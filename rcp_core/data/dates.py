@@ -1,5 +1,7 @@
 """Dates in a column: those that start with their year, and those that cannot safely be read."""
 
+import calendar
+import datetime
 import re
 
 import numpy as np
@@ -26,8 +28,19 @@ def looks_like_dates(column: Column) -> bool:
 def years_of(column: Column) -> np.ndarray:
     """(rows,) dates that start with their year as years with a fraction, and NaN for the rest."""
     dates = pd.to_datetime(column.values, format="ISO8601", utc=True, errors="coerce")
+    return column.spread(as_years(dates), np.nan)
+
+
+def as_years(dates: pd.DatetimeIndex) -> np.ndarray:
+    """Return each date as a year with a fraction."""
     days = dates.day_of_year - 1 + (dates - dates.normalize()) / pd.Timedelta(days=1)
-    return column.spread((dates.year + days / (365 + dates.is_leap_year)).to_numpy(float), np.nan)
+    return np.asarray(dates.year + days / (365 + dates.is_leap_year), float)
+
+
+def date_of(year: float) -> str:
+    """Return the day in which a year with a fraction lies, as 2024-03-31."""
+    days = (year % 1) * (365 + calendar.isleap(int(year))) + 1e-7  # midnight may be rounded down
+    return (datetime.date(int(year), 1, 1) + datetime.timedelta(int(days))).isoformat()
 
 
 def unread_date(column: Column) -> tuple[int, str] | None:

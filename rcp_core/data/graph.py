@@ -51,6 +51,7 @@ class Graph:
     _: KW_ONLY  # the rest is internal
     given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
     times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
+    is_dated: bool = False  # whether the times were dates, and are years with a fraction
     # Only the method `auto` reads these two. `links` is (nodes, nodes): each edge's weight from its
     # source to its target, if the user asked for weights or direction. `text` is (nodes, words).
     links: sparse.csr_array | None = None

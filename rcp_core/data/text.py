@@ -26,7 +26,7 @@ def shares_words(column: Column) -> bool:
     texts = [{w for w in split(text) if w.isalpha()} for text in column.values[:SAMPLE]]
     words, counts = np.unique([word for text in texts for word in text], return_counts=True)
     shared = set(words[(counts > 1) & (counts < 0.9 * len(texts))].tolist())
-    return len(shared) >= FEWEST_WORDS and np.mean([bool(one & shared) for one in texts]) > 0.5
+    return len(shared) >= FEWEST_WORDS and sum(bool(one & shared) for one in texts) > len(texts) / 2
 
 
 @dataclass(frozen=True)

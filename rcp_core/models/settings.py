@@ -104,7 +104,8 @@ class Settings(
             >>> Settings.preset("authors", epochs=100).width
             16
         """
-        return cls(**{"method": str(cls.method)} | PRESETS[PRESET.check(name)] | changes)
+        values: dict[str, Any] = {"method": str(cls.method)} | PRESETS[PRESET.check(name)]
+        return cls(**values | changes)
 
 
 def used_values(settings: Settings) -> dict[str, Any]:

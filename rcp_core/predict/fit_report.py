@@ -160,11 +160,12 @@ class FitReport:
             "summary": self.sentences(),
         }
 
-    def sentences(self, quote: Quote = repr) -> list[str]:
+    def sentences(self, quote: Quote = repr, notes: bool = True) -> list[str]:
         """Return the report in words, without the table of classes. `quote` sets off a name."""
+        last = self.notes if notes else ()
         if not (self.accuracy and self.guessing):
             few = f"There are only {len(self._labels):,} calibration nodes, too few labels to say"
-            return [f"{few} how good the model is.", *self.notes]
+            return [f"{few} how good the model is.", *last]
         commonest = quote(self.held_out.graph.class_names[self.commonest])
         said = [
             f"The likeliest class is right for {_percent(self.accuracy)} of the nodes. Always "
@@ -174,7 +175,7 @@ class FitReport:
             said[0] += " As far as these labels show, the model is no better than guessing."
         said += [self._on_size(), self._on_decisions()]
         said += [_on_help(source, one) for source, one in self.helps.items()]
-        return [*said, *self.notes]
+        return [*said, *last]
 
     def _on_size(self) -> str:
         asked = f"{100 * (1 - self.alpha):.6g}%"

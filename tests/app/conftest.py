@@ -1,4 +1,5 @@
 import html
+import io
 import json
 import re
 import sys
@@ -6,8 +7,10 @@ from pathlib import Path
 from types import SimpleNamespace
 from urllib.parse import parse_qsl
 
+import pandas as pd
 import plotly.graph_objects as go
 import pytest
+import streamlit as st
 from streamlit.testing.v1 import AppTest
 from streamlit.util import calc_hash
 
@@ -169,3 +172,24 @@ def visit():
         return app
 
     return open_page
+
+
+@pytest.fixture
+def files(monkeypatch):
+    """Reads a download of the page by its name."""
+    makers = {}
+    monkeypatch.setattr(
+        st, "download_button", lambda _, make, name, **__: makers.update({name: make})
+    )
+
+    def read(name):
+        made = makers[name]()
+        return (
+            made
+            if name.endswith(".rcp")
+            else pd.read_csv(
+                io.BytesIO(made if isinstance(made, bytes) else made.encode()), na_filter=False
+            )
+        )
+
+    return read

@@ -1,18 +1,15 @@
 """Decide, Shift, Diagnose's repairs and Predict's choices, on a user's own probabilities."""
 
-import io
 import re
 import shlex
 
 import numpy as np
 import pandas as pd
-import pytest
 
 from rcp_core import fit, read_model
 from rcp_core.evaluation.diagnosis.drift import REPAIRS
 from rcp_core.predict.file_format import to_bytes
 from tests.samples import AWKWARD, model_table, save
-from ui.shell import page
 
 SHIFTED, EDGES = model_table(AWKWARD, 900)  # only two of its classes have unlabelled nodes
 IS_HIDDEN = np.random.default_rng(0).permutation(900) % 8 == 0
@@ -21,28 +18,11 @@ TABLE = TABLE.assign(year=2000 + np.arange(900) // 100, site=np.resize(["*a*", "
 UNLABELLED = TABLE["label"] == ""
 
 
-@pytest.fixture
-def files(monkeypatch):
-    """Reads a download of the page by its name."""
-    makers = {}
-    monkeypatch.setattr(
-        page.st, "download_button", lambda _, make, name, **__: makers.update({name: make})
-    )
-
-    def read(name):
-        made = makers[name]()
-        return pd.read_csv(
-            io.BytesIO(made if isinstance(made, bytes) else made.encode()), na_filter=False
-        )
-
-    return read
-
-
 def uploaded(visit, table=TABLE, **columns):
     app = visit("data", score="thr").upload("model", model=table, edges=EDGES)
     for field, name in columns.items():
         app.widget(f"column-{field}").set_value(name).run()
-    app.press("Use this data").query_params.clear()
+    app.press("Explore it").query_params.clear()
     return app
 
 
@@ -117,7 +97,9 @@ def test_predict_offers_the_commands_choices(visit, files, tmp_path, monkeypatch
     save(tmp_path, model=TABLE, edges=EDGES)
     app = visit("data")
     app.file_uploader("upload-saved-predictor").set_value(("my.rcp", to_bytes(predictor), ""))
-    app.run().upload("model", model=TABLE, edges=EDGES).press("Predict").open("predict")
+    app.run().upload("model", model=TABLE, edges=EDGES).press("Predict with ` my.rcp `").open(
+        "predict"
+    )
     for choices in (
         {"decide": True, "max_error": 0.25, "confidence": 0.8, "pac": True, "group_by": "site"},
         {"decide": False, "pac": False, "reweight": "labels", "calibrate_on": "new"},

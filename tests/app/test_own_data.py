@@ -20,7 +20,7 @@ def test_an_unclear_class_is_asked_for_and_the_choice_enters_the_recipe(visit):
     app.widget("column-label_column").set_value("pet").run()
     app.widget("column-feature_columns").unselect("colour").run()
     assert "Features: 'weight'." in app.text()
-    app.press("Use this data").open("export")
+    app.press("Explore it").open("export")
     assert app.code[0].value == (
         "rcp run --nodes nodes.csv --edges edges.csv --label-column pet --feature-columns weight "
         "--alpha 0.1"
@@ -36,7 +36,7 @@ def test_marks_unlisted_nodes_and_a_found_split_have_controls_that_enter_the_rec
     app.selectbox("column-unlisted_nodes").set_value("keep").run()
     app.widget("column-split_column").set_value("").run()
     assert "Unlabelled nodes: 54." in app.text()
-    app.press("Use this data").open("export")
+    app.press("Explore it").open("export")
     assert "--unknown=missing --unlisted-nodes keep --split-column ''" in app.code[0].value
 
 
@@ -45,7 +45,7 @@ def test_a_mark_that_is_plain_is_shown_and_can_be_made_a_class(visit):
     assert "If that is a class, take it out of “Values that mean no label”." in app.text()
     assert "3 classes" in app.text()
     assert "4 classes" in app.widget("column-unknown").unselect("NA").run().text()
-    assert "--unknown ''" in app.press("Use this data").open("export").code[0].value
+    assert "--unknown ''" in app.press("Explore it").open("export").code[0].value
 
 
 def test_each_question_has_buttons_whose_answers_enter_the_recipe(visit):
@@ -61,7 +61,7 @@ def test_each_question_has_buttons_whose_answers_enter_the_recipe(visit):
     ):
         assert question in app.warning[0].value
         app.press(answer)
-    assert app.press("Use this data").open("export").code[0].value == (
+    assert app.press("Explore it").open("export").code[0].value == (
         "rcp run --nodes nodes.csv --edges edges.csv --weight-column knows --split-column '' "
         "--feature-columns weight colour --alpha 0.1"
     )
@@ -76,7 +76,7 @@ def test_an_answer_can_be_taken_back_and_is_not_carried_to_another_file(visit):
 
 
 def test_a_bad_upload_leaves_the_previous_result(visit):
-    app = visit("data").upload("tables", nodes=NODES, edges=EDGES).press("Use this data")
+    app = visit("data").upload("tables", nodes=NODES, edges=EDGES).press("Explore it")
     headline = app.open("overview").header[0].value
     app.open("data").upload("tables", nodes=NODES.assign(**{"class": "cat"}))
     assert "one class only" in app.error[0].value
@@ -88,8 +88,8 @@ def test_every_page_works_on_a_users_model(visit, tmp_path, as_base, short_grid)
     frames = dict(zip(["model", "edges"][: 1 + as_base], model_table(), strict=False))
     app = visit("data").upload("model", **frames)
     if as_base:
-        app.toggle("as-base").set_value(True).run()
-    app.press("Use this data")
+        app.widget("as-base").set_value(True).run()
+    app.press("Explore it")
     graph = read_model(**save(tmp_path, **frames), as_base=as_base)
     assert app.open("overview").metric[1].value == f"{evaluate(graph, train(graph))['size']:.3f}"
     app.set(node="n9", corrector_epochs=10)
@@ -130,7 +130,7 @@ def test_every_page_on_the_users_own_split(
         app.widget(f"column-{field}").set_value("when").run()
     assert app.warning[0].value.startswith("No guarantee")
     assert "Features: 'weight', 'colour'." in app.text()
-    app.press("Use this data")
+    app.press("Explore it")
     views = [("diagnose", {"view": view}) for view in VIEWS]
     pages = ("overview", "scores", "graph", "training", "tune", "compare", "export")
     for page, view in [*views, *((page, {}) for page in pages)]:

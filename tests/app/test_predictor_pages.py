@@ -15,13 +15,13 @@ from rcp_core.models.model import Model
 from rcp_core.predict.file_format import to_bytes
 from rcp_core.training.jobs import queue as jobs
 from tests.samples import model_table, save, tables
-from ui.pages.export import predictor as handover
 
 FOLDER = Path(__file__).parents[1] / "fixtures" / "predictors-format-1"
 NODES, EDGES = (
     pd.read_csv(FOLDER / f"{name}.csv", dtype=str, keep_default_na=False)
     for name in ("nodes", "edges")
 )
+PREDICT = "Predict with ` my.rcp `"
 
 
 def give(app, predictor, kind="tables", **frames):
@@ -29,22 +29,14 @@ def give(app, predictor, kind="tables", **frames):
     return app.run().upload(kind, **frames)
 
 
-@pytest.fixture
-def handed(monkeypatch):
-    """The makers of the files that Export's last section offers."""
-    makers = []
-    monkeypatch.setattr(handover, "download", lambda _, make, *__, **___: makers.append(make))
-    return makers
-
-
 def as_in_files(app):
-    shown = app.dataframe[0].value
+    shown = app.set(decide=False).settle().dataframe[0].value
     return shown.assign(set=[json.dumps(list(one), ensure_ascii=False) for one in shown["set"]])
 
 
 @pytest.mark.parametrize("case", ["tables", "time", "model", "as-base", "as-base-alone"])
 def test_the_predictor_is_the_one_that_its_lines_fit_and_apply(
-    visit, handed, tmp_path, monkeypatch, run_json, case
+    visit, files, tmp_path, monkeypatch, run_json, case
 ):
     kind = "tables" if case in ("tables", "time") else "model"
     nodes, edges = tables(count=200) if kind == "tables" else model_table()
@@ -55,24 +47,21 @@ def test_the_predictor_is_the_one_that_its_lines_fit_and_apply(
     if case == "time":
         app.widget("column-time_column").set_value("year").run()
     if case.startswith("as-base"):
-        app.toggle("as-base").set_value(True).run()
-    app.press("Use this data")
+        app.widget("as-base").set_value(True).run()
+    app.press("Explore it")
     if case == "as-base-alone":
         app.set(method="base")
     if case == "tables":
         app.set(method="cost-weighted", goal="class", goal_class="dog")
-    app.open("export")
-    if case not in ("model", "as-base-alone"):
-        assert not handed
-        app.press("Fit a predictor").settle()
+    app.open("export").press("Fit a predictor").open("fit")
     monkeypatch.chdir(save(tmp_path, **frames)["edges"].parent)
-    _, facts = (run_json(*shlex.split(line)[1:]) for line in app.code[2].value.splitlines())
-    assert handed[-1]() == Path("predictor.rcp").read_bytes()
+    _, facts = (run_json(*shlex.split(line)[1:]) for line in app.code[0].value.splitlines())
+    assert files("predictor.rcp") == Path("predictor.rcp").read_bytes()
 
-    give(app, handed[-1](), kind).press("Predict").open("predict")
-    expected = pd.read_csv("sets.csv", keep_default_na=False).loc[:199, :"set"]
-    pd.testing.assert_frame_equal(as_in_files(app), expected, check_dtype=False)
-    assert app.metric[0].value == str(facts["calibration_nodes"])
+    give(app, files("predictor.rcp"), kind).press(PREDICT).open("predict")
+    expected = pd.read_csv("sets.csv", keep_default_na=False).loc[:, :"set"]
+    shown = as_in_files(app)
+    pd.testing.assert_frame_equal(shown, expected.loc[shown.index], check_dtype=False)
     assert facts["caveat"] in app.info[0].value
     assert ("No guarantee" in facts["caveat"]) == (case == "time")
 
@@ -87,7 +76,7 @@ def test_the_worker_predicts_for_new_nodes_with_old_ones_gone(
     frames = {"nodes": NODES.replace(renamed).iloc[::-1], "edges": EDGES.replace(renamed)}
     with monkeypatch.context() as server:
         server.delattr(Model, "output")
-        app = give(visit("data"), to_bytes(predictor), **frames).press("Predict").open("predict")
+        app = give(visit("data"), to_bytes(predictor), **frames).press(PREDICT).open("predict")
     graph = read_graph(**save(tmp_path, **frames), like=predictor)
     expected = predictor.answer(graph, 0.1).table
     shown = as_in_files(app)
@@ -121,7 +110,7 @@ def test_a_bad_predictor_or_a_graph_that_does_not_suit_it_gets_one_message(visit
         give(app, edited(lambda description, changes=changes: description.update(changes)))
         assert [message in error.value for error in app.error] == [True]
     assert "not a whole" in give(app, edited(**{"stage1.goal": [7]})).error[0].value
-    give(app, edited(**{"stage0.layer2.bias": np.full(3, np.nan)})).press("Predict")
+    give(app, edited(**{"stage0.layer2.bias": np.full(3, np.nan)})).press(PREDICT)
     assert "weights are damaged" in app.open("predict").error[0].value
 
 
@@ -130,5 +119,5 @@ def test_weights_that_belie_their_settings_cannot_pass_the_memory_bound(visit, m
     rows, wide = len(np.load(FOLDER / "rcp-gnn.rcp")["stage0.layer1.weight"]), 10**6
     shapes = {"1.weight": (rows, wide), "1.bias": wide, "2.weight": (wide, 3)}
     weights = {f"stage0.layer{name}": np.zeros(shape, bool) for name, shape in shapes.items()}
-    app = give(visit("data"), edited(**weights), nodes=NODES, edges=EDGES).press("Predict")
+    app = give(visit("data"), edited(**weights), nodes=NODES, edges=EDGES).press(PREDICT)
     assert "took more than the 650 MB" in app.open("predict").error[0].value

@@ -84,7 +84,7 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, short_g
     walk, (nodes, edges) = random.Random(SEED), tables(AWKWARD, 60)
     short = {field.replace("_", "-"): str(LONGEST) for field in LENGTHS}
     app = visit("data", size="200", repeats="1", **short)
-    app.upload("tables", nodes=nodes, edges=edges).press("Use this data")
+    app.upload("tables", nodes=nodes, edges=edges).press("Explore it")
     moved = set()
     for step in range(STEPS):
         app.session_state[f"fold-{walk.choice(list(FOLDED.values()))[0]}"] = True

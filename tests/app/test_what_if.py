@@ -93,7 +93,7 @@ def test_a_second_visitor_and_the_cache_see_nothing_of_an_edit(visit):
 def test_a_value_is_edited_in_the_users_own_units(visit, method):
     nodes, edges = tables()
     app = visit("data", method=method, score="thr", epochs="20")
-    app.upload("tables", nodes=nodes, edges=edges).press("Use this data")
+    app.upload("tables", nodes=nodes, edges=edges).press("Explore it")
     app.open("graph").set(node="n3", pane="edit").settle()
     assert app.widget("feature-value").value == pytest.approx(nodes["weight"][3])
     graph = app.session_state["upload"].graph
@@ -105,5 +105,5 @@ def test_a_value_is_edited_in_the_users_own_units(visit, method):
 
 
 def test_a_users_own_output_cannot_be_edited_and_says_why(visit):
-    app = visit("data").upload("model", model=model_table()[0]).press("Use this data")
+    app = visit("data").upload("model", model=model_table()[0]).press("Explore it")
     assert "not the model" in app.open("graph").set(node="n3", pane="edit").run().info[0].value

@@ -23,7 +23,7 @@ def awkward(tmp_path):
 
 
 def use(page):
-    page.get_by_role("button", name="Use this data").click()
+    page.get_by_role("button", name="Explore it").click()
     expect(page).to_have_url(re.compile(r"/overview\?dataset=own"))
     settle(page)
 
@@ -55,7 +55,7 @@ def test_a_workbook_alone_goes_from_upload_to_downloaded_sets(page, tmp_path):
     expect(page.get_by_text("Name its encoding with “Encoding”")).to_be_visible()
     page.locator(".st-key-upload-encoding").get_by_role("combobox").click()
     page.get_by_role("option", name="cp1252").click()
-    expect(page.get_by_role("button", name="Use this data")).to_be_visible()
+    expect(page.get_by_role("button", name="Explore it")).to_be_visible()
     page.goto("data?epochs=20&corrector-epochs=20")
     book = workbook(tmp_path / "pets.xlsx", Sheet1=edges, Sheet2=nodes)
     upload(page, "tables", {"nodes": book})
@@ -102,7 +102,7 @@ def test_polls_of_a_browser_that_lags_do_not_undo_the_button(page, awkward):
     open_page(page, "Your data")
     late.clear()
     upload(page, "tables", awkward)
-    page.get_by_role("button", name="Use this data").click()
+    page.get_by_role("button", name="Explore it").click()
     settle(page)
     assert "nodes.csv" in page.locator(".st-key-status").inner_text()
     expect(page).to_have_url("/overview?dataset=own&seed=15")
@@ -126,7 +126,8 @@ def test_a_predictor_goes_out_and_comes_back_with_a_newer_graph(page, server, tm
     upload(page, "saved", {"predictor": saved})
     upload(page, "tables", {"nodes": newer["later"], "edges": newer["links"]})
     expect(page.get_by_text(f"200 nodes, {graph.num_edges} edges")).to_be_visible()
-    page.get_by_role("button", name="Predict", exact=True).click()
+    page.get_by_role("button", name="Predict with").click()
+    page.get_by_text("Sets only").click()
     expect(page.get_by_role("heading", name="200 nodes, 50 of them new")).to_be_visible()
     expect(page.get_by_text("never saw, in 1 rows: '![x](y)'")).to_be_visible()
     slider(page, "alpha").press("End")

@@ -39,15 +39,16 @@ PAGE_ENTRIES = (
     PageEntry("overview", "Results", "Overview"),
     PageEntry("scores", "Results", "Scores"),
     PageEntry("training", "Results", "Training"),
+    PageEntry("decide", "Results", "Decide"),
+    PageEntry("export", "Results", "Export"),
     PageEntry("diagnose", "Diagnose", "Today's nodes"),
     PageEntry("shift", "Diagnose", "Later nodes"),
     PageEntry("compare", "Compare", "Methods", ("dataset", "alpha", *MAIN_TRAINING)),
     PageEntry("matters", "Compare", "What matters"),
     PageEntry("tune", "Compare", "Tune τ, λ and κ"),
-    PageEntry("data", "Your data", "Upload", ()),
-    PageEntry("decide", "Your data", "Decide"),
-    PageEntry("export", "Your data", "Export"),
-    PageEntry("predict", "Your data", "Predict", ("alpha",)),
+    PageEntry("data", "Your data", "1 · Upload and check", ()),
+    PageEntry("fit", "Your data", "2 · Fit and read the report", ("alpha",)),
+    PageEntry("predict", "Your data", "3 · Decide or find, and download", ("alpha",)),
 )
 ENTRIES = {entry.name: entry for entry in PAGE_ENTRIES}
 

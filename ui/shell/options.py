@@ -127,9 +127,11 @@ PLAYGROUND_OPTIONS = [
     replace(options_of(Settings)["listening"], field="plane_listening"),
 ]
 PIN = Option("", None, "Pin", "The settings of the result that is kept for comparison.", "pin")
+LISTS = {"recall": "miss few of the class", "max_error": "have few false entries"}
 POLICY_OPTIONS = [
     *options_of(Policy).values(),
-    Option(False, YES_OR_NO, "Decide", "Give the surest nodes their likeliest class.", "decide"),
+    Option(True, YES_OR_NO, "Decide", "Give the surest nodes their likeliest class.", "decide"),
+    Option("recall", LISTS, "The list must", "What is promised of the list.", "find_by"),
 ]
 SHIFT_OPTIONS = [
     Option(
@@ -186,6 +188,7 @@ SLIDER_STEPS: dict[str, Sequence[float]] = {
     **{field: option.steps for field, option in CONTROLS.items() if option.steps},
     "size": (100, 200, 500, 1000, 2000, 5000, 10_000, 20_000, 50_000),
     "max_error": MAX_ERRORS,
+    "recall": (0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99),
     "confidence": (0.5, 0.8, 0.9, 0.95, 0.99),
     "classes": tuple(range(2, 27)),
     "homophily": tuple(step / 20 for step in range(21)),
@@ -209,6 +212,7 @@ TITLES: dict[str, Mapping[str, str]] = {
     "group": GROUPS,
     "bias": {name: bias.title for name, bias in BIASES.items()},
     "reweight": REWEIGHTINGS,
+    "find_by": LISTS,
     "calibrate_on": {"fit": "The predictor's own labels", "new": "New labels"},
     "remedy": {name: repair.title for name, repair in REPAIRS.items()},
     "only_size": SET_SIZE_CHOICES,

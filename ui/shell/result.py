@@ -15,7 +15,6 @@ from rcp_core.evaluation.reports.recipe import Origin
 from rcp_core.models.applicable import title_of
 from rcp_core.models.run import Run
 from rcp_core.models.settings import Settings, used_values
-from rcp_core.training.jobs.applying import Applying
 from ui.jobs import resources
 from ui.shell import controls
 from ui.shell.options import CONTROLS, MAIN_TRAINING, OWN
@@ -28,15 +27,6 @@ class Upload:
 
     graph: Graph
     origin: Origin
-
-
-@dataclass(frozen=True)
-class ToPredict:
-    """A predictor and a graph that were uploaded together. They stay in their session too."""
-
-    applying: Applying
-    origin: Origin  # of the graph
-    file: str  # the predictor's name
 
 
 def chosen_upload() -> Upload | None:

@@ -11,6 +11,7 @@ from rcp_core.base.errors import RcpError
 from rcp_core.conformal.intervals import wilson
 from rcp_core.conformal.threshold import ALPHA, ALPHAS
 from rcp_core.data.datasets.catalogue import load_graph
+from rcp_core.data.dates import as_years, date_of
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.evaluation.curves import Curves, curves
@@ -82,13 +83,31 @@ def stops(graph: Graph) -> list[float]:
             f"{FEWEST_LABELS} after it. Label more nodes, or give finer times."
         )
     first, last = times[FEWEST_LABELS - 1], times[-FEWEST_LABELS]
+    grid = _ends_of_days(first, last) if graph.is_dated else _round_numbers(first, last)
+    if not len(grid := grid[(grid >= first) & (grid < last)]):
+        grid = np.array([first])
+    _, distinct = np.unique(np.searchsorted(times, grid, side="right"), return_index=True)
+    return [float(one) for one in grid[distinct]]
+
+
+def _round_numbers(first: float, last: float) -> np.ndarray:
     digits = -math.floor(math.log10((last - first) / MOST_STOPS))
     units = np.array([1, 2, 5, 10]) * 10.0**-digits
     step = units[np.argmax((last - first) / units <= MOST_STOPS)]
-    grid = np.round(np.arange(first // step, last // step + 1) * step, digits)
-    grid = grid[(grid >= first) & (grid < last)]
-    _, distinct = np.unique(np.searchsorted(times, grid, side="right"), return_index=True)
-    return [float(one) for one in grid[distinct]]
+    return np.asarray(np.round(np.arange(first // step, last // step + 1) * step, digits))
+
+
+def _ends_of_days(first: float, last: float) -> np.ndarray:
+    """The last moments of days, months or years, so that "up to" a date takes in all of it."""
+    for step in ("D", "7D", "MS", "QS", "YS", "10YS"):
+        if len(starts := pd.date_range(date_of(first), date_of(last), freq=step)) <= MOST_STOPS:
+            break
+    return np.asarray(np.round(as_years(starts) - 1e-8, 8))
+
+
+def spelled_time(graph: Graph, time: float) -> str:
+    """Return a time as the user wrote such times: a date, or a number."""
+    return date_of(time) if graph.is_dated else f"{time:.12g}"
 
 
 def labelled_up_to(graph: Graph, until: float) -> Graph:

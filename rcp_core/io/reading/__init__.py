@@ -37,6 +37,7 @@ def read_graph(
     unlisted_nodes: str | None = None,
     similar_ids: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
     like: PredictorLike | None = None,
 ) -> Graph:
     """Read one graph file, or an edge table and a node table.
@@ -65,6 +66,7 @@ def read_graph(
         unlisted_nodes: "keep" predicts the nodes that only the edges name; "drop" leaves them out.
         similar_ids: Whether "7" is the "same" node as a predictor's "007", or a "different" one.
         encoding: Of text that is not UTF-8. Two, as in "utf-16,utf-8", are for nodes and edges.
+        sheet: The title of the sheet that holds the nodes, in an Excel workbook.
         like: A predictor that is to predict on this graph. The file then needs no labels.
 
     Returns:
@@ -75,10 +77,12 @@ def read_graph(
         ('birch', 'oak', 'pine')
     """
     _check_paths(graph=graph, edges=edges, nodes=nodes)
+    if graph and sheet:
+        raise RcpError("A sheet is named for --nodes or --model. Those of --graph are found.")
     if graph and not (edges or nodes):
         source = graph_source(_open(graph, encoding))
     elif edges and nodes and not graph:
-        source = table_source(_open(nodes, encoding), _open(edges, encoding, "edges"))
+        source = table_source(_open(nodes, encoding), _open(edges, encoding, "edges"), sheet=sheet)
     else:
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
     given = Columns(
@@ -121,6 +125,7 @@ def read_model(
     unlisted_nodes: str | None = None,
     similar_ids: str | None = None,
     encoding: str | None = None,
+    sheet: str | None = None,
     like: PredictorLike | None = None,
 ) -> Graph:
     """Read a table of your own model's probabilities, as a graph whose base model that is.
@@ -133,7 +138,7 @@ def read_model(
         edges: A table with a row for each edge.
         label_column: As for `read_graph`; so too `id_column`, `source_column`, `target_column`,
             `weight_column`, `split_column`, `time_column`, `unknown`, `unlisted_nodes`,
-            `similar_ids`, `encoding` and `like`.
+            `similar_ids`, `encoding`, `sheet` and `like`.
         class_columns: Hold the probabilities.
         class_names: The class of each of those columns, where their headers do not tell.
         trained_column: Marks the rows that trained the model. They never calibrate.
@@ -154,6 +159,7 @@ def read_model(
         _open(edges, encoding, "edges") if edges else None,
         is_model=True,
         labels=_open(labels, encoding) if labels else None,
+        sheet=sheet,
     )
     given = Columns(
         label_column=label_column,

@@ -77,6 +77,7 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
         notes=(*notes, *graph.notes),
         given_parts=splits.read_parts(nodes, chosen.split_column) if chosen.split_column else None,
         times=times,
+        is_dated=times is not None and splits.holds_dates(nodes.columns[str(chosen.time_column)]),
         encoder=encoder or graph.encoder,
         raw=nodes.columns,
         read_with=read_with,

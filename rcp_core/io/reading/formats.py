@@ -50,15 +50,21 @@ def graph_source(file: File) -> Source:
 
 
 def table_source(
-    node_file: File, edge_file: File | None, *, is_model: bool = False, labels: File | None = None
+    node_file: File,
+    edge_file: File | None,
+    *,
+    is_model: bool = False,
+    labels: File | None = None,
+    sheet: str | None = None,
 ) -> Source:
     """Read a table of nodes or of a model's output, and any file of edges.
 
-    `labels` holds the true classes of a model's rows, where its own file does not.
+    `labels` holds the true classes of a model's rows, where its own file does not. `sheet` is the
+    title of the table's sheet, in a workbook.
     """
     if edge_file and node_file.suffix in EXCEL and node_file.data == edge_file.data:
         return _workbook(node_file, is_model)
-    nodes = _parsed(node_file, "nodes")
+    nodes = _parsed(node_file, "nodes", sheet)
     edges = None
     if edge_file:
         edges = layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")
@@ -72,7 +78,9 @@ def table_source(
     return replace(source, nodes=source.nodes.adding(column), stated={"label_column": column.name})
 
 
-def _parsed(file: File, rows_are: str) -> Cells:
+def _parsed(file: File, rows_are: str, sheet: str | None = None) -> Cells:
+    if sheet and file.suffix not in EXCEL:
+        raise RcpError(f"{file.name} is no Excel workbook, so it has no sheet {sheet!r}.")
     if file.is_folder:
         raise RcpError(f"{file.name} is a folder, not a table. Give an OGB folder as --graph.")
     if file.suffix in TYPED_TABLES:
@@ -81,8 +89,19 @@ def _parsed(file: File, rows_are: str) -> Cells:
         advice = " Give it alone, as --graph." if file.suffix in GRAPHS else ""
         raise RcpError(f"{file.name} must be a table: {TABLES}.{advice}")
     if file.suffix in EXCEL:
-        return next(iter(read_sheets(file).values()))
+        return _sheet_of(file, sheet)
     return read_text(file, rows_are)
+
+
+def _sheet_of(file: File, title: str | None) -> Grid:
+    """Return the sheet with this title or else the first table. A lone column is a cover's text."""
+    sheets = read_sheets(file)
+    if title is None:
+        return max(sheets.values(), key=lambda grid: len(grid.columns) > 1)
+    for own, grid in sheets.items():
+        if own.strip().casefold() == title.strip().casefold():
+            return grid
+    raise RcpError(f"{file.name} has no sheet {title!r}. It shows {listing(sheets)}.")
 
 
 def _paired(
@@ -150,6 +169,8 @@ def _workbook(file: File, is_model: bool = False) -> Source:
         raise errors[0]
     if len(found) != 1:
         advice = " Call the two 'nodes' and 'edges'." if found else ""
+        if best and not best[0]:
+            advice = " No sheet has two columns whose values are ids in another sheet."
         raise RcpError(
             f"{file.name} needs a sheet of nodes, and a sheet of edges that uses their ids. It "
             f"shows {listing(sheets)}.{advice}"

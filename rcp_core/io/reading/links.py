@@ -16,10 +16,9 @@ MOST_INSPECTED = 5_000_000  # edges, in a file whose direction is looked at unas
 def read_weights(edges: Table, name: str) -> np.ndarray:
     """Return (rows,) the weights, with 0 for a blank. Refuse any that cannot be a strength."""
     column = edges.columns[name]
-    if (numbers := numbers_of(column)) is None:
-        is_bad = column.spread(column.words, False)
-    else:
-        is_bad = (numbers < 0) | (numbers > np.finfo(np.float32).max)
+    is_bad = column.spread(column.words, False)
+    if (numbers := numbers_of(column)) is not None:  # the words true and false are numbers too
+        is_bad = (is_bad & np.isnan(numbers)) | (numbers < 0) | (numbers > np.finfo(np.float32).max)
     if numbers is None or is_bad.any():
         row = int(is_bad.argmax())
         raise RcpError(

@@ -352,15 +352,19 @@ def _class_columns(plan: ColumnPlan, source: Source) -> None:
 
 
 def _text(plan: ColumnPlan, source: Source) -> None:
-    """Take the columns of free text, unless the user has said which columns a model may read."""
+    """Take the columns of free text, among the features if the user has named those."""
     chosen, nodes = plan.chosen, source.nodes
     if source.is_model or plan.labels is None or plan.like:
         return
     if chosen.label_column in (chosen.text_columns or ()):
         raise RcpError(f"Column {chosen.label_column!r} cannot be text: it is the class.")
-    if chosen.text_columns is None and chosen.feature_columns is None:
-        free = [name for name in nodes.columns if name not in plan.taken(source)]
-        chosen.text_columns = features.text_columns(nodes, free, plan.labels)
+    if chosen.text_columns is None:
+        named = chosen.feature_columns
+        free = [
+            n for n in (nodes.columns if named is None else named) if n not in plan.taken(source)
+        ]
+        chosen.text_columns = texts = features.text_columns(nodes, free, plan.labels)
+        chosen.feature_columns = named and [name for name in named if name not in texts]
     if chosen.text_model and not chosen.text_columns:
         raise RcpError(f"No column of {nodes.name} seems to be text. Name one with --text-columns.")
 

@@ -161,5 +161,9 @@ def read_times(table: Table, name: str) -> np.ndarray:
     column = table.columns[name]
     if unread := unread_date(column):
         raise RcpError(f"{table.at(unread[0], name)}: {unread[1]}")
-    is_number = column.is_numeric and not column.doubt()
-    return column.spread(column.numbers, np.nan) if is_number else years_of(column)
+    return years_of(column) if holds_dates(column) else column.spread(column.numbers, np.nan)
+
+
+def holds_dates(times: Column) -> bool:
+    """Whether a column of times is read as dates, and not as plain numbers."""
+    return not times.is_numeric or bool(times.doubt())

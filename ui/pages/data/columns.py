@@ -2,45 +2,31 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Any
 
 import streamlit as st
 
 from rcp_core.base.questions import Question
-from rcp_core.data.labels import ONLY_THESE, TO_KEEP, sort_marks
-from rcp_core.io.reading.features import UNLESS_NAMED
+from rcp_core.data.labels import ONLY_THESE, sort_marks
+from rcp_core.io.reading.features import FREE_TEXT, UNLESS_NAMED
 from rcp_core.io.reading.limits import APP
 from rcp_core.io.reading.plan import ENDS, OF_EDGES, ColumnPlan, unlisted_choices
 from rcp_core.io.reading.sources import ROW_NUMBERS, Source
 from rcp_core.io.reading.splits import hints_at_parts, names_parts
+from ui.flow.terms import LABELS, in_page_terms
+from ui.pages.data.draft import Choices
 from ui.shell import widgets
 from ui.text import literal
 
 MOST_LISTED = 40  # of more columns, those that are left out are listed instead
 NARROW = 220  # pixels
-LISTS = ("feature_columns", "class_columns")
+LISTS = ("feature_columns", "text_columns", "class_columns")
 SPLITS = {
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
 }
 ROLES = ("id_column", "label_column", "trained_column", *SPLITS)
-LABELS = {
-    "id_column": "Id",
-    "label_column": "Class",
-    "trained_column": "Trained the model",
-    "source_column": "Edge from",
-    "target_column": "Edge to",
-    "split_column": "Split",
-    "time_column": "Time",
-    "feature_columns": "Features",
-    "class_columns": "Class columns",
-    "class_names": "Their classes",
-    "logits": "These are logits",
-    "unknown": "Values that mean no label",
-    "unlisted_nodes": "Nodes only in the edges",
-    "encoding": "Encoding",
-}
-UPLOADS = {"graph": "One file", "nodes": "Nodes", "edges": "Edges", "labels": "True labels"}
 ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
 QUOTED = re.compile(r"['\"].*['\"]")  # the part of an answer that comes from the user's file
 
@@ -58,6 +44,11 @@ def choose(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
         _unknown(source, plan, choices)
         if source.edges:
             _unlisted(source, plan, choices)
+        if not (source.is_model or plan.like):
+            directed = plan.chosen.directed
+            about = "The method Auto then tells a node's incoming links from its outgoing ones."
+            bound = _bound("directed", directed, choices)
+            st.toggle(LABELS["directed"], directed, help=about, **bound)
 
 
 def ask(question: Question, answer: Callable[[Mapping[str, Any]], None]) -> None:
@@ -136,12 +127,30 @@ def choose_encoding(chosen: str | None, report: Callable[[str | None], None]) ->
     )
 
 
+def choose_sheet(
+    among: list[str], chosen: str | None, report: Callable[[str | None], None]
+) -> None:
+    """Show the chooser of the sheet that holds the table, if the workbook has several."""
+    if among[1:]:
+        index, bound = (
+            among.index(chosen) if chosen else None,
+            widgets.showing("sheet", chosen, report),
+        )
+        st.selectbox(
+            LABELS["sheet"], among, index, placeholder="The first table", width=NARROW, **bound
+        )
+
+
 def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
     taken = [getattr(plan.chosen, role) for role in ROLES]
     free = [name for name in source.nodes.columns if name not in taken]
+    texts = plan.chosen.text_columns or ()
+    free_text = [name for name in free if name in texts or plan.left_out.get(name) == FREE_TEXT]
     free = [name for name in free if plan.left_out.get(name) in (None, *UNLESS_NAMED)]
+    free = [name for name in free if name not in free_text]
     field = "class_columns" if source.is_model else "feature_columns"
     _several(field, free, getattr(plan.chosen, field), choices)
+    _several("text_columns", free_text, texts, choices)
     if source.is_model:
         _class_names(plan, choices)
         logits = bool(plan.chosen.logits)
@@ -159,6 +168,10 @@ def _singles(source: Source, plan: ColumnPlan) -> dict[str, list[str]]:
         singles["trained_column"] = ["", *names]
     if source.edges and not source.key:
         singles |= {end: list(source.edges.columns) for end in ENDS}
+    if source.edges and not (source.is_model or plan.like):
+        ends = plan.chosen.source_column, plan.chosen.target_column
+        if others := [name for name in source.edges.columns if name not in ends]:
+            singles["weight_column"] = ["", *others]
     return singles if plan.like else singles | {split: ["", *names] for split in SPLITS}
 
 
@@ -175,6 +188,7 @@ def _single(
         shown, none = shown or "", "" if proposed else None
         bound = _bound(field, shown, choices, lambda name: name or none)
     else:
+        shown = shown or "" if field == "weight_column" else shown
         bound = _bound(field, shown, choices)
     index = among.index(shown) if shown in among else None
     st.selectbox(LABELS[field], among, index, spelled, help=SPLITS.get(field), **bound)
@@ -220,24 +234,14 @@ def forget_missing(source: Source, choices: dict[str, Any]) -> None:
             del choices[field]
 
 
-def in_page_terms(message: str) -> str:
-    """Replace the command-line flags in a reader's message with the names of the choosers."""
-    labels = {
-        "--" + field.replace("_", "-"): f"“{label}”" for field, label in (LABELS | UPLOADS).items()
-    }
-    message = message.replace(TO_KEEP, "If that is a class, take it out of --unknown")
-    return re.sub(r"(?<=[ (])--[a-z-]+", lambda flag: labels.get(flag[0], flag[0]), message)
-
-
-def offer_training(source: Source) -> bool:
+def offer_training(source: Source, choices: Choices) -> bool:
     """Offer to use a user's model as the base model, if it has edges, and return the choice."""
-    return (
-        source.is_model
-        and (source.edges is not None or source.links is not None)
-        and st.toggle(
-            "Use it as the base model for conformal training",
-            help="Training takes some of the labelled rows, which leaves fewer to calibrate on.",
-            key="as-base",
-            persist_state="session",
-        )
+    if not source.is_model or (source.edges is None and source.links is None):
+        return False
+    st.toggle(
+        "Use it as the base model for conformal training",
+        choices.as_base,
+        help="Training takes some of the labelled rows, which leaves fewer to calibrate on.",
+        **widgets.showing("as-base", choices.as_base, partial(setattr, choices, "as_base")),
     )
+    return choices.as_base

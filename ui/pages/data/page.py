@@ -1,18 +1,18 @@
-"""Your data: upload files, check what each column is for, and measure or predict on them."""
+"""Upload: the first step of Your data. It takes files, and shows how they were read."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Hashable
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Any
 
-import numpy as np
 import streamlit as st
 from streamlit.delta_generator import DeltaGenerator
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.questions import Question
 from rcp_core.data.graph import Graph
-from rcp_core.data.split import PARTS, Part
+from rcp_core.data.split import Part
 from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.reports.recipe import ONLY_TO_FIT, Origin
 from rcp_core.io.reading.assembly import assemble
@@ -21,18 +21,23 @@ from rcp_core.io.reading.formats import EXCEL, graph_source, table_source
 from rcp_core.io.reading.limits import APP
 from rcp_core.io.reading.plan import Columns, make_plan
 from rcp_core.io.reading.sources import Source
+from rcp_core.io.reading.tables import read_sheets
 from rcp_core.models.applicable import default_settings
 from rcp_core.models.settings import Settings
 from rcp_core.predict.predictor import Predictor, check_size, from_file
-from rcp_core.training.jobs.applying import Applying
+from ui.flow import state
+from ui.flow.state import Flow
+from ui.flow.terms import in_page_terms
 from ui.pages.data import columns
+from ui.pages.data.draft import Draft, Uploaded
 from ui.shell import controls, link
 from ui.shell.options import OWN
-from ui.shell.result import ToPredict, Upload
+from ui.shell.result import Upload
 from ui.text import count, literal
 
 WARNING = "Warning: "  # how a note starts that should not be missed
 PREVIEW_ROWS, PREVIEW_COLUMNS = 4, 12
+SAVED = "upload-saved-predictor"
 SAMPLES = {
     "nodes": "id,height,soil,class\nt1,18.4,sand,oak\nt2,20.6,clay,pine\nt3,25.9,clay,",
     "edges": "source,target\nt1,t2\nt1,t3\nt2,t3",
@@ -72,28 +77,6 @@ KINDS = {
 }
 
 
-@dataclass
-class Draft:
-    """What has been uploaded and chosen, kept here as an uploader forgets on a change of page."""
-
-    files: dict[str, tuple[str, bytes]] = field(default_factory=dict)
-    choices: dict[str, Any] = field(default_factory=dict)
-    parsed: Any = None  # what the files hold, once they are read
-    encoding: str | None = None
-    answered: set[str] = field(default_factory=set)  # the choices that answer a question
-
-    def answer(self, choices: Mapping[str, Any]) -> None:
-        """Record the choices that answer a question."""
-        self.choices |= choices
-        self.answered |= choices.keys()
-
-    def forget_answers(self) -> None:
-        """Drop the answers, which were about these files and would be a guess about others."""
-        for name in (*self.answered, "class_names"):
-            self.choices.pop(name, None)
-        self.answered.clear()
-
-
 def page() -> None:
     """Draw the uploaders and, once the files are there, the review of their columns."""
     st.header("Use your own graph or model", anchor=False)
@@ -109,118 +92,127 @@ def page() -> None:
     )
     kind, draft = KINDS[name], st.session_state.setdefault(f"draft-{name}", Draft())
     st.caption(f"{kind.about} Only you can open what you upload, and only during this visit.")
-    saved = st.session_state.setdefault("draft-predictor", Draft())
-    labels = dict(kind.files)
-    if "labels" in draft.files or draft.files.get("model", ("",))[0].lower().endswith(".npy"):
+    saved, before = st.session_state.setdefault("draft-predictor", Draft()), state.current()
+    arrived = [draft.take(role, f"upload-{name}-{role}") for role in (*kind.files, "labels")]
+    if any(arrived) and before and before.saved_as and before.applying:
+        saved.forget("predictor")  # it has been used, and was meant for the last graph
+    saved.take("predictor", SAVED)
+    is_complete = draft.files.keys() >= kind.files.keys() - set(kind.optional)
+    _uploaders(name, draft, saved, is_complete)
+    verdict = st.container(key="prose")  # above the details, so that it is in sight
+    reading, asked, flow = st.container(horizontal=True), "encoding" in draft.choices.reading, None
+    try:
+        if saved.files and not saved.parsed:
+            file = saved.files["predictor"]
+            saved.parsed = from_file(file_from_bytes(file.name, file.data, APP))
+        if is_complete or _is_workbook(draft):
+            flow = _review(draft, saved, verdict)
+    except Question as question:
+        with verdict:
+            columns.ask(question, draft.choices.answer)
+    except RcpError as error:
+        verdict.error(literal(in_page_terms(str(error))))
+        asked |= "--encoding" in str(error)
+    if not flow and before and before.key:  # it was read from files that are gone
+        state.begin(None)
+    with reading:
+        if asked:
+            chosen = draft.choices.reading.get("encoding")
+            columns.choose_encoding(chosen, partial(draft.read_with, "encoding"))
+        if is_complete:
+            _choose_sheet(draft)
+
+
+def _uploaders(name: str, draft: Draft, saved: Draft, is_complete: bool) -> None:
+    labels, model = dict(KINDS[name].files), draft.files.get("model")
+    if "labels" in draft.files or (model and model.name.lower().endswith(".npy")):
         labels["labels"] = "True labels: .npy, or one on each line"
     *for_graph, for_predictor = st.columns(len(labels) + 1)
-    complete = draft.files.keys() >= kind.files.keys() - set(kind.optional) or _is_workbook(draft)
     for column, (role, label) in zip(for_graph, labels.items(), strict=True):
         with column:
-            _uploader(draft, role, label, f"upload-{name}-{role}")
-            if not complete and role not in draft.files and role in SAMPLES:
+            draft.uploader(role, label, f"upload-{name}-{role}")
+            if not is_complete and role not in draft.files and role in SAMPLES:
                 st.caption("For example:")
                 st.code(SAMPLES[role], language=None)
     with for_predictor:
-        _uploader(saved, "predictor", "A saved predictor (optional)", "upload-saved-predictor")
-        if not complete:
+        saved.uploader("predictor", "A saved predictor (optional)", SAVED)
+        if not is_complete:
             st.caption(
-                "With one from Export or `rcp fit`, nothing is trained. Give the whole graph as it "
+                "With one from step 2 or `rcp fit`, nothing is trained. Give the whole graph as it "
                 "is now: it needs no labels."
             )
-    verdict = st.container(key="prose")  # above the details, so that it is in sight
-    encoding, asked = st.container(), bool(draft.encoding)
-    try:
-        if saved.files and not saved.parsed:
-            file, data = saved.files["predictor"]
-            saved.parsed = from_file(file_from_bytes(file, data, APP))
-        if complete:
-            _review(draft, saved, verdict)
-    except Question as question:
-        with verdict:
-            columns.ask(question, draft.answer)
-    except RcpError as error:
-        verdict.error(literal(columns.in_page_terms(str(error))))
-        asked |= "--encoding" in str(error)
-
-    def read_as(name: str | None) -> None:
-        draft.encoding, draft.parsed = name, None
-
-    if asked:
-        with encoding:
-            columns.choose_encoding(draft.encoding, read_as)
 
 
 def _is_workbook(draft: Draft) -> bool:
-    """Whether the one table that was given has both sheets, and so is the whole graph."""
-    if len(draft.files) != 1:
-        return False
-    [(name, data)] = draft.files.values()
-    if draft.parsed is None and name.lower().endswith(EXCEL):
-        draft.parsed = False
-        with suppress(RcpError):  # its other table is still to come
-            draft.parsed = graph_source(file_from_bytes(name, data, APP))
-    return bool(draft.parsed)
+    """Whether the one table that was given has more sheets, and so may be the whole graph."""
+    return len(draft.files) == 1 and len(_sheets(*draft.files.values())) > 1
 
 
-def _uploader(draft: Draft, role: str, label: str, key: str) -> None:
-    def forget() -> None:
-        draft.files.pop(role, None)
-        draft.parsed = None
-        draft.forget_answers()
-
-    def keep() -> None:
-        forget()
-        if file := st.session_state[key]:
-            draft.files[role] = file.name, file.getvalue()
-
-    if not st.file_uploader(label, key=key, on_change=keep) and role in draft.files:
-        with st.container(horizontal=True, vertical_alignment="center"):
-            st.caption(f"Kept: {literal(draft.files[role][0])}")
-            st.button("Remove", key=f"{key}-remove", on_click=forget, type="tertiary")
+def _sheets(file: Uploaded) -> list[str]:
+    is_excel = file.name.lower().endswith(EXCEL)
+    if is_excel and not file.sheets:
+        file.sheets.extend(read_sheets(file_from_bytes(file.name, file.data, APP)))
+    return file.sheets
 
 
-def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> None:
-    """Show the choosers and a preview, and put a question or the button to go on in `verdict`."""
+def _choose_sheet(draft: Draft) -> None:
+    file, edges = draft.files.get("nodes") or draft.files.get("model"), draft.files.get("edges")
+    if file and not (edges and edges.digest == file.digest):
+        with suppress(RcpError):  # the verdict says why it cannot be read
+            chosen = draft.choices.reading.get("sheet")
+            columns.choose_sheet(_sheets(file), chosen, partial(draft.read_with, "sheet"))
+
+
+def _review(draft: Draft, saved: Draft, verdict: DeltaGenerator) -> Flow | None:
+    """Show the choosers and a preview, and put a question or the way on in `verdict`."""
     with st.container(), st.spinner("Reading"):
         source = draft.parsed = draft.parsed or _parse(draft)
-    columns.forget_missing(source, draft.choices)
+    chosen = draft.choices
+    columns.forget_missing(source, chosen.columns)
     choosers = st.container()
     _preview(source)
     predictor: Predictor | None = saved.parsed
     unread = ONLY_TO_FIT if predictor else ()
-    choices = {name: one for name, one in draft.choices.items() if name not in unread}
+    choices = {name: one for name, one in chosen.columns.items() if name not in unread}
     with choosers:
         try:
+            choices |= _text_beside_features(source, choices)
             plan = make_plan(source, Columns(**choices), predictor)
         except RcpError:
-            st.button("Undo my choices", on_click=draft.choices.clear)
+            st.button("Undo my choices", on_click=chosen.columns.clear)
             raise
-        columns.choose(source, plan, draft.choices)
-        as_base = not predictor and columns.offer_training(source)
-        if draft.answered:
+        columns.choose(source, plan, chosen.columns)
+        as_base = not predictor and columns.offer_training(source, chosen)
+        if chosen.answered:
             icon = ":material/undo:"
-            st.button("Ask me again", on_click=draft.forget_answers, type="tertiary", icon=icon)
+            st.button("Ask me again", on_click=chosen.forget_answers, type="tertiary", icon=icon)
     for question in plan.questions.values():
         verdict.warning(f"{literal(question)} Choose it below.")
-        return
+        return None
     graph = assemble(source, plan, as_base=as_base)
-    graph = replace(graph, notes=tuple(map(columns.in_page_terms, graph.notes)))
+    graph = replace(graph, notes=tuple(map(in_page_terms, graph.notes)))
     for warning in (note for note in graph.notes if note.startswith(WARNING)):
         verdict.warning(f"{literal(warning.removeprefix(WARNING))}.")
-    st.text("\n".join(f"• {note}." for note in graph.notes if not note.startswith(WARNING)))
-    arguments: dict[str, Any] = {role: name for role, (name, _) in draft.files.items()}
+    notes = [f"{note}." for note in graph.notes if not note.startswith(WARNING)]
+    st.text("\n".join(f"• {note}" for note in (*notes, *map(in_page_terms, graph.suggestions))))
+    arguments: dict[str, Any] = {role: file.name for role, file in draft.files.items()}
     if len(arguments) == 1 and not source.is_model:
         arguments = {"graph": source.file.name}
-    arguments |= choices | ({"encoding": draft.encoding} if draft.encoding else {})
+    arguments |= choices | chosen.reading
     origin = Origin("read_graph", arguments)
     if source.is_model:
         origin = Origin("read_model", arguments | {"as_base": as_base})
     with verdict:
-        if predictor:
-            _offer_to_predict(graph, origin, predictor, saved.files["predictor"][0])
-        else:
-            _offer(graph, origin)
+        return _offer(graph, origin, saved, (draft.key, saved.key, repr(origin.arguments)))
+
+
+def _text_beside_features(source: Source, choices: dict[str, Any]) -> dict[str, Any]:
+    """To a reader, named features are all that a model may read. Here, text has its own chooser."""
+    if "feature_columns" not in choices or "text_columns" in choices:
+        return {}
+    unnamed = replace(Columns(**choices), feature_columns=None)
+    found = make_plan(source, unnamed).chosen.text_columns
+    return {"text_columns": found} if found else {}
 
 
 def _preview(source: Source) -> None:
@@ -231,41 +223,53 @@ def _preview(source: Source) -> None:
 
 
 def _parse(draft: Draft) -> Source:
+    encoding, sheet = map(draft.choices.reading.get, ("encoding", "sheet"))
     files = {
-        role: file_from_bytes(*upload, APP, encoding_for(role, draft.encoding))
-        for role, upload in draft.files.items()
+        role: file_from_bytes(file.name, file.data, APP, encoding_for(role, encoding))
+        for role, file in draft.files.items()
     }
-    if "graph" in files:
-        return graph_source(files["graph"])
+    if len(files) == 1 and "model" not in files:
+        return graph_source(*files.values())
     nodes, edges = files.get("nodes") or files["model"], files.get("edges")
-    return table_source(nodes, edges, is_model="model" in files, labels=files.get("labels"))
+    labels = files.get("labels")
+    return table_source(nodes, edges, is_model="model" in files, labels=labels, sheet=sheet)
 
 
-def _offer(graph: Graph, origin: Origin) -> None:
-    def use() -> None:
-        st.session_state["upload"] = Upload(graph, origin)
-        controls.assign({"dataset": OWN})
+def _offer(graph: Graph, origin: Origin, saved: Draft, key: Hashable) -> Flow:
+    """Draw the way on. A flow that was begun with these files and choices goes on as it is."""
+    flow, predictor = state.current(), saved.parsed
+    if predictor:
+        check_size(predictor, graph, APP)
+        predictor.prepare(graph)  # a graph that does not suit it is refused here, not later
+        name = saved.files["predictor"].name
+        fresh = Flow(graph, origin, predictor=predictor, saved_as=name, key=key)
+        _buttons(f"Predict with {literal(name)}", "predict", fresh)
+    else:
+        parts = Splitter(graph, Settings()).split()  # and so are too few labels
+        fresh = Flow.with_defaults(graph, origin, key)
+        _buttons("Fit a predictor", "fit", fresh)
+        if caveat := split_caveat(graph, tested=Part.TEST in parts):
+            st.warning(caveat)
+    flow = flow if flow and flow.key == key else fresh
+    if flow is fresh:
+        state.begin(flow)
+        controls.reset("find", "despite_shift")
+    return flow
+
+
+def _buttons(label: str, page: str, flow: Flow) -> None:
+    def explore() -> None:
+        st.session_state["upload"] = Upload(graph, flow.origin)
+        controls.assign({"dataset": OWN, "method": default_settings(graph).method})
         controls.reset(*controls.IN_GRAPH)
-        if "as_base" in origin.arguments:
-            controls.assign({"method": default_settings(graph).method})
 
-    parts = Splitter(graph, Settings()).split()  # too few labels are refused here, not later
-    _button("Use this data", use, "overview", graph)
-    if caveat := split_caveat(graph, tested=Part.TEST in parts):
-        counts = zip(PARTS[: Part.UNLABELLED], np.bincount(parts), strict=False)
-        st.warning(f"{caveat} Nodes: {', '.join(f'{n:,} {part}' for part, n in counts if n)}.")
-
-
-def _offer_to_predict(graph: Graph, origin: Origin, predictor: Predictor, file: str) -> None:
-    check_size(predictor, graph, APP)
-    task = ToPredict(Applying(predictor, predictor.prepare(graph)), origin, file)
-    _button("Predict", lambda: st.session_state.update({"to-predict": task}), "predict", graph)
-
-
-def _button(label: str, act: Callable[[], None], page: str, graph: Graph) -> None:
+    graph = flow.graph
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(label, type="primary", on_click=act):
+        if st.button(label, "next", type="primary", icon=":material/arrow_forward:"):
             link.go(page)
+        about = "Use this graph on the other pages, which measure and compare the methods."
+        if not flow.saved_as and st.button("Explore it", help=about, on_click=explore):
+            link.go("overview")
         sizes = (graph.num_nodes, "node"), (graph.num_edges, "edge"), (graph.num_classes, "class")
         st.markdown("**" + ", ".join(count(*size) for size in sizes) + "**")
 

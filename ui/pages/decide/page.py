@@ -45,12 +45,14 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with st.container():
         if selective.is_shifted or despite:
             controls.draw("despite_shift")
+    pac = controls.value("pac")
+    _downloads(resources.decisions(selective, max_error, alpha, pac))
     view = View(decisions, (selective, alpha, digit.is_digits(result)), (MAX_ERROR,))
     show = parts.following(view, max_error=max_error)
     with finding:
         show("finding")
     show("evidence")
-    pac, node = controls.value("pac"), resources.position(result.graph, controls.value("node"))
+    node = resources.position(result.graph, controls.value("node"))
     picture, queue = st.columns(2)
     with picture:
         st.subheader("On the graph", anchor=False)
@@ -60,6 +62,18 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
             placing.place_sets(show, selective.evaluation, sets, alpha, hidden, node)
     with queue:
         _queue(selective, max_error, alpha, pac, node)
+
+
+def _downloads(rows: pd.DataFrame) -> None:
+    is_open = rows["decision"] == ""
+    decided, waiting = (
+        rows[~is_open].drop(columns="shortlist"),
+        rows[is_open].drop(columns="decision"),
+    )
+    with st.container(horizontal=True):
+        download("Decided nodes", partial(to_csv, decided), "decided.csv", type="primary")
+        download("Review queue", partial(to_csv, waiting), "review.csv")
+        download("Both in one file", partial(to_csv, rows), "decisions.csv")
 
 
 def _queue(
@@ -79,10 +93,7 @@ def _queue(
     )
     more = f" The first {PREVIEW_ROWS} are shown." if len(waiting) > PREVIEW_ROWS else ""
     st.caption(f"The least sure come first.{more}")
-    with st.container(horizontal=True, vertical_alignment="center"):
-        download("Review queue", partial(to_csv, waiting), "review.csv", type="primary")
-        download("All decisions", partial(to_csv, rows), "decisions.csv")
-        controls.draw("pac", disabled=not selective.evaluation.rule.calibrated)
+    controls.draw("pac", disabled=not selective.evaluation.rule.calibrated)
     view = View(shortlists, (selective, max_error, pac), (ALPHA,))
     parts.following(view, alpha=alpha)("shortlists")
     if node is not None and node in rows.index:

@@ -11,7 +11,8 @@ from rcp_core.evaluation.reports.recipe import Recipe
 from rcp_core.io.export import graphml
 from rcp_core.io.export.spreadsheet import to_csv, to_parquet
 from rcp_core.models.applicable import base_name
-from ui.pages.export import predictor
+from ui.flow import state
+from ui.shell import link
 from ui.shell.page import download, show_result, warn_of_formulas
 from ui.shell.result import Result
 
@@ -59,7 +60,14 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     st.caption(_which_sets(chosen))
     _reproduce(result, recipe, chosen, base)
     st.subheader("A predictor, for nodes that come later", anchor=False)
-    predictor.show(result, rule, alpha)
+    st.markdown(
+        "A predictor is one file that makes sets on a newer graph. It is trained afresh with these "
+        "settings, and calibrated on all the labels that are left, so its sets may differ from "
+        "those above."
+    )
+    if st.button("Fit a predictor"):
+        state.begin(state.Flow(result.graph, result.origin, result.settings, rule))
+        link.go("fit")
 
 
 def _which_sets(chosen: Evaluation) -> str:

@@ -1,5 +1,9 @@
-"""Predict: the sets of a saved predictor, on the graph that came with it under Your data."""
+"""Decide or find: the last step of Your data, with a predictor that was fitted or uploaded."""
 
+from functools import partial
+
+import numpy as np
+import pandas as pd
 import streamlit as st
 
 from rcp_core.base.errors import RcpError
@@ -10,58 +14,48 @@ from rcp_core.io.export.spreadsheet import to_csv, to_parquet
 from rcp_core.models.applicable import title_of
 from rcp_core.predict import promises
 from rcp_core.predict.policy import Policy
-from rcp_core.predict.predictor import PredictorOutput
-from rcp_core.predict.report import PredictionReport
+from rcp_core.predict.predictor import Predictor, PredictorOutput
 from rcp_core.training.jobs import specs
+from rcp_core.training.jobs.applying import Applying
+from ui.flow import state
+from ui.flow.state import Flow
+from ui.flow.terms import in_page_terms
 from ui.jobs import polling, resources
 from ui.live.parts import drawn_at
-from ui.shell import controls, menu, policies
+from ui.pages.predict import asking
+from ui.shell import controls
 from ui.shell.page import as_lists, download, set_column, warn_of_formulas
-from ui.shell.result import ToPredict
 from ui.text import count, literal
 from ui.wording import shift_alarm, shifted_traits
 
 PREVIEW_ROWS = 200
+TO_LABEL = "Random nodes to predict. Label them, upload again, and calibrate on new labels."
 
 
-def page() -> None:
-    """Draw the policy's controls, and the uploaded predictor's sets under them."""
-    if not (task := st.session_state.get("to-predict")):
-        _invitation()
-        return
-    predictor, graph = task.applying.predictor, task.applying.prepared.given
-    method, alpha = title_of(graph, predictor.model.settings.method), controls.value("alpha")
-    st.caption(
-        f"{literal(task.file)} · {method} · {SCORES[predictor.rule.score].title} · "
-        f"on {literal(graph.name)}"
-    )
-    with st.container(key="result"):
-        try:
-            with st.container(border=True):
-                policy = policies.draw(graph)
-            if output := _output(task, alpha, policy):
-                _show(task, output)
-        except RcpError as error:
-            st.error(literal(str(error)))
-        drawn_at(alpha=alpha)
-
-
-def _invitation() -> None:
-    st.header("Predict for nodes that came later", anchor=False)
-    st.markdown(
-        "Take a predictor from Export or from `rcp fit`. Upload it under Your data, with the whole "
-        "graph as it is now. Both are kept for that visit only."
-    )
-    for name, label in (("export", "Get a predictor"), ("data", "Upload it with a graph")):
-        st.page_link(menu.page_of(name), label=label, icon=":material/arrow_forward:")
-
-
-def _output(task: ToPredict, alpha: float, policy: Policy) -> PredictorOutput | None:
-    """Return the predictor's output, or None while the worker computes it."""
-    predictor, prepared = task.applying.predictor, task.applying.prepared
+def page(flow: Flow, alpha: float) -> None:
+    """Draw what can be asked for, and under it the answer with its downloads."""
     with st.container():
-        if (probabilities := task.applying.probabilities()) is None:
-            polling.follow("prediction", specs.prediction(task.applying))
+        if not (predictor := state.fitted(flow)):
+            return
+    flow.applying = flow.applying or Applying(predictor, predictor.prepare(flow.graph))
+    with st.container(border=True):
+        policy = asking.draw(flow.graph, predictor.class_names, _rarest(predictor))
+    if output := _output(flow.applying, alpha, policy):
+        _answer(output, predictor)
+        _details(flow, output, predictor)
+
+
+def _rarest(predictor: Predictor) -> str:
+    labels, names = predictor.model.nodes.labels, predictor.class_names
+    return names[np.bincount(labels[labels >= 0], minlength=len(names)).argmin()]
+
+
+def _output(applying: Applying, alpha: float, policy: Policy) -> PredictorOutput | None:
+    """Return the predictor's output, or None while the worker computes it."""
+    predictor, prepared = applying.predictor, applying.prepared
+    with st.container():
+        if (probabilities := applying.probabilities()) is None:
+            polling.follow("prediction", specs.prediction(applying))
         elif resources.needs_search(prepared.ordered, predictor.rule.score):
             polling.follow("similar_nodes", specs.similar_nodes(prepared.ordered))
         else:
@@ -69,65 +63,103 @@ def _output(task: ToPredict, alpha: float, policy: Policy) -> PredictorOutput | 
     return None
 
 
-def _show(task: ToPredict, output: PredictorOutput) -> None:
-    facts, table, report = output.facts, output.table, output.report
-    st.header(
-        f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}, "
-        f"{facts['new_nodes']:,} of them new",
-        anchor=False,
-    )
+def _headline(output: PredictorOutput) -> str:
+    facts, report = output.facts, output.report
+    if (unlabelled := int(report.is_unlabelled.sum())) and report.found is not None:
+        return f"Found {report.found.sum():,} among {count(unlabelled, 'node')} without a label"
+    if unlabelled and report.decided is not None:
+        made = report.decided[report.is_unlabelled].sum()
+        return f"Decided {made:,} of {count(unlabelled, 'node')} without a label"
+    new = f", {facts['new_nodes']:,} of them new" if facts["new_nodes"] else ""
+    return f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}{new}"
+
+
+def _lists(output: PredictorOutput, predictor: Predictor) -> dict[tuple[str, str], pd.DataFrame]:
+    """Return the short tables that were asked for and are not empty, by their title and file."""
+    table, report, lists = output.table, output.report, {}
+    if report.finder and report.found is not None:
+        chance = f"probability:{predictor.class_names[report.finder.label]}"
+        rows = table.loc[report.found, ["node", chance]]
+        lists["The list", "found.csv"] = rows.sort_values(chance, ascending=False)
+    if report.decided is not None:
+        rows = table.assign(top_probability=report.plain.probabilities.max(axis=1))
+        rows = rows[report.is_unlabelled].sort_values("top_probability", kind="stable")
+        is_open = rows["decision"] == ""
+        decided = rows.loc[~is_open, ["node", "decision", "top_probability"]]
+        lists["Decided nodes", "decided.csv"] = decided[::-1]
+        waiting = rows.loc[is_open, ["node", "shortlist", "top_probability"]]
+        lists["Review queue", "review.csv"] = waiting
+    return {names: rows for names, rows in lists.items() if len(rows)}
+
+
+def _answer(output: PredictorOutput, predictor: Predictor) -> None:
+    table, report, lists = output.table, output.report, _lists(output, predictor)
+    st.header(_headline(output), anchor=False)
+    files = [(title, partial(to_csv, rows), file) for (title, file), rows in lists.items()]
+    files.append(("Sets as CSV", partial(to_csv, table), "sets.csv"))
+    with st.container(horizontal=True):
+        for place, file in enumerate(files):
+            download(*file, type="secondary" if place else "primary")
+        download("Sets as Parquet", partial(to_parquet, table), "sets.parquet")
+        if len(report.plain.to_predict):
+            sample = "Sample to label", lambda: to_csv(report.to_label()), "to-label.csv"
+            download(*sample, help=TO_LABEL)
     with st.container(key="prose"):
-        st.info(literal(facts["caveat"]))
-        for warning in facts["warnings"]:
-            st.warning(literal(warning))
-        if report.is_promised and report.plain.rule.calibrated:
-            st.markdown(promises.on_floor(report.alpha))
         if decisions := promises.on_decisions(report, literal):
             st.markdown(" ".join(decisions))
-    is_new = table["part"] == PARTS[Part.NEW]
-    with st.container(horizontal=True):
-        st.metric("Calibration nodes found", f"{facts['calibration_nodes']:,}", border=True)
-        st.metric("Mean set size", f"{table['size'].mean():.3f}", border=True)
-        if is_new.any():
-            st.metric("Mean size on new nodes", f"{table['size'][is_new].mean():.3f}", border=True)
-        if (share := facts["decided_share"]) is not None:
-            st.metric("Decided, of the unlabelled nodes", f"{share:.1%}", border=True)
-    with st.container(horizontal=True):
-        download("Sets as CSV", lambda: to_csv(table), "sets.csv", type="primary")
-        download("Sets as Parquet", lambda: to_parquet(table), "sets.parquet")
-        if len(report.plain.to_predict):
-            about = (
-                "Random nodes to predict. Label them, upload again, and calibrate on new labels."
-            )
-            download(
-                "Sample to label", lambda: to_csv(report.to_label()), "to-label.csv", help=about
-            )
-    names = {*task.applying.predictor.class_names, *task.applying.prepared.given.class_names}
+        for warning in output.facts["warnings"]:
+            st.warning(literal(in_page_terms(warning)))
+        if report.is_withheld or report.policy.despite_shift:
+            controls.draw("despite_shift")
+    names = {*predictor.class_names, *report.plain.graph.class_names, *table["label"].unique()}
     warn_of_formulas([*sorted(names), *table["node"].tolist()], has_parquet=True)
-    first = is_new.sort_values(ascending=False, kind="stable").index[:PREVIEW_ROWS]
-    optional = table.columns.intersection(["decision", "group", "shortlist"])
-    columns = [*table.loc[:, :"set"], *optional]
-    shown, sets = table.loc[first, columns], table.columns.intersection(["set", "shortlist"])
-    shown = shown.assign(**{one: as_lists(shown[one]) for one in sets})
-    looks = {one: set_column(one, task.applying.predictor.class_names) for one in sets}
-    st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
-    order = ", new ones first" if is_new.any() else ""
-    st.caption(
-        f"{len(first):,} of {count(len(table), 'node')}{order}. "
-        "The files add each class's probability and p-value."
-        + (" A blank decision means review." if "decision" in table else "")
-    )
-    _shift(report)
-    command = predict_command(task.file, task.origin, facts["alpha"], report.policy)
-    st.code(command, "bash", wrap_lines=True)
-    st.caption("Add `--to-label FILE` for the sample.")
 
 
-def _shift(report: PredictionReport) -> None:
+def _details(flow: Flow, output: PredictorOutput, predictor: Predictor) -> None:
+    facts, report = output.facts, output.report
+    _preview(output, predictor.class_names)
+    st.info(literal(facts["caveat"]))
+    if report.is_promised and report.plain.rule.calibrated:
+        st.caption(promises.on_floor(report.alpha))
     if report.shift:
         st.subheader("Are the nodes to predict like the calibration nodes?", anchor=False)
         st.markdown(shift_alarm(report.shift))
         st.dataframe(shifted_traits(report.shift), key="traits", hide_index=True)
+    method = title_of(flow.graph, predictor.model.settings.method)
+    st.caption(
+        f"{literal(flow.file)} · {method} · {SCORES[predictor.rule.score].title} · on "
+        f"{literal(flow.graph.name)}. The same in a terminal:"
+    )
+    command = predict_command(flow.file, flow.origin, facts["alpha"], report.policy)
+    st.code(command, "bash", wrap_lines=True)
 
 
-page()
+def _preview(output: PredictorOutput, classes: tuple[str, ...]) -> None:
+    table, report = output.table, output.report
+    is_new = (table["part"] == PARTS[Part.NEW]).to_numpy()
+    is_found = np.zeros_like(is_new) if report.found is None else report.found
+    first = np.lexsort([~report.is_unlabelled, ~is_new, ~is_found])[:PREVIEW_ROWS]
+    optional = table.columns.intersection(["decision", "group", "shortlist", "found"])
+    shown = table.iloc[first][[*table.loc[:, :"set"], *optional]]
+    sets = table.columns.intersection(["set", "shortlist"])
+    shown = shown.assign(**{one: as_lists(shown[one]) for one in sets})
+    looks = {one: set_column(one, classes) for one in sets}
+    st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
+    st.caption(
+        f"These are {len(first):,} of {count(len(table), 'node')}, with those to predict first. "
+        f"The mean set holds {table['size'].mean():.2f} classes. The files of sets add each "
+        "class's probability and p-value."
+        + (" A blank decision means review." if "decision" in table else "")
+    )
+
+
+with st.container(key="result"):
+    try:
+        if current := state.current():
+            page(current, controls.value("alpha"))
+        else:
+            about = "This step decides the nodes that the model is sure of, or lists one class."
+            state.invite("Decide or find", about)
+    except RcpError as error:
+        st.error(literal(str(error)))
+    drawn_at(alpha=controls.value("alpha"))

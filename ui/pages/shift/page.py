@@ -1,12 +1,14 @@
 """Shift: label nodes up to some time, and see what becomes of the guarantee afterwards."""
 
 from dataclasses import replace
+from functools import partial
 
 import streamlit as st
 
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.datasets.catalogue import DATASETS
+from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis import drift
 from rcp_core.io.export.spreadsheet import to_csv
 from ui.jobs import resources
@@ -28,7 +30,7 @@ def page() -> None:
         return
     (graph, origin), line = request.graph(), st.container(key="status")
     with st.container(key="result"):
-        finding, until = st.container(), _until(drift.stops(graph))
+        finding, until = st.container(), _until(graph)
         early = Upload(resources.early_graph(graph, until), origin)
         with line:
             if not (result := status.obtain(replace(request, dataset=OWN, upload=early, runs=1))):
@@ -69,18 +71,22 @@ def _invitation() -> None:
     )
 
 
-def _until(stops: list[float]) -> float:
+def _until(graph: Graph) -> float:
     """A time that does not suit this graph gives way to one that does."""
     option, now = CONTROLS["until"], float(controls.value("until"))
-    now = now if stops[0] <= now <= stops[-1] else stops[len(stops) // 2]
+    stops, spelled = drift.stops(graph), partial(drift.spelled_time, graph)
+    suits = now in stops if graph.is_dated else stops[0] <= now <= stops[-1]
+    now = now if suits else stops[len(stops) // 2]
     if not stops[1:]:
-        st.caption(f"{option.label} {now:.12g}, the only time with enough labels on both sides.")
+        st.caption(
+            f"{option.label} {spelled(now)}, the only time with enough labels on both sides."
+        )
         return now
     st.select_slider(
         option.label,
         sorted({*stops, now}),
         now,
-        format_func="{:.12g}".format,
+        format_func=spelled,
         help=option.help,
         **widgets.showing("until", now, lambda new: controls.assign({"until": new})),
     )
@@ -92,8 +98,8 @@ def _sample(shifted: drift.Drift) -> None:
     with st.container(horizontal=True, vertical_alignment="center"):
         download("Sample to label", lambda: to_csv(rows), "to-label.csv", type="primary")
         st.caption(
-            f"{count(len(rows), 'later node')}, drawn at random. Take a predictor from Export "
-            "first. Then add their labels, and calibrate on the new labels under Predict."
+            f"{count(len(rows), 'later node')}, drawn at random. Fit a predictor under Your "
+            "data first. Then add their labels, upload both, and calibrate on the new labels."
         )
     warn_of_formulas(rows["node"].tolist())
 

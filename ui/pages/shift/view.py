@@ -21,7 +21,11 @@ def over_time(drift: Drift, repair: str, alpha: float) -> Slots:
         for name in dict.fromkeys(["none", repair])
     }
     drawn = [
-        [Chart(charts.over_time(series, metric, 1 - alpha), f"shift-{metric}")]
+        [
+            Chart(
+                charts.over_time(series, metric, 1 - alpha, drift.graph.is_dated), f"shift-{metric}"
+            )
+        ]
         for metric in ("coverage", "size")
     ]
     small_print = (

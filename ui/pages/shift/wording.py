@@ -2,7 +2,7 @@
 
 import pandas as pd
 
-from rcp_core.evaluation.diagnosis.drift import NEW, REPAIRS, SAMPLES, Drift
+from rcp_core.evaluation.diagnosis.drift import NEW, REPAIRS, SAMPLES, Drift, spelled_time
 from ui.text import count, percent
 
 ADVICE = (
@@ -19,7 +19,7 @@ def _verdict(row: pd.Series, alpha: float) -> str:
 
 def finding(drift: Drift, plain: pd.Series, alpha: float) -> tuple[str, str]:
     """Return a headline and a paragraph on the later nodes. `plain` is a row of `overall`."""
-    until, asked = f"{drift.until:.12g}", percent(1 - alpha)
+    until, asked = spelled_time(drift.graph, drift.until), percent(1 - alpha)
     return (
         f"Asked for {asked} coverage, and after {until} got {plain['coverage']:.1%}",
         f"We pretend that labels are known only up to {until}. On test nodes of that time, "

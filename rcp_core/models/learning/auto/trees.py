@@ -123,5 +123,5 @@ def log_probabilities(trees: Weights, table: Tensor) -> Tensor:
             at.mul_(2).add_(goes_right).add_(1)
         return trees["leaves"].gather(1, at.sub_(INNER)).T @ trees["classes"] + trees["start"]
 
-    pieces = table.split(CELLS_AT_ONCE // count + 1)
+    pieces = torch.split(table, CELLS_AT_ONCE // count + 1)
     return torch.cat(each(logits, pieces, table.device)).log_softmax(dim=1)

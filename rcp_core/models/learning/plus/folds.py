@@ -61,7 +61,7 @@ class FoldNetwork:
         purpose = f"{shape.name} dropout"
         self.random = layers.generator(member.settings.seed, purpose, tensors.device)
 
-    def train(self, progress: Progress, most_epochs: int) -> FitResult:
+    def train(self, progress: Progress, most_epochs: int | None) -> FitResult:
         """Train all the folds at once. They stop at one shared epoch."""
         known, places = self.member.shuffled_known
         count = 1 if self.shape.spreads else min(max(len(known) // LEAST_BATCH, 1), MOST_BATCHES)
@@ -79,7 +79,9 @@ class FoldNetwork:
             return {"loss": next(known_losses)(weights), "validation": validation}
 
         report = by_epoch(progress, f"{self.shape.name} folds")
-        schedule = replace(self.shape.schedule, epochs=min(self.shape.schedule.epochs, most_epochs))
+        schedule = self.shape.schedule
+        if most_epochs:
+            schedule = replace(schedule, epochs=min(schedule.epochs, most_epochs))
         return fit_one(self._first_weights(), step, schedule, report)
 
     def log_probabilities(self, weights: Weights) -> Tensor:
@@ -174,11 +176,11 @@ def _check_size(tensors: GraphTensors) -> None:
 
 def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> FitResult:
     _check_size(tensors)
-    return train(tensors, member, progress, max(shape.schedule.epochs for shape in SHAPES))
+    return train(tensors, member, progress, None)
 
 
 def train(
-    tensors: GraphTensors, member: BatchMember, progress: Progress, most_epochs: int
+    tensors: GraphTensors, member: BatchMember, progress: Progress, most_epochs: int | None
 ) -> FitResult:
     """Train the three networks for every fold."""
     progress("compressing the features", 0)

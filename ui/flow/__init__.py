@@ -1,0 +1,1 @@
+"""The path from an upload to decisions, which the steps of Your data share."""

@@ -1,0 +1,1 @@
+"""Fit: the second step of Your data."""
