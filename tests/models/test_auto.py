@@ -171,10 +171,13 @@ def test_a_blank_weight_is_no_edge_and_that_is_said(tmp_path):
     assert "Rows that are no edge, as 'w' is 0 or blank there: 90" in graph.notes
 
 
-def test_a_column_of_noise_does_not_push_out_the_structure():
+@pytest.mark.parametrize("noise", [True, False])
+def test_the_structure_is_used_and_credited_with_weak_features_or_none(noise):
     random, labels = np.random.default_rng(0), np.arange(300) % 5
     alike = sparse.coo_array((labels[:, None] == labels) & (random.random((300, 300)) < 0.1))
-    graph = Graph.from_edges(np.column_stack(alike.coords), labels, random.normal(size=(300, 1)))
+    graph = Graph.from_edges(
+        np.column_stack(alike.coords), labels, random.normal(size=(300, 1)) if noise else None
+    )
     report = fit(graph, BRIEF).report
     assert report.accuracy.mean > 0.97
     assert "The graph helped a lot" in repr(report)

@@ -10,7 +10,7 @@ from scipy import sparse
 from torch import Tensor
 
 from rcp_core.data.graph import Graph
-from rcp_core.data.matrices import blocks_of, gcn_propagation, scale_rows
+from rcp_core.data.matrices import blocks_of, gcn_propagation, scale_rows, with_self_loops
 from rcp_core.data.split import Split
 from rcp_core.models.goals import Goal
 from rcp_core.models.learning.constant import SPARSE_COST, DenseMatrix
@@ -46,6 +46,14 @@ class GraphTensors:
         joined.raw_features = sparse.hstack([own, text], format="csr")
         joined.is_text = np.arange(joined.raw_features.shape[1]) >= own.shape[1]
         return joined
+
+    @property
+    def features_are_links(self) -> bool:
+        """Whether the rows of A + I stand in for features, as they do in a graph that has none."""
+        own = self._graph.features
+        return (
+            own.shape == self.adjacency.shape and not (own != with_self_loops(self.adjacency)).nnz
+        )
 
     @cached_property
     def propagation(self) -> SparseMatrix:

@@ -77,10 +77,12 @@ def _show(flow: Flow, predictor: Predictor, alpha: float) -> None:
     with st.container(key="report"):
         if predictor.split_caveat and predictor.rule.calibrated:
             st.warning(predictor.split_caveat)
-        words, classes = st.columns([5, 4], gap="large")
+        words, classes = st.columns([4, 5], gap="large")
         words.markdown("\n".join(f"- {one}" for one in report.sentences(literal, notes=False)))
         for note in report.notes:
-            words.info(literal(in_page_terms(note)))
+            words.info(
+                literal(in_page_terms(note)) + (" That is in step 1." if "--" in note else "")
+            )
         classes.dataframe(report.table(), key="classes", hide_index=True)
         st.caption(report.small_print())
     counts = np.bincount(predictor.model.nodes.parts, minlength=len(PARTS))[: Part.TEST]
@@ -90,7 +92,7 @@ def _show(flow: Flow, predictor: Predictor, alpha: float) -> None:
         lines = f"{fit}\n{predict_command(state.FILE, flow.origin, alpha)}"
         st.code(lines, "bash", wrap_lines=True)
     st.caption(
-        f"The labelled nodes were used so: {parts}. The predictor's file holds these nodes' labels "
+        f"Labelled nodes by their role: {parts}. The predictor's file holds these nodes' labels "
         "and every node's id."
     )
 

@@ -8,7 +8,7 @@ from rcp_core.predict.policy import Adjustments, Policy
 from ui.shell import controls, policies, widgets
 from ui.shell.options import CONTROLS
 
-WISHES = {"decide": "Decide the sure nodes", "find": "Find one class", "sets": "Sets only"}
+WISHES = {"decide": "Decide", "find": "Find one class", "sets": "Sets only"}
 FOLDED = (*options_of(Adjustments), "calibrate_on")
 
 
@@ -31,9 +31,9 @@ def draw(graph: Graph, classes: tuple[str, ...], rarest: str) -> Policy:
         )
         if now == "find":
             among = list(dict.fromkeys([*classes, controls.value("find")]))
-            chosen = {"find": controls.draw("find", among=among, width=160)}
+            chosen = {"find": controls.draw("find", among=among, width=170)}
             limit = controls.draw("find_by", width=210)
-            chosen[limit] = controls.draw(limit, width=220)
+            chosen[limit] = controls.draw(limit, width=200)
         else:
             chosen = {"max_error": controls.draw("max_error", width=300)} if now == "decide" else {}
     with st.expander("More options", any(map(_is_changed, FOLDED))):

@@ -7,6 +7,7 @@ import pandas as pd
 import streamlit as st
 
 from rcp_core.base.errors import RcpError
+from rcp_core.conformal.floor import FLOOR_FROM
 from rcp_core.conformal.scores import SCORES
 from rcp_core.data.split import PARTS, Part
 from rcp_core.evaluation.reports.recipe import predict_command
@@ -46,8 +47,10 @@ def page(flow: Flow, alpha: float) -> None:
 
 
 def _rarest(predictor: Predictor) -> str:
-    labels, names = predictor.model.nodes.labels, predictor.class_names
-    return names[np.bincount(labels[labels >= 0], minlength=len(names)).argmin()]
+    """The rarest class that has enough calibration nodes to be found, or else the commonest."""
+    nodes, names = predictor.model.nodes, predictor.class_names
+    counts = np.bincount(nodes.labels[nodes.parts == Part.CALIBRATION], minlength=len(names))
+    return names[np.where(counts >= min(FLOOR_FROM, counts.max()), counts, np.inf).argmin()]
 
 
 def _output(applying: Applying, alpha: float, policy: Policy) -> PredictorOutput | None:
@@ -106,7 +109,7 @@ def _answer(output: PredictorOutput, predictor: Predictor) -> None:
             download(*sample, help=TO_LABEL)
     with st.container(key="prose"):
         if decisions := promises.on_decisions(report, literal):
-            st.markdown(" ".join(decisions))
+            st.markdown("\n\n".join(decisions))
         for warning in output.facts["warnings"]:
             st.warning(literal(in_page_terms(warning)))
         if report.is_withheld or report.policy.despite_shift:

@@ -86,7 +86,9 @@ def table_of(
     values = torch.cat([own, *means, *others], dim=1)
     reads_text = np.zeros(values.shape[1], bool)
     reads_text[: own.shape[1] * (1 + len(means))] = np.tile(is_text, 1 + len(means))
-    return Table(values, np.arange(values.shape[1]) >= own.shape[1], reads_text, shares)
+    reads_graph = np.ones(values.shape[1], bool)
+    reads_graph[: own.shape[1]] = ~is_text & tensors.features_are_links
+    return Table(values, reads_graph, reads_text, shares)
 
 
 def _count_kinds(links: sparse.csr_array | None) -> int:
