@@ -26,6 +26,7 @@ from rcp_core import (
     train,
 )
 from rcp_core.cli import main
+from rcp_core.models.applicable import settings_to_fit
 from rcp_core.training.fitting import Fitting
 from tests.samples import flags, model_table, save, tables
 from tests.training.test_training import QUICK, every_model
@@ -50,7 +51,8 @@ def small():
 def saved(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fit")
     paths = save(folder, nodes=EARLY, edges=EARLY_EDGES)
-    assert main(["fit", *flags(paths), "--score=aps", "--save", str(folder / "pets.rcp")]) == 0
+    words = ["--method=rcp-gnn", "--score=aps", "--save", str(folder / "pets.rcp")]
+    assert main(["fit", *flags(paths), *words]) == 0
     return folder / "pets.rcp"
 
 
@@ -68,7 +70,7 @@ def predict(saved, tmp_path, run_json):
 def test_saved_weights_give_what_training_gave(small, settings, tmp_path):
     fit(small, settings).save(tmp_path / "a.rcp")
     table = load_predictor(tmp_path / "a.rcp").predict(small)
-    fitting = Fitting(small, settings)
+    fitting = Fitting(small, settings_to_fit(small, settings))
     trained = train(fitting.split_graph, fitting.stages[-1]).probabilities
     np.testing.assert_allclose(table.filter(like="probability:"), trained, atol=2e-3)
 

@@ -117,6 +117,7 @@ def _with_fitted_classes(graph: Graph, classes: tuple[str, ...], unknown: list[s
     names = [
         classes[at] if at >= 0 else own for own, at in zip(graph.class_names, found, strict=True)
     ]
+    as_read = tuple(names)
     column = Column("", graph.labels, np.array(names, object))
     marks, _ = sort_marks(column, unknown, classes)
     is_unlabelled = column.spread([name in marks for name in names], True)
@@ -126,7 +127,8 @@ def _with_fitted_classes(graph: Graph, classes: tuple[str, ...], unknown: list[s
         marks, _ = sort_marks(cells, as_texts(graph.read_with.get("unknown")), classes)
         unplaced = np.append(found, -1)[labels] < 0
         for code in np.unique(cells.codes[unplaced & (cells.codes != BLANK)]):
-            if (value := cells.values[code]) in classes and value not in marks:
+            # A class that the reader knew is missing only where the user has hidden it.
+            if (value := cells.values[code]) in classes and value not in (*marks, *as_read):
                 names = names if value in names else [*names, value]
                 labels[unplaced & (cells.codes == code)] = names.index(value)
     return replace(graph, labels=seal(labels), class_names=tuple(names))

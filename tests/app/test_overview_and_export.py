@@ -16,9 +16,8 @@ def test_downloads_wait_while_the_figures_are_stale(visit, monkeypatch):
     def no_graph(*_):
         raise RcpError("There is none.")
 
-    # A seed of its own: a predictor that another test has fitted would be a fifth download.
-    app = visit("export", method="base", seed="4711", **TINY)
-    assert (waiting(app), len(app.code)) == ([False] * 4, 3)
+    app = visit("export", method="base", **TINY)
+    assert (waiting(app), len(app.code)) == ([False] * 4, 2)
     monkeypatch.setattr(Request, "graph", no_graph)
     assert (waiting(app.run()), len(app.code)) == ([True] * 4, 0)
     assert waiting(app.open("scores")) == [True]

@@ -25,7 +25,7 @@ def test_every_page_opens_from_the_menu_and_keeps_the_settings(page):
     marks = {
         "Graph": canvas(page),
         "Your data": page.get_by_test_id("stFileUploader").first,
-        "Predict": page.get_by_role("link", name="Get a predictor"),
+        "Predict": page.get_by_role("link", name="Upload them"),
         "Export": page.get_by_text(re.compile("rcp run --dataset cora .*--alpha 0.2")),
     }
     for title in (

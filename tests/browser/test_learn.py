@@ -149,7 +149,7 @@ def test_a_link_gives_a_lesson_other_values(page):
 
 def test_cancelling_the_playground_says_where_it_stopped(page, server):
     page.goto("playground?lambda=7.5&tau=0.37&capacity=hidden")
-    expect(page.get_by_role("heading", name="Training…")).to_be_visible()
+    page.wait_for_function("document.body.innerText.includes('Training…')")  # it is soon over
     workers = psutil.Process(server.process.pid).children()
     for worker in workers:  # so that training cannot end before the click
         worker.suspend()

@@ -1,5 +1,6 @@
 """The method auto: when it applies, what it reads, and what it must never read."""
 
+import re
 import subprocess
 import sys
 import types
@@ -198,3 +199,21 @@ def test_a_member_that_is_too_large_is_left_out_and_that_is_said(
     monkeypatch.undo()  # the file says which members there are
     again = probabilities(load_predictor(tmp_path / "a.rcp"), small)
     np.testing.assert_array_equal(again, probabilities(predictor, small))
+
+
+def test_a_predictor_with_any_array_lost_or_cut_answers_or_is_refused(tmp_path):
+    paths = save(tmp_path, **dict(zip(("nodes", "edges"), with_text(90), strict=True)))
+    fit(graph := read_graph(**paths), Settings(epochs=3)).save(tmp_path / "a.rcp")
+    whole, refused = dict(np.load(tmp_path / "a.rcp")), 0
+    names = [
+        name for name in whole if name.startswith("stage") and not re.search(r"\.[1-4]\.", name)
+    ]
+    for name in names:
+        rest = {other: array for other, array in whole.items() if other != name}
+        for arrays in (rest, rest | {name: np.atleast_1d(whole[name])[1:]}):
+            np.savez(tmp_path / "bad.npz", **arrays)
+            try:
+                assert np.isfinite(probabilities(load_predictor(tmp_path / "bad.npz"), graph)).all()
+            except RcpError:
+                refused += 1
+    assert refused > len(names)

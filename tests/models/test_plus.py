@@ -40,7 +40,7 @@ def test_no_feature_of_a_known_node_reads_its_own_label_directly(small, member, 
         labels[node] = (labels[node] + shift) % 4
         told = replace(member, labels=labels)
         (fitted,) = folds.FOLD_ENSEMBLE.train(tensors, [told], silent)
-        evidence = Evidence(tensors, replace(told, evidence=fitted.output.evidence))
+        evidence = Evidence.of_ensemble(tensors, replace(told, evidence=fitted.output.evidence))
         features.append([evidence.of_fold(number, 4).features for number in (fold, fold + 1)])
     (own, other), (own_changed, other_changed) = features
     assert_close(own[:, :, node], own_changed[:, :, node])
@@ -78,9 +78,9 @@ def test_propagation_is_pygs_appnp(six):
 def test_plausible_classes_keep_their_own_evidence_in_any_blocks(small, member, monkeypatch):
     start = train(small, Settings(method="fold-ensemble"))
     inputs = GraphTensors(small, CPU), replace(member, evidence=start.evidence)
-    whole = Evidence(*inputs).of_fold(1, 4)
+    whole = Evidence.of_ensemble(*inputs).of_fold(1, 4)
     monkeypatch.setattr("rcp_core.data.matrices.BLOCK_ENTRIES", 5000)
-    kept = Evidence(*inputs).of_fold(1, 2)
+    kept = Evidence.of_ensemble(*inputs).of_fold(1, 2)
     assert_close(kept.features, whole.features.gather(1, kept.classes.expand_as(kept.features)))
     probabilities = 3  # its place among the features
     assert_close(kept.features[probabilities], whole.features[probabilities].topk(2, 0).values)
@@ -130,7 +130,7 @@ def test_batches_of_labels_take_turns_and_teach_as_much(small, member, monkeypat
 
     def lowest_validation_loss():
         network = folds.FoldNetwork(tensors, member, folds.SHAPES[2], tensors.features("l2"))
-        return network.train(silent)[1].measures["validation"].min()
+        return network.train(silent, None)[1].measures["validation"].min()
 
     whole = lowest_validation_loss()
     monkeypatch.setattr(folds, "LEAST_BATCH", len(member.split.known) // 3)

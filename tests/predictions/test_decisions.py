@@ -124,7 +124,7 @@ def test_the_terminal_calls_the_bound_a_rate_and_gives_the_batch_s_range(tmp_pat
     assert "Decided: 100 of the 100 nodes without a label" in printed
     assert "error rate is at most 5%" in printed
     assert "nine batches of this size in ten would have 2 to 9 wrong" in printed
-    assert re.search(r"gives another class to \d+% of 'class \d' \(\d+ of \d+\)", printed)
+    assert re.search(r"decided wrongly: \d+% of 'class \d' \(\d+ of \d+\)", printed)
 
 
 def sparsely_labelled(nodes, labelled):

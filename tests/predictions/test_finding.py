@@ -1,5 +1,7 @@
 """Lists of one class, against conformal selection transcribed and against simulations."""
 
+from dataclasses import replace
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -103,3 +105,11 @@ def test_a_wish_that_makes_no_sense_is_refused(tmp_path, asked, said):
     graph, _ = fraud(tmp_path)
     with pytest.raises(RcpError, match=said):
         fit(graph).predict(graph, **asked)
+
+
+def test_labels_that_were_hidden_after_reading_stay_hidden(tmp_path):
+    graph, _ = fraud(tmp_path)
+    hidden = replace(graph, labels=np.where(np.arange(1500) < 500, graph.labels, -1))
+    table = fit(hidden).predict(hidden, find="Fraud", recall=0.9)
+    assert (table["label"] == "").sum() == 1000
+    assert table["found"][500:1000].any()

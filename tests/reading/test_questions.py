@@ -36,7 +36,7 @@ def test_a_table_of_all_pairs_asks_about_its_zeros(tmp_path, pairs, yes, no):
     edges["knows"] = [yes if frozenset(pair) in known else no for pair in edges.to_numpy()]
     reading = partial(read, tmp_path, edges=edges)
     ties, every_row = answers(reading, "Is every row of edges.csv an edge")
-    assert reading(**ties).fingerprint == read(tmp_path).fingerprint
+    assert reading(**ties).plain_fingerprint == read(tmp_path).fingerprint
     assert reading(**every_row).num_edges == 90 * 89 // 2
 
 

@@ -259,8 +259,10 @@ def _offer(graph: Graph, origin: Origin, saved: Draft, key: Hashable) -> Flow:
 
 def _buttons(label: str, page: str, flow: Flow) -> None:
     def explore() -> None:
+        if "upload" in st.session_state or "as_base" in flow.origin.arguments:
+            controls.assign({"method": default_settings(graph).method})  # not the last file's
         st.session_state["upload"] = Upload(graph, flow.origin)
-        controls.assign({"dataset": OWN, "method": default_settings(graph).method})
+        controls.assign({"dataset": OWN})
         controls.reset(*controls.IN_GRAPH)
 
     graph = flow.graph
