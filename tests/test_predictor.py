@@ -68,6 +68,8 @@ def predict(saved, tmp_path, run_json):
 
 @every_model
 def test_saved_weights_give_what_training_gave(small, settings, tmp_path):
+    if settings.method == "auto":  # another order of the sums can tip a value over a tree's cut
+        small = small.reordered(small.node_ids.astype(int).argsort())
     fit(small, settings).save(tmp_path / "a.rcp")
     table = load_predictor(tmp_path / "a.rcp").predict(small)
     fitting = Fitting(small, settings_to_fit(small, settings))
@@ -120,7 +122,7 @@ def test_another_process_with_no_cache_and_shuffled_files_gives_the_same_sets(
 ):
     expected, facts = predict()
     assert (facts["new_nodes"], facts["warnings"]) == (100, [])
-    assert facts["caveat"].startswith(f"Found {facts['calibration_nodes']} of the")
+    assert facts["caveat"].startswith(f"This graph holds {facts['calibration_nodes']} of the")
     nodes = NODES.sample(frac=1, random_state=0).iloc[:, ::-1].rename(columns=str.upper)
     paths = save(tmp_path, nodes=nodes.drop(columns="CLASS"), edges=EDGES[::-1])
     cache, out = empty_cache(), tmp_path / "other.csv"

@@ -56,7 +56,8 @@ class _MethodSetting:
         "rcp-gnn",
         METHODS,
         "Method",
-        "How the class probabilities are learned. Unless it is named, a fit takes auto.",
+        "How the class probabilities are learned. If you choose none for a predictor, it uses "
+        "auto, a mix of several models.",
     )
 
 

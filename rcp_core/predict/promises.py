@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from rcp_core.conformal.floor import FLOOR_FROM
 from rcp_core.conformal.risk import errors_to_expect
+from rcp_core.data.split import Part
 from rcp_core.predict.adjustments import APPROXIMATE
 from rcp_core.predict.report import PredictionReport
 
@@ -21,7 +22,7 @@ def on_sets(report: PredictionReport, stored: int, split_caveat: str | None) -> 
     if policy.calibrate_on == "new":
         said = [f"Calibrated on {found:,} labels that the fit never saw."]
     else:
-        said = [f"Found {found:,} of the {stored:,} calibration nodes."]
+        said = [f"This graph holds {found:,} of the predictor's {stored:,} calibration nodes."]
     if not report.is_promised:
         alarm = "No guarantee: the test for shift has raised its alarm."
         said.append(split_caveat if report.is_later and split_caveat else alarm)
@@ -33,12 +34,16 @@ def on_sets(report: PredictionReport, stored: int, split_caveat: str | None) -> 
     elif split_caveat:
         said.append(split_caveat)
     else:
-        gone = ", and that chance alone decided which are gone" if found < stored else ""
+        gone = ", and also which are gone" if found < stored else ""
         said.append(
-            "The guarantee assumes that they and the nodes to predict are random samples of the "
-            f"same nodes{gone}. For new nodes it is then approximate: training saw the calibration "
-            "nodes' features and edges, and not theirs."
+            "The guarantee assumes that chance alone decided which nodes calibrate and which are "
+            f"to be predicted{gone}."
         )
+        if (report.plain.parts == Part.NEW).any():
+            said.append(
+                "For nodes that were added after the fit it is approximate, because training saw "
+                "the other nodes' features and edges, and not theirs."
+            )
     if policy.group_by:
         scope = {"": "group", "class": "class", "cluster": "cluster of classes"}
         said.append(f"It is made for each {scope[policy.by_classes]} apart.")

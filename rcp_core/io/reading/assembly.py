@@ -195,7 +195,8 @@ def _features(
         for (is_used, why), names in by_reason.items()
     ]
     if not used:
-        stand_in = "No features: each node is described by which nodes it links to"
+        other = " but the text" if plan.chosen.text_columns else ""
+        stand_in = f"No features{other}: each node is described by which nodes it links to"
         return None, None, [stand_in, *notes]
     matrix, encoder, more = feature_matrix(nodes, used, source.file.limits)
     return matrix, encoder, [f"Features: {listing(used, 6)}", *notes, *more]

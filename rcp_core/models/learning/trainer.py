@@ -32,9 +32,9 @@ def apply_weights(
     try:
         with repeatable_arithmetic(), torch.no_grad():
             return learner.predict(tensors, member, tensors.weights(arrays))
-    except (RuntimeError, MemoryError, LookupError) as error:
-        if is_gpu_fault(error, tensors.device):
-            raise  # `on_device` deals with it
+    except (RuntimeError, MemoryError, LookupError, ValueError) as error:
+        if isinstance(error, RcpError) or is_gpu_fault(error, tensors.device):
+            raise  # `on_device` deals with a GPU's fault
         if not _is_out_of_memory(error):
             raise RcpError(f"The predictor's weights are damaged ({error}). Fit again.") from error
         raise RcpError(f"This graph does not fit in the memory of {tensors.device}.") from None

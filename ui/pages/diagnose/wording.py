@@ -138,7 +138,7 @@ def luck(shuffles: chance.Shuffles, alpha: float, available: int) -> tuple[str, 
         "Coverage depends on which nodes happen to be the calibration nodes, and more of them make "
         f"it steadier. With **{calibration_nodes_needed(alpha, MARGIN):,}** or more, "
         f"{CONFIDENCE:.0%} of the choices give a true coverage within one percentage point of "
-        f"{percent(1 - alpha)}, whatever the model. This graph has {available:,}.",
+        f"{percent(1 - alpha)}, whatever the model. The other pages calibrate on {available:,}.",
     )
 
 

@@ -103,7 +103,7 @@ def _headline(report: FitReport) -> str:
     if not report.beats_guessing:
         return "The model is no better than guessing"
     return (
-        f"The model is right for {report.accuracy.mean:.0%} of the nodes, and guessing for "
+        f"The model is right for {report.accuracy.mean:.0%} of the nodes, where a blind guess gets "
         f"{report.guessing.mean:.0%}"
     )
 

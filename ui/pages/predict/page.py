@@ -149,9 +149,9 @@ def _preview(output: PredictorOutput, classes: tuple[str, ...]) -> None:
     looks = {one: set_column(one, classes) for one in sets}
     st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
     st.caption(
-        f"These are {len(first):,} of {count(len(table), 'node')}, with those to predict first. "
-        f"The mean set holds {table['size'].mean():.2f} classes. The files of sets add each "
-        "class's probability and p-value."
+        f"The table shows {len(first):,} of {count(len(table), 'node')}, and starts with those "
+        "that have no label. The files of sets add each class's probability and its p-value. A "
+        "class is in the set as long as α is below its p-value."
         + (" A blank decision means review." if "decision" in table else "")
     )
 

@@ -38,7 +38,7 @@ def choice(validation: np.ndarray, kept: int, warm_up: int, measure: str) -> str
         return f"{words} No epoch had a lower one."
     words += (
         f" That is the lowest from epoch {barred} on. The shaded epochs before it are never used, "
-        "because so early the model has hardly changed, and you would see the base model again."
+        "because a model that is stopped so early is still much like the base model."
     )
     best = int(validation[:barred].argmin())
     if validation[best] < validation[kept]:
