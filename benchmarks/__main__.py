@@ -22,6 +22,7 @@ OTHERS = (
     "editing",
     "panning",
     "reading",
+    "in_memory",
     "classroom",
     "heavy",
     "walk",

@@ -33,6 +33,6 @@ def main() -> None:
         control, plus = run(graph, "same-labels"), run(graph, "rcp-plus")
         print(f"  rcp-plus takes {plus.seconds / control.seconds:.1f} times as long", flush=True)
         run(graph, "base", "snaps")
-        measure("rcp fit", "fit", "--graph", graph, "--save", saved)
+        measure("rcp fit, rcp-gnn", "fit", "--method=rcp-gnn", "--graph", graph, "--save", saved)
         for flags in POLICIES:
             measure(" ".join(("rcp predict", *flags)), "predict", saved, "--graph", graph, *flags)

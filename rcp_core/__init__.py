@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.version import __version__ as __version__
+from rcp_core.conformal.calibration import Calibration
 from rcp_core.conformal.threshold import conformal_threshold
 from rcp_core.data.datasets.catalogue import load_graph
 from rcp_core.data.graph import Graph
@@ -17,10 +18,13 @@ from rcp_core.models.run import Run
 from rcp_core.models.settings import Settings
 from rcp_core.predict.predictor import Predictor, load_predictor
 from rcp_core.predict.scoring import score_matrix
+from rcp_core.predict.set_table import set_matrix
 from rcp_core.training.fitting import fit
 from rcp_core.training.runs import train
+from rcp_core.view.exploring import explore
 
 __all__ = [
+    "Calibration",
     "Graph",
     "Predictor",
     "RcpError",
@@ -30,12 +34,14 @@ __all__ = [
     "conformal_loss",
     "conformal_threshold",
     "evaluate",
+    "explore",
     "fit",
     "load_graph",
     "load_predictor",
     "read_graph",
     "read_model",
     "score_matrix",
+    "set_matrix",
     "train",
 ]
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import pytest
 
+from scripts import write_reference
 from ui.site.reference import public as public_names
 from ui.site.reference import reference
 
@@ -38,3 +39,8 @@ def test_the_reference_has_every_name_with_its_arguments_and_example():
     assert "`conformal_threshold(true_class_scores, alpha)`" in text
     assert "- `max_error`: Decide as many" in text
     assert "- `tau=0.1`: How softly" in text
+
+
+def test_the_page_of_the_docs_is_the_present_reference():
+    stored = write_reference.PAGE.read_text(encoding="utf-8")
+    assert stored == write_reference.text(), "run python -m scripts.write_reference"

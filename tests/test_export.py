@@ -1,16 +1,19 @@
 import html
+import io
 import json
 import runpy
 import shlex
 from pathlib import Path
 
 import networkx as nx
+import numpy as np
 import pandas as pd
 import pytest
 
 from rcp_core import Settings, evaluate, read_graph, read_model, train
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.reports.recipe import Origin, Recipe
+from rcp_core.io.export import spreadsheet
 from rcp_core.io.export.spreadsheet import to_csv
 from tests.samples import AWKWARD, flags, model_table, save, tables
 
@@ -90,3 +93,10 @@ def test_the_examples_keep_the_promise(name):
     left = runpy.run_path(str(EXAMPLES / name))
     assert left["coverage"] == pytest.approx(0.9, abs=0.04)
     assert 1 < left["sets"].sum(axis=1).mean() < 1.6
+
+
+def test_a_parquet_file_that_is_written_in_pieces_is_whole(monkeypatch):
+    monkeypatch.setattr(spreadsheet, "PARQUET_ROWS", 7)
+    table = pd.DataFrame({"node": [f"={n}" for n in range(30)], "p": np.arange(30) / 7})
+    written = pd.read_parquet(io.BytesIO(spreadsheet.to_parquet(table)))
+    pd.testing.assert_frame_equal(written, table)

@@ -18,8 +18,9 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHAS
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import draw_resplits
+from rcp_core.view import chips
 from ui.canvas import geometry
-from ui.live import blocks, chips
+from ui.live import blocks
 from ui.live.bars import Bar, bars
 from ui.live.frames import ALPHA, Control, FrameCache, View
 from ui.pages.graph.view import Focus, graph

@@ -53,7 +53,10 @@ def fitted(tmp_path_factory):
 
 def covered(sets):
     return np.array(
-        [one in json.loads(kept) for one, kept in zip(TABLE["label"], sets["set"], strict=True)]
+        [
+            one in (json.loads(kept) if isinstance(kept, str) else kept)
+            for one, kept in zip(TABLE["label"], sets["set"], strict=True)
+        ]
     )
 
 

@@ -99,7 +99,7 @@ def test_sets_are_calibrated_on_the_current_graphs_scores(small):
     sets[np.arange(400), scores.argmin(axis=1)] = True
     np.testing.assert_array_equal(table.filter(like="p_value:") > 0.2, sets)
     names = np.array(small.class_names)
-    assert table["set"].map(json.loads).tolist() == [names[row].tolist() for row in sets]
+    assert table["set"].tolist() == [names[row].tolist() for row in sets]
 
 
 @pytest.mark.parametrize("method", ["rcp-plus", "correct-smooth"])

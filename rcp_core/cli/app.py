@@ -5,13 +5,13 @@ import importlib
 import ipaddress
 import socket
 import sys
-from pathlib import Path
 from types import ModuleType
 
 import psutil
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Number, Option
+from rcp_core.base.places import app_folder
 from rcp_core.cli.flags import add_options
 
 LOOPBACK = ("127.0.0.1", "localhost", "::1")
@@ -31,16 +31,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.set_defaults(port=PORT.default)
 
 
-def _app_script() -> Path:
-    """Find the app's script: inside the package in a wheel, and beside it in a checkout."""
-    package = Path(__file__).parents[1]
-    bundled = package / "_app" / "streamlit_app.py"
-    return bundled if bundled.exists() else package.parent / "streamlit_app.py"
-
-
 def app_module(name: str) -> ModuleType:
     """Import a module of the app, which lies outside this package, as Streamlit would."""
-    sys.path.insert(0, str(_app_script().parent))
+    sys.path.insert(0, str(app_folder()))
     return importlib.import_module(name)
 
 
@@ -70,7 +63,11 @@ def execute(arguments: argparse.Namespace) -> None:
     if host in EVERY_ADDRESS:
         for address in _network_addresses():
             print(f"Other machines can try http://{address}:{port}", flush=True)
-    cli.main(["run", str(_app_script()), *flags], prog_name="streamlit", standalone_mode=False)
+    cli.main(
+        ["run", str(app_folder() / "streamlit_app.py"), *flags],
+        prog_name="streamlit",
+        standalone_mode=False,
+    )
 
 
 def _network_addresses() -> list[str]:

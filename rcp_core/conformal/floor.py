@@ -18,7 +18,7 @@ def floor_p_values(by_class: Calibration, scores: np.ndarray, groups: np.ndarray
     """
     assert by_class.groups is not None
     counts = np.bincount(by_class.groups, minlength=groups.max() + 1)
-    return np.where(counts[groups] >= FLOOR_FROM, by_class.p_values(scores, groups) / 2, 0)
+    return np.where(counts[groups] >= FLOOR_FROM, by_class.coded_p_values(scores, groups) / 2, 0)
 
 
 def losses_allowed(counts: np.ndarray, max_error: float) -> np.ndarray:

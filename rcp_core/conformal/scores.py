@@ -12,6 +12,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from rcp_core.base.arrays import as_numbers
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Option
 
@@ -23,7 +24,7 @@ SUM_TOLERANCE = 1e-3  # of a row of probabilities
 
 def checked_probabilities(probabilities: ArrayLike) -> np.ndarray:
     """A user's (nodes, classes) probabilities in float64, or an error that names a bad row."""
-    matrix = np.asarray(probabilities, dtype=np.float64)
+    matrix = as_numbers(probabilities, "probabilities")
     if matrix.ndim != 2:
         raise RcpError(f"Probabilities need the shape (nodes, classes), not {matrix.shape}.")
     valid = (matrix >= 0).all(axis=1) & (np.abs(matrix.sum(axis=1) - 1) <= SUM_TOLERANCE)

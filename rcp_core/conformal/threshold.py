@@ -8,6 +8,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
+from rcp_core.base.arrays import as_numbers
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Number, Option
 
@@ -72,7 +73,7 @@ def conformal_threshold(true_class_scores: ArrayLike, alpha: float) -> float:
         >>> conformal_threshold([0.1, 0.4, 0.2, 0.3], alpha=0.4)
         0.3
     """
-    scores = np.asarray(true_class_scores, dtype=np.float64)
+    scores = as_numbers(true_class_scores, "true_class_scores")
     if scores.ndim != 1 or np.isnan(scores).any():
         raise RcpError("Give one score for each calibration node, that of its true class; no NaN.")
     rank = threshold_rank(len(scores), alpha)

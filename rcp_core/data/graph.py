@@ -12,8 +12,10 @@ import pandas as pd
 from numpy.typing import ArrayLike
 from scipy import sparse
 
+from rcp_core.base import notebook
+from rcp_core.base.arrays import as_array, is_tensor
 from rcp_core.base.errors import RcpError
-from rcp_core.data.columns import Column
+from rcp_core.data.columns import Column, listing
 from rcp_core.data.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder
 from rcp_core.data.labels import as_texts, encode_labels
 from rcp_core.data.matrices import blocks_of, to_csr
@@ -56,6 +58,7 @@ class Graph:
     # source to its target, if the user asked for weights or direction. `text` is (nodes, words).
     links: sparse.csr_array | None = None
     text: sparse.csr_array | None = None
+    typed_ids: pd.Series | None = None  # each id as the caller held it, by its text
     text_encoder: ColumnEncoder | None = None
     suggestions: tuple[str, ...] = ()  # what the files seem to hold, and a flag would put to use
     encoder: Encoder | None = None  # how the features were made
@@ -96,6 +99,14 @@ class Graph:
         return 12 * (self.adjacency.nnz + self.features.nnz + more) + held + output
 
     @property
+    def own_ids(self) -> pd.Index:
+        """The ids in the type that the caller gave them in. Those from a file are text."""
+        typed = self.typed_ids
+        if typed is None or (rows := typed.index.get_indexer(self.node_ids)).min() < 0:
+            return pd.Index(self.node_ids)
+        return pd.Index(typed.array[rows], tupleize_cols=False)
+
+    @property
     def optional_matrices(self) -> dict[str, sparse.csr_array]:
         """Those of `links` and `text` that the graph has, by name."""
         return {name: one for name in OPTIONAL_MATRICES if (one := getattr(self, name)) is not None}
@@ -117,7 +128,15 @@ class Graph:
         links = None if self.links is None else seal(self.links[order][:, order])
         text = None if self.text is None else seal(self.text[order])
         graph = Graph(
-            self.name, adjacency, features, labels, self.class_names, ids, links=links, text=text
+            self.name,
+            adjacency,
+            features,
+            labels,
+            self.class_names,
+            ids,
+            links=links,
+            text=text,
+            typed_ids=self.typed_ids,
         )
         if self.probabilities is None:
             return graph
@@ -198,6 +217,16 @@ class Graph:
             f"{self.num_classes} classes)"
         )
 
+    def _repr_html_(self) -> str:
+        labelled = np.count_nonzero(self.labels >= 0)
+        facts = {
+            "Nodes": f"{self.num_nodes:,}, of which {labelled:,} have a label",
+            "Edges": f"{self.num_edges:,}",
+            f"{self.num_classes:,} classes": listing(self.class_names, 20),
+        }
+        notes = {"How it was read": ". ".join(self.notes)} if self.notes else {}
+        return notebook.summary(f"The graph {self.name!r}", facts | notes)
+
     @classmethod
     def from_edges(
         cls,
@@ -230,6 +259,10 @@ class Graph:
             >>> Graph.from_edges([(0, 1), (1, 0)], [1, 0], class_names=["no", "yes"]).num_edges
             1
         """
+        given: tuple[Any, ...] = edges, labels, features, node_ids
+        edges, labels, features, node_ids = (
+            as_array(one) if is_tensor(one) else one for one in given
+        )
         codes, names, on_labels = encode_labels(labels, class_names, as_texts(unknown))
         adjacency, on_edges = _undirected(np.asarray(edges), len(codes))
         ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
@@ -242,7 +275,13 @@ class Graph:
             rows = _feature_rows(features, len(codes))
             encoder = MatrixEncoder(rows.shape[1])
         arrays = seal(adjacency), seal(rows), seal(codes.astype(np.int64))
-        return cls(name, *arrays, tuple(names), ids, (*on_edges, *on_labels), encoder=encoder)
+        graph = cls(name, *arrays, tuple(names), ids, (*on_edges, *on_labels), encoder=encoder)
+        is_typed = node_ids is not None and np.asarray(node_ids).dtype.kind in "iu"
+        return graph._with_ids(node_ids) if is_typed else graph
+
+    def _with_ids(self, ids: Any) -> "Graph":
+        typed = pd.Index(ids, tupleize_cols=False, copy=True)
+        return replace(self, typed_ids=pd.Series(typed, pd.Index(self.node_ids, dtype=object)))
 
     @classmethod
     def from_pyg(cls, data: Any, *, name: str = "graph", masks: bool = False) -> "Graph":
@@ -265,21 +304,21 @@ class Graph:
             raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
         if data.y is None or data.edge_index is None:
             raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
-        labels = _to_numpy(data.y).squeeze()
-        features = None if data.x is None else _to_numpy(data.x)
+        labels = as_array(data.y).squeeze()
+        features = None if data.x is None else as_array(data.x)
         if features is not None and labels.size != len(features) and labels.ndim < 2:
             raise RcpError(
                 f"`y` has {labels.size:,} classes for the {len(features):,} nodes of `x`. Give one "
                 "for each node, with -1 where it is unknown."
             )
-        graph = cls.from_edges(_to_numpy(data.edge_index).T, labels, features, name=name)
+        graph = cls.from_edges(as_array(data.edge_index).T, labels, features, name=name)
         notes = list(graph.notes)
         if not masks and any(f"{prefix}_mask" in data for prefix in MASKS):
             notes.append("Masks ignored; masks=True takes them as the split")
         if "edge_weight" in data or "edge_attr" in data:
             notes.append("Edge weights and attributes ignored")
         parts = _masked_parts(data, len(labels)) if masks else None
-        return replace(graph, given_parts=parts, notes=tuple(notes))
+        return replace(graph, given_parts=parts, notes=tuple(notes))._with_ids(range(len(labels)))
 
     @classmethod
     def from_networkx(
@@ -294,7 +333,7 @@ class Graph:
         """Read a networkx graph.
 
         Args:
-            graph: Its nodes become the ids, as text.
+            graph: Its nodes become the ids.
             label: The node attribute that holds the class.
             features: Node attributes that hold numbers or vectors.
             unknown: As for `from_edges`.
@@ -325,21 +364,7 @@ class Graph:
             node_ids=[str(node) for node in graph],
             unknown=unknown,
             name=name,
-        )
-
-
-def check_graph(graph: object) -> None:
-    """Refuse anything but a `Graph`, and say how to make one."""
-    if not isinstance(graph, Graph):
-        raise RcpError(
-            f"graph must be a Graph, not {type(graph).__name__}. Make one with read_graph, "
-            "Graph.from_pyg, Graph.from_networkx or Graph.from_edges."
-        )
-
-
-def _to_numpy(tensor: Any) -> np.ndarray:
-    tensor = tensor.detach().cpu().to_dense()
-    return (tensor.float() if tensor.is_floating_point() else tensor).numpy()  # NumPy has no bfloat
+        )._with_ids(list(graph))
 
 
 def _masked_parts(data: Any, nodes: int) -> np.ndarray:

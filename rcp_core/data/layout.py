@@ -44,10 +44,10 @@ def store_layout(adjacency: sparse.csr_array, progress: Progress) -> None:
     save_arrays(layout_path(adjacency), {"positions": layout(adjacency, progress)})
 
 
-def cached_layout(adjacency: sparse.csr_array) -> np.ndarray:
+def cached_layout(adjacency: sparse.csr_array, progress: Progress = silent) -> np.ndarray:
     """Return the (nodes, 2) positions from the cache, and compute them first if need be."""
     if (positions := stored_layout(adjacency)) is None:
-        positions = layout(adjacency)
+        positions = layout(adjacency, progress)
         with contextlib.suppress(RcpError):  # without a cache it is only drawn again
             save_arrays(layout_path(adjacency), {"positions": positions})
     return positions

@@ -10,8 +10,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rcp_core.base import notebook
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import off_default
+from rcp_core.base.progress import portion, silent
 from rcp_core.base.questions import keywords
 from rcp_core.base.writing import check_outputs, write_whole
 from rcp_core.conformal.rule import Rule
@@ -27,6 +29,7 @@ from rcp_core.evaluation.measuring import score_resplits
 from rcp_core.evaluation.plugins import Plugin
 from rcp_core.evaluation.presentation import caption, readable
 from rcp_core.io.export.latex import to_latex
+from rcp_core.io.reading import as_graph
 from rcp_core.models.applicable import check_method
 from rcp_core.models.run import Run, given_run
 from rcp_core.models.settings import RUNS, Settings, with_method
@@ -37,7 +40,7 @@ Score = str | Plugin
 
 
 def compare(
-    graph: Graph,
+    graph: Any,
     methods: Mapping[str, Settings | Plugin],
     *,
     scores: Sequence[Score] | Mapping[str, Score] = (Rule.score,),
@@ -80,7 +83,7 @@ def compare(
         0   base  reference
         1  guess     larger
     """
-    runs, alpha = RUNS.check(runs), ALPHA.check(alpha)
+    graph, runs, alpha = as_graph(graph), RUNS.check(runs), ALPHA.check(alpha)
     rule = Rule(score="thr", never_empty=never_empty, class_conditional=class_conditional)
     measured, reference = MeasuredSets(**sets), _reference(graph, methods)
     contenders, named = {"base": reference, **methods}, _named(graph, scores)
@@ -88,13 +91,19 @@ def compare(
         check_outputs([Path(latex)])
     measure = _Measure(graph, rule, measured, named, alpha, reference)
     parts = []
-    for name, method in contenders.items():
-        if isinstance(method, Settings):
-            rows = Experiment(graph, (method,), runs).perform(partial(measure.ours, name))
-        else:
-            trainer = partial(measure.trainer, name, method)
-            rows = Experiment(graph, (reference,), runs).perform(trainer)
-        parts.append(rows.assign(method=name))
+    with notebook.shown(silent) as progress:
+        for done, (name, method) in enumerate(contenders.items()):
+            step = portion(
+                progress, done / len(contenders), (done + 1) / len(contenders), f"{name}: "
+            )
+            if isinstance(method, Settings):
+                rows = Experiment(graph, (method,), runs).perform(
+                    partial(measure.ours, name), progress=step
+                )
+            else:
+                trainer = partial(measure.trainer, name, method)
+                rows = Experiment(graph, (reference,), runs).perform(trainer, progress=step)
+            parts.append(rows.assign(method=name))
     table = against_base(pd.concat(parts, ignore_index=True))
     table.attrs["caption"] = caption(table)
     if latex is not None:

@@ -13,7 +13,7 @@ from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA, ALPHAS
 from rcp_core.data.encoding import Encoder
-from rcp_core.data.graph import Graph, check_graph
+from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.curves import Curves, curves
@@ -21,6 +21,7 @@ from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets, SetMaker
 from rcp_core.evaluation.pairing import paired_interval
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
+from rcp_core.io.reading import as_graph
 from rcp_core.models.run import Run, training_mark
 from rcp_core.predict.caveats import caveat
 from rcp_core.predict.prediction import Prediction
@@ -223,7 +224,7 @@ class Evaluation:
 
 
 def evaluate(
-    graph: Graph,
+    graph: Any,
     runs: Run | Sequence[Run],
     alpha: float = ALPHA.default,
     *,
@@ -253,7 +254,7 @@ def evaluate(
         >>> round(evaluate(graph, train(graph), alpha=0.2)["coverage"], 1)
         0.8
     """
-    check_graph(graph)
+    graph = as_graph(graph)
     listed = runs if isinstance(runs, Sequence) else [runs]
     if not listed or not all(isinstance(run, Run) and _is_run_of(graph, run) for run in listed):
         raise RcpError(

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
+from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Number, Option, option, validate
 from rcp_core.data.splitter import LARGEST_SEED, SplitSettings
 from rcp_core.models import setting_groups as groups
@@ -107,6 +108,13 @@ class Settings(
         """
         values: dict[str, Any] = {"method": str(cls.method)} | PRESETS[PRESET.check(name)]
         return cls(**values | changes)
+
+
+def checked(settings: object) -> Settings | None:
+    """Refuse a caller's argument `settings` if it is something else."""
+    if settings is None or isinstance(settings, Settings):
+        return settings
+    raise RcpError(f'settings takes Settings, as in Settings(method="base"), not {settings!r:.40}.')
 
 
 def used_values(settings: Settings) -> dict[str, Any]:

@@ -156,10 +156,12 @@ def _by_groups(
                 f"calibration nodes and there are {len(nodes):,}, so every set holds every class. "
                 + shortage_advice("Raise α", plain, needed - len(nodes))
             )
-    calibration = Calibration(plain.calibration_scores, own_cells, own_weights, confidence)
+    calibration = Calibration(
+        plain.calibration_scores, own_cells, own_weights, confidence=confidence
+    )
     if groups:
         said += _on_small_groups(groups, nodes, needed)
-    return calibration.p_values(plain.scores, cells, weight), said + on_weights
+    return calibration.coded_p_values(plain.scores, cells, weight), said + on_weights
 
 
 def _weights(plain: Prediction, policy: Adjustments, alpha: float) -> tuple[np.ndarray, list[str]]:

@@ -7,7 +7,9 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from markupsafe import Markup
 
+from rcp_core.base import notebook
 from rcp_core.base.randomness import stream
 from rcp_core.conformal.intervals import Interval, wilson
 from rcp_core.conformal.risk import nodes_needed
@@ -218,6 +220,14 @@ class FitReport:
             "prediction can often decide more. Coverage is the share of a class's nodes whose set "
             "holds it. Precision is how often the class is right when it is the likeliest."
         ) + (f" The {more:,} rarest classes are not listed." if more else "")
+
+    def _repr_html_(self) -> str:
+        points = Markup().join(map(Markup("<li>{}</li>").format, self.sentences()))
+        table = Markup(self.table().to_html(index=False, border=0))  # pandas escapes each cell
+        whole = Markup("<ul>{}</ul>{}<p><small>{}</small></p>").format(
+            points, table, self.small_print()
+        )
+        return str(notebook.as_text(whole))
 
     def __repr__(self) -> str:
         return "\n".join(

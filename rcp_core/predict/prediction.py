@@ -74,7 +74,7 @@ class Prediction:
 
     def plain_p_values(self, scores: np.ndarray) -> np.ndarray:
         """Return the p-values that the calibration alone gives to these (…, classes) scores."""
-        return self.calibration.p_values(scores, self._class_groups)
+        return self.calibration.coded_p_values(scores, self._class_groups)
 
     @cached_property
     def p_values(self) -> np.ndarray:
@@ -120,7 +120,7 @@ class Prediction:
         return pd.DataFrame(
             {
                 "node": self.graph.node_ids,
-                "part": np.array(PARTS)[self.parts],
+                "part": pd.Index(PARTS).take(self.parts),
                 "label": np.where(labels == UNLABELLED, "", names[labels]),
                 "prediction": names[self.top],
                 "size": sets.sum(axis=1),

@@ -9,19 +9,23 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from rcp_core.base import notebook
 from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import Progress, portion, silent
 from rcp_core.base.randomness import draws_by_id
 from rcp_core.base.writing import write_whole
+from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.columns import listing
 from rcp_core.data.encoding import ColumnEncoder
-from rcp_core.data.graph import Graph, check_graph
+from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import SPLIT_BY_TIME
+from rcp_core.io.reading import as_graph
 from rcp_core.io.reading.files import File, open_file
 from rcp_core.io.reading.limits import COMMAND_LINE, Limits
 from rcp_core.models import goals
+from rcp_core.models.methods import METHODS
 from rcp_core.predict.file_format import PredictorState, read_state, to_bytes
 from rcp_core.predict.fit_report import FitReport
 from rcp_core.predict.policy import PLAIN, Policy
@@ -30,6 +34,7 @@ from rcp_core.predict.preparing import Prepared, prepare
 from rcp_core.predict.promises import on_sets
 from rcp_core.predict.report import PredictionReport, on_new_labels
 from rcp_core.predict.scoring import check_score
+from rcp_core.predict.set_table import for_python
 from rcp_core.predict.shift.baseline import are_other_nodes
 from rcp_core.tasks import task_of
 
@@ -58,9 +63,22 @@ class Predictor(PredictorState):
     def __repr__(self) -> str:
         return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
 
+    def _repr_html_(self) -> str:
+        parts = self.model.nodes.parts
+        facts = {
+            "Method": METHODS[self.model.settings.method].title,
+            "Score": SCORES[self.rule.score].title,
+            f"{len(self.class_names):,} classes": listing(self.class_names, 20),
+            "Labels": f"{np.sum(parts < Part.CALIBRATION):,} trained it, and "
+            f"{np.sum(parts == Part.CALIBRATION):,} calibrate it",
+        }
+        return str(notebook.summary("A predictor", facts)) + (
+            self.report._repr_html_() if self.report else ""
+        )
+
     def predict(
         self,
-        graph: Graph,
+        graph: Any,
         alpha: float = ALPHA.default,
         *,
         max_error: float | None = None,
@@ -81,7 +99,8 @@ class Predictor(PredictorState):
         class, and each class with 20 or more calibration nodes is covered at least 1 − 2α.
 
         Args:
-            graph: The whole current graph, with the calibration nodes in it, in any order.
+            graph: The whole current graph, with the calibration nodes in it, in any order. It may
+                be PyG's `Data` or a networkx graph.
             alpha: The share of nodes whose set may miss the true class.
             max_error: Decide as many nodes as can be with an error rate of at most this. With
                 `find`, it is the share of the list that may be false, on average.
@@ -98,8 +117,10 @@ class Predictor(PredictorState):
             device: Where the model runs: "auto", "cpu" or "cuda".
 
         Returns:
-            A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set`, and each
-            class's `probability:` and `p_value:`. Where asked for, `decision` (blank for "review"),
+            A row for each node: `node`, `part`, `label`, `prediction`, `size`, `set` (a list), and
+            each class's `probability:` and `p_value:`.
+
+            Where asked for, `decision` (blank for "review"),
             `group`, `shortlist` (the classes to review) and `found` follow. Its `attrs` hold
             `calibration_nodes`, `shift_p_value`, `shift_alarm`, `caveat` (what the guarantee
             assumes) and `warnings`, which are also raised as warnings.
@@ -121,11 +142,14 @@ class Predictor(PredictorState):
             calibrate_on=calibrate_on,
             despite_shift=despite_shift,
         )
-        answer = self.answer(graph, alpha, policy, device=device)
+        graph = as_graph(graph, self)
+        with notebook.shown(silent) as progress:
+            answer = self.answer(graph, alpha, policy, progress, device)
         for warning in answer.facts["warnings"]:
             warnings.warn(warning, stacklevel=2)
-        answer.table.attrs.update(answer.facts)
-        return answer.table
+        table = for_python(answer.table, graph)
+        table.attrs.update(answer.facts)
+        return table
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write one file of plain arrays and JSON, whole or not at all.
@@ -204,7 +228,6 @@ class Predictor(PredictorState):
 
     def prepare(self, graph: Graph) -> Prepared:
         """Internal: check the graph, and read its nodes, classes and features as the fit did."""
-        check_graph(graph)
         check_score(graph, self.rule.score)
         return prepare(graph, self)
 

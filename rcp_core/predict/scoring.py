@@ -1,18 +1,21 @@
 """Scores of a graph's nodes: this gathers what a score reads, and `conformal` computes it."""
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from rcp_core.base.randomness import stream
 from rcp_core.conformal.scores import SCORE, SCORES, checked_probabilities
 from rcp_core.data import similarity
-from rcp_core.data.graph import Graph, check_graph
+from rcp_core.data.graph import Graph
+from rcp_core.io.reading import as_graph
 from rcp_core.models.run import Run
 from rcp_core.tasks import task_of
 
 
 def score_matrix(
-    probabilities: ArrayLike | Run, score: str, *, seed: int = 0, graph: Graph | None = None
+    probabilities: ArrayLike | Run, score: str, *, seed: int = 0, graph: Any = None
 ) -> np.ndarray:
     """Score every class of every node. Low means plausible.
 
@@ -32,7 +35,7 @@ def score_matrix(
         array([[0.25, 1.75]])
     """
     if graph is not None:
-        check_graph(graph)
+        graph = as_graph(graph)
     if isinstance(probabilities, Run):
         return seeded_scores(probabilities.weighted_probabilities, score, seed, graph)
     return seeded_scores(checked_probabilities(probabilities), score, seed, graph)

@@ -2,21 +2,24 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
+from rcp_core.base import notebook
 from rcp_core.base.progress import Progress, silent
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.encoding import MatrixEncoder
-from rcp_core.data.graph import Graph, check_graph
+from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.data.splitter import Splitter, split_caveat
+from rcp_core.io.reading import as_graph
 from rcp_core.models.applicable import check_method, is_given, score_to_fit, settings_to_fit
 from rcp_core.models.methods import METHODS
 from rcp_core.models.model import FittedNodes
 from rcp_core.models.run import Run
 from rcp_core.models.setting_groups import IMPLIED, SPLIT
-from rcp_core.models.settings import Settings, changed
+from rcp_core.models.settings import Settings, changed, checked
 from rcp_core.predict.fit_report import FitReport
 from rcp_core.predict.predictor import Predictor
 from rcp_core.predict.scoring import check_score
@@ -26,7 +29,7 @@ from rcp_core.training.runs import train, with_weights
 
 
 def fit(
-    graph: Graph,
+    graph: Any,
     settings: Settings | None = None,
     *,
     score: str | None = None,
@@ -39,7 +42,7 @@ def fit(
     A node's part follows from its id and the seed, so adding labels moves no other node.
 
     Args:
-        graph: The graph as it is today.
+        graph: The graph as it is today: a `Graph`, PyG's `Data` or a networkx graph.
         settings: The method, its settings and the seed. If they name no method, it is `auto`,
             unless they name a setting that only another method reads, which selects RCP-GNN.
         score: The score's name. By default it is "thr" for `auto`, and "rank" for the others.
@@ -56,14 +59,15 @@ def fit(
         >>> fit(load_graph("synthetic", size=200), Settings(seed=1))
         Predictor('auto', 'thr')
     """
-    check_graph(graph)
-    settings = settings_to_fit(graph, settings or Settings())
+    graph = as_graph(graph)
+    settings = settings_to_fit(graph, checked(settings) or Settings())
     score = score or score_to_fit(settings)
     rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
     check_score(graph, rule.score)
     fitting = Fitting(graph, settings)
-    run = train(fitting.split_graph, fitting.stages[-1], progress=progress)
-    return fitting.predictor_of(with_weights(fitting.split_graph, run, progress), rule)
+    with notebook.shown(progress) as report:
+        run = train(fitting.split_graph, fitting.stages[-1], progress=report)
+        return fitting.predictor_of(with_weights(fitting.split_graph, run, report), rule)
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,22 +5,24 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache, partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
 
+from rcp_core.base import notebook
 from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import Progress, portion, silent
-from rcp_core.data.graph import Graph, check_graph
+from rcp_core.data.graph import Graph
 from rcp_core.data.split import split_of_parts
 from rcp_core.data.splitter import Splitter
+from rcp_core.io.reading import as_graph
 from rcp_core.models.applicable import check_method, default_settings, is_given
 from rcp_core.models.goals import by_position, choose_goal
 from rcp_core.models.methods import METHODS
 from rcp_core.models.model import FittedNodes, Model
 from rcp_core.models.run import Run, training_mark
-from rcp_core.models.settings import Settings, effective, used_values
+from rcp_core.models.settings import Settings, checked, effective, used_values
 from rcp_core.tasks import task_of
 from rcp_core.training.plan import stages, starting_point
 from rcp_core.training.store import RunStore, load_run
@@ -36,11 +38,11 @@ Runner = Callable[[Graph, Sequence[Settings], Progress], Iterator[Run]]
 PER_MEMBER = ("tau", "lambda_", "kappa", "seed")
 
 
-def train(graph: Graph, settings: Settings | None = None, *, progress: Progress = silent) -> Run:
+def train(graph: Any, settings: Settings | None = None, *, progress: Progress = silent) -> Run:
     """Train one run to measure, or read it from the cache. To keep a model for use, see `fit`.
 
     Args:
-        graph: The graph.
+        graph: The graph: a `Graph`, PyG's `Data` or a networkx graph.
         settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
         progress: Called now and then with what is being done, and the finished share.
 
@@ -52,8 +54,9 @@ def train(graph: Graph, settings: Settings | None = None, *, progress: Progress 
         >>> train(load_graph("synthetic", size=100), Settings(method="base", seed=3))
         Run('base', seed 3)
     """
-    check_graph(graph)
-    (run,) = train_all(graph, [settings or default_settings(graph)], progress)
+    graph = as_graph(graph)
+    with notebook.shown(progress) as report:
+        (run,) = train_all(graph, [checked(settings) or default_settings(graph)], report)
     return run
 
 

@@ -9,6 +9,7 @@ import pandas as pd
 from rcp_core import fit, read_model
 from rcp_core.evaluation.diagnosis.drift import REPAIRS
 from rcp_core.predict.file_format import to_bytes
+from rcp_core.predict.policy import Policy
 from tests.samples import AWKWARD, model_table, save
 
 SHIFTED, EDGES = model_table(AWKWARD, 900)  # only two of its classes have unlabelled nodes
@@ -33,7 +34,9 @@ def test_decide_sorts_the_unlabelled_nodes_as_a_predictor_does(visit, files, tmp
     predictor, columns = fit(graph, score="thr"), ["node", "set", "shortlist"]
     for by, pac in (("", False), ("class", True), ("site", False)):
         app.set(group_by=by, pac=pac).settle()
-        answer = predictor.predict(graph, max_error=0.25, group_by=by, pac=pac)[UNLABELLED]
+        answer = predictor.answer(graph, 0.1, Policy(max_error=0.25, group_by=by, pac=pac)).table[
+            UNLABELLED
+        ]
         expected, queue = answer[answer["decision"] == ""], files("review.csv")
         assert sorted(queue[columns].values.tolist()) == sorted(expected[columns].values.tolist())
         assert queue["top_probability"].is_monotonic_increasing

@@ -24,7 +24,7 @@ def test_weighted_p_values_in_groups_match_the_formula(seed, count):
     own, scores = random.integers(8, size=count) / 7, random.integers(8, size=(6, 3)) / 7
     groups, weights = random.integers(-1, 2, count), random.exponential(size=count)
     of_node, own_weight = random.integers(-1, 3, (6, 1)), random.exponential(size=3)
-    found = Calibration(own, groups, weights).p_values(scores, of_node, own_weight)
+    found = Calibration(own, groups, weights).coded_p_values(scores, of_node, own_weight)
     for (node, k), score in np.ndenumerate(scores):
         w, t = weights * (groups == of_node[node]), own_weight[k]
         assert found[node, k] == pytest.approx((t + w[own >= score].sum()) / (t + w.sum()))

@@ -1,6 +1,5 @@
 """Decisions, the classes that they spare, the shortlists, and what is said of them."""
 
-import json
 import re
 from dataclasses import replace
 
@@ -32,10 +31,10 @@ def test_shortlists_hold_the_truth_where_the_sets_do_not(score):
     assert 0.1 < len(waiting) / len(table) < 0.4
     assert holds(waiting["shortlist"], truth).mean() > 0.88
     assert score == "aps" or holds(waiting["set"], truth).mean() < 0.8
-    lists, sets = (waiting[column].map(json.loads).map(set) for column in ("shortlist", "set"))
+    lists, sets = (waiting[column].map(set) for column in ("shortlist", "set"))
     assert (lists >= sets).all()
     assert lists.map(len).mean() < 2.5
-    assert set(table["shortlist"][table["decision"] != ""]) == {""}
+    assert not any(table["shortlist"][table["decision"] != ""])
 
 
 def test_shortlists_with_too_few_hard_calibration_nodes_are_full_and_it_says_so():
@@ -43,7 +42,7 @@ def test_shortlists_with_too_few_hard_calibration_nodes_are_full_and_it_says_so(
     truth = np.append(probabilities[:300].argmax(axis=1), probabilities[300:].argmin(axis=1))
     graph = model(probabilities, truth, 307)
     table = fit(graph, score="thr").predict(graph, max_error=0.02)
-    assert set(table["shortlist"]) == {"", '["0", "1", "2", "3"]'}
+    assert set(map(tuple, table["shortlist"])) == {(), ("0", "1", "2", "3")}
     assert "The shortlists hold every class" in table.attrs["warnings"][-1]
 
 
@@ -83,10 +82,10 @@ def test_a_node_with_a_label_keeps_it_and_is_never_for_review():
     blind = model(probabilities, truth, (np.arange(3000) % 2 == 0) & (np.arange(3000) > 1000))
     table = predictor.predict(blind, max_error=0.1)
     known = table[table["label"] != ""]
-    assert (len(known), set(known["shortlist"])) == (2500, {""})
+    assert (len(known), any(known["shortlist"])) == (2500, False)
     assert (known["decision"] == truth[known.index].astype(str)).all()
     others = table[table["label"] == ""]
-    assert ((others["decision"] == "") == (others["shortlist"] != "")).all()
+    assert ((others["decision"] == "") == others["shortlist"].map(bool)).all()
     assert table.attrs["decided_share"] == (others["decision"] != "").mean()
 
 

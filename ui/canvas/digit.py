@@ -6,7 +6,7 @@ import numpy as np
 import streamlit as st
 
 from rcp_core.data.datasets.built_in import VISIBLE_ROWS, digit_pictures
-from ui.canvas.colours import BY_TRUTH
+from rcp_core.view.colours import BY_TRUTH
 from ui.shell import controls
 from ui.shell.result import Result
 

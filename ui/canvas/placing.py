@@ -11,10 +11,9 @@ from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.predict.prediction import Prediction
 from rcp_core.training.jobs import specs
+from rcp_core.view.drawing import packed, payload
 from ui.canvas import geometry
 from ui.jobs import polling
-from ui.live.blocks import packed
-from ui.live.frames import payload
 from ui.live.routes import offer
 from ui.shell import controls
 

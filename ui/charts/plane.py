@@ -9,7 +9,7 @@ from markupsafe import Markup
 from rcp_core.data.datasets.plane import CLASSES, COLUMNS, ROWS, in_spots
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.reports import palette
-from ui.live.chips import chips
+from rcp_core.view.chips import chips
 
 MOST_POINTS, MOST_LISTED = 900, 7
 STRIPE = 0.9  # spots

@@ -7,7 +7,7 @@ import numpy as np
 from markupsafe import Markup
 
 from rcp_core.evaluation.reports import palette
-from ui.live.chips import Names, chip
+from rcp_core.view.chips import Names, chip
 
 FEWEST_BARS, MOST_BARS = 5, 30
 

@@ -1,6 +1,5 @@
 """What a frame is made of. Words are Markdown, in which a user's text must be `literal`."""
 
-import base64
 import json
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -12,6 +11,7 @@ import pandas as pd
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
+from rcp_core.view.drawing import packed
 from ui.charts.common import Figure
 from ui.glossary import meanings, terms
 
@@ -129,11 +129,6 @@ def table(rows: pd.DataFrame) -> Markup:
 
     lines = [line("th", rows.columns), *(line("td", row) for row in rows.to_numpy())]
     return Markup('<div class="rcp-table"><table>{}</table></div>').format(Markup().join(lines))
-
-
-def packed(array: np.ndarray, kind: str) -> str:
-    """Return the array's bytes in base64, after converting it to the NumPy type `kind`."""
-    return base64.b64encode(array.astype(kind).tobytes()).decode()
 
 
 def encoded(blocks: Iterable[Block]) -> list[dict[str, Any]]:

@@ -1,6 +1,5 @@
 """A view, and its frames at every step of its controls. The app and the site both use these."""
 
-import gzip
 import itertools
 import json
 import math
@@ -10,6 +9,7 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
+from rcp_core.view.drawing import payload
 from ui.live.blocks import Slots, encoded
 from ui.shell.options import CONTROLS, SLIDER_STEPS
 
@@ -101,8 +101,3 @@ class FrameCache:
         if isinstance(value, str) and len(value) >= SHORTEST_SHARED:
             return {"$": self._texts.setdefault(value, len(self._texts))}
         return value
-
-
-def payload(content: Mapping[str, Any]) -> bytes:
-    """Compress the content into the form that `store.js` receives."""
-    return gzip.compress(json.dumps(content, separators=(",", ":")).encode(), 3, mtime=0)

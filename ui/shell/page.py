@@ -1,6 +1,5 @@
 """What the pages have in common."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -95,11 +94,6 @@ def set_column(title: str, names: Sequence[str]) -> Any:
     """Return the look of a table's column whose cells are lists of classes: a chip for each."""
     colours = [palette.category(label) for label in range(len(names))]
     return st.column_config.MultiselectColumn(title, options=names, color=colours)
-
-
-def as_lists(sets: pd.Series) -> pd.Series:
-    """Turn a column of sets, as files spell them, into lists for `set_column`."""
-    return sets.map({text: json.loads(text or "[]") for text in sets.unique()})
 
 
 def csv_link(rows: pd.DataFrame, name: str) -> None:

@@ -14,6 +14,7 @@ from rcp_core.data.layout import cached_layout
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.settings import Settings
 from rcp_core.training.runs import train_all
+from rcp_core.view import drawing
 from ui.canvas import geometry
 from ui.jobs import resources
 from ui.live.frames import ALPHA, Control, View
@@ -84,7 +85,7 @@ def _canvas(
     of, shape = evaluations[0].graph, f"{name}.geometry"
     members = {one.rule.score: f"{name}-{one.rule.score}.members" for one in evaluations}
     files = {members[one.rule.score]: geometry.members(one, ALPHA.steps) for one in evaluations}
-    files[shape] = geometry.outline(of, cached_layout(of.adjacency))
+    files[shape] = drawing.outline(of, cached_layout(of.adjacency))
     context = geometry.context(evaluations[0], np.zeros(of.num_nodes, bool), None)
     return context | {"geometry": shape, "members": members, "describes": True}, files
 

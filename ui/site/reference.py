@@ -6,10 +6,11 @@ import textwrap
 from typing import Any
 
 import rcp_core
-from rcp_core import Graph, Predictor, Settings
+from rcp_core import Calibration, Graph, Predictor, Settings
 from rcp_core.base.options import options_of
 
 METHODS_OF: dict[Any, tuple[Any, ...]] = {
+    Calibration: (Calibration.p_values,),
     Graph: (Graph.from_edges, Graph.from_pyg, Graph.from_networkx),
     Predictor: (Predictor.predict, Predictor.save),
     Settings: (Settings.preset,),

@@ -190,7 +190,7 @@ export class GraphView {
   // Those that the drawn edges show, until the server names them all.
   neighbours() {
     const { selected, context, edges } = this;
-    return selected === context.selected ? context.neighbours : edges.filter((_, end) => edges[end ^ 1] === selected);
+    return (selected === context.selected && context.neighbours) || edges.filter((_, end) => edges[end ^ 1] === selected);
   }
 
   use(tool) {

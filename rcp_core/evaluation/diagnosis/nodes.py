@@ -1,6 +1,5 @@
 """Every node's set on the first re-split, before and after correction."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -14,11 +13,6 @@ from rcp_core.evaluation.measuring import Evaluation
 
 CHANGES = ("unchanged", "swapped", "shrank", "grew", "gained the true class", "lost the true class")
 HIDDEN = "not revealed"
-
-
-def steps_in_set(evaluation: Evaluation, alphas: Sequence[float]) -> np.ndarray:
-    """Count at how many of these rising α each class is in each set, as (nodes, classes)."""
-    return np.searchsorted(alphas, evaluation.first_split.p_values)
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -18,6 +18,7 @@ from rcp_core.io.export.formats import format_of
 # A spreadsheet would run a cell that starts like this. A plain number such as -1 is harmless.
 FORMULA = re.compile(r"^(?=[\t\r]|\s*[=+\-@])(?![+-]?\d+(?:\.\d+)?$)")
 NOT_IN_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+PARQUET_ROWS = 50_000
 SHEET_ROWS, CELL_LENGTH = 1_048_575, 32_767  # Excel's limits, less the header
 
 
@@ -27,10 +28,10 @@ def write_table(path: Path, table: pd.DataFrame) -> None:
 
 
 def encode_table(path: Path, table: pd.DataFrame, progress: Progress = silent) -> Content:
-    """Return the content that `write_table` would write. CSV and TSV come in pieces."""
+    """Return the content that `write_table` would write. All but Excel come in pieces."""
     ending = format_of(path)
     if ending == ".parquet":
-        return to_parquet(table)
+        return _parquet_pieces(table)
     if ending == ".xlsx":
         return _to_xlsx(table)
     if note := guard_note(_texts(table)):
@@ -80,7 +81,23 @@ def guard_note(texts: Iterable[str], quote: Callable[[str], str] = repr) -> str 
 
 def to_parquet(table: pd.DataFrame) -> bytes:
     """Return the table as a Parquet file, which keeps every text exactly."""
-    return _typed(table).to_parquet(index=False)
+    return b"".join(_parquet_pieces(table))
+
+
+def _parquet_pieces(table: pd.DataFrame) -> Iterator[bytes]:
+    """Yield the file a group of rows at a time, so that it is never in memory beside the table."""
+    import pyarrow
+    from pyarrow import parquet
+
+    typed, file = _typed(table), io.BytesIO()
+    schema = pyarrow.Schema.from_pandas(typed, preserve_index=False)
+    with parquet.ParquetWriter(file, schema) as writer:
+        for start in range(0, len(typed), PARQUET_ROWS):
+            rows = typed[start : start + PARQUET_ROWS]
+            writer.write_table(pyarrow.Table.from_pandas(rows, schema, preserve_index=False))
+            yield file.getvalue()
+            file.truncate(file.seek(0))
+    yield file.getvalue()
 
 
 def check_sheet(rows: int, texts: Iterable[str]) -> None:

@@ -5,23 +5,27 @@ File → source (parsed tables) → plan (what each column is for) → graph.
 
 import os
 from collections.abc import Sequence
+from dataclasses import replace
+from types import SimpleNamespace
+from typing import Any
 
 from rcp_core.base.errors import RcpError
 from rcp_core.data.graph import Graph
+from rcp_core.io.reading import memory
 from rcp_core.io.reading.assembly import assemble
 from rcp_core.io.reading.files import File, encoding_for, open_file
 from rcp_core.io.reading.formats import graph_source, table_source
 from rcp_core.io.reading.limits import COMMAND_LINE
 from rcp_core.io.reading.plan import Columns, PredictorLike, make_plan
 
-FilePath = str | os.PathLike[str]
+Given = Any  # a path, or a table, an array or a graph in memory
 
 
 def read_graph(
-    graph: FilePath | None = None,
+    graph: Given = None,
     *,
-    edges: FilePath | None = None,
-    nodes: FilePath | None = None,
+    edges: Given = None,
+    nodes: Given = None,
     label_column: str | None = None,
     id_column: str | None = None,
     source_column: str | None = None,
@@ -42,7 +46,9 @@ def read_graph(
 ) -> Graph:
     """Read one graph file, or an edge table and a node table.
 
-    Columns that are not named are found from the values.
+    Columns that are not named are found from the values. In place of a path, a table may be a
+    DataFrame, an array, a sparse matrix or a tensor, and `graph` may be PyG's `Data` or a networkx
+    graph. None of them is changed.
 
     Args:
         graph: A workbook, a GraphML, GML, GEXF, JSON, npz or .mat file, or an OGB folder.
@@ -76,13 +82,13 @@ def read_graph(
         >>> read_graph(edges="examples/data/edges.csv", nodes="examples/data/nodes.csv").class_names
         ('birch', 'oak', 'pine')
     """
-    _check_paths(graph=graph, edges=edges, nodes=nodes)
-    if graph and sheet:
+    if graph is not None and sheet:
         raise RcpError("A sheet is named for --nodes or --model. Those of --graph are found.")
-    if graph and not (edges or nodes):
-        source = graph_source(_open(graph, encoding))
-    elif edges and nodes and not graph:
-        source = table_source(_open(nodes, encoding), _open(edges, encoding, "edges"), sheet=sheet)
+    if graph is not None and edges is None and nodes is None:
+        source = graph_source(_open(graph, "graph", encoding))
+    elif edges is not None and nodes is not None and graph is None:
+        tables = _open(nodes, "nodes", encoding), _open(edges, "edges", encoding)
+        source = table_source(*tables, sheet=sheet)
     else:
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
     given = Columns(
@@ -101,13 +107,14 @@ def read_graph(
         unlisted_nodes=unlisted_nodes,
         similar_ids=similar_ids,
     )
-    return assemble(source, make_plan(source, given, like))
+    made = assemble(source, make_plan(source, given, like))
+    return memory.with_typed_ids(made, nodes if graph is None else graph)
 
 
 def read_model(
-    model: FilePath,
+    model: Given,
     *,
-    edges: FilePath | None = None,
+    edges: Given = None,
     label_column: str | None = None,
     id_column: str | None = None,
     source_column: str | None = None,
@@ -120,7 +127,8 @@ def read_model(
     as_base: bool = False,
     split_column: str | None = None,
     time_column: str | None = None,
-    labels: FilePath | None = None,
+    labels: Given = None,
+    trained: Any = None,
     unknown: str | Sequence[str] | None = None,
     unlisted_nodes: str | None = None,
     similar_ids: str | None = None,
@@ -131,7 +139,8 @@ def read_model(
     """Read a table of your own model's probabilities, as a graph whose base model that is.
 
     As it stands, `train` returns the model untouched, and every labelled row that did not train
-    it calibrates or is tested.
+    it calibrates or is tested. Each file may be a DataFrame, an array or a tensor instead, and
+    `edges` and `labels` may be PyG's `Data`.
 
     Args:
         model: A table with a column for each class, named by the class, or an array.
@@ -141,6 +150,8 @@ def read_model(
             `similar_ids`, `encoding`, `sheet` and `like`.
         class_columns: Hold the probabilities.
         class_names: The class of each of those columns, where their headers do not tell.
+        trained: In place of that column, true or false for each row. By default it is what the
+            masks of a PyG graph in `labels` or `edges` say.
         trained_column: Marks the rows that trained the model. They never calibrate.
         logits: Whether the columns hold logits.
         as_base: Keep some labelled rows back for conformal training.
@@ -153,14 +164,20 @@ def read_model(
         >>> read_model("examples/data/model.csv").class_names
         ('oak', 'pine', 'birch')
     """
-    _check_paths(model=model, edges=edges, labels=labels)
+    if labels is None and memory.is_pyg(edges) and edges.y is not None and not label_column:
+        labels = edges
     source = table_source(
-        _open(model, encoding),
-        _open(edges, encoding, "edges") if edges else None,
+        _open(model, "model", encoding),
+        None if edges is None else _open(edges, "edges", encoding),
         is_model=True,
-        labels=_open(labels, encoding) if labels else None,
+        labels=None if labels is None else _open(labels, "labels", encoding),
         sheet=sheet,
     )
+    if trained is None and trained_column is None and not like:
+        trained = memory.trained_by_masks(labels, edges)
+    if trained is not None:
+        marks = memory.column_of(memory.Held.of(memory.TRAINED, trained), source.nodes)
+        source, trained_column = replace(source, nodes=source.nodes.adding(marks)), marks.name
     given = Columns(
         label_column=label_column,
         id_column=id_column,
@@ -177,14 +194,30 @@ def read_model(
         unlisted_nodes=unlisted_nodes,
         similar_ids=similar_ids,
     )
-    return assemble(source, make_plan(source, given, like), as_base=as_base)
+    made = assemble(source, make_plan(source, given, like), as_base=as_base)
+    return memory.with_typed_ids(made, model)
 
 
-def _check_paths(**paths: object) -> None:
-    for name, path in paths.items():
-        if not isinstance(path, str | os.PathLike | None):
-            raise RcpError(f"{name} must be the path of a file, not {type(path).__name__}.")
+def as_graph(
+    graph: Given, like: PredictorLike | None = None, unlabelled: Sequence[str] = ()
+) -> Graph:
+    """Return a `Graph` as it is, and read PyG's `Data` or a networkx graph with no further choices.
+
+    A graph for the predictor `like` needs no labels. Nor does one whose classes are `unlabelled`.
+    """
+    if isinstance(graph, Graph):
+        return graph
+    if not (memory.is_networkx(graph) or memory.is_pyg(graph)):
+        raise RcpError(
+            f"graph takes a Graph, PyG's Data or a networkx graph, not {type(graph).__name__}. "
+            "Tables and files become a Graph through read_graph."
+        )
+    known = SimpleNamespace(class_names=tuple(unlabelled), read_with={"label_column": ""})
+    return read_graph(graph, like=like or (known if unlabelled else None))
 
 
-def _open(path: FilePath, encoding: str | None, role: str = "nodes") -> File:
-    return open_file(path, COMMAND_LINE, encoding_for(role, encoding))
+def _open(given: Given, argument: str, encoding: str | None) -> File:
+    if not isinstance(given, str | os.PathLike):
+        return memory.Held.of(argument, given)
+    role = "edges" if argument == "edges" else "nodes"
+    return open_file(given, COMMAND_LINE, encoding_for(role, encoding))

@@ -123,7 +123,7 @@ def of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes) -> Source:
     keys = [key for key in shapes if key not in unread and not key.startswith(NOT_OF_NODES)]
     keys = [key for key in keys if key == labels or math.prod(shapes[key]) == nodes in shapes[key]]
     file.check("numbers", sum(math.prod(shapes[key]) for key in keys))
-    columns = [_column(file, key, arrays[key], nodes, marked=key != ids) for key in keys]
+    columns = [array_column(file, key, arrays[key], nodes, marked=key != ids) for key in keys]
     name = "features" if features == "attr_data" else str(features)
     columns += [Column.of_matrix(name, matrix)] if features else []
     stated = {
@@ -182,7 +182,7 @@ def _links(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str, node
     return ends.astype(np.int32, copy=False)
 
 
-def _column(file: File, key: str, values: Any, rows: int, marked: bool) -> Column:
+def array_column(file: File, key: str, values: Any, rows: int, marked: bool) -> Column:
     """Make a column from an array. If `marked`, a negative number stands for a blank."""
     values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     if values.size != rows:
@@ -209,16 +209,21 @@ def read_array_table(file: File, rows_are: str) -> Table:
         if rows_are == "edges" and len(shapes) > 1:
             raise RcpError(f"{file.name} holds several arrays. Give it alone, as --graph.")
         file.check("cells", sum(map(math.prod, shapes.values())))
-        file.check(rows_are, rows := max(shape[0] for shape in shapes.values()))
         arrays = arrays if "" not in shapes else {"": np.load(file.open(), allow_pickle=False)}
-        columns = []
-        for key in (key for key, shape in shapes.items() if shape[0] == rows):
-            matrix = arrays[key].reshape(rows, -1)
-            matrix = matrix.T if rows_are == "edges" and rows == 2 else matrix
-            file.check("columns", matrix.shape[1])
-            for at, values in enumerate(matrix.T):
-                name = key if key and matrix.shape[1] == 1 else f"{key}_{at}".lstrip("_")
-                columns.append(_column(file, name, values, len(values), name in CLASS_NAMES))
+        return table_of_arrays(file, arrays, shapes, rows_are)
+
+
+def table_of_arrays(file: File, arrays: Mapping[str, Any], shapes: Shapes, rows_are: str) -> Table:
+    """Make a table from the longest of these arrays."""
+    file.check(rows_are, rows := max(shape[0] for shape in shapes.values()))
+    columns = []
+    for key in (key for key, shape in shapes.items() if shape[0] == rows):
+        matrix = arrays[key].reshape(rows, -1)
+        matrix = matrix.T if rows_are == "edges" and rows == 2 else matrix
+        file.check("columns", matrix.shape[1])
+        for at, values in enumerate(matrix.T):
+            name = key if key and matrix.shape[1] == 1 else f"{key}_{at}".lstrip("_")
+            columns.append(array_column(file, name, values, len(values), name in CLASS_NAMES))
     table = Table.of(file.name, columns)
     return replace(table, headed=False) if rows_are == "edges" else table
 
@@ -238,4 +243,4 @@ def read_label_file(file: File, model: Table) -> Column:
             raise RcpError(
                 f"{file.name} has {len(values):,} labels for the {rows:,} rows of {model.name}."
             )
-        return _column(file, file.name, values, rows, marked=True)
+        return array_column(file, file.name, values, rows, marked=True)

@@ -9,7 +9,7 @@ import numpy as np
 
 from rcp_core.base.errors import RcpError
 from rcp_core.data.columns import Column, listing, plain
-from rcp_core.io.reading import arrays, layouts, linking, markup, ogb
+from rcp_core.io.reading import arrays, layouts, linking, markup, memory, ogb
 from rcp_core.io.reading.files import TABLES, File, parsing
 from rcp_core.io.reading.sources import Source
 from rcp_core.io.reading.splits import with_masks
@@ -36,6 +36,9 @@ NO_TABLES = (*GRAPHS, ".html", ".xml", ".xls", ".zip", ".adjlist")
 
 def graph_source(file: File) -> Source:
     """Read nodes and edges from one file, or from an OGB folder."""
+    if isinstance(file, memory.Held):
+        source = memory.graph_source(file)
+        return replace(source, nodes=with_masks(source.nodes))
     if file.suffix in EXCEL:
         return _workbook(file)
     if not file.is_folder and file.suffix not in GRAPHS:
@@ -67,20 +70,29 @@ def table_source(
     nodes = _parsed(node_file, "nodes", sheet)
     edges = None
     if edge_file:
-        edges = layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")
+        is_held = isinstance(edge_file, memory.Held)
+        special: Callable[..., Table | layouts.Links | None] = (
+            memory.links_of if is_held else layouts.read_edge_file
+        )
+        edges = special(edge_file) or _parsed(edge_file, "edges")
     if edge_file and node_file.data == edge_file.data:
         both = nodes if isinstance(nodes, Table) else nodes.table("nodes")
         nodes, edges = layouts.nodes_and_edges(both) or (nodes, edges)
     source = _paired(node_file, nodes, edges, is_model)
     if labels is None:
         return source
-    column = arrays.read_label_file(labels, source.nodes)
+    if isinstance(labels, memory.Held):
+        column = memory.column_of(labels, source.nodes)
+    else:
+        column = arrays.read_label_file(labels, source.nodes)
     return replace(source, nodes=source.nodes.adding(column), stated={"label_column": column.name})
 
 
 def _parsed(file: File, rows_are: str, sheet: str | None = None) -> Cells:
     if sheet and file.suffix not in EXCEL:
         raise RcpError(f"{file.name} is no Excel workbook, so it has no sheet {sheet!r}.")
+    if isinstance(file, memory.Held):
+        return memory.table_of(file, rows_are)
     if file.is_folder:
         raise RcpError(f"{file.name} is a folder, not a table. Give an OGB folder as --graph.")
     if file.suffix in TYPED_TABLES:

@@ -59,7 +59,7 @@ def read_graphml(file: File) -> Source:
     graph = root.findall("{*}graph")[0]
     nodes = [(one.get("id"), defaults | values(one)) for one in graph.iterfind(".//{*}node")]
     edges = [_ends(one) | values(one) | _ends(one) for one in graph.iterfind(".//{*}edge")]
-    return _source(file, nodes, edges)
+    return source_of(file, nodes, edges)
 
 
 def read_gexf(file: File) -> Source:
@@ -99,7 +99,7 @@ def read_gexf(file: File) -> Source:
             record[f"{name} (first)"] = first.get(name, record[name])
             record[f"{name} (last)"] = record.pop(name)
     edges = [_ends(one, "weight") for one in root.iterfind(".//{*}edge")]
-    return _source(file, nodes, edges)
+    return source_of(file, nodes, edges)
 
 
 def _start(value: Element) -> tuple[float, str]:
@@ -147,7 +147,7 @@ def read_gml(file: File) -> Source:
         raise ValueError("it must hold one graph [ … ]")
     graph = opened[0]["graph"][0]
     nodes, edges = ([*map(_gml_record, graph.get(kind, ()))] for kind in ("node", "edge"))
-    source = _source(file, [(node.pop("id", None), node) for node in nodes], edges)
+    source = source_of(file, [(node.pop("id", None), node) for node in nodes], edges)
     titles = source.nodes.columns.get("label")
     if titles and len(titles.values) == len(nodes):  # GML numbers its nodes, and names them here
         return replace(source, stated={"id_column": "label"})
@@ -194,7 +194,7 @@ def read_node_link(file: File) -> Source:
     positions = all(type(end) is int and 0 <= end < len(ids) for end in ends.values())
     if positions and not ends.keys() <= set(map(str, ids)):
         edges = [edge | {end: ids[edge[end]] for end in ENDS} for edge in edges]
-    return _source(file, list(zip(ids, nodes, strict=True)), edges)
+    return source_of(file, list(zip(ids, nodes, strict=True)), edges)
 
 
 def _json_record(item: Any, *first: str) -> Record:
@@ -218,7 +218,7 @@ def _check_size(file: File, node: bytes, edge: bytes) -> None:
     file.check("edges", file.data.count(edge))
 
 
-def _source(file: File, nodes: list[tuple[Any, Record]], edges: list[Record]) -> Source:
+def source_of(file: File, nodes: list[tuple[Any, Record]], edges: list[Record]) -> Source:
     """Make the tables of nodes and edges, leaving out what only describes the drawing."""
     if not nodes:
         raise RcpError(f"{file.name} has no nodes.")

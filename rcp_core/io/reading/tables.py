@@ -173,7 +173,12 @@ def read_parquet(file: File, rows_are: str) -> Table:
         )
         if frame.index.name or not isinstance(frame.index, pd.RangeIndex):
             frame = frame.reset_index(allow_duplicates=True)
-        return Table.of(file.name, [typed_column(file, str(k), v) for k, v in frame.items()])
+        return of_frame(file, frame)
+
+
+def of_frame(file: File, frame: pd.DataFrame) -> Table:
+    """Make a table of the columns of a frame whose index counts its rows."""
+    return Table.of(file.name, [typed_column(file, str(k), v) for k, v in frame.items()])
 
 
 def read_sheets(file: File) -> dict[str, Grid]:

@@ -48,6 +48,8 @@ def each(job: Callable[[T], R], pieces: Sequence[T], device: torch.device) -> li
     try:
         work()
     finally:
+        for _ in todo:  # after an error or an interrupt, no helper begins another piece
+            pass
         for future in futures:
             if not future.cancel():  # a helper that was busy elsewhere is not waited for
                 future.result()

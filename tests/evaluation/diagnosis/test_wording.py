@@ -25,10 +25,10 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.model import FittedNodes, Model
 from rcp_core.models.run import Run
 from rcp_core.models.settings import effective, over_seeds
-from ui.canvas.colours import colouring
+from rcp_core.view.chips import chips
+from rcp_core.view.colours import colouring
 from ui.charts.coverages import against_the_law
 from ui.live.bars import how_many
-from ui.live.chips import chips
 from ui.pages.diagnose import wording as diagnosis
 from ui.pages.graph.inspector import wording as node
 from ui.pages.learn import experiments as lessons

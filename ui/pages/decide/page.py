@@ -12,14 +12,16 @@ from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
 from rcp_core.io.export.spreadsheet import to_csv
 from rcp_core.predict.policy import Policy
+from rcp_core.predict.set_table import as_lists
+from rcp_core.view import chips
 from ui.canvas import digit, placing
 from ui.jobs import resources
-from ui.live import chips, parts
+from ui.live import parts
 from ui.live.blocks import text
 from ui.live.frames import ALPHA, View
 from ui.pages.decide.view import MAX_ERROR, decisions, shortlists
 from ui.shell import controls, policies
-from ui.shell.page import as_lists, download, set_column, show_result, warn_of_formulas
+from ui.shell.page import download, set_column, show_result, warn_of_formulas
 from ui.shell.result import Result
 from ui.text import count, literal
 

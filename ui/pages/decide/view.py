@@ -4,7 +4,7 @@ import numpy as np
 
 from rcp_core.evaluation.diagnosis.selective import SelectiveEvaluation
 from rcp_core.evaluation.reports import palette
-from ui.canvas.colours import MUTED, Colouring
+from rcp_core.view.colours import MUTED, Colouring
 from ui.live import blocks
 from ui.live.blocks import Block, Chart, Dots, Row, Slots, escaped, notice, text
 from ui.live.frames import Control

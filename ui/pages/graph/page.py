@@ -9,6 +9,7 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis.groups import SET_SIZES
 from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets
+from rcp_core.view import drawing
 from ui.canvas import digit, geometry, placing
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
@@ -66,9 +67,9 @@ def _picture(result: Result, nodes: NodeSets, wanted: Filter, node: int | None) 
     placing.place(show, nodes.after, nodes.alpha, hidden, node, **more)
     if not edges:
         st.caption("There are no edges, so the nodes stand in their table's order.")
-    if edges > geometry.MOST_EDGES:
+    if edges > drawing.MOST_EDGES:
         st.caption(
-            f"We draw a random {geometry.MOST_EDGES:,} of the {edges:,} edges, and all those of "
+            f"We draw a random {drawing.MOST_EDGES:,} of the {edges:,} edges, and all those of "
             "the selected node."
         )
 

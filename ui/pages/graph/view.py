@@ -7,8 +7,8 @@ import numpy as np
 from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets, Region
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.applicable import base_name
+from rcp_core.view.colours import colouring
 from ui.canvas import geometry
-from ui.canvas.colours import colouring
 from ui.live.blocks import Dots, Slots, notice, text
 from ui.text import count
 

@@ -152,7 +152,7 @@ def _weighted(evaluation: Evaluation, alpha: float, share: float) -> dict[str, f
     for calibrates in scored.resplits.calibrates[:WEIGHED_RESPLITS]:
         chosen, tested = calibrates & eligible, pool[~calibrates]
         calibration = Calibration(own[chosen], weights=weights[chosen])
-        sets = calibration.p_values(scored.scores[tested], 0, weights[~calibrates, None]) > alpha
+        sets = calibration.p_values(scored.scores[tested], weights=weights[~calibrates]) > alpha
         figures.append(
             [sets[np.arange(len(sets)), scored.labels[tested]].mean(), sets.sum(1).mean()]
         )

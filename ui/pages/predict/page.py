@@ -16,6 +16,7 @@ from rcp_core.models.applicable import title_of
 from rcp_core.predict import promises
 from rcp_core.predict.policy import Policy
 from rcp_core.predict.predictor import Predictor, PredictorOutput
+from rcp_core.predict.set_table import as_lists
 from rcp_core.training.jobs import specs
 from rcp_core.training.jobs.applying import Applying
 from ui.flow import state
@@ -25,7 +26,7 @@ from ui.jobs import polling, resources
 from ui.live.parts import drawn_at
 from ui.pages.predict import asking
 from ui.shell import controls
-from ui.shell.page import as_lists, download, set_column, warn_of_formulas
+from ui.shell.page import download, set_column, warn_of_formulas
 from ui.text import count, literal
 from ui.wording import shift_alarm, shifted_traits
 

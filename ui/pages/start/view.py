@@ -6,9 +6,9 @@ from markupsafe import Markup
 from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation.diagnosis.nodes import NodeSets
 from rcp_core.evaluation.measuring import Evaluation
-from ui.canvas.colours import colouring
+from rcp_core.view import chips
+from rcp_core.view.colours import colouring
 from ui.jobs import resources
-from ui.live import chips
 from ui.live.blocks import Dots, Slots, caption, fold, heading, notice, text
 from ui.text import count, percent, plural
 from ui.wording import Nouns

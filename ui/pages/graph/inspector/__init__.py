@@ -14,9 +14,10 @@ from rcp_core.data.split import PARTS, UNLABELLED
 from rcp_core.evaluation.diagnosis.inspection import class_table, times_covered
 from rcp_core.evaluation.diagnosis.nodes import HIDDEN, NodeSets
 from rcp_core.models.applicable import base_name
+from rcp_core.view import chips
 from ui.canvas import digit
 from ui.jobs import resources
-from ui.live import blocks, chips, parts
+from ui.live import blocks, parts
 from ui.live.bars import Bar, bars, how_many
 from ui.live.blocks import caption, fold, text
 from ui.pages.graph.inspector import wording

@@ -4,9 +4,10 @@ import numpy as np
 import streamlit as st
 
 from rcp_core.evaluation.diagnosis.nodes import NodeSets
+from rcp_core.predict.set_table import as_lists
 from ui.jobs import resources
 from ui.shell import controls
-from ui.shell.page import as_lists, set_column, table
+from ui.shell.page import set_column, table
 
 KEY = "nodes"
 TITLES = {

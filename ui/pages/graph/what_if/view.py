@@ -5,7 +5,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from rcp_core.conformal.rule import Rule
-from ui.live import chips
+from rcp_core.view import chips
 from ui.live.bars import MOST_BARS, Bar, bars, how_many
 from ui.live.blocks import caption, text
 from ui.pages.graph.inspector import wording

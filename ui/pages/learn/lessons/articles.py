@@ -7,8 +7,8 @@ from markupsafe import Markup
 
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.view import chips
 from ui.jobs import resources
-from ui.live import chips
 from ui.live.frames import Control
 
 # Test articles of the default split, from a sure one to one that the network gets wrong.

@@ -3,8 +3,8 @@
 import numpy as np
 from markupsafe import Markup
 
+from rcp_core.view import chips
 from ui.jobs.memory import remembered
-from ui.live import chips
 from ui.live.blocks import caption
 from ui.live.frames import Control
 from ui.pages.learn import charts, experiments, wording

@@ -11,10 +11,10 @@ from rcp_core.evaluation.diagnosis.chance import SHUFFLES
 from rcp_core.evaluation.diagnosis.inspection import class_table
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import palette
+from rcp_core.view import chips
 from ui.charts.coverages import against_the_law
 from ui.jobs import resources
 from ui.jobs.memory import remembered
-from ui.live import chips
 from ui.live.bars import Bar, bars, how_many
 from ui.live.blocks import Block, caption, heading, text
 from ui.live.frames import ALPHA, Control

@@ -56,12 +56,17 @@ def colouring(by: str, nodes: NodeSets, hidden: np.ndarray) -> Colouring:
     return Colouring(np.where(hidden, len(full.entries), full.codes), entries, full.classes)
 
 
+def by_size(sizes: np.ndarray) -> Colouring:
+    """Colour the nodes by the sizes of their sets."""
+    looks = zip(SET_SIZES, palette.SET_SIZES, SIZE_SHAPES, strict=True)
+    entries = [(name.capitalize(), hue, shape) for name, hue, shape in looks]
+    return Colouring(np.minimum(sizes, len(entries) - 1), entries, is_by_size=True)
+
+
 def _colouring(by: str, nodes: NodeSets) -> Colouring:
     evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
-        sizes = zip(SET_SIZES, palette.SET_SIZES, SIZE_SHAPES, strict=True)
-        entries = [(name.capitalize(), hue, shape) for name, hue, shape in sizes]
-        return Colouring(nodes.size_groups, entries, is_by_size=True)
+        return by_size(nodes.size_groups)
     if by == "covered":
         entries = [
             ("Not a test node", MUTED, "dot"),
