@@ -36,3 +36,5 @@ def main() -> None:
         measure("rcp fit, rcp-gnn", "fit", "--method=rcp-gnn", "--graph", graph, "--save", saved)
         for flags in POLICIES:
             measure(" ".join(("rcp predict", *flags)), "predict", saved, "--graph", graph, *flags)
+        measure("rcp fit", "fit", "--graph", graph, "--save", saved)
+        measure("rcp predict", "predict", saved, "--graph", graph, *POLICIES[0])

@@ -17,6 +17,7 @@ from sklearn.preprocessing import normalize
 
 from rcp_core import Graph, Settings, fit, load_graph, read_graph
 from rcp_core.conformal.intervals import over_runs
+from rcp_core.predict.policy import Policy
 
 SEEDS, ALPHAS, LABELLED, TREES_TRAIN_ON = 10, (0.05, 0.1), 0.5, 0.7
 COMPONENTS = 24
@@ -127,7 +128,32 @@ def compare(title: str, graph: Graph, count: int = 0, rivals: bool = True) -> No
         print(f"  {title}, α = {alpha}: {line}", flush=True)
 
 
+def shares(name: str, count: int) -> None:
+    """What the share of the labels that calibrates does to `auto`'s own sets and decisions."""
+    graph = load_graph(name)
+    for share in (0.2, 0.55, 0.7):
+        rows = []
+        for seed in range(SEEDS // 2):
+            given = with_some_labels(graph, seed, count)
+            predictor, withheld = (
+                fit(given, Settings(seed=seed, train_share=share)),
+                given.labels < 0,
+            )
+            report = predictor.answer(given, 0.1, Policy(max_error=0.05)).report
+            sizes = {a: report.plain.sets(a)[withheld].sum(axis=1).mean() for a in (0.1, 0.02)}
+            calibrating = len(report.plain.calibration_nodes) / count
+            rows.append(
+                {"calibrating": calibrating, **sizes, "decided": report.decided[withheld].mean()}
+            )
+        print(
+            f"  {name}, {count:,} labels: {pd.DataFrame(rows).mean().round(2).to_dict()}",
+            flush=True,
+        )
+
+
 def main() -> None:
+    shares("cora-ml", 300)
+    shares("citeseer", 1000)
     for count in (100, 300, 1000):
         compare(f"cora, {count:,} labels", load_graph("cora"), count)
     compare("Twitch", twitch("mature"))

@@ -95,6 +95,7 @@ def test_every_page_works_on_a_users_model(visit, tmp_path, as_base, short_grid)
     app.set(node="n9", corrector_epochs=10)
     for page in ("scores", "graph", "diagnose", "training", "tune", "compare", "decide", "export"):
         assert not app.open(page).error
+        assert as_base or "Base model" not in app.text() + str(app.blocks("chart")), page
     assert app.code[0].value.startswith("rcp run --model" if as_base else "rcp sets model.csv")
 
 

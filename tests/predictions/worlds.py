@@ -52,6 +52,10 @@ def as_table(graph):
 
 
 def holds(cells, truth):
-    """Whether each JSON list has its row's true class."""
-    pairs = zip(cells, truth[cells.index], strict=True)
-    return np.array([str(label) in json.loads(cell.replace("class ", "")) for cell, label in pairs])
+    """Whether each list, or its JSON text, has its row's true class."""
+    pairs = zip(
+        [json.loads(one) if isinstance(one, str) else one for one in cells],
+        truth[cells.index],
+        strict=True,
+    )
+    return np.array([bool({str(label), f"class {label}"} & set(cell)) for cell, label in pairs])

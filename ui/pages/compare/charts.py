@@ -51,12 +51,15 @@ def differences(table: pd.DataFrame) -> Figure:
     )
 
 
-def size_curves(curves: pd.DataFrame) -> Figure:
-    """Plot size against coverage. `curves` has a row for each method, score and α."""
+def size_curves(curves: pd.DataFrame, base: str) -> Figure:
+    """Plot size against coverage. `curves` has a row for each method, score and α.
+
+    `base` is the title of the base model.
+    """
     scores = curves["score"].unique().tolist()
     traces = [
         line(
-            name_of(method, score),
+            name_of(base if method == "base" else method, score),
             rows["coverage"].tolist(),
             rows["size"].tolist(),
             palette.of_method(method),

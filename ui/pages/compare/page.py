@@ -21,7 +21,7 @@ from rcp_core.evaluation.paper.stored import provenance, stored_table
 from rcp_core.evaluation.presentation import UNDER_COVERS, caption, readable, table_notes
 from rcp_core.io.export.latex import to_latex
 from rcp_core.io.export.spreadsheet import to_csv
-from rcp_core.models.applicable import usable_methods
+from rcp_core.models.applicable import is_given, title_of, usable_methods
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import Settings, with_method
 from rcp_core.training.store import load_run
@@ -40,6 +40,7 @@ from ui.text import count, literal
 
 HIGHEST_ALPHA_DRAWN = 0.3
 SIGNIFICANT = 0.05
+BASE = METHODS["base"].title
 FINDINGS = {
     "smaller": "the sets are smaller for",
     "larger": "the sets are larger for",
@@ -65,6 +66,8 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with st.expander("What these methods and scores are"):
         for field, names in (("method", methods), ("score", scores)):
             for entry in map(DESCRIBED[field].__getitem__, names):
+                if entry is METHODS["base"] and _is_live() and is_given(result.graph, "base"):
+                    continue  # the user's own model stands in its place
                 st.markdown(f"**{entry.title}.** {entry.description} ({entry.source})")
 
 
@@ -105,12 +108,15 @@ def _live(
         )
         chosen = chosen.merge(keys)
     table = beside_the_paper(against_base(chosen))
-    _show(table, verdict)
+    base = title_of(graph, "base")
+    _show(table, verdict, base)
     if st.toggle("Show where coverage is lowest", key="closer") and closer:
-        cells = readable(table)[["Method", "Score", *presentation.CONDITIONAL_TITLES.values()]]
+        cells = _readable(table, base)[
+            ["Method", "Score", *presentation.CONDITIONAL_TITLES.values()]
+        ]
         st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
         st.caption(presentation.CONDITIONAL_NOTE)
-    chart(charts.size_curves(curves), "compared-curves")
+    chart(charts.size_curves(curves, base), "compared-curves")
 
 
 @partial(remembered, key=by_content)
@@ -147,8 +153,8 @@ def _stored(
         required=True,
         format_func=TITLES["dataset"].__getitem__,
     )
-    _show(table[table["dataset"] == graph], verdict)
-    chart(charts.size_curves(curves[curves["dataset"] == graph]), "compared-curves")
+    _show(table[table["dataset"] == graph], verdict, BASE)
+    chart(charts.size_curves(curves[curves["dataset"] == graph], BASE), "compared-curves")
 
 
 def _every_graph(table: pd.DataFrame) -> None:
@@ -186,7 +192,12 @@ def _verdict(others: pd.DataFrame) -> str:
     return " ".join(said)
 
 
-def _show(table: pd.DataFrame, verdict: DeltaGenerator) -> None:
+def _readable(table: pd.DataFrame, base: str) -> pd.DataFrame:
+    """`base` is the title of the reference, which may be the user's own model."""
+    return readable(table).replace({"Method": {BASE: base}})
+
+
+def _show(table: pd.DataFrame, verdict: DeltaGenerator, base: str) -> None:
     others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
     title = TITLES["dataset"].get(name) or literal(name)
     with verdict:
@@ -198,13 +209,15 @@ def _show(table: pd.DataFrame, verdict: DeltaGenerator) -> None:
             parts.place("compare-verdict", text(f"{lead} {_verdict(others)}"))
     if len(others):
         chart(charts.differences(others), "differences")
-    cells = readable(table.drop(columns=list(CONDITIONAL), errors="ignore"))
+    cells = _readable(table.drop(columns=list(CONDITIONAL), errors="ignore"), base)
     st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
     st.caption(table_notes(table))
     with st.container(horizontal=True):
         download("Download CSV", lambda: to_csv(table), "comparison.csv")
         download(
-            "Download LaTeX", lambda: to_latex(readable(table), caption(table)), "comparison.tex"
+            "Download LaTeX",
+            lambda: to_latex(_readable(table, base), caption(table)),
+            "comparison.tex",
         )
 
 
