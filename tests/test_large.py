@@ -16,6 +16,7 @@ from rcp_core.base.progress import silent
 from rcp_core.cli import main
 from rcp_core.data import matrices, similarity
 from rcp_core.io.export.spreadsheet import write_table
+from rcp_core.predict.policy import Policy
 
 
 @given(arrays(float, array_shapes(min_dims=2, max_dims=2), elements=st.sampled_from([0, 1, -2.5])))
@@ -29,7 +30,7 @@ def test_blocks_change_no_key_no_prediction_and_no_file(small, tmp_path, monkeyp
     predictor, found = fit(small, Settings(epochs=10, corrector_epochs=5), score="aps"), []
     for entries in (matrices.BLOCK_ENTRIES, 333):
         monkeypatch.setattr(matrices, "BLOCK_ENTRIES", entries)
-        table = predictor.predict(replace(small), group_by="agreement")
+        table = predictor.answer(replace(small), 0.1, Policy(group_by="agreement")).table
         write_table(path := tmp_path / "sets.csv.gz", table)
         found.append((replace(small).fingerprint, gzip.decompress(path.read_bytes())))
     assert found[0] == found[1]

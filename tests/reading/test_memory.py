@@ -194,3 +194,13 @@ def test_summaries_show_a_users_text_as_text():
         assert "&lt;b&gt;x&lt;/b&gt;" in shown._repr_html_()
         assert "<b>x" not in shown._repr_html_()
     assert "200, of which 180 have a label" in graph._repr_html_()
+
+
+def test_what_a_shuffle_leaves_in_the_index_is_no_id_and_tensors_in_cells_keep_their_digits():
+    nodes, edges = tables(ids=list(range(90)))
+    vectors = torch.randn(90, 4, generator=torch.Generator().manual_seed(0))
+    given = nodes.assign(v=list(vectors)).set_axis(np.arange(90)[::-1])
+    graph = read_graph(nodes=given, edges=edges)
+    expected = read_graph(nodes=nodes.assign(v=list(vectors.numpy())), edges=edges)
+    assert (graph.fingerprint, graph.notes) == (expected.fingerprint, expected.notes)
+    assert torch.is_tensor(given["v"].iloc[0])

@@ -10,10 +10,11 @@ from scipy import sparse
 
 from rcp_core.base.arrays import as_array, is_tensor
 from rcp_core.base.errors import RcpError
-from rcp_core.data.columns import Column
+from rcp_core.data.columns import Column, plain
 from rcp_core.data.graph import Graph
 from rcp_core.io.reading import arrays, markup
 from rcp_core.io.reading.files import File
+from rcp_core.io.reading.header import ID_NAMES
 from rcp_core.io.reading.layouts import Links
 from rcp_core.io.reading.limits import COMMAND_LINE
 from rcp_core.io.reading.sources import ROW_NUMBERS, Source
@@ -54,7 +55,7 @@ def table_of(held: Held, rows_are: str) -> Table:
         held.check(rows_are, len(value))
         held.check("columns", value.shape[1])
         held.check("cells", value.size)
-        return of_frame(held, _with_its_ids(value, rows_are))
+        return of_frame(held, _without_tensors(_with_its_ids(value, rows_are)))
     if not (is_tensor(value) or sparse.issparse(value) or isinstance(value, np.ndarray | list)):
         raise RcpError(
             f"{held.name} takes a path, a DataFrame, an array, a sparse matrix or a tensor, not "
@@ -75,13 +76,20 @@ def _array(held: Held, value: Any) -> np.ndarray:
 
 
 def _with_its_ids(frame: pd.DataFrame, rows_are: str) -> pd.DataFrame:
-    """An index may hold the ids. What a filter leaves of the edges' row numbers means nothing."""
-    index = frame.index
-    is_plain = index.equals(pd.RangeIndex(len(index))) or (
-        rows_are == "edges" and index.nlevels < 2
-    )
-    is_copy = index.name in frame.columns
-    return frame.reset_index(drop=is_copy or (is_plain and not index.name), allow_duplicates=True)
+    """An index may hold the ids. Beside a column of ids, numbers in it are what a filter left."""
+    index, names = frame.index, [plain(str(name)) for name in frame.columns]
+    has_ids = rows_are == "edges" or any(one in ID_NAMES or one.endswith("_id") for one in names)
+    counts_rows = index.equals(pd.RangeIndex(len(index))) or (has_ids and index.dtype.kind in "iu")
+    is_idle = index.name in frame.columns or (counts_rows and not index.name)
+    return frame.reset_index(drop=is_idle, allow_duplicates=True)
+
+
+def _without_tensors(frame: pd.DataFrame) -> pd.DataFrame:
+    """A tensor in a cell is a vector, as an array is."""
+    for at, (_, column) in enumerate(frame.items()):
+        if column.dtype == object and column.dropna().head(1).map(is_tensor).any():
+            frame.isetitem(at, column.map(lambda one: as_array(one) if is_tensor(one) else one))
+    return frame
 
 
 def links_of(held: Held) -> Links | None:
@@ -156,15 +164,15 @@ def graph_source(held: Held) -> Source:
 def _networkx_source(held: Held) -> Source:
     """Read a networkx graph as its GraphML file would be read."""
 
-    def plain(values: dict[Any, Any]) -> dict[str, Any]:
+    def record(values: dict[Any, Any]) -> dict[str, Any]:
         arrays = {key: as_array(one).tolist() for key, one in values.items() if _is_array(one)}
         return {str(key): one for key, one in (values | arrays).items()}
 
     graph = held.value
     held.check("nodes", len(graph))
     held.check("edges", graph.number_of_edges())
-    nodes = [(node, plain(values)) for node, values in graph.nodes(data=True)]
-    edges = [plain(more) | {"source": a, "target": b} for a, b, more in graph.edges(data=True)]
+    nodes = [(node, record(values)) for node, values in graph.nodes(data=True)]
+    edges = [record(more) | {"source": a, "target": b} for a, b, more in graph.edges(data=True)]
     return markup.source_of(held, nodes, edges)
 
 
