@@ -2,16 +2,15 @@
 
 import json
 import operator
-import os
 from collections.abc import Iterable
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
 from scipy import sparse
 from scipy.special import expit, softmax
 
+from benchmarks.auto_quality import user_file
 from rcp_core import Graph, Predictor, Settings, fit, load_graph, read_graph
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.split import Part
@@ -72,7 +71,7 @@ def long_tail(seed: int) -> Graph:
 
 
 def published(folder: str, nodes: str, edges: str, **columns: str) -> Graph:
-    path = Path(os.environ["RCP_DATA_DIR"]).parent / "user-files" / folder
+    path = user_file(folder)
     return read_graph(nodes=path / nodes, edges=path / edges, **columns)
 
 

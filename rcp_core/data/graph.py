@@ -300,8 +300,7 @@ class Graph:
             >>> Graph.from_pyg(KarateClub()[0])
             Graph('graph', 34 nodes, 78 edges, 4 classes)
         """
-        if hasattr(data, "node_types"):
-            raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
+        check_homogeneous(data)
         if data.y is None or data.edge_index is None:
             raise RcpError("The PyG graph needs both `edge_index` and node classes in `y`.")
         labels = as_array(data.y).squeeze()
@@ -365,6 +364,12 @@ class Graph:
             unknown=unknown,
             name=name,
         )._with_ids(list(graph))
+
+
+def check_homogeneous(data: Any) -> None:
+    """Refuse a PyG graph with several kinds of nodes."""
+    if hasattr(data, "node_types"):
+        raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
 
 
 def _masked_parts(data: Any, nodes: int) -> np.ndarray:

@@ -11,7 +11,6 @@ from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import silent
 from rcp_core.conformal.threshold import ALPHA, ALPHAS
 from rcp_core.data.graph import Graph
-from rcp_core.data.layout import cached_layout
 from rcp_core.data.split import PARTS
 from rcp_core.io.reading import as_graph
 from rcp_core.io.reading.limits import APP
@@ -38,6 +37,8 @@ def explore(graph: Any, sets: pd.DataFrame) -> Any:
         >>> explore(graph, fit(graph, Settings(method="base")).predict(graph, alpha=0.2)).alpha
         0.2
     """
+    from rcp_core.data.layout import cached_layout  # networkx would slow every `import rcp_core`
+
     try:
         from rcp_core.view.widget import GraphWidget
     except ImportError as error:

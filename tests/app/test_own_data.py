@@ -92,6 +92,7 @@ def test_every_page_works_on_a_users_model(visit, tmp_path, as_base, short_grid)
     app.press("Explore it")
     graph = read_model(**save(tmp_path, **frames), as_base=as_base)
     assert app.open("overview").metric[1].value == f"{evaluate(graph, train(graph))['size']:.3f}"
+    assert app.widget("method").options[0] == "Your model"
     app.set(node="n9", corrector_epochs=10)
     for page in ("scores", "graph", "diagnose", "training", "tune", "compare", "decide", "export"):
         assert not app.open(page).error

@@ -11,7 +11,7 @@ from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.predict.prediction import Prediction
 from rcp_core.training.jobs import specs
-from rcp_core.view.drawing import packed, payload
+from rcp_core.view.drawing import members, packed
 from ui.canvas import geometry
 from ui.jobs import polling
 from ui.live.routes import offer
@@ -71,7 +71,7 @@ def place_sets(
 
 
 def _members_at(prediction: Prediction, alpha: float) -> bytes:
-    return payload({"alphas": [alpha], "stays": packed(prediction.sets(alpha), "u1")})
+    return members(prediction.p_values, [alpha])
 
 
 def _hear(said: Mapping[str, Any]) -> None:

@@ -118,11 +118,17 @@ def bound(field: str, shown: Any = None) -> dict[str, Any]:
 
 
 def draw(
-    field: str, *, among: Sequence[Any] | None = None, fixed: Any = None, **details: Any
+    field: str,
+    *,
+    among: Sequence[Any] | None = None,
+    fixed: Any = None,
+    titler: Callable[[Any], str] | None = None,
+    **details: Any,
 ) -> Any:
     """Draw the widget that suits a control, and return its value.
 
     `among` narrows its choices. `fixed` is shown in place of a value that the method overrules.
+    `titler` names the choices of a menu, in place of their usual titles.
     """
     option, now = CONTROLS[field], value(field) if fixed is None else fixed
     if field == ALPHA.field:
@@ -147,7 +153,7 @@ def draw(
         if isinstance(option.default, tuple):
             st.multiselect(label, choices, now, _titler(field), **shared)
         else:
-            st.selectbox(label, choices, choices.index(now), _titler(field), **shared)
+            st.selectbox(label, choices, choices.index(now), titler or _titler(field), **shared)
     return now
 
 

@@ -8,7 +8,7 @@ import streamlit as st
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import options_of
 from rcp_core.data.datasets.catalogue import DATASETS, params_of
-from rcp_core.models.applicable import settings_read, usable_methods
+from rcp_core.models.applicable import settings_read, title_of, usable_methods
 from rcp_core.models.goals import NAMED
 from rcp_core.models.methods import METHODS
 from rcp_core.models.setting_groups import CORRECTOR, GOAL, NETWORK, SIZE_LOSS, SPLIT
@@ -54,7 +54,10 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
             if field == MAIN_TRAINING[0]:
                 st.caption(ON_TRAINING)
             fixed = METHODS[settings.method].fixed.get(field)
-            controls.draw(field, among=among.get(field), fixed=fixed, disabled=field in ignored)
+            titler = partial(title_of, upload.graph) if upload and field == "method" else None
+            controls.draw(
+                field, among=among.get(field), fixed=fixed, titler=titler, disabled=field in ignored
+            )
             if field == "dataset":
                 _dataset_params()
 

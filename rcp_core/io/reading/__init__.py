@@ -150,9 +150,9 @@ def read_model(
             `similar_ids`, `encoding`, `sheet` and `like`.
         class_columns: Hold the probabilities.
         class_names: The class of each of those columns, where their headers do not tell.
+        trained_column: Marks the rows that trained the model. They never calibrate.
         trained: In place of that column, true or false for each row. By default it is what the
             masks of a PyG graph in `labels` or `edges` say.
-        trained_column: Marks the rows that trained the model. They never calibrate.
         logits: Whether the columns hold logits.
         as_base: Keep some labelled rows back for conformal training.
         labels: The true classes, in a file of their own: `.npy`, or one on each line.

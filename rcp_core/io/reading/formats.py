@@ -68,13 +68,11 @@ def table_source(
     if edge_file and node_file.suffix in EXCEL and node_file.data == edge_file.data:
         return _workbook(node_file, is_model)
     nodes = _parsed(node_file, "nodes", sheet)
-    edges = None
-    if edge_file:
-        is_held = isinstance(edge_file, memory.Held)
-        special: Callable[..., Table | layouts.Links | None] = (
-            memory.links_of if is_held else layouts.read_edge_file
-        )
-        edges = special(edge_file) or _parsed(edge_file, "edges")
+    edges: Cells | layouts.Links | None = None
+    if isinstance(edge_file, memory.Held):
+        edges = memory.links_of(edge_file) or _parsed(edge_file, "edges")
+    elif edge_file:
+        edges = layouts.read_edge_file(edge_file) or _parsed(edge_file, "edges")
     if edge_file and node_file.data == edge_file.data:
         both = nodes if isinstance(nodes, Table) else nodes.table("nodes")
         nodes, edges = layouts.nodes_and_edges(both) or (nodes, edges)

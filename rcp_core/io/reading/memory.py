@@ -11,7 +11,7 @@ from scipy import sparse
 from rcp_core.base.arrays import as_array, is_tensor
 from rcp_core.base.errors import RcpError
 from rcp_core.data.columns import Column, plain
-from rcp_core.data.graph import Graph
+from rcp_core.data.graph import Graph, check_homogeneous
 from rcp_core.io.reading import arrays, markup
 from rcp_core.io.reading.files import File
 from rcp_core.io.reading.header import ID_NAMES
@@ -149,8 +149,7 @@ def graph_source(held: Held) -> Source:
             f"graph takes a path, PyG's Data or a networkx graph, not {type(graph).__name__}. Give "
             "tables as nodes= and edges=."
         )
-    if hasattr(graph, "node_types"):
-        raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
+    check_homogeneous(graph)
     named = {
         key: as_array(one).copy()
         for key, one in graph.items()
@@ -180,20 +179,23 @@ def _is_array(value: object) -> bool:
     return is_tensor(value) or isinstance(value, np.ndarray | np.generic | tuple)
 
 
+def _ids_as_held(graph: Graph, nodes: Any) -> pd.Series | None:
+    name = graph.read_with.get("id_column")
+    if is_networkx(nodes):
+        return pd.Series(pd.Index(list(nodes), tupleize_cols=False)) if name == "id" else None
+    if name in ROW_NUMBERS and not isinstance(nodes, str | os.PathLike):
+        return pd.Series(graph.node_ids.astype(np.int64))
+    if isinstance(nodes, pd.DataFrame):
+        columns = _with_its_ids(nodes, "nodes").items()
+        return next((one for key, one in columns if str(key).strip() == name), None)
+    return None
+
+
 def with_typed_ids(graph: Graph, nodes: Any) -> Graph:
     """Remember each id as the caller holds it in `nodes`, unless that is a path."""
-    name, found = graph.read_with.get("id_column"), []
-    if is_networkx(nodes):
-        found = [pd.Series(pd.Index(list(nodes), tupleize_cols=False))] * (name == "id")
-    elif name in ROW_NUMBERS and not isinstance(nodes, str | os.PathLike):
-        found = [pd.Series(graph.node_ids.astype(np.int64))]
-    elif isinstance(nodes, pd.DataFrame):
-        found = [
-            one for key, one in _with_its_ids(nodes, "nodes").items() if str(key).strip() == name
-        ]
-    if not found:
+    if (ids := _ids_as_held(graph, nodes)) is None:
         return graph
-    ids = found[0].dropna()
+    ids = ids.dropna()
     ids = ids.astype(ids.cat.categories.dtype) if ids.dtype == "category" else ids
     texts = typed_column(Held.of("ids", None), "", ids.reset_index(drop=True)).texts()
     typed = pd.Series(ids.array.copy(), pd.Index(texts, dtype=object))

@@ -237,24 +237,26 @@ def _parse(draft: Draft) -> Source:
 
 def _offer(graph: Graph, origin: Origin, saved: Draft, key: Hashable) -> Flow:
     """Draw the way on. A flow that was begun with these files and choices goes on as it is."""
-    flow, predictor = state.current(), saved.parsed
-    if predictor:
-        check_size(predictor, graph, APP)
-        predictor.prepare(graph)  # a graph that does not suit it is refused here, not later
-        name = saved.files["predictor"].name
-        fresh = Flow(graph, origin, predictor=predictor, saved_as=name, key=key)
-        _buttons(f"Predict with {literal(name)}", "predict", fresh)
-    else:
-        parts = Splitter(graph, Settings()).split()  # and so are too few labels
-        fresh = Flow.with_defaults(graph, origin, key)
-        _buttons("Fit a predictor", "fit", fresh)
-        if caveat := split_caveat(graph, tested=Part.TEST in parts):
-            st.warning(caveat)
-    flow = flow if flow and flow.key == key else fresh
-    if flow is fresh:
-        state.begin(flow)
+    # Too few labels are refused here, not later.
+    parts = None if saved.parsed else Splitter(graph, Settings()).split()
+    if not (flow := state.current()) or flow.key != key:
+        state.begin(flow := _new_flow(graph, origin, saved, key))
         controls.reset("find", "despite_shift")
+    if parts is None:
+        _buttons(f"Predict with {literal(flow.saved_as)}", "predict", flow)
+        return flow
+    _buttons("Fit a predictor", "fit", flow)
+    if caveat := split_caveat(graph, tested=Part.TEST in parts):
+        st.warning(caveat)
     return flow
+
+
+def _new_flow(graph: Graph, origin: Origin, saved: Draft, key: Hashable) -> Flow:
+    if not (predictor := saved.parsed):
+        return Flow.with_defaults(graph, origin, key)
+    check_size(predictor, graph, APP)
+    predictor.prepare(graph)  # a graph that does not suit it is refused here, not later
+    return Flow(graph, origin, predictor=predictor, saved_as=saved.files["predictor"].name, key=key)
 
 
 def _buttons(label: str, page: str, flow: Flow) -> None:

@@ -31,7 +31,7 @@ def draw(graph: Graph, classes: tuple[str, ...], rarest: str) -> Policy:
         )
         if now == "find":
             among = list(dict.fromkeys([*classes, controls.value("find")]))
-            chosen = {"find": controls.draw("find", among=among, width=170)}
+            chosen = {"find": controls.draw("find", among=among, width=230)}
             limit = controls.draw("find_by", width=210)
             chosen[limit] = controls.draw(limit, width=200)
         else:

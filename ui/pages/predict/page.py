@@ -148,6 +148,10 @@ def _preview(output: PredictorOutput, classes: tuple[str, ...]) -> None:
     sets = table.columns.intersection(["set", "shortlist"])
     shown = shown.assign(**{one: as_lists(shown[one]) for one in sets})
     looks = {one: set_column(one, classes) for one in sets}
+    # Streamlit would size it by its first few rows.
+    looks["prediction"] = st.column_config.TextColumn(
+        width=min(max(90, 20 + 7 * max(map(len, classes))), 250)
+    )
     st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
     st.caption(
         f"The table shows {len(first):,} of {count(len(table), 'node')}, and starts with those "
