@@ -10,8 +10,10 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.diagnosis import chance
 from rcp_core.evaluation.measuring import Evaluation
 from tests.browser.driving import open_page, slider
+from tests.waiting import until
 from ui.pages.learn import experiments as lessons
 from ui.pages.learn.lessons.articles import TITLES
+from ui.traces.trace import config, load_trace, opening_of
 
 
 def base(graph, score="thr"):
@@ -148,12 +150,16 @@ def test_a_link_gives_a_lesson_other_values(page):
 
 
 def test_cancelling_the_playground_says_where_it_stopped(page, server):
-    page.goto("playground?lambda=7.5&tau=0.37&capacity=hidden")
-    page.wait_for_function("document.body.innerText.includes('Training…')")  # it is soon over
+    graph, opening = load_graph("plane"), opening_of(config("hidden", lambda_=7.5, tau=0.37))
+    page.goto("playground?lambda=7.5&tau=0.37&capacity=hidden", wait_until="commit")
+    # The cache is watched, because a busy browser draws the opening only when training is over.
+    until(lambda: load_trace(graph, opening))  # that of its control comes first
+    page.wait_for_timeout(30)  # for the worker to say that it has stored them
     workers = psutil.Process(server.process.pid).children()
     for worker in workers:  # so that training cannot end before the click
         worker.suspend()
     try:
+        expect(page.get_by_role("heading", name="Training…")).to_be_visible()
         page.get_by_role("button", name="Cancel").click()
         expect(page.get_by_role("heading", name="Stopped at epoch 10")).to_be_visible()
         expect(page.get_by_text("still training")).to_have_count(0)
