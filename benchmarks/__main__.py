@@ -16,6 +16,8 @@ OTHERS = (
     "auto_quality",
     "auto_cost",
     "finding",
+    "intervals",
+    "interval_cost",
     "arxiv",
     "products",
     "first_visit",

@@ -144,7 +144,7 @@ def sure_for_all_classes() -> None:
         parts = np.full(truth.num_nodes, Part.TEST)
         parts[labelled] = Part.CALIBRATION
         rows = truth.probabilities
-        plain = Prediction(truth, rows, 1 - rows, parts, Rule(score="thr"))
+        plain = Prediction(truth, rows, parts, Rule(score="thr"), 1 - rows)
         sets = adjusted(plain, Policy(pac=True, group_by="class"), ALPHA)[0].sets(ALPHA)
         covered = pd.Series(sets[np.arange(len(sets)), truth.labels])[plain.is_test]
         held.append(covered.groupby(truth.labels[plain.is_test]).mean().min() >= 1 - ALPHA)

@@ -11,6 +11,7 @@ from rcp_core import Graph, Run, Settings, load_graph
 from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.data.datasets.published import PublishedFile
 from rcp_core.data.layout import SHIPPED_LAYOUTS, layout, layout_path
+from rcp_core.models.applicable import default_settings
 from rcp_core.training.runs import stream_runs
 from rcp_core.training.store import SHIPPED, arrays_of, result_path
 
@@ -18,14 +19,12 @@ BUILT_IN = [name for name, one in DATASETS.items() if not isinstance(one.source,
 
 
 def fresh_runs(graph: Graph) -> list[Run]:
-    return list(stream_runs(graph, [Settings(method="base"), Settings()], store={}))
+    return list(stream_runs(graph, [Settings(method="base"), default_settings(graph)], store={}))
 
 
 def main() -> None:
-    for folder in (SHIPPED, SHIPPED_LAYOUTS):
-        folder.mkdir(exist_ok=True)
-        for old in folder.glob("*.npz"):
-            old.unlink()
+    for old in SHIPPED.glob("*.npz"):
+        old.unlink()
     links = load_graph("articles").adjacency
     np.savez_compressed(SHIPPED_LAYOUTS / layout_path(links).name, positions=layout(links))
     for graph in map(load_graph, BUILT_IN):

@@ -55,7 +55,7 @@ def bare(probabilities, labels, score):
     """Every node calibrates, and none tests."""
     graph = Graph.from_edges([(0, 1)], labels, probabilities)
     parts, scores = np.full(len(labels), Part.CALIBRATION), score_matrix(probabilities, score)
-    return Prediction(graph, probabilities, scores, parts, Rule(score=score))
+    return Prediction(graph, probabilities, parts, Rule(score=score), scores)
 
 
 def test_a_class_that_is_never_covered_is_named_everywhere(tmp_path, run_json, capsys):

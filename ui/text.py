@@ -27,4 +27,6 @@ def count(number: int, noun: str) -> str:
 
 def plural(noun: str) -> str:
     """Return the plural of one of the app's own nouns."""
+    if noun.endswith("ty"):
+        return f"{noun[:-1]}ies"
     return noun + ("es" if noun.endswith("s") else "s")

@@ -26,6 +26,7 @@ class Nouns(NamedTuple):
 NOUNS = {
     "articles": Nouns("article", "subject", "Wikipedia article"),
     "cora": Nouns("paper", "topic", "research paper"),
+    "counties": Nouns("county", "median household income, in dollars,", "US county"),
     "digits": Nouns("picture", "digit"),
 }
 

@@ -5,10 +5,12 @@ Both streams survive an encoding that lacks our symbols, and a reader that close
 
 import codecs
 import io
+import json
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
+from typing import Any
 
 from tqdm import tqdm
 
@@ -17,6 +19,11 @@ from rcp_core.base.progress import Progress
 SPELLINGS = {"α": "alpha", "τ": "tau", "λ": "lambda", "κ": "kappa", "−": "-", "×": "x", "→": "->"}
 BAR = "{percentage:3.0f}% |{bar:24}| {elapsed} {desc}"
 SECONDS_BETWEEN_LOG_LINES = 5
+
+
+def print_json(facts: Mapping[str, Any]) -> None:
+    """Print one JSON object. JSON has no infinity, so an infinite width is null."""
+    print(json.dumps(json.loads(json.dumps(facts), parse_constant=lambda _: None)))
 
 
 def say(*messages: object) -> None:

@@ -1,7 +1,6 @@
 """Train a model to keep, save it as one file, and report how good it is."""
 
 import argparse
-import json
 from pathlib import Path
 
 import numpy as np
@@ -9,7 +8,7 @@ import numpy as np
 from rcp_core.base.options import options_of
 from rcp_core.base.writing import Content
 from rcp_core.cli import inputs, predict
-from rcp_core.cli.console import progress_bar, say
+from rcp_core.cli.console import print_json, progress_bar, say
 from rcp_core.cli.flags import add_options, given
 from rcp_core.cli.outputs import unused_setting_warnings
 from rcp_core.conformal.rule import Rule
@@ -20,6 +19,7 @@ from rcp_core.models.settings import PRESET, Settings
 from rcp_core.predict.file_format import to_bytes
 from rcp_core.predict.finding import class_to_find
 from rcp_core.predict.policy import Policy
+from rcp_core.tasks import task_of
 from rcp_core.training.fitting import fit
 
 
@@ -40,6 +40,7 @@ def execute(arguments: argparse.Namespace) -> None:
     arguments.as_base = bool(arguments.edges) and arguments.method != "base"
     origin, chosen = inputs.chosen_origin(arguments), given(arguments, Settings)
     policy, graph = Policy(**given(arguments, Policy)), inputs.read(origin)
+    task_of(graph).check(chosen | given(arguments, Policy))
     if arguments.preset:
         chosen = {"method": default_settings(graph).method} | chosen
     asked = Settings.preset(arguments.preset, **chosen) if arguments.preset else Settings(**chosen)
@@ -61,7 +62,7 @@ def execute(arguments: argparse.Namespace) -> None:
     if arguments.json:
         warnings = answer.facts["warnings"] + on_settings
         more = {"parts": parts, "warnings": warnings, "report": report.facts()}
-        print(json.dumps(predict.facts_of(graph, answer) | more))
+        print_json(predict.facts_of(graph, answer) | more)
         return
     listed = ", ".join(f"{count:,} {part}" for part, count in parts.items() if count)
     print(f"Saved {settings.method} to {arguments.save}. Nodes: {listed}.")

@@ -2,12 +2,17 @@
 
 import argparse
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NoReturn
 
 from rcp_core.base.errors import RcpError
 from rcp_core.base.options import Option, options_of
+from rcp_core.data.graph import Graph
 from rcp_core.io.export.formats import TABLES, format_of
+from rcp_core.models.applicable import for_task
+from rcp_core.models.settings import Settings
+from rcp_core.tasks import task_of
 
 
 class Parser(argparse.ArgumentParser):
@@ -65,6 +70,13 @@ def given(arguments: argparse.Namespace, owner: type) -> dict[str, Any]:
     """The fields of a dataclass that were set by a flag."""
     values = {field: getattr(arguments, field, None) for field in options_of(owner)}
     return {field: value for field, value in values.items() if value is not None}
+
+
+def with_tasks_method(arguments: argparse.Namespace, graph: Graph, preset: Settings) -> Settings:
+    """Put the task's usual method in the place of one that neither a flag nor the preset chose."""
+    if getattr(arguments, "method", None) or preset.method != Settings.method:
+        return for_task(graph, preset)
+    return for_task(graph, replace(preset, method=task_of(graph).default_method))
 
 
 def output_file(text: str, formats: Sequence[str] = ()) -> Path:

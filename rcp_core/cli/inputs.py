@@ -23,11 +23,12 @@ FILES = {
     "graph": "A workbook, a GraphML, GML, GEXF, JSON, npz or .mat file, or an OGB folder.",
     "edges": "A row for each edge (CSV, TSV, Excel or Parquet), a matrix, or a Pajek file.",
     "nodes": "A table with a row for each node; it goes with --edges.",
-    "model": "Your own model's probabilities, in the base model's place; it goes with --edges.",
+    "model": "Your own model's output, in the base model's place; it goes with --edges.",
     "labels": "The true classes of your model's rows, if its own file lacks them.",
 }
 COLUMNS = {
     "label_column": "Holds the true class. A blank means: predict this one.",
+    "value_column": "In its place, holds a number to predict. Each node then gets an interval.",
     "id_column": "Holds the nodes' ids.",
     "source_column": "Holds one end of each edge.",
     "target_column": "Holds the other end.",
@@ -38,6 +39,9 @@ COLUMNS = {
     "feature_columns": "The features. With no name after it, none is used.",
     "text_columns": "Hold free text, which auto reads. With no name after it, none is used.",
     "class_columns": "Hold your model's probabilities, each named by its class.",
+    "prediction_columns": (
+        "For a number: your model's prediction, its low and high quantile, or all three in order."
+    ),
     "trained_column": "Marks the rows that trained your model. They never calibrate.",
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",

@@ -1,7 +1,6 @@
 """What `rcp run` and `rcp sets` print and write."""
 
 import argparse
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
@@ -13,25 +12,31 @@ import pandas as pd
 from rcp_core.base.options import off_default, options_of
 from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
-from rcp_core.cli.console import progress_bar, say
-from rcp_core.cli.flags import add_options, given, output_file
+from rcp_core.cli.console import print_json, progress_bar, say
+from rcp_core.cli.flags import add_options, given, output_file, with_tasks_method
 from rcp_core.conformal.rule import Rule
-from rcp_core.conformal.scores import SCORES
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.failures import all_warnings
 from rcp_core.evaluation.goal_evaluation import GoalEvaluation
 from rcp_core.evaluation.measured_sets import MeasuredSets, SetMaker
-from rcp_core.evaluation.measuring import Evaluation
+from rcp_core.evaluation.measuring import Evaluation, check_choices
 from rcp_core.evaluation.reports.recipe import Recipe
-from rcp_core.evaluation.statements import Side, fairness, goal_outcome, ignored, on_sets_measured
+from rcp_core.evaluation.statements import (
+    Side,
+    fairness,
+    goal_outcome,
+    ignored,
+    on_sets_measured,
+    regions_named,
+)
 from rcp_core.io.export.formats import REPORTS, SETS
 from rcp_core.io.export.sets import check_format_holds, encode_sets
 from rcp_core.models.applicable import settings_read
 from rcp_core.models.run import labels_used
 from rcp_core.models.settings import Settings, used_values, with_method
 from rcp_core.predict.caveats import caveat
-from rcp_core.predict.scoring import check_score
+from rcp_core.tasks import task_of
 from rcp_core.training.plan import beside_base
 from rcp_core.training.runs import train_all
 
@@ -57,7 +62,9 @@ def run_and_report(arguments: argparse.Namespace, settings: Settings) -> None:
     rule, alpha = Rule(**given(arguments, Rule)), arguments.alpha
     sets, origin = MeasuredSets(**given(arguments, MeasuredSets)), inputs.chosen_origin(arguments)
     graph = inputs.read(origin)
-    check_score(graph, rule.score)
+    task_of(graph).check(given(arguments, Settings))
+    check_choices(graph, rule, sets)
+    settings = with_tasks_method(arguments, graph, settings)
     if arguments.out:
         check_format_holds(arguments.out, graph)
     on_settings = unused_setting_warnings(graph, settings, arguments)
@@ -83,12 +90,12 @@ def run_and_report(arguments: argparse.Namespace, settings: Settings) -> None:
         files[arguments.report] = render(chosen, base, recipe).encode()
     write_together(files)
     if arguments.json:
-        print(_as_json(chosen, base, alpha, warnings + on_settings))
+        print_json(_facts(chosen, base, alpha, warnings + on_settings))
         return
     print(_as_text(chosen, base, alpha))
     if arguments.out and written.safe:
-        size = written.sets(alpha).sum(axis=1).mean()
-        print(f"{arguments.out} holds the sets of a prediction, with {size:.3f} classes per node.")
+        region, size = chosen.task.words.region, chosen.task.with_size(written.sizes(alpha).mean())
+        print(f"{arguments.out} holds the {region}s of a prediction, with {size}.")
 
 
 def unused_setting_warnings(
@@ -104,9 +111,11 @@ def unused_setting_warnings(
     return ignored(graph, settings, fields, lambda field: f"--{SETTINGS[field].name}", beside_base)
 
 
-def _as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]) -> str:
+def _facts(
+    chosen: Evaluation, base: Evaluation, alpha: float, warnings: Sequence[str]
+) -> dict[str, Any]:
     graph, goal_result = chosen.graph, GoalEvaluation.of(chosen, base)
-    return json.dumps(
+    return chosen.task.public(
         {
             "dataset": graph.name,
             "nodes": graph.num_nodes,
@@ -123,7 +132,7 @@ def _as_json(chosen: Evaluation, base: Evaluation, alpha: float, warnings: Seque
             "alpha": alpha,
             "runs": len(chosen.runs),
             **chosen.summary(alpha),
-            "base": base.summary(alpha),
+            "base": base.task.public(base.summary(alpha)),
             "goal": goal_result and goal_result.facts(alpha),
             "labels_used": labels_used(graph, chosen.first_run),
             "base_labels_used": labels_used(graph, base.first_run),
@@ -138,24 +147,29 @@ def _settings(evaluation: Evaluation) -> dict[str, Any]:
     """Return the settings for the JSON. Those that a user's own model does not use are null."""
     settings = evaluation.first_run.settings
     read = settings_read(evaluation.graph, settings)
-    return {SETTINGS[field].name: read.get(field) for field in used_values(settings)}
+    fields = [field for field in used_values(settings) if field not in evaluation.task.unread]
+    return {SETTINGS[field].name: read.get(field) for field in fields}
 
 
 def _as_text(chosen: Evaluation, base: Evaluation, alpha: float) -> str:
     graph, method, runs = chosen.graph, chosen.first_run.settings.method, len(chosen.runs)
-    rows = {"base": base.summary(alpha), method: chosen.summary(alpha)}
-    table = pd.DataFrame(rows).T.rename(columns={"empty_share": "empty"})
+    task, rows = chosen.task, {"base": base.summary(alpha), method: chosen.summary(alpha)}
+    table = pd.DataFrame(rows).T.map(task.amount)
+    table["coverage"] = [f"{row['coverage']:.3f}" for row in rows.values()]
+    table = pd.DataFrame(task.public(table)).rename(columns={"empty_share": "empty"})
+    regions = regions_named(chosen)
     count = chosen.first_scored.resplits.count
     lines = [
         f"{graph.name}: {graph.num_nodes:,} nodes, {graph.num_edges:,} edges, "
-        f"{graph.num_classes} classes",
-        f"{SCORES[chosen.rule.score].title} sets at alpha {alpha:g}, "
+        f"{task.describe(graph)}",
+        f"{regions[0].upper()}{regions[1:]} at alpha {alpha:g}, "
         f"mean of {runs} x {count} {'re-splits' if count > 1 else 'split'}\n",
-        table.to_string(float_format="{:.3f}".format),
+        table.to_string(),
     ]
     if method != "base":
-        lines.append(f"\nsize against base: {chosen.size_difference(base, alpha).describe()}")
+        change = chosen.size_difference(base, alpha).describe(task.amount)
+        lines.append(f"\n{task.public_name('size')} against base: {change}")
         lines.append(fairness(Side.of(chosen, alpha), Side.of(base, alpha)))
     if goal_result := GoalEvaluation.of(chosen, base):
         lines.append(goal_outcome(goal_result, alpha))
-    return "\n".join([*lines, f"\n{on_sets_measured(chosen.sets)}"])
+    return "\n".join([*lines, f"\n{on_sets_measured(chosen)}"])

@@ -1,7 +1,6 @@
-"""Make every node's set with a saved predictor, on the whole graph as it is now."""
+"""Make every node's set or interval with a saved predictor, on the whole graph as it is now."""
 
 import argparse
-import json
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -12,7 +11,7 @@ from rcp_core.base.options import options_of
 from rcp_core.base.progress import silent
 from rcp_core.base.writing import Content, write_together
 from rcp_core.cli import inputs
-from rcp_core.cli.console import progress_bar, say
+from rcp_core.cli.console import print_json, progress_bar, say
 from rcp_core.cli.flags import add_options, given, output_file, table_file
 from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
@@ -70,11 +69,14 @@ def execute(arguments: argparse.Namespace) -> None:
     answer = answer_and_write(arguments, predictor, graph, policy, {})
     facts = facts_of(graph, answer)
     if arguments.json:
-        print(json.dumps(facts))
+        print_json(facts)
         return
+    regions = answer.report.prediction
+    task, size = regions.task, regions.sizes(facts["alpha"]).mean()
     print(
         f"{graph.name}: {facts['nodes']:,} nodes, of which {facts['new_nodes']:,} are new. "
-        f"At alpha {facts['alpha']:g} a set holds {facts['size']:.3f} classes on average."
+        f"At alpha {facts['alpha']:g} the {task.words.size} is "
+        f"{task.amount(size)}{task.words.unit}."
     )
     print(*report_lines(answer), sep="\n")
 
@@ -84,7 +86,7 @@ def report_lines(answer: PredictorOutput) -> Iterator[str]:
     report = answer.report
     yield answer.facts["caveat"]
     if report.is_promised and report.plain.rule.calibrated:
-        yield promises.on_floor(report.alpha)
+        yield report.plain.safeguards(report.alpha)
     if report.shift and not report.is_alarming:
         yield report.shift.finding()
     yield from promises.on_decisions(report)
@@ -114,6 +116,12 @@ def answer_and_write(
 
 def facts_of(graph: Graph, answer: PredictorOutput) -> dict[str, Any]:
     """Return the summary of a prediction that `--json` prints."""
-    sizes = answer.table["size"]
+    regions = answer.report.prediction
+    sizes = regions.sizes(answer.report.alpha)
     measured = {"size": float(sizes.mean()), "empty_share": float((sizes == 0).mean())}
-    return {"dataset": graph.name, **answer.facts, **measured, "notes": graph.notes}
+    return {
+        "dataset": graph.name,
+        **answer.facts,
+        **regions.task.public(measured),
+        "notes": graph.notes,
+    }

@@ -8,7 +8,7 @@ import pandas as pd
 
 from rcp_core.base.options import Number, Option, options_of
 from rcp_core.cli.console import progress_bar, say
-from rcp_core.cli.flags import add_options, given, reader, table_file
+from rcp_core.cli.flags import add_options, given, reader, table_file, with_tasks_method
 from rcp_core.cli.inputs import add_graph_flags, chosen_origin, read
 from rcp_core.cli.machines import add_machine_flags, chosen_runner
 from rcp_core.conformal.rule import Rule
@@ -17,11 +17,12 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation import selection
 from rcp_core.evaluation.experiment import COLUMNS, Experiment, table_to_choose_by
+from rcp_core.evaluation.measuring import check_choices
 from rcp_core.io.export.spreadsheet import to_csv, write_table
 from rcp_core.models.applicable import settings_read
 from rcp_core.models.run import Run
 from rcp_core.models.settings import PRESET, RUNS, Settings, with_method
-from rcp_core.predict.scoring import check_score
+from rcp_core.tasks import task_of
 
 SETTINGS = options_of(Settings)
 MEASURED = [*COLUMNS, "validation_size", "labels"]
@@ -61,10 +62,10 @@ def execute(arguments: argparse.Namespace) -> None:
     """Train every setting and its base model, write the table, and recommend a setting."""
     rule = Rule(**given(arguments, Rule))
     alphas = list(dict.fromkeys(arguments.alpha or [ALPHA.default]))
-    asked = _points(arguments)
     graph = read(chosen_origin(arguments))
-    check_score(graph, rule.score)
-    points = _distinct(graph, asked)
+    (task := task_of(graph)).check(given(arguments, Settings))
+    check_choices(graph, rule)
+    points = _distinct(graph, _points(arguments, graph))
     experiment = Experiment(graph, selection.with_base_models(points), arguments.runs)
     with chosen_runner(arguments) as runner, progress_bar() as progress:
         measured = experiment.perform(partial(_rows, graph, rule, alphas), runner, progress)
@@ -73,6 +74,7 @@ def execute(arguments: argparse.Namespace) -> None:
         _beside_base(by_point.get_group(point), by_point.get_group(with_method(point, "base")))
         for point in points
     )
+    table = pd.DataFrame(task.public(table))
     if arguments.out:
         write_table(arguments.out, table)
     else:
@@ -84,11 +86,12 @@ def execute(arguments: argparse.Namespace) -> None:
         print(_advice(graph, best, points, alphas[0]), file=sys.stderr)
 
 
-def _points(arguments: argparse.Namespace) -> list[Settings]:
+def _points(arguments: argparse.Namespace, graph: Graph) -> list[Settings]:
     lists = given(arguments, Settings)
     start = Settings.preset(
         arguments.preset, **{field: lists.pop(field) for field in SINGLE if field in lists}
     )
+    start = with_tasks_method(arguments, graph, start)
     if arguments.budget:
         return selection.random_search(start, {**selection.PAPER_SPACE, **lists}, arguments.budget)
     if lists.keys() & selection.PAPER_GRID or any(len(values) > 1 for values in lists.values()):
@@ -131,4 +134,7 @@ def _advice(
     read = settings_read(graph, best.settings)
     flags = " ".join(f"--{SETTINGS[f].name} {value}" for f, value in read.items() if f in varied)
     choice = flags or f"--method {best.settings.method}"
-    return f"At alpha {alpha:g}, smallest sets on the validation nodes: {choice}\n{best.verdict}"
+    return (
+        f"At alpha {alpha:g}, smallest {task_of(graph).words.region}s on the validation nodes: "
+        f"{choice}\n{best.verdict}"
+    )

@@ -1,5 +1,6 @@
 """How sure a difference between two methods is, or a share of nodes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,21 +19,26 @@ class Interval:
     @property
     def verdict(self) -> str:
         """What the interval says in words, if it is that of a difference in set size."""
+        if not np.isfinite(self.mean):
+            return "infinite: no comparison"
         if np.isnan(self.low):
             return "one run: no interval"
         if self.high < 0:
             return "smaller"
         return "larger" if self.low > 0 else "no detectable difference"
 
-    def describe(self) -> str:
+    def describe(self, amount: Callable[[float, str], str] = "{0:{1}.3f}".format) -> str:
         """Return the mean, the interval and the verdict as one line of text."""
-        ends = "" if np.isnan(self.low) else f", 95% interval {self.low:+.3f} to {self.high:+.3f}"
-        return f"{self.mean:+.3f}{ends} ({self.verdict})"
+        mean, low, high = (amount(one, "+") for one in (self.mean, self.low, self.high))
+        ends = "" if np.isnan(self.low) else f", 95% interval {low} to {high}"
+        return f"{mean}{ends} ({self.verdict})"
 
 
 def over_runs(values: ArrayLike) -> Interval:
     """Return the interval of one value per run. A run's re-splits are not independent samples."""
     sample = np.asarray(values, dtype=np.float64)
+    if not np.isfinite(sample).all():
+        return Interval(np.nan, np.nan, np.nan)
     mean = float(sample.mean())
     if len(sample) < 2:
         return Interval(mean, np.nan, np.nan)
@@ -43,7 +49,7 @@ def over_runs(values: ArrayLike) -> Interval:
 def paired_p_value(differences: ArrayLike) -> float:
     """Return the p-value of the two-sided t test that goes with `over_runs`; NaN for one run."""
     sample = np.asarray(differences, dtype=np.float64)
-    if len(sample) < 2:
+    if len(sample) < 2 or not np.isfinite(sample).all():
         return np.nan
     if not (error := sample.std(ddof=1) / np.sqrt(len(sample))):
         return float(sample.mean() == 0)

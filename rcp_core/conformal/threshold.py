@@ -17,8 +17,8 @@ ALPHA = Option(
     0.1,
     Number(0, 1, exclusive=True),
     "Miss rate α",
-    "The share of nodes whose set may miss the true class. At 0.1, you ask that nine sets in ten "
-    "hold it.",
+    "The share of nodes whose set, or interval, may miss the truth. At 0.1, you ask that nine in "
+    "ten hold it.",
     "alpha",
     steps=ALPHAS,
 )
@@ -48,14 +48,14 @@ def spelled(count: int) -> str:
     return f"{count:,}" if count <= BEYOND_ANY_GRAPH else f"{Decimal(count):.2g}"
 
 
-def shortage(count: int, alpha: float) -> str | None:
+def shortage(count: int, alpha: float, outcome: str = "set holds every class") -> str | None:
     """What to tell the user when `count` calibration nodes are too few for α."""
     needed = fewest_calibration_nodes(alpha)
     if count >= needed:
         return None
     return (
         f"α = {alpha:g} needs at least {spelled(needed)} calibration nodes and there are "
-        f"{count:,}, so every set holds every class."
+        f"{count:,}, so every {outcome}."
     )
 
 

@@ -65,6 +65,7 @@ class Column:
     semicolons: bool = False  # its file's separator, which tells what a comma in a number means
     matrix: Any = None  # (rows, width), dense or sparse, where a typed source holds vectors
     decimal: str = ""  # "." or ",", where other columns or a fit have shown the decimal sign
+    with_negatives: "Column | None" = None  # as it was, if an array's negative codes are now blank
 
     @classmethod
     def of(cls, name: str, cells: Any, *, semicolons: bool = False) -> "Column":
@@ -92,7 +93,8 @@ class Column:
         matrix = None if self.matrix is None else self.matrix[rows]
         if isinstance(matrix, np.ndarray) and (rows == BLANK).any():
             matrix = np.where((rows == BLANK)[:, None], np.nan, matrix)
-        return replace(self, codes=renumbered[codes], values=self.values[used], matrix=matrix)
+        taken = replace(self, codes=renumbered[codes], values=self.values[used], matrix=matrix)
+        return replace(taken, with_negatives=self.with_negatives and self.with_negatives.take(rows))
 
     def renamed(self, values: Iterable[str]) -> "Column":
         """Replace each distinct value by a new text, and merge those that are then equal."""

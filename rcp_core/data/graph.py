@@ -15,25 +15,32 @@ from scipy import sparse
 from rcp_core.base import notebook
 from rcp_core.base.arrays import as_array, is_tensor
 from rcp_core.base.errors import RcpError
+from rcp_core.data.building import (
+    MASKS,
+    check_homogeneous,
+    checked_values,
+    feature_rows,
+    masked_parts,
+    undirected,
+)
 from rcp_core.data.columns import Column, listing
 from rcp_core.data.encoding import AdjacencyEncoder, ColumnEncoder, Encoder, MatrixEncoder
 from rcp_core.data.labels import as_texts, encode_labels
-from rcp_core.data.matrices import blocks_of, to_csr
+from rcp_core.data.matrices import blocks_of
 from rcp_core.data.sealing import is_sealed, seal, sealed_copy
-from rcp_core.data.split import Part
+from rcp_core.data.split import UNLABELLED, is_known
 
 if TYPE_CHECKING:
     import networkx as nx
 
-OPTIONAL_ARRAYS = ("given_parts", "times", "probabilities", "trained")
+OPTIONAL_ARRAYS = ("given_parts", "times", "own_output", "trained", "values")
 OPTIONAL_MATRICES = ("links", "text")
 ARRAYS = ("adjacency", "features", "labels", "node_ids", *OPTIONAL_MATRICES, *OPTIONAL_ARRAYS)
-MASKS = {"train": Part.TRAIN, "val": Part.VALIDATION, "calib": Part.CALIBRATION, "test": Part.TEST}
 
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Graph:
-    """An undirected graph with a feature row for each node and a class for some or all.
+    """An undirected graph with a feature row for each node and a class or a number for some or all.
 
     Make one with `load_graph`, `read_graph` or one of the `from_` methods. Its arrays are
     read-only, and are not shared with those that it was made from.
@@ -46,11 +53,13 @@ class Graph:
     name: str
     adjacency: sparse.csr_array  # (nodes, nodes), symmetric, ones, no self-loops
     features: sparse.csr_array  # (nodes, features) float32
-    labels: np.ndarray  # (nodes,) positions in class_names, or UNLABELLED
+    labels: np.ndarray  # (nodes,) positions in class_names, or UNLABELLED; 0 for a known value
     class_names: tuple[str, ...]
     node_ids: np.ndarray  # (nodes,) text
     notes: tuple[str, ...] = ()  # what was cleaned up on the way in
-    _: KW_ONLY  # the rest is internal
+    _: KW_ONLY
+    values: np.ndarray | None = None  # (nodes,) the number to predict, NaN where it is unknown
+    # The rest is internal.
     given_parts: np.ndarray | None = None  # (nodes,) of Part: the user's own split
     times: np.ndarray | None = None  # (nodes,) float64, NaN where unknown
     is_dated: bool = False  # whether the times were dates, and are years with a fraction
@@ -66,11 +75,15 @@ class Graph:
     raw: Mapping[str, Column] | None = None  # the columns of the file that it was read from
     read_with: Mapping[str, Any] = field(default_factory=dict)  # the columns of ids and labels
     # The output of a user's own model, if the graph was read with one.
-    probabilities: np.ndarray | None = None  # (nodes, classes) float64
+    own_output: np.ndarray | None = None  # float64 probabilities, or the columns of `Estimates`
     trained: np.ndarray | None = None  # (nodes,) bool: its label went into that model
     as_base: bool = False  # whether some labels are kept back for conformal training on top of it
 
     def __post_init__(self) -> None:
+        if self.values is not None:  # hiding a node's label hides its value, and the reverse
+            known = is_known(self.values) & is_known(self.labels)
+            vars(self)["values"] = np.where(known, self.values, np.nan)
+            vars(self)["labels"] = np.where(known, 0, UNLABELLED)
         for name in ARRAYS:
             vars(self)[name] = sealed_copy(getattr(self, name))
 
@@ -86,15 +99,26 @@ class Graph:
 
     @property
     def num_classes(self) -> int:
-        """The number of classes."""
+        """The number of classes, which is 0 if a number is to be predicted."""
         return len(self.class_names)
+
+    @property
+    def targets(self) -> np.ndarray:
+        """Internal: what is to be predicted, which is the `values` or else the `labels`."""
+        return self.labels if self.values is None else self.values
+
+    def with_targets(self, targets: np.ndarray) -> "Graph":
+        """Internal: return the same graph with other `targets` of the same kind."""
+        if self.values is None:
+            return replace(self, labels=targets)
+        return replace(self, values=targets, labels=np.zeros(len(targets), int))
 
     @property
     def nbytes(self) -> int:
         """About how much memory it keeps alive."""
         raw = sum(column.nbytes for column in (self.raw or {}).values())
         held = self.labels.nbytes + self.node_ids.nbytes + raw
-        output = 0 if self.probabilities is None else self.probabilities.nbytes
+        output = 0 if self.own_output is None else self.own_output.nbytes
         more = sum(matrix.nnz for matrix in self.optional_matrices.values())
         return 12 * (self.adjacency.nnz + self.features.nnz + more) + held + output
 
@@ -114,7 +138,7 @@ class Graph:
     @property
     def is_for_training(self) -> bool:
         """Whether any label is kept back for training. A user's own model may need none."""
-        return self.probabilities is None or self.as_base
+        return self.own_output is None or self.as_base
 
     @property
     def in_own_model(self) -> np.ndarray:
@@ -134,14 +158,15 @@ class Graph:
             labels,
             self.class_names,
             ids,
+            values=None if self.values is None else self.values[order],
             links=links,
             text=text,
             typed_ids=self.typed_ids,
         )
-        if self.probabilities is None:
+        if self.own_output is None:
             return graph
-        rows, trained = seal(self.probabilities[order]), self.in_own_model[order]
-        return replace(graph, probabilities=rows, trained=trained, as_base=self.as_base)
+        rows, trained = seal(self.own_output[order]), self.in_own_model[order]
+        return replace(graph, own_output=rows, trained=trained, as_base=self.as_base)
 
     @property
     def fingerprint(self) -> str:
@@ -157,7 +182,7 @@ class Graph:
 
     @cached_property
     def _fingerprints(self) -> tuple[str, str]:
-        plain = self.fingerprint_with(self.labels)
+        plain = self.fingerprint_with(self.targets)
         digest = hashlib.sha256(plain.encode())
         for name, matrix in self.optional_matrices.items():
             places = np.concatenate([matrix.shape, matrix.indptr, matrix.indices]).astype("<i8")
@@ -173,11 +198,14 @@ class Graph:
                     "could be mistaken for its own. Make a new graph with Graph.from_edges."
                 )
 
-    def fingerprint_with(self, labels: np.ndarray) -> str:
-        """The plain fingerprint that it would have with these labels."""
+    def fingerprint_with(self, targets: np.ndarray) -> str:
+        """The plain fingerprint that it would have with these targets."""
         self._check_unchanged()
         digest = self._unlabelled_hash.copy()
-        for content in (labels.astype("<i8").tobytes(), *self._further_content()):
+        for content in (
+            targets.astype(f"<{targets.dtype.kind}8").tobytes(),
+            *self._further_content(),
+        ):
             digest.update(content)
         return digest.hexdigest()[:32]
 
@@ -192,8 +220,8 @@ class Graph:
         return digest
 
     def _further_content(self) -> Iterator[bytes]:
-        if self.probabilities is not None:
-            yield self.probabilities.astype("<f8").tobytes()
+        if self.own_output is not None:
+            yield self.own_output.astype("<f8").tobytes()
             yield self.in_own_model.tobytes() + bytes([self.as_base])
         if self.given_parts is not None:
             yield b"parts" + self.given_parts.astype("u1").tobytes()
@@ -212,17 +240,15 @@ class Graph:
             seal(state[name])
 
     def __repr__(self) -> str:
-        return (
-            f"Graph({self.name!r}, {self.num_nodes} nodes, {self.num_edges} edges, "
-            f"{self.num_classes} classes)"
-        )
+        target = f"{self.num_classes} classes" if self.class_names else "a number to predict"
+        return f"Graph({self.name!r}, {self.num_nodes} nodes, {self.num_edges} edges, {target})"
 
     def _repr_html_(self) -> str:
         labelled = np.count_nonzero(self.labels >= 0)
         facts = {
             "Nodes": f"{self.num_nodes:,}, of which {labelled:,} have a label",
             "Edges": f"{self.num_edges:,}",
-            f"{self.num_classes:,} classes": listing(self.class_names, 20),
+            "To predict": listing(self.class_names, 20) or "a number",
         }
         notes = {"How it was read": ". ".join(self.notes)} if self.notes else {}
         return notebook.summary(f"The graph {self.name!r}", facts | notes)
@@ -231,9 +257,10 @@ class Graph:
     def from_edges(
         cls,
         edges: ArrayLike,
-        labels: ArrayLike | Sequence[Any],
+        labels: ArrayLike | Sequence[Any] | None = None,
         features: Any = None,
         *,
+        values: ArrayLike | None = None,
         class_names: Sequence[str] | None = None,
         node_ids: ArrayLike | None = None,
         unknown: str | Sequence[str] | None = None,
@@ -247,6 +274,7 @@ class Graph:
                 number means "no label", unless the classes are -1 and 1. With `class_names` they
                 are positions in it.
             features: (nodes, features), dense or sparse. Without, a node's row of A + I stands in.
+            values: In place of `labels`, a number to predict for each node, or NaN.
             class_names: The classes, in order.
             node_ids: An id for each node. A predictor finds its nodes again by these.
             unknown: Further labels that mean "no label". With "" among them, no other does.
@@ -263,19 +291,26 @@ class Graph:
         edges, labels, features, node_ids = (
             as_array(one) if is_tensor(one) else one for one in given
         )
-        codes, names, on_labels = encode_labels(labels, class_names, as_texts(unknown))
-        adjacency, on_edges = _undirected(np.asarray(edges), len(codes))
+        if (labels is None) == (values is None):
+            raise RcpError("Give either labels, which are classes, or values, which are numbers.")
+        if values is None:
+            codes, names, on_labels = encode_labels(labels, class_names, as_texts(unknown))
+        else:
+            values = checked_values(values)
+            codes, names, on_labels = np.zeros(len(values), int), (), []
+        adjacency, on_edges = undirected(np.asarray(edges), len(codes))
         ids = seal(np.asarray(np.arange(len(codes)) if node_ids is None else node_ids).astype(str))
         if ids.shape != codes.shape or not pd.Index(ids).is_unique:
             raise RcpError(f"Each of the {len(codes)} nodes needs an id of its own.")
         if features is None:
-            rows = _feature_rows(adjacency + sparse.eye_array(len(codes)), len(codes))
+            rows = feature_rows(adjacency + sparse.eye_array(len(codes)), len(codes))
             encoder: Encoder = AdjacencyEncoder(ids)
         else:
-            rows = _feature_rows(features, len(codes))
+            rows = feature_rows(features, len(codes))
             encoder = MatrixEncoder(rows.shape[1])
         arrays = seal(adjacency), seal(rows), seal(codes.astype(np.int64))
-        graph = cls(name, *arrays, tuple(names), ids, (*on_edges, *on_labels), encoder=encoder)
+        notes = (*on_edges, *on_labels)
+        graph = cls(name, *arrays, tuple(names), ids, notes, values=values, encoder=encoder)
         is_typed = node_ids is not None and np.asarray(node_ids).dtype.kind in "iu"
         return graph._with_ids(node_ids) if is_typed else graph
 
@@ -316,7 +351,7 @@ class Graph:
             notes.append("Masks ignored; masks=True takes them as the split")
         if "edge_weight" in data or "edge_attr" in data:
             notes.append("Edge weights and attributes ignored")
-        parts = _masked_parts(data, len(labels)) if masks else None
+        parts = masked_parts(data, len(labels)) if masks else None
         return replace(graph, given_parts=parts, notes=tuple(notes))._with_ids(range(len(labels)))
 
     @classmethod
@@ -364,54 +399,3 @@ class Graph:
             unknown=unknown,
             name=name,
         )._with_ids(list(graph))
-
-
-def check_homogeneous(data: Any) -> None:
-    """Refuse a PyG graph with several kinds of nodes."""
-    if hasattr(data, "node_types"):
-        raise RcpError("This PyG graph has several kinds of nodes. Give its to_homogeneous().")
-
-
-def _masked_parts(data: Any, nodes: int) -> np.ndarray:
-    parts = np.full(nodes, Part.UNUSED, np.uint8)
-    for prefix, part in MASKS.items():
-        if (mask := getattr(data, f"{prefix}_mask", None)) is None:
-            continue
-        chosen = mask.cpu().numpy().squeeze().astype(bool)
-        if chosen.shape != parts.shape:
-            raise RcpError(f"{prefix}_mask has the shape {chosen.shape}. Choose one split of it.")
-        if (parts[chosen] != Part.UNUSED).any():
-            raise RcpError(f"{prefix}_mask shares nodes with another mask.")
-        parts[chosen] = part
-    if Part.TRAIN not in parts:
-        raise RcpError("The PyG graph has no train_mask, or it marks no node.")
-    return parts
-
-
-def _undirected(edges: np.ndarray, nodes: int) -> tuple[sparse.csr_array, tuple[str, ...]]:
-    if edges.size == 0:
-        edges = np.empty((0, 2), dtype=np.int64)
-    if edges.ndim != 2 or edges.shape[1] != 2 or edges.dtype.kind not in "iu":
-        raise RcpError(f"Edges are pairs of whole numbers, of shape (edges, 2), not {edges.shape}.")
-    if edges.size and not 0 <= edges.min() <= edges.max() < nodes:
-        raise RcpError(f"An edge ends outside the nodes, which run from 0 to {nodes - 1}.")
-    links = edges[edges[:, 0] != edges[:, 1]].astype(np.int32)
-    directed = sparse.csr_array((np.ones(len(links), bool), tuple(links.T)), shape=(nodes, nodes))
-    adjacency = sparse.csr_array(directed + directed.T, dtype=np.float32)
-    adjacency.sort_indices()
-    counts = {
-        "Self-loops dropped": len(edges) - len(links),
-        "Repeated or reversed edges merged": len(links) - adjacency.nnz // 2,
-    }
-    return adjacency, tuple(f"{what}: {count:,}" for what, count in counts.items() if count)
-
-
-def _feature_rows(features: Any, nodes: int) -> sparse.csr_array:
-    matrix = to_csr(features)
-    if matrix.ndim != 2 or matrix.shape[0] != nodes or matrix.shape[1] == 0:
-        raise RcpError(f"Features need the shape ({nodes}, features), not {matrix.shape}.")
-    if not np.isfinite(matrix.data).all():
-        raise RcpError("Features must be finite numbers; some are infinite or missing.")
-    matrix.sum_duplicates()
-    matrix.eliminate_zeros()
-    return matrix

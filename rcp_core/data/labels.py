@@ -23,7 +23,7 @@ ONLY_THESE = ""  # among the user's marks, it says that every other value is a c
 TO_KEEP = "If that is a class, add --unknown ''"
 
 
-def _as_mark(text: str) -> str:
+def as_mark(text: str) -> str:
     """The spelling under which marks are compared."""
     return whole(text.strip().replace("−", "-")).casefold()
 
@@ -40,8 +40,8 @@ def sort_marks(
 
     `classes` are all that there can be, where a fit or a model's columns have settled that.
     """
-    named, settled = set(map(_as_mark, unknown)), set(map(loosely, classes))
-    spelled = {value: _as_mark(value) for value in column.values}
+    named, settled = set(map(as_mark, unknown)), set(map(loosely, classes))
+    spelled = {value: as_mark(value) for value in column.values}
     others = [value for value, mark in spelled.items() if mark not in MARKS and mark not in named]
     marks, doubtful = [], []
     for value, mark in spelled.items():
@@ -58,7 +58,7 @@ def sort_marks(
 
 def _means_no_label(value: str, others: list[str], column: Column) -> bool | None:
     """Judge by the other classes whether a value means no label. None means that it is unclear."""
-    mark, spelled = _as_mark(value), set(map(_as_mark, others))
+    mark, spelled = as_mark(value), set(map(as_mark, others))
     numbers = all(map(NUMBER.fullmatch, spelled))
     if mark in NUMBER_MARKS and numbers:
         if (mark, spelled) == ("-1", {"1"}) or any(one[0] == "-" for one in spelled):
@@ -91,10 +91,10 @@ def without_marks(
                 "it is a class": {"unknown": [ONLY_THESE, *marks]},
             },
         )
-    named, present, notes = set(map(_as_mark, unknown)), set(map(_as_mark, marks)), []
-    if absent := [mark for mark in unknown if mark and _as_mark(mark) not in present]:
+    named, present, notes = set(map(as_mark, unknown)), set(map(as_mark, marks)), []
+    if absent := [mark for mark in unknown if mark and as_mark(mark) not in present]:
         notes.append(f"No label is {listing(absent)}")
-    if found := [mark for mark in marks if _as_mark(mark) not in named]:
+    if found := [mark for mark in marks if as_mark(mark) not in named]:
         notes.append(f"Taken to mean no label: {listing(found)}. {TO_KEEP}")
     if not classes and ONLY_THESE not in unknown and "NA" in {*column.values} - {*marks}:
         notes.append(
@@ -121,14 +121,21 @@ def is_measure(column: Column) -> bool:
     )
 
 
+def is_no_class(column: Column) -> bool:
+    """Whether it is a measure with so many values that they cannot be classes."""
+    count = len(column.values)
+    rarely_repeats = column.has_fractions or count > min(column.filled / 2, MOST_CLASSES)
+    return count > MANY and is_measure(column) and rarely_repeats
+
+
 def check_classes(column: Column, where: str, advice: str = "") -> None:
     """Refuse values that cannot be one class for each node. `advice` ends the message."""
     count = len(column.values)
-    rarely_repeats = column.has_fractions or count > min(column.filled / 2, MOST_CLASSES)
-    if count > MANY and is_measure(column) and rarely_repeats:
+    if is_no_class(column):
         raise RcpError(
-            f"{where} is a number with {count:,} values, not a class. Bin it into a few classes, "
-            f"as with pandas.qcut(values, 4).{advice}"
+            f"{where} is a number with {count:,} values, not a class. To predict it with an "
+            "interval, give it to Graph.from_edges as values=. Or bin it into a few classes, as "
+            f"with pandas.qcut(values, 4).{advice}"
         )
     if count == column.filled > 10:
         raise RcpError(f"{where} is different for every node, so it holds no classes.{advice}")

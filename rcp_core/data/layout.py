@@ -23,7 +23,7 @@ PIVOTS = 24
 SKETCH_GAP = 0.3  # between nodes, where an even grid would give 1
 MINOR_SCALE = 0.85  # how much less room, along each axis, a node of a minor component gets
 ASPECT = 1.35
-# The layout of the app's first screen, so that it need not wait: see scripts/make_shipped.py.
+# The layout of the app's first screen (scripts/make_shipped.py), and the map of the counties.
 SHIPPED_LAYOUTS = Path(__file__).parent / "layouts"
 
 
@@ -37,6 +37,12 @@ def stored_layout(adjacency: sparse.csr_array) -> np.ndarray | None:
     """Return the (nodes, 2) positions that are cached or shipped, or None if there are none."""
     path = layout_path(adjacency)
     return (load_arrays(path) or load_arrays(SHIPPED_LAYOUTS / path.name) or {}).get("positions")
+
+
+def outlines(adjacency: sparse.csr_array) -> dict[str, np.ndarray] | None:
+    """Return the map of a built-in graph whose nodes are areas. See scripts/make_counties.py."""
+    arrays = load_arrays(SHIPPED_LAYOUTS / layout_path(adjacency).name) or {}
+    return arrays if "owners" in arrays else None
 
 
 def store_layout(adjacency: sparse.csr_array, progress: Progress) -> None:

@@ -59,11 +59,26 @@ class Split:
         return parts
 
     def without_pool(self, labels: np.ndarray) -> np.ndarray:
-        """Return the labels that training may read. All other nodes become UNLABELLED."""
-        allowed = np.full_like(labels, UNLABELLED)
+        """Return the labels or values that training may read. All other nodes' are blank."""
+        allowed = blank_targets(labels, len(labels))
         for nodes in (self.train, self.validation, self.correction):
             allowed[nodes] = labels[nodes]
         return allowed
+
+
+def are_values(targets: np.ndarray) -> bool:
+    """Whether these targets are numbers to predict, and not the positions of classes."""
+    return targets.dtype.kind == "f"
+
+
+def blank_targets(like: np.ndarray, count: int) -> np.ndarray:
+    """Return unknown targets of the same kind: NaN for values, and UNLABELLED for classes."""
+    return np.full(count, np.nan if are_values(like) else UNLABELLED, like.dtype)
+
+
+def is_known(targets: np.ndarray) -> np.ndarray:
+    """Mark the targets that are not blank."""
+    return ~np.isnan(targets) if are_values(targets) else targets != UNLABELLED
 
 
 def no_parts(labels: np.ndarray) -> np.ndarray:

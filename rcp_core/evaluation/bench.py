@@ -30,20 +30,22 @@ from rcp_core.evaluation.plugins import Plugin
 from rcp_core.evaluation.presentation import caption, readable
 from rcp_core.io.export.latex import to_latex
 from rcp_core.io.reading import as_graph
-from rcp_core.models.applicable import check_method
+from rcp_core.models.applicable import check_method, for_task
 from rcp_core.models.run import Run, given_run
 from rcp_core.models.settings import RUNS, Settings, with_method
 from rcp_core.predict.scoring import check_score
+from rcp_core.tasks import task_of
 from rcp_core.training.runs import train
 
 Score = str | Plugin
+DEFAULT_SCORES = (Rule.score,)
 
 
 def compare(
     graph: Any,
     methods: Mapping[str, Settings | Plugin],
     *,
-    scores: Sequence[Score] | Mapping[str, Score] = (Rule.score,),
+    scores: Sequence[Score] | Mapping[str, Score] = DEFAULT_SCORES,
     runs: int = 10,
     alpha: float = ALPHA.default,
     never_empty: bool = False,
@@ -57,8 +59,9 @@ def compare(
         graph: The graph, with all its labels.
         methods: By name, `Settings` or a trainer. A trainer takes `(graph)`, `(graph, split)` or
             `(graph, split, seed)`, and returns (nodes, classes) probabilities as an array or a
-            tensor. Its graph lacks the labels of `split.pool`. The reference is the entry named
-            "base", or else the base model of the first `Settings`.
+            tensor. For a number, it returns (nodes,) predictions, or (nodes, 3) with a low and a
+            high quantile. Its graph lacks the labels of `split.pool`. The reference is the entry
+            named "base", or else the base model of the first `Settings`.
         scores: Names such as "thr", or functions; a mapping gives them other names. A function
             takes `(probabilities)`, `(probabilities, graph)` or `(probabilities, graph, seed)`,
             and returns (nodes, classes) scores. Low means plausible.
@@ -85,8 +88,14 @@ def compare(
     """
     graph, runs, alpha = as_graph(graph), RUNS.check(runs), ALPHA.check(alpha)
     rule = Rule(score="thr", never_empty=never_empty, class_conditional=class_conditional)
-    measured, reference = MeasuredSets(**sets), _reference(graph, methods)
-    contenders, named = {"base": reference, **methods}, _named(graph, scores)
+    measured, task, named = MeasuredSets(**sets), task_of(graph), _named(graph, scores)
+    task.check(off_default(measured) | off_default(replace(rule, score=Rule.score)))
+    task.check({} if scores is DEFAULT_SCORES else {"score": scores})
+    reference = _reference(graph, methods)
+    contenders = {"base": reference} | {
+        name: for_task(graph, one) if isinstance(one, Settings) else one
+        for name, one in methods.items()
+    }
     if latex is not None:
         check_outputs([Path(latex)])
     measure = _Measure(graph, rule, measured, named, alpha, reference)
@@ -105,9 +114,11 @@ def compare(
                 rows = Experiment(graph, (reference,), runs).perform(trainer, progress=step)
             parts.append(rows.assign(method=name))
     table = against_base(pd.concat(parts, ignore_index=True))
-    table.attrs["caption"] = caption(table)
+    said = caption(table, task)
     if latex is not None:
-        write_whole(Path(latex), to_latex(readable(table), caption(table)).encode())
+        write_whole(Path(latex), to_latex(readable(table, task), said).encode())
+    table = pd.DataFrame(task.public(table))
+    table.attrs["caption"] = said
     return table
 
 
@@ -117,7 +128,7 @@ def _reference(graph: Graph, methods: Mapping[str, Settings | Plugin]) -> Settin
         raise RcpError('Give the methods by name, as in {"paper": Settings(), "mine": trainer}.')
     for name, method in methods.items():
         if isinstance(method, Settings):
-            check_method(graph, method.method)
+            check_method(graph, for_task(graph, method).method)
         elif callable(method) and not isinstance(method, type):
             plugins.arguments_taken(name, method, plugins.TRAINER)
         else:
@@ -170,7 +181,7 @@ class _Measure:
     def trainer(self, name: str, trainer: Plugin, base: Run) -> pd.DataFrame:
         seen = plugins.without_pool(self.graph, base.split)
         output = plugins.call_trainer(name, trainer, seen, base.split, base.settings.seed)
-        run = given_run(replace(self.graph, probabilities=output), base.settings, base.split)
+        run = given_run(replace(self.graph, own_output=output), base.settings, base.split)
         labels = np.count_nonzero(seen.labels != UNLABELLED)
         return self._rows(run).assign(labels=labels, settings="own trainer")
 

@@ -7,7 +7,6 @@ from rcp_core.base.randomness import stream
 from rcp_core.evaluation.resplit_scores import ResplitScores
 
 CONDITIONAL = ("stratified_coverage", "worst_slab_coverage", "correct_singletons")
-STRATA = (2, 4, 11)  # sets of 0 to 1, 2 to 3, 4 to 10 and more classes (Angelopoulos et al. 2021)
 FEWEST_NODES = 20  # the coverage of a smaller group is mostly noise
 SLAB_SHARE, SLAB_EDGES = 0.1, 20
 DIRECTIONS, DIRECTIONS_AT_ONCE = 200, 25
@@ -22,16 +21,15 @@ def conditional_figures(
     tested = np.flatnonzero(is_test.any(axis=0))
     rates = (covered & is_test).sum(axis=0)[tested] / is_test.sum(axis=0)[tested]
     figures = (
-        stratified_coverage(sizes[is_test], covered[is_test], scored.resplits.count),
+        stratified_coverage(scored.strata(sizes)[is_test], covered[is_test], scored.resplits.count),
         worst_slab_coverage(features[scored.resplits.pool[tested]], rates, seed),
         float((covered & (sizes == 1))[is_test].mean()),
     )
     return dict(zip(CONDITIONAL, figures, strict=True))
 
 
-def stratified_coverage(sizes: np.ndarray, covered: np.ndarray, resplits: int) -> float:
+def stratified_coverage(strata: np.ndarray, covered: np.ndarray, resplits: int) -> float:
     """The lowest coverage among sets of like size. NaN if no stratum has enough nodes."""
-    strata = np.digitize(sizes, STRATA)
     counts, hits = np.bincount(strata), np.bincount(strata, covered)
     enough = counts >= FEWEST_NODES * resplits
     return float((hits[enough] / counts[enough]).min()) if enough.any() else np.nan

@@ -10,7 +10,6 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.evaluation.measured_sets import SetMaker
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits
-from rcp_core.tasks import task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,12 +30,9 @@ def curves(scored: ResplitScores, alphas: Sequence[float]) -> Curves:
     count = _count_per_class if scored.class_conditional else _count_marginal
     distinct, column_of = np.unique(alphas, return_inverse=True)
     rising = scored.thresholds(distinct[::-1].tolist())  # thresholds rise as α falls
-    covered, members, filled = (
-        counts[:, ::-1][:, column_of]
-        for counts in count(scores, labels, ~resplits.calibrates, rising)
-    )
-    tests = resplits.test_size
-    return Curves(covered / tests, members / tests, (tests - filled) / tests)
+    covered, members, filled = count(scores, labels, ~resplits.calibrates, rising)
+    sums = covered, scored.summed_sizes(rising, members), resplits.test_size - filled
+    return Curves(*(one[:, ::-1][:, column_of] / resplits.test_size for one in sums))
 
 
 def _by_definition(maker: SetMaker, resplits: Resplits, alphas: Sequence[float]) -> Curves:
@@ -44,13 +40,13 @@ def _by_definition(maker: SetMaker, resplits: Resplits, alphas: Sequence[float])
 
     With several α, clusters of classes are chosen once, at the default α.
     """
-    task, labels = task_of(maker.plain.graph), maker.plain.graph.labels[resplits.pool]
-    each = maker.p_values(resplits, ALPHA.default if len(alphas) > 1 else alphas[0])
+    each = maker.predictions(resplits, ALPHA.default if len(alphas) > 1 else alphas[0])
     figures = np.empty((3, resplits.count, len(alphas)))
-    for row, (p_values, tested) in enumerate(zip(each, ~resplits.calibrates, strict=True)):
+    for row, (one, tested) in enumerate(zip(each, ~resplits.calibrates, strict=True)):
+        nodes = resplits.pool[tested]
         for column, alpha in enumerate(alphas):
-            sets = task.regions(p_values[tested], alpha)
-            covered, sizes = task.covered(sets, labels[tested]), task.sizes(sets)
+            covered = one.covers(alpha, nodes, one.graph.targets[nodes])
+            sizes = one.sizes(alpha, nodes)
             figures[:, row, column] = covered.mean(), sizes.mean(), (sizes == 0).mean()
     return Curves(*figures)
 

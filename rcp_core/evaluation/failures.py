@@ -13,6 +13,8 @@ def hidden_failures(
     evaluation: Evaluation, alpha: float, quote: Callable[[str], str] = repr
 ) -> list[str]:
     """Describe each failure that mean coverage hides, with the figures of the table by class."""
+    if not evaluation.graph.class_names:
+        return []
     nodes, covered, tied = np.mean([_tally(scored, alpha) for scored in evaluation.scored], axis=0)
     # Counting full sets is the costly part, and a small mean size rules them out.
     may_be_full = evaluation.summary(alpha)["size"] >= NEARLY_ALL * evaluation.graph.num_classes

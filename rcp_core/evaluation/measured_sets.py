@@ -10,9 +10,9 @@ from rcp_core.base.options import YES_OR_NO, option
 from rcp_core.data.split import Part
 from rcp_core.evaluation.resplits import Resplits
 from rcp_core.predict.adjustments import adjusted, node_groups
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.groupings import Groups
 from rcp_core.predict.policy import Adjustments
-from rcp_core.predict.prediction import Prediction
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -39,20 +39,20 @@ PLAIN_SETS = MeasuredSets()
 class SetMaker:
     """Makes one model's sets for any choice of calibration nodes, by a predictor's own code."""
 
-    plain: Prediction
+    plain: Conformalized
     sets: MeasuredSets
 
-    def prediction(self, parts: np.ndarray, alpha: float) -> tuple[Prediction, list[str]]:
+    def prediction(self, parts: np.ndarray, alpha: float) -> tuple[Conformalized, list[str]]:
         """Return the prediction with the nodes in these parts, and its warnings."""
         plain = replace(self.plain, parts=parts, safe=self.plain.safe or self.sets.safe)
         return adjusted(plain, self.sets, alpha, self._groups)
 
-    def p_values(self, resplits: Resplits, alpha: float) -> Iterator[np.ndarray]:
-        """Yield each re-split's (pool, classes) p-values. α only helps to choose clusters."""
+    def predictions(self, resplits: Resplits, alpha: float) -> Iterator[Conformalized]:
+        """Yield each re-split's prediction. α only helps to choose clusters."""
         for calibrates in resplits.calibrates:
             parts = np.full(self.plain.graph.num_nodes, Part.UNUSED)
             parts[resplits.pool] = np.where(calibrates, Part.CALIBRATION, Part.TEST)
-            yield self.prediction(parts, alpha)[0].p_values[resplits.pool]
+            yield self.prediction(parts, alpha)[0]
 
     @cached_property
     def _groups(self) -> Groups | None:

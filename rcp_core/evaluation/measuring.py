@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.options import named, off_default
 from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
 from rcp_core.conformal.threshold import ALPHA, ALPHAS
@@ -19,15 +20,18 @@ from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.evaluation.curves import Curves, curves
 from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets, SetMaker
 from rcp_core.evaluation.pairing import paired_interval
+from rcp_core.evaluation.resplit_intervals import ResplitIntervals
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits, draw_resplits
 from rcp_core.io.reading import as_graph
 from rcp_core.models.run import Run, training_mark
 from rcp_core.predict.caveats import caveat
-from rcp_core.predict.prediction import Prediction
-from rcp_core.predict.scoring import seeded_scores
+from rcp_core.predict.conformalized import Conformalized
+from rcp_core.predict.interval_prediction import IntervalPrediction
+from rcp_core.predict.prediction import Prediction, of_classes
+from rcp_core.predict.scoring import check_score, seeded_scores
 from rcp_core.predict.shift import Shift, shift_of
-from rcp_core.tasks import task_of
+from rcp_core.tasks import REGRESSION, Task, task_of
 
 METRICS = ("coverage", "size", "empty_share")
 BAND = (0.05, 0.95)
@@ -56,26 +60,46 @@ def score_resplits(
 
     `pool` names other labelled nodes to re-split. `scores` take the place of the rule's own.
     """
-    seed = run.settings.seed
+    resplits = _resplits_of(graph, run) if pool is None else draw_resplits(pool, run.settings.seed)
+    return _scored(plain_prediction(graph, run, rule, scores), resplits, sets)
+
+
+def plain_prediction(
+    graph: Graph, run: Run, rule: Rule, scores: np.ndarray | None = None
+) -> Conformalized:
+    """Return a run's plain regions, with its whole pool as the calibration nodes."""
+    shared = graph, run.outputs, run.model.nodes.parts, rule
+    if run.model.task is REGRESSION:
+        return IntervalPrediction(*shared)
     if scores is None:
-        scores = seeded_scores(run.weighted_probabilities, rule.score, seed, graph)
-    plain = Prediction(graph, run.probabilities, scores, run.model.nodes.parts, rule)
+        scores = seeded_scores(run.weighted_probabilities, rule.score, run.settings.seed, graph)
+    return Prediction(*shared, scores)
+
+
+def _scored(plain: Conformalized, resplits: Resplits, sets: MeasuredSets) -> ResplitScores:
+    graph, rule, maker = plain.graph, plain.rule, None if sets.is_plain else SetMaker(plain, sets)
+    if isinstance(plain, IntervalPrediction):
+        estimates, values = plain.estimates, graph.targets
+        scores = estimates.scores(values)[:, None]
+        return ResplitIntervals(
+            scores, graph.labels, resplits, maker=maker, estimates=estimates, values=values
+        )
     return ResplitScores(
-        scores,
+        of_classes(plain).scores,
         graph.labels,
-        _resplits_of(graph, run) if pool is None else draw_resplits(pool, seed),
-        always_kept=rule.always_kept(run.probabilities),
+        resplits,
+        always_kept=rule.always_kept(plain.outputs),
         class_conditional=rule.by_class,
         calibrated=rule.calibrated,
-        maker=None if sets.is_plain else SetMaker(plain, sets),
+        maker=maker,
     )
 
 
 def accuracy(graph: Graph, run: Run) -> float:
-    """The share of right top classes, among the nodes that some re-split tests."""
+    """The task's accuracy, among the nodes that some re-split tests."""
     resplits = _resplits_of(graph, run)
     nodes = resplits.pool if resplits.count > 1 else resplits.pool[~resplits.calibrates[0]]
-    return task_of(graph).accuracy(run.logits[nodes], graph.labels[nodes])
+    return task_of(graph).accuracy(run.logits[nodes], graph.targets[nodes])
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,10 +111,21 @@ class Evaluation:
     rule: Rule
     sets: MeasuredSets = PLAIN_SETS
 
+    @property
+    def task(self) -> Task:
+        """The kind of target."""
+        return task_of(self.graph)
+
+    @cached_property
+    def plain(self) -> list[Conformalized]:
+        """Each run's `plain_prediction`."""
+        return [plain_prediction(self.graph, run, self.rule) for run in self.runs]
+
     @cached_property
     def scored(self) -> list[ResplitScores]:
         """Each run's scores, with its re-splits."""
-        return [score_resplits(self.graph, run, self.rule, self.sets) for run in self.runs]
+        each = zip(self.plain, self.runs, strict=True)
+        return [_scored(plain, _resplits_of(self.graph, run), self.sets) for plain, run in each]
 
     @property
     def first_run(self) -> Run:
@@ -103,18 +138,31 @@ class Evaluation:
         return self.scored[0]
 
     @cached_property
-    def first_split(self) -> Prediction:
-        """The first run's plain sets on its first re-split, node by node."""
+    def first_regions(self) -> Conformalized:
+        """The first run's plain regions on its first re-split, node by node."""
         return self._calibrated_on(self.first_scored.resplits.calibrates[0])
 
+    @property
+    def first_split(self) -> Prediction:
+        """The `first_regions`, for a view that shows sets."""
+        return of_classes(self.first_regions)
+
+    @property
+    def first_intervals(self) -> IntervalPrediction:
+        """The `first_regions`, for a view that shows intervals."""
+        assert isinstance(self.first_regions, IntervalPrediction)
+        return self.first_regions
+
     @cached_property
-    def exported(self) -> Prediction:
+    def exported(self) -> Conformalized:
         """The prediction that is written to files.
 
         A user's own model is exported for use: its sets are safe, as a predictor's are, and every
         held-out label calibrates them. A trained run is exported as it was measured.
         """
-        return self.first_split if self.graph.is_for_training else replace(self._on_all, safe=True)
+        return (
+            self.first_regions if self.graph.is_for_training else replace(self._on_all, safe=True)
+        )
 
     @cached_property
     def shift(self) -> Shift | None:
@@ -129,8 +177,8 @@ class Evaluation:
             return None
         return (
             f"{self.shift.finding(quote)} The figures hold for labelled nodes only, and no "
-            "guarantee applies to the others' sets. For one, label a random sample of them, and "
-            "calibrate a predictor on those new labels."
+            f"guarantee applies to the others' {self.task.words.region}s. For one, label a random "
+            "sample of them, and calibrate a predictor on those new labels."
         )
 
     @property
@@ -141,22 +189,19 @@ class Evaluation:
     @property
     def encoder(self) -> Encoder | None:
         """The encoder that made the model's features, or None for a user's own model."""
-        return self.graph.encoder if self.graph.probabilities is None else None
+        return self.graph.encoder if self.graph.own_output is None else None
 
     @cached_property
-    def _on_all(self) -> Prediction:
+    def _on_all(self) -> Conformalized:
         """The sets calibrated on every held-out label, unless the user's split fixes test nodes."""
         if self.split_caveat:
-            return self.first_split
+            return self.first_regions
         return self._calibrated_on(np.ones(len(self.first_run.split.pool), bool))
 
-    def _calibrated_on(self, calibrates: np.ndarray) -> Prediction:
-        run, parts = self.first_run, self.first_run.split.parts(self.graph.labels, calibrates)
+    def _calibrated_on(self, calibrates: np.ndarray) -> Conformalized:
+        parts = self.first_run.split.parts(self.graph.labels, calibrates)
         assigned = np.count_nonzero((parts <= Part.TEST) & ~self.graph.in_own_model)
-        scores, share = self.first_scored.scores, float(calibrates.sum() / assigned)
-        return Prediction(
-            self.graph, run.probabilities, scores, parts, self.rule, calibrating_share=share
-        )
+        return replace(self.plain[0], parts=parts, calibrating_share=calibrates.sum() / assigned)
 
     @cached_property
     def accuracies(self) -> list[float]:
@@ -197,7 +242,8 @@ class Evaluation:
         for name in METRICS:
             values = np.concatenate([getattr(run, name) for run in self._on_grid])
             table[name] = values.mean(axis=0)
-            table[f"{name}_low"], table[f"{name}_high"] = np.quantile(values, BAND, axis=0)
+            with np.errstate(invalid="ignore"):  # infinite widths have no band
+                table[f"{name}_low"], table[f"{name}_high"] = np.quantile(values, BAND, axis=0)
         return pd.DataFrame(table)
 
     def size_shares(self, alpha: float) -> np.ndarray:
@@ -214,7 +260,10 @@ class Evaluation:
         """What must be said beside these figures, if anything."""
         is_random = self.graph.given_parts is None and self.graph.times is None
         needed = Splitter(self.graph, self.first_run.settings).labels_needed if is_random else None
-        said = [self.rule.calibrated and self.split_caveat, caveat(self.first_split, alpha, needed)]
+        said = [
+            self.rule.calibrated and self.split_caveat,
+            caveat(self.first_regions, alpha, needed),
+        ]
         return " ".join(one for one in said if one) or None
 
     @property
@@ -246,7 +295,8 @@ def evaluate(
             `confidence` or `reweight`.
 
     Returns:
-        `accuracy`, `coverage`, `size` and `empty_share`, averaged over runs and re-splits.
+        `accuracy`, `coverage`, `size` and `empty_share`, averaged over runs and re-splits. For a
+        number, they are `mean_absolute_error`, `coverage` and `interval_width`.
 
     Example:
         >>> from rcp_core import load_graph, train
@@ -261,9 +311,16 @@ def evaluate(
             "Give one or more runs that were trained on this graph, with these labelled nodes."
         )
     rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
-    return Evaluation(graph, listed, rule, MeasuredSets(**sets)).summary(alpha)
+    check_choices(graph, rule, measured := MeasuredSets(**sets))
+    return task_of(graph).public(Evaluation(graph, listed, rule, measured).summary(alpha))
+
+
+def check_choices(graph: Graph, rule: Rule, sets: MeasuredSets = PLAIN_SETS) -> None:
+    """Refuse a rule or adjustments that the task, or a graph of this size, cannot take."""
+    score = {"score": rule.score} if "score" in named(rule) else {}
+    task_of(graph).check(score | off_default(rule) | off_default(sets))
+    check_score(graph, rule.score)
 
 
 def _is_run_of(graph: Graph, run: Run) -> bool:
-    has_shape = run.logits.shape == (graph.num_nodes, graph.num_classes)
-    return has_shape and run.trained_on == training_mark(graph, run.split)
+    return len(run.logits) == graph.num_nodes and run.trained_on == training_mark(graph, run.split)

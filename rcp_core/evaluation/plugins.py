@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from rcp_core.base.errors import RcpError
+from rcp_core.conformal.estimates import Estimates
 from rcp_core.conformal.scores import checked_probabilities
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import Split
@@ -36,9 +37,11 @@ def arguments_taken(name: str, function: Plugin, offered: tuple[str, ...]) -> in
 
 
 def call_trainer(name: str, trainer: Plugin, seen: Graph, split: Split, seed: int) -> np.ndarray:
-    """Call a user's trainer, and return its (nodes, classes) probabilities, checked."""
-    returned = _call(name, trainer, TRAINER, seen, split, seed)
-    matrix = _matrix(f"The trainer {name!r}", "probabilities", returned, seen)
+    """Call a user's trainer, and return its probabilities or its estimates, checked."""
+    returned, who = _call(name, trainer, TRAINER, seen, split, seed), f"The trainer {name!r}"
+    if not seen.class_names:
+        return _estimates(who, returned, seen.num_nodes)
+    matrix = _matrix(who, "probabilities", returned, (seen.num_nodes, seen.num_classes))
     try:
         return checked_probabilities(matrix)
     except RcpError as error:
@@ -50,7 +53,7 @@ def call_score(
 ) -> np.ndarray:
     """Call a user's score, and return its (nodes, classes) scores, checked."""
     returned = _call(name, score, SCORER, probabilities, seen, seed)
-    return _matrix(f"The score {name!r}", "scores", returned, seen)
+    return _matrix(f"The score {name!r}", "scores", returned, (seen.num_nodes, seen.num_classes))
 
 
 def _call(name: str, function: Plugin, offered: tuple[str, ...], *values: Any) -> Any:
@@ -58,8 +61,16 @@ def _call(name: str, function: Plugin, offered: tuple[str, ...], *values: Any) -
     return function(*copy.deepcopy(values[: arguments_taken(name, function, offered)]))
 
 
-def _matrix(who: str, what: str, returned: Any, graph: Graph) -> np.ndarray:
-    shape = (graph.num_nodes, graph.num_classes)
+def _estimates(who: str, returned: Any, nodes: int) -> np.ndarray:
+    """Read a prediction for each node, or rows of the prediction and a low and a high quantile."""
+    shape = (nodes, 3) if getattr(returned, "ndim", 1) == 2 else (nodes,)
+    columns = np.broadcast_to(_matrix(who, "predictions", returned, shape).T, (3, nodes))
+    if np.isinf(columns).any():
+        raise RcpError(f"{who} returned an infinite number.")
+    return Estimates.of_quantiles(*columns).outputs
+
+
+def _matrix(who: str, what: str, returned: Any, shape: tuple[int, ...]) -> np.ndarray:
     need = f"{who} must return {what} of shape {shape}, a row for every node"
     if hasattr(returned, "detach"):  # a torch tensor, on any device
         returned = returned.detach().cpu().double()
@@ -71,5 +82,5 @@ def _matrix(who: str, what: str, returned: Any, graph: Graph) -> np.ndarray:
         found = f"the shape {matrix.shape}" if matrix.ndim else f"a {type(returned).__name__}"
         raise RcpError(f"{need}, not {'None' if returned is None else found}.")
     if np.isnan(matrix).any():
-        raise RcpError(f"{who} returned NaN, first in row {np.isnan(matrix).any(axis=1).argmax()}.")
+        raise RcpError(f"{who} returned NaN, first in row {np.argwhere(np.isnan(matrix))[0, 0]}.")
     return matrix

@@ -1,5 +1,6 @@
 """A comparison as people read it: rounded cells, and a caption made from the table itself."""
 
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -7,16 +8,11 @@ import pandas as pd
 from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation.conditional import CONDITIONAL
 from rcp_core.models.methods import METHODS
+from rcp_core.tasks import CLASSIFICATION, Task
 
 UNDER_COVERS = "▼"
 CONDITIONAL_TITLES = dict(
-    zip(CONDITIONAL, ("Worst by set size", "Worst by features", "True class alone"), strict=True)
-)
-CONDITIONAL_NOTE = (
-    "Worst by set size is the lowest coverage among sets of about the same size. Worst by features "
-    "is the coverage of the nodes with similar features that fared worst in another sample (the "
-    "worst slab). Neither is guaranteed. True class alone is the share of sets that hold the true "
-    "class and no other."
+    zip(CONDITIONAL, ("Worst by size", "Worst by features", "True class alone"), strict=True)
 )
 RULE_NOTES = {
     "never_empty": "Sets always keep the top class.",
@@ -34,51 +30,69 @@ def score_title(name: str) -> str:
     return SCORES[name].title if name in SCORES else name
 
 
-def readable(table: pd.DataFrame) -> pd.DataFrame:
+def readable(table: pd.DataFrame, task: Task = CLASSIFICATION) -> pd.DataFrame:
     """Turn one dataset and α of `against_base` into text. It needs `labels` or `label_share`."""
-    return pd.DataFrame(_cells(row) for row in table.to_dict("records"))
+    return pd.DataFrame(_cells(row, task) for row in table.to_dict("records"))
 
 
-def _cells(row: dict[str, Any]) -> dict[str, str]:
-    ends = f" ({row['change_low']:+.3f} to {row['change_high']:+.3f})" if row["runs"] > 1 else ""
-    p_value = row["p_holm"]
-    return {
-        "Method": method_title(row["method"]),
-        "Score": score_title(row["score"]),
-        "Labels": f"{row['labels']:,}" if "labels" in row else f"{row['label_share']:.1%}",
-        "Coverage": _mean(row, "coverage"),
-        "Mean size": _mean(row, "size"),
-        "Empty": f"{row['empty_share']:.1%}",
-        "Change (95% interval)": "" if row["method"] == "base" else f"{row['change']:+.3f}{ends}",
-        "Verdict": row["verdict"],
-        "Adjusted p-value": ""
-        if pd.isna(p_value)
-        else "<0.001"
-        if p_value < 0.001
-        else f"{p_value:.3f}",
-        **{
-            title: "too few nodes" if pd.isna(row[name]) else f"{row[name]:.3f}"
-            for name, title in CONDITIONAL_TITLES.items()
-            if name in row
-        },
+def _cells(row: dict[str, Any], task: Task) -> dict[str, str]:
+    change, low, high = (task.amount(row[f"change{end}"], "+") for end in ("", "_low", "_high"))
+    ends = f" ({low} to {high})" if row["runs"] > 1 else ""
+    cells = {  # by the figure that each shows, which a task may not have
+        "method": ("Method", method_title(row["method"])),
+        "score": ("Score", score_title(row["score"])),
+        "labels": (
+            "Labels",
+            f"{row['labels']:,}" if "labels" in row else f"{row['label_share']:.1%}",
+        ),
+        "coverage": ("Coverage", _mean(row, "coverage", "{:.3f}".format)),
+        "size": (task.words.size.capitalize(), _mean(row, "size", task.amount)),
+        "empty_share": ("Empty", f"{row['empty_share']:.1%}"),
+        "change": ("Change (95% interval)", "" if row["method"] == "base" else change + ends),
+        "verdict": ("Verdict", row["verdict"]),
+        "p_holm": ("Adjusted p-value", _p_value(row["p_holm"])),
     }
+    for name, title in CONDITIONAL_TITLES.items():
+        if name in row:
+            cells[name] = title, "too few nodes" if pd.isna(row[name]) else f"{row[name]:.3f}"
+    return dict(task.public(cells).values())
 
 
-def _mean(row: dict[str, Any], metric: str) -> str:
+def _p_value(value: float) -> str:
+    if pd.isna(value):
+        return ""
+    return "<0.001" if value < 0.001 else f"{value:.3f}"
+
+
+def _mean(row: dict[str, Any], metric: str, spell: Callable[[float], str]) -> str:
     deviation, paper = row[f"{metric}_sd"], row.get(f"paper_{metric}")
-    spread = "" if pd.isna(deviation) else f" ({deviation:.3f})"
+    spread = "" if pd.isna(deviation) else f" ({spell(deviation)})"
     reported = "" if pd.isna(paper) else f", paper {paper:g}"
     mark = f" {UNDER_COVERS}" if row["under_covers"] else ""
-    return f"{row[metric]:.3f}{spread}{mark}{reported}"
+    return f"{spell(row[metric])}{spread}{mark}{reported}"
 
 
-def caption(table: pd.DataFrame) -> str:
+def conditional_note(task: Task) -> str:
+    """Explain the columns on where coverage is lowest."""
+    said = (
+        f"Worst by size is the lowest coverage among {task.words.region}s of about the same size. "
+        "Worst by features is the coverage of the nodes with similar features that fared worst in "
+        "another sample (the worst slab). Neither is guaranteed."
+    )
+    if task.public_name("correct_singletons"):
+        said += " True class alone is the share of sets that hold the true class and no other."
+    return said
+
+
+def caption(table: pd.DataFrame, task: Task = CLASSIFICATION) -> str:
     """Write a caption that is enough for a reader who has only the table."""
-    text = f"Prediction sets on {table['dataset'].iloc[0]}. {table_notes(table)}"
-    return f"{text} {CONDITIONAL_NOTE}" if CONDITIONAL[0] in table else text
+    text = (
+        f"Prediction {task.words.region}s on {table['dataset'].iloc[0]}. {table_notes(table, task)}"
+    )
+    return f"{text} {conditional_note(task)}" if CONDITIONAL[0] in table else text
 
 
-def table_notes(table: pd.DataFrame) -> str:
+def table_notes(table: pd.DataFrame, task: Task = CLASSIFICATION) -> str:
     """Write the caption's notes. They omit the dataset, whose name may be a user's text."""
     first = table.to_dict("records")[0]
     runs, resplits, tests = first["runs"], first["resplits"], int(table["p_holm"].count())
@@ -92,13 +106,14 @@ def table_notes(table: pd.DataFrame) -> str:
         f"{spread} seed {first['first_seed']}, at α = {first['alpha']:g}, on {splits} into "
         "calibration and test nodes.",
         *(note for name, note in RULE_NOTES.items() if first.get(name)),
-        *([f"The sets are those of {first['sets']}."] if first.get("sets") else []),
+        *([f"The {task.words.region}s are those of {first['sets']}."] if first.get("sets") else []),
         _settings_note(table),
         "The column Labels counts those that a method learned from"
         + ("." if "labels" in table else ", as a share of all."),
     ]
     if (table["method"] != "base").any():
-        notes.append("A change is the mean size minus that of the base model with the same score.")
+        alike = " with the same score" if task.public_name("score") else ""
+        notes.append(f"A change is the {task.words.size} minus that of the base model{alike}.")
     if tests:
         notes.append("A verdict is smaller or larger if its 95% interval leaves out 0.")
     if tests > 1:

@@ -14,7 +14,9 @@ import numpy as np
 from rcp_core.conformal.threshold import threshold_rank
 from rcp_core.evaluation.measured_sets import SetMaker
 from rcp_core.evaluation.resplits import Resplits
-from rcp_core.tasks import task_of
+from rcp_core.predict.prediction import of_classes
+
+STRATA = (2, 4, 11)  # sets of 0 to 1, 2 to 3, 4 to 10 and more classes (Angelopoulos et al. 2021)
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,8 +38,8 @@ class ResplitScores:
         if not self.maker:
             scores = self.set_scores[self.resplits.pool]
             return (scores <= cuts for cuts in self.thresholds([alpha])[:, 0])
-        task = task_of(self.maker.plain.graph)
-        return (task.regions(one, alpha) for one in self.maker.p_values(self.resplits, alpha))
+        each = self.maker.predictions(self.resplits, alpha)
+        return (of_classes(one).sets(alpha)[self.resplits.pool] for one in each)
 
     @cached_property
     def set_scores(self) -> np.ndarray:
@@ -84,8 +86,8 @@ class ResplitScores:
         """Return a (re-splits, pool) mask of the nodes whose set holds their true class."""
         pool = self.resplits.pool
         if self.maker:
-            task = task_of(self.maker.plain.graph)
-            return np.array([task.covered(one, self.labels[pool]) for one in self.sets(alpha)])
+            each = self.maker.predictions(self.resplits, alpha)
+            return np.array([one.covers(alpha, pool, one.graph.targets[pool]) for one in each])
         return np.asarray(self.set_scores[pool, self.labels[pool]] <= self.own_cuts(alpha))
 
     def within(self, members: np.ndarray) -> "ResplitScores":
@@ -96,8 +98,21 @@ class ResplitScores:
 
     def sizes(self, alpha: float) -> np.ndarray:
         """Return the size of each pool node's set, as (re-splits, pool)."""
-        if self.maker:
-            return np.array(list(map(task_of(self.maker.plain.graph).sizes, self.sets(alpha))))
+        if not self.maker:
+            return self.plain_sizes(alpha)
+        each = self.maker.predictions(self.resplits, alpha)
+        return np.array([one.sizes(alpha, self.resplits.pool) for one in each])
+
+    def summed_sizes(self, thresholds: np.ndarray, members: np.ndarray) -> np.ndarray:
+        """Sum the test nodes' sizes, given how many of their scores are within the thresholds."""
+        return members
+
+    def strata(self, sizes: np.ndarray) -> np.ndarray:
+        """Number these (re-splits, pool) sizes, so that those alike share a number."""
+        return np.digitize(sizes, STRATA)
+
+    def plain_sizes(self, alpha: float) -> np.ndarray:
+        """Return the `sizes` by the fast path."""
         pool, classes = self.resplits.pool, self.scores.shape[1]
         cuts = self.thresholds([alpha])[:, 0]
         cuts = np.broadcast_to(cuts, (len(cuts), classes))

@@ -1,5 +1,6 @@
 """Sentences about a result, made from its figures. The terminal, report and app share them."""
 
+import math
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass
 
@@ -7,9 +8,9 @@ from rcp_core.base.options import off_default
 from rcp_core.base.questions import flag_words
 from rcp_core.conformal.intervals import Interval
 from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.scores import SCORES
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.goal_evaluation import GoalEvaluation
-from rcp_core.evaluation.measured_sets import MeasuredSets
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplits import Resplits
 from rcp_core.models.applicable import base_name, settings_read
@@ -17,13 +18,9 @@ from rcp_core.models.goals import CONTROL
 from rcp_core.models.methods import METHODS
 from rcp_core.models.run import labels_used
 from rcp_core.models.settings import Settings, with_method
+from rcp_core.tasks import CLASSIFICATION, Task
 
 UNLIKE_COVERAGE = 0.01  # from this gap on, the smaller sets may just be those that cover less
-ON_PLAIN_SETS = (
-    "These figures measure plain sets, as the RCP-GNN paper does, and those can neglect a rare "
-    "class. When you predict for your own data, we add two safeguards: every set keeps its top "
-    "class, and no class with enough labels is missed more than twice as often as α allows."
-)
 
 
 @dataclass(frozen=True)
@@ -33,6 +30,7 @@ class Side:
     name: str  # as it stands inside a sentence
     labels: int
     coverage: float
+    task: Task = CLASSIFICATION
 
     @classmethod
     def of(cls, evaluation: Evaluation, alpha: float) -> "Side":
@@ -40,21 +38,29 @@ class Side:
         graph, run = evaluation.graph, evaluation.first_run
         method = run.settings.method
         name = base_name(graph) if method == "base" else METHODS[method].title
-        return cls(name, labels_used(graph, run), evaluation.summary(alpha)["coverage"])
+        coverage = evaluation.summary(alpha)["coverage"]
+        return cls(name, labels_used(graph, run), coverage, evaluation.task)
 
 
-def on_sets_measured(sets: MeasuredSets) -> str:
-    """Say which sets the figures measure."""
-    if sets.is_plain:
-        return ON_PLAIN_SETS
-    return f"These figures measure the sets of {' '.join(flag_words(off_default(sets)))}."
+def on_sets_measured(evaluation: Evaluation) -> str:
+    """Say which regions the figures measure."""
+    if evaluation.sets.is_plain:
+        return evaluation.task.words.on_plain
+    flags = " ".join(flag_words(off_default(evaluation.sets)))
+    return f"These figures measure the {evaluation.task.words.region}s of {flags}."
 
 
-def headline(alpha: float, figures: Mapping[str, float]) -> str:
+def regions_named(evaluation: Evaluation) -> str:
+    """Name what is measured: sets with their score, or intervals."""
+    score = evaluation.task.public_name("score") and SCORES[evaluation.rule.score].title
+    return " ".join(filter(None, [score, f"{evaluation.task.words.region}s"]))
+
+
+def headline(alpha: float, figures: Mapping[str, float], task: Task = CLASSIFICATION) -> str:
     """State the coverage that was asked for, the coverage reached, and the mean size."""
     return (
         f"Asked for {100 * (1 - alpha):.6g}% coverage and got {figures['coverage']:.1%}, "
-        f"with {figures['size']:.2f} classes per node"
+        f"with {task.with_size(figures['size'])}"
     )
 
 
@@ -63,18 +69,22 @@ def verdict(chosen: Side, base: Side, change: Interval, stress: str = "") -> str
 
     `change` is in mean size, and `stress` goes on both sides of the words that matter.
     """
+    words, opening = chosen.task.words, f"Compared with {base.name}, {chosen.name}"
+    mean, low, high = (chosen.task.amount(one, "+") for one in vars(change).values())
+    if not math.isfinite(change.mean):
+        return f"{opening} cannot be judged, because their {words.region}s are infinite."
     if not change.low <= change.high:
-        amount = f"{change.mean:+.3f}" if round(change.mean, 3) else "under 0.001"
+        amount = "under 0.001" if mean[1:] == "0.000" else mean
         return (
-            f"Compared with {base.name}, {chosen.name} changes the mean set size by "
-            f"{stress}{amount}{stress} classes. One run cannot tell that from chance."
+            f"{opening} changes the {words.size} by {stress}{amount}{stress}{words.unit}. One run "
+            "cannot tell that from chance."
         )
-    found = f"has {stress}{change.verdict}{stress} sets"
+    found = f"has {stress}{change.verdict}{stress} {words.region}s"
     if change.low <= 0 <= change.high:
         found = f"shows {stress}{change.verdict}{stress}"
     return (
-        f"Compared with {base.name}, {chosen.name} {found}. The mean set size changes by "
-        f"{change.mean:+.3f} classes (95% interval {change.low:+.3f} to {change.high:+.3f})."
+        f"{opening} {found}. The {words.size} changes by {mean}{words.unit} (95% interval {low} to "
+        f"{high})."
     )
 
 
@@ -147,7 +157,7 @@ def goal_outcome(
     )
 
 
-def promise(rule: Rule, voided: bool = False) -> str:
+def promise(rule: Rule, voided: bool = False, kind: str = "class") -> str:
     """Say what the guarantee covers under this rule. A split or a shift may have `voided` it."""
     if not rule.calibrated:
         return "These sets are not calibrated, so nothing is promised."
@@ -158,7 +168,7 @@ def promise(rule: Rule, voided: bool = False) -> str:
         "calibration nodes. One node can fare worse."
         if rule.by_class
         else "The promise is an average over nodes and over choices of calibration nodes. One "
-        "class or one node can fare worse."
+        f"{kind} or one node can fare worse."
     )
     if rule.never_empty:
         return f"{scope} Keeping the top class can lift coverage above it."

@@ -43,7 +43,7 @@ def left_out(weights: Mapping[str, np.ndarray]) -> str | None:
             "several models, so one plain graph network was trained. It reads no direction or "
             "weight."
         )
-    if "trees" not in parts:
+    if parts.isdisjoint({"trees", "members"}):  # for a number, the members always have trees
         return (
             f"The boosted trees were left out. They take at most {MOST_TREE_CLASSES} classes, and "
             f"{MOST_TREE_CELLS:,} nodes × classes."

@@ -13,12 +13,10 @@ from rcp_core.data.columns import listing
 from rcp_core.data.graph import Graph
 from rcp_core.data.sealing import seal
 from rcp_core.data.spelling import positions
-from rcp_core.data.split import UNLABELLED, Part, Split, split_of_parts
+from rcp_core.data.split import Part, Split, blank_targets, split_of_parts
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import Settings
-from rcp_core.tasks import task_of
-
-LEAST_PROBABILITY = 1e-12  # a corrector needs finite logits
+from rcp_core.tasks import Task, task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,13 +25,13 @@ class FittedNodes:
 
     ids: np.ndarray | None  # None if they are a later graph's first rows, as after an edit
     parts: np.ndarray  # each node's `Part` of the split
-    labels: np.ndarray
+    labels: np.ndarray  # their classes' positions, or their values
 
     @classmethod
     def of_split(cls, graph: Graph, split: Split) -> "FittedNodes":
         """Return a run's nodes, without ids and without the labels of the pool."""
         parts = split.parts(graph.labels, np.ones(len(split.pool), bool))
-        return cls(None, parts, split.without_pool(graph.labels))
+        return cls(None, parts, split.without_pool(graph.targets))
 
     def rows_in(self, graph: Graph) -> np.ndarray:
         """Return each fitted node's position in the graph, or −1 where it is gone."""
@@ -51,7 +49,7 @@ class FittedNodes:
             at_fit = at_fit.without_validation()
         present = at_fit.known[rows[at_fit.known] >= 0]
         parts = np.full(graph.num_nodes, Part.NEW)
-        labels = np.full(graph.num_nodes, UNLABELLED)
+        labels = blank_targets(self.labels, graph.num_nodes)
         parts[rows[present]], labels[rows[present]] = self.parts[present], self.labels[present]
         split = split_of_parts(parts).without_validation()
         return split, labels, rows[at_fit.shuffled_known(settings.seed)]
@@ -67,6 +65,11 @@ class Model:
     nodes: FittedNodes
     weights: Mapping[str, np.ndarray] = field(default_factory=dict)
     start: "Model | None" = None  # the model whose output this one reads
+
+    @property
+    def task(self) -> Task:
+        """The kind of target that it was trained on."""
+        return task_of(self.nodes.labels)
 
     @property
     def stages(self) -> list["Model"]:
@@ -87,15 +90,15 @@ class Model:
     def predict(
         self, graph: Graph, progress: Progress = silent, device: str = "auto"
     ) -> np.ndarray:
-        """Return (nodes, classes) float64 probabilities, without reading the graph's labels.
+        """Return the float64 probabilities or estimates, without reading the graph's labels.
 
         `device` is auto, cpu or cuda, whichever device the model was trained on.
         """
         logits, _ = self._moved_to(device).output(graph, progress)
-        shape = graph.num_nodes, graph.num_classes
-        if logits.shape != shape or not np.isfinite(logits.max(axis=1)).all():
-            raise RcpError("The predictor's weights are damaged: they give no sets. Fit again.")
-        return task_of(graph).predictions(logits)
+        if not self.task.are_usable(logits, graph):
+            nothing = f"they give no {self.task.words.region}s"
+            raise RcpError(f"The predictor's weights are damaged: {nothing}. Fit again.")
+        return self.task.outputs(logits)
 
     def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, np.ndarray | None]:
         """Compute the logits, and any evidence for a later stage, on the settings' device."""
@@ -123,11 +126,12 @@ class Model:
         """Return the graph with this model's classes and without labels."""
         if self.start:
             return self.start.adopt(graph, class_names)
-        return replace(graph, class_names=class_names, labels=np.full(graph.num_nodes, UNLABELLED))
+        blank = blank_targets(graph.labels, graph.num_nodes)
+        return replace(graph, class_names=class_names, labels=blank)
 
 
 class GivenModel(Model):
-    """A user's own model. It has no weights, because its probabilities come with each graph."""
+    """A user's own model. It has no weights, because its output comes with each graph."""
 
     KIND: ClassVar[str] = "given"
 
@@ -139,25 +143,27 @@ class GivenModel(Model):
     def predict(
         self, graph: Graph, progress: Progress = silent, device: str = "auto"
     ) -> np.ndarray:
-        """Return the probabilities that the graph holds."""
-        if graph.probabilities is None:
+        """Return the output that the graph holds."""
+        if graph.own_output is None:
             raise RcpError(
                 "This predictor was fitted on your own model's output. Give that model's "
-                "probabilities for the current nodes."
+                "output for the current nodes."
             )
-        return graph.probabilities
+        return graph.own_output
 
     def output(self, graph: Graph, progress: Progress) -> tuple[np.ndarray, None]:
-        """Return the logarithms of the graph's probabilities, and no evidence."""
-        return np.log(self.predict(graph).clip(LEAST_PROBABILITY)).astype(np.float32), None
+        """Return the graph's own output as a learner would, and no evidence."""
+        return self.task.logits(self.predict(graph)), None
 
     def adopt(self, graph: Graph, class_names: tuple[str, ...]) -> Graph:
         """Also put the columns of the graph's probabilities in the order of `class_names`."""
         probabilities, classes = self.predict(graph), positions(graph.class_names, class_names)
+        if not class_names:
+            return super().adopt(graph, class_names)
         if sorted(classes) != list(range(len(class_names))):
             raise RcpError(
                 f"The predictor's classes are {listing(class_names)}, and {graph.name} has columns "
                 f"for {listing(graph.class_names)}."
             )
-        aligned = replace(graph, probabilities=seal(probabilities[:, classes.argsort()]))
+        aligned = replace(graph, own_output=seal(probabilities[:, classes.argsort()]))
         return super().adopt(aligned, class_names)

@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
+from rcp_core.base.errors import RcpError
 from rcp_core.base.progress import silent
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Split
@@ -13,7 +14,7 @@ from rcp_core.models import goals
 from rcp_core.models.methods import METHODS
 from rcp_core.models.model import FittedNodes, GivenModel, Model
 from rcp_core.models.settings import Settings
-from rcp_core.tasks.classification import Classification
+from rcp_core.tasks import REGRESSION
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -29,12 +30,12 @@ class Run:
 
     model: Model  # internal: it can predict for an edited graph
     split: Split
-    logits: np.ndarray  # (nodes, classes) float32
+    logits: np.ndarray  # (nodes, classes) float32; for a number, the same as `outputs`
     history: pd.DataFrame  # a row for each epoch of the last stage; row 0 is before any update
     chosen_epoch: int
     device: str  # where it was trained
     evidence: np.ndarray | None = None  # internal: what a later stage reads, beside the logits
-    exact: np.ndarray | None = None  # internal: a user's own probabilities, to the last digit
+    exact: np.ndarray | None = None  # internal: a user's own output, to the last digit
     trained_on: str = ""  # internal: see `training_mark`
 
     @property
@@ -43,9 +44,16 @@ class Run:
         return self.model.settings
 
     @cached_property
+    def outputs(self) -> np.ndarray:
+        """Internal: the probabilities or, for a number, the columns of `Estimates`."""
+        return self.model.task.outputs(self.logits) if self.exact is None else self.exact
+
+    @property
     def probabilities(self) -> np.ndarray:
         """Every node's class probabilities, as a (nodes, classes) float64 array."""
-        return Classification().predictions(self.logits) if self.exact is None else self.exact
+        if self.model.task is REGRESSION:
+            raise RcpError("A number has no probabilities. For its intervals, use fit and predict.")
+        return self.outputs
 
     @property
     def weighted_probabilities(self) -> np.ndarray:
@@ -57,7 +65,7 @@ class Run:
 
 
 def given_run(graph: Graph, settings: Settings, split: Split) -> Run:
-    """The run of a user's own model, whose probabilities the graph holds. Nothing is trained."""
+    """The run of a user's own model, whose output the graph holds. Nothing is trained."""
     model = GivenModel(settings, FittedNodes.of_split(graph, split))
     (logits, _), mark = model.output(graph, silent), training_mark(graph, split)
     exact = model.predict(graph)
@@ -72,7 +80,7 @@ def labels_used(graph: Graph, run: Run) -> int:
     """
     method = METHODS[run.settings.method]
     nodes = np.concatenate([getattr(run.split, part) for part in method.fitted_on])
-    if graph.probabilities is not None and not method.conformal:
+    if graph.own_output is not None and not method.conformal:
         # Only conformal training reads train nodes that the user's model did not.
         nodes = np.setdiff1d(nodes, run.split.train)
     return len(np.union1d(nodes, np.flatnonzero(graph.in_own_model)))
@@ -80,6 +88,6 @@ def labels_used(graph: Graph, run: Run) -> int:
 
 def training_mark(graph: Graph, split: Split) -> str:
     """Hash what a run saw: the graph, which nodes have labels, and the labels outside the pool."""
-    labels = graph.labels.copy()
-    labels[split.pool] = np.where(labels[split.pool] == UNLABELLED, UNLABELLED, 0)
-    return graph.fingerprint_with(labels)
+    targets = graph.targets.copy()
+    targets[split.pool] = np.where(graph.labels[split.pool] == UNLABELLED, UNLABELLED, 0)
+    return graph.fingerprint_with(targets)

@@ -49,14 +49,15 @@ class SizeLossSettings:
         Number(0.001, 100),
         "Temperature τ",
         "How softly training counts the classes in a set. A small τ counts exactly, and a large "
-        "one is easier to learn from.",
+        "one is easier to learn from. For a number, it is how softly training picks the threshold.",
         steps=HALF_DECADES,
     )
     lambda_: float = option(
         1.0,
         Number(0, 1000),
         "Size weight λ",
-        "How much training cares about small sets beside accuracy. At 0 it does not care.",
+        "How much training cares about small sets, or narrow intervals, beside accuracy. At 0 it "
+        "does not care.",
         steps=(0.0, *HALF_DECADES),
     )
     kappa: float = option(

@@ -57,8 +57,8 @@ class _MethodSetting:
         "rcp-gnn",
         METHODS,
         "Method",
-        "How the class probabilities are learned. If you choose none for a predictor, it uses "
-        "auto, a mix of several models.",
+        "How the model is trained. If you choose none for a predictor, it uses auto, a mix of "
+        "several models. A number takes base, cf-gnn or auto.",
     )
 
 

@@ -1,6 +1,7 @@
 """Sets under a policy: a threshold for each group, weights, or a confidence."""
 
 from dataclasses import replace
+from typing import TypeVar
 
 import numpy as np
 
@@ -15,15 +16,18 @@ from rcp_core.data.columns import listing
 from rcp_core.data.matrices import with_self_loops
 from rcp_core.data.split import Part
 from rcp_core.predict.caveats import shortage_advice
+from rcp_core.predict.conformalized import Conformalized, PValues
 from rcp_core.predict.groupings import Groups, groups_of
 from rcp_core.predict.policy import Adjustments
-from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.prediction import Prediction, of_classes
 from rcp_core.predict.shift.traits import covariates
+
+P = TypeVar("P", bound=Conformalized)
 
 UNEVEN = 0.2  # weights are extreme if the effective sample size falls below this share
 APPROXIMATE = {
-    "covariates": "The weights are estimated, so coverage is approximate, and only if degree, "
-    "confidence and agreement with the neighbours explain the shift.",
+    "covariates": "The weights are estimated, so coverage is approximate, and only if a node's "
+    "degree and what the model says of it explain the shift.",
     "labels": "The weights are estimated, so coverage is approximate, and only if the classes' "
     "shares are all that has shifted.",
     "neighbourhood": "Coverage is approximate, and only if a node is like the calibration nodes "
@@ -31,14 +35,14 @@ APPROXIMATE = {
 }
 
 
-def node_groups(prediction: Prediction, policy: Adjustments) -> Groups | None:
+def node_groups(prediction: Conformalized, policy: Adjustments) -> Groups | None:
     """The groups of nodes that the policy names, if it does not group the classes."""
     if not policy.group_by or policy.by_classes:
         return None
-    return groups_of(prediction.graph, prediction.top, policy.group_by)
+    return groups_of(prediction.graph, prediction.groupings, policy.group_by)
 
 
-def apart_if_new(prediction: Prediction, groups: Groups | None) -> Groups | None:
+def apart_if_new(prediction: Conformalized, groups: Groups | None) -> Groups | None:
     """Cut each group into old and new nodes, if the new ones have their own calibration nodes."""
     if prediction.is_new is None:
         return groups
@@ -49,7 +53,7 @@ def apart_if_new(prediction: Prediction, groups: Groups | None) -> Groups | None
     return 2 * groups[0] + prediction.is_new, names
 
 
-def clustered(plain: Prediction, alpha: float) -> tuple[np.ndarray, Prediction]:
+def clustered(plain: P, alpha: float) -> tuple[np.ndarray, P]:
     """Return each class's cluster, and the prediction without the nodes that chose the clusters."""
     graph, nodes, parts = plain.graph, plain.calibration_nodes, plain.parts.copy()
     draws = draws_by_id(graph.node_ids[nodes], 0, "clusters")
@@ -61,8 +65,8 @@ def clustered(plain: Prediction, alpha: float) -> tuple[np.ndarray, Prediction]:
 
 
 def adjusted(
-    plain: Prediction, policy: Adjustments, alpha: float, groups: Groups | None = None
-) -> tuple[Prediction, list[str]]:
+    plain: P, policy: Adjustments, alpha: float, groups: Groups | None = None
+) -> tuple[P, list[str]]:
     """Return the prediction under the policy, and warnings. `groups` come from `node_groups`."""
     if policy.is_adjusted and not plain.rule.calibrated:
         raise RcpError("Uncalibrated sets have no threshold to repair. Choose another score.")
@@ -76,7 +80,7 @@ def adjusted(
         p_values, said = _by_neighbourhood(plain, alpha)
     else:
         p_values, said = _by_groups(plain, policy, alpha, groups)
-    return replace(plain, adjusted_p_values=p_values), said
+    return plain.with_p_values(p_values), said
 
 
 def shortlisted(
@@ -115,36 +119,38 @@ def shortlisted(
     return replace(sets, adjusted_p_values=values, safe=False), said
 
 
-def _by_neighbourhood(plain: Prediction, alpha: float) -> tuple[np.ndarray, list[str]]:
+def _by_neighbourhood(plain: Conformalized, alpha: float) -> tuple[PValues, list[str]]:
     if plain.rule.by_class:
         raise RcpError("Neighbourhood weights do not go with a threshold for each class.")
     step, needed = with_self_loops(plain.graph.adjacency), fewest_calibration_nodes(alpha)
-    nodes = plain.calibration_nodes
-    values, nearby = local_p_values(plain.scores, plain.calibration_scores, step, nodes)
+
+    def local(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return local_p_values(scores, plain.calibration_scores, step, plain.calibration_nodes)
+
+    def values(scores: np.ndarray) -> np.ndarray:
+        return local(scores)[0]
+
+    _, nearby = local(np.empty((plain.graph.num_nodes, 0)))
     alone = np.count_nonzero(nearby[plain.to_predict] < needed)
     if not alone:
         return values, []
     return values, [
         f"{alone:,} of the {len(plain.to_predict):,} nodes to predict have fewer than {needed:,} "
-        "calibration nodes within two hops, so their sets hold every class."
+        f"calibration nodes within two hops, so {_unbounded(plain, 'of theirs')}."
     ]
 
 
 def _by_groups(
-    plain: Prediction, policy: Adjustments, alpha: float, groups: Groups | None
-) -> tuple[np.ndarray, list[str]]:
-    classes, said = plain.graph.num_classes, list[str]()
-    of_class = np.arange(classes) * plain.rule.by_class
+    plain: Conformalized, policy: Adjustments, alpha: float, groups: Groups | None
+) -> tuple[PValues, list[str]]:
+    of_class, classes, said = plain.class_groups, len(plain.class_groups), list[str]()
     weight, on_weights = _weights(plain, policy, alpha)
     if policy.by_classes == "cluster":
         of_class, plain = clustered(plain, alpha)
         said += _on_rare_classes(plain, of_class)
     cells = of_class if groups is None else groups[0][:, None] * (classes + 1) + of_class
     nodes = plain.calibration_nodes
-    own_cells, own_weights = (
-        np.broadcast_to(one, plain.scores.shape)[nodes, plain.graph.labels[nodes]]
-        for one in (cells, weight)
-    )
+    own_cells, own_weights = _of_calibration(plain, cells), _of_calibration(plain, weight)
     confidence, needed = None, fewest_calibration_nodes(alpha)
     if policy.pac:
         # The thresholds share the chance of failing, so that they all hold at once.
@@ -152,19 +158,32 @@ def _by_groups(
         confidence, needed = 1 - level, max(nodes_needed(0, alpha, level), needed)
         if len(nodes) < needed:
             said.append(
-                f"Sets that are {policy.confidence:.0%} sure need at least {spelled(needed)} "
-                f"calibration nodes and there are {len(nodes):,}, so every set holds every class. "
-                + shortage_advice("Raise α", plain, needed - len(nodes))
+                f"{plain.task.words.region.capitalize()}s that are {policy.confidence:.0%} sure "
+                f"need at least {spelled(needed)} calibration nodes and there are {len(nodes):,}, "
+                f"so {_unbounded(plain)}. " + shortage_advice("Raise α", plain, needed - len(nodes))
             )
     calibration = Calibration(
         plain.calibration_scores, own_cells, own_weights, confidence=confidence
     )
     if groups:
-        said += _on_small_groups(groups, nodes, needed)
-    return calibration.coded_p_values(plain.scores, cells, weight), said + on_weights
+        said += _on_small_groups(plain, groups, needed)
+    return lambda scores: calibration.coded_p_values(scores, cells, weight), said + on_weights
 
 
-def _weights(plain: Prediction, policy: Adjustments, alpha: float) -> tuple[np.ndarray, list[str]]:
+def _of_calibration(plain: Conformalized, table: np.ndarray) -> np.ndarray:
+    """Pick each calibration node's entry for its own class, from what broadcasts to all."""
+    nodes, shape = plain.calibration_nodes, (plain.graph.num_nodes, len(plain.class_groups))
+    return np.broadcast_to(table, shape)[nodes, plain.graph.labels[nodes]]
+
+
+def _unbounded(plain: Conformalized, which: str = "") -> str:
+    words = plain.task.words
+    return " ".join(filter(None, ["every", words.region, which, words.unbounded]))
+
+
+def _weights(
+    plain: Conformalized, policy: Adjustments, alpha: float
+) -> tuple[np.ndarray, list[str]]:
     """Return weights that broadcast to (nodes, classes), and warnings about them."""
     nodes, targets, graph = plain.calibration_nodes, plain.to_predict, plain.graph
     if policy.reweight == "none":
@@ -175,32 +194,33 @@ def _weights(plain: Prediction, policy: Adjustments, alpha: float) -> tuple[np.n
     if policy.reweight == "covariates":
         weight = weights.covariate_weights(covariates(plain).to_numpy(), nodes, targets)[:, None]
     else:
-        top = plain.top
+        top = of_classes(plain).top
         weight = weights.label_weights(labels, top[nodes], top[targets], graph.num_classes)
         if absent := [name for at, name in enumerate(graph.class_names) if at not in labels]:
             said.append(f"No weight can be estimated for {listing(absent, 5)}: no node calibrates.")
-    worth = weights.effective_count(np.broadcast_to(weight, plain.scores.shape)[nodes, labels])
+    worth = weights.effective_count(_of_calibration(plain, weight))
     if worth < max(UNEVEN * len(nodes), fewest_calibration_nodes(alpha)):
         said.append(
             f"The weights are extreme: the {len(nodes):,} calibration nodes are worth "
-            f"{worth:,.0f}. Nodes unlike them all get large sets. New labels would serve better."
+            f"{worth:,.0f}. Nodes unlike them all get large {plain.task.words.region}s. New labels "
+            "would serve better."
         )
     return weight, said
 
 
-def _on_small_groups(groups: Groups, calibrating: np.ndarray, needed: int) -> list[str]:
-    codes, names = groups
+def _on_small_groups(plain: Conformalized, groups: Groups, needed: int) -> list[str]:
+    (codes, names), calibrating = groups, plain.calibration_nodes
     sizes, counts = (np.bincount(one, minlength=len(names)) for one in (codes, codes[calibrating]))
     small = np.flatnonzero((sizes > 0) & (counts < needed))
     if not len(small):
         return []
     return [
-        f"Groups with fewer than {needed:,} calibration nodes get every class, which touches "
-        f"{sizes[small].sum():,} nodes: {listing((names[at] for at in small.tolist()), 5)}."
+        f"In groups with fewer than {needed:,} calibration nodes {_unbounded(plain)}, which "
+        f"touches {sizes[small].sum():,} nodes: {listing((names[at] for at in small.tolist()), 5)}."
     ]
 
 
-def _on_rare_classes(plain: Prediction, of_class: np.ndarray) -> list[str]:
+def _on_rare_classes(plain: Conformalized, of_class: np.ndarray) -> list[str]:
     rare = [plain.graph.class_names[at] for at in np.flatnonzero(of_class == clusters.RARE)]
     if len(rare) == len(of_class):
         return ["The calibration nodes are too few for two clusters, so all classes share one."]

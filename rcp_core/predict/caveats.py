@@ -9,6 +9,7 @@ import numpy as np
 from rcp_core.conformal.intervals import wilson
 from rcp_core.conformal.threshold import BEYOND_ANY_GRAPH, fewest_calibration_nodes, shortage
 from rcp_core.data.split import UNLABELLED
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.prediction import Prediction
 
 SHORTFALL = 0.3  # below the coverage asked for; classes always differ by somewhat less
@@ -20,7 +21,7 @@ TOO_SMALL_TO_DRAW_FROM = 1e-9  # APS scales its draw by the class's probability
 
 
 def caveat(
-    prediction: Prediction, alpha: float, labels_needed: Callable[[int], int] | None = None
+    prediction: Conformalized, alpha: float, labels_needed: Callable[[int], int] | None = None
 ) -> str | None:
     """Say why the sets have no guarantee or rule too little out, if that is so.
 
@@ -30,7 +31,8 @@ def caveat(
     if not prediction.rule.calibrated:
         return "No guarantee: these sets are not calibrated, and may cover less than asked."
     have, needed = len(prediction.calibration_nodes), fewest_calibration_nodes(alpha)
-    if too_few := shortage(have, alpha):
+    words = prediction.task.words
+    if too_few := shortage(have, alpha, f"{words.region} {words.unbounded}"):
         if needed > BEYOND_ANY_GRAPH:
             return f"{too_few} Raise α."
         labelled = np.count_nonzero(prediction.graph.labels != UNLABELLED)
@@ -46,7 +48,7 @@ def caveat(
 
 
 def shortage_advice(
-    ask_less: str, prediction: Prediction, lacking: int, among: np.ndarray | None = None
+    ask_less: str, prediction: Conformalized, lacking: int, among: np.ndarray | None = None
 ) -> str:
     """Advise asking for less or labelling more nodes, when `lacking` calibration nodes are missing.
 
@@ -66,11 +68,14 @@ def shortage_advice(
     )
 
 
-def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
+def warnings_of(prediction: Conformalized, alpha: float) -> list[str]:
     """Return the caveat, then the failures that an average hides. It needs no test node.
 
     The calibration and test nodes judge coverage together, and every node's set counts for size.
     """
+    said = [*filter(None, [caveat(prediction, alpha)])]
+    if not isinstance(prediction, Prediction):
+        return said
     tested = prediction.is_test & (prediction.graph.labels != UNLABELLED)
     judged = np.union1d(prediction.calibration_nodes, np.flatnonzero(tested))
     sets, labels = prediction.sets(alpha), prediction.graph.labels[judged]
@@ -78,7 +83,7 @@ def warnings_of(prediction: Prediction, alpha: float) -> list[str]:
     events = (None, sets[judged, labels], at_cut & (prediction.adjusted_p_values is None))
     nodes, covered, tied = (np.bincount(labels, one, sets.shape[1]) for one in events)
     counts = ClassCounts(nodes, covered, tied, float(sets.all(axis=1).mean()))
-    return [*filter(None, [caveat(prediction, alpha)]), *failures(counts, prediction, alpha)]
+    return said + failures(counts, prediction, alpha)
 
 
 @dataclass(frozen=True, eq=False)

@@ -74,7 +74,7 @@ def to_bytes(predictor: PredictorState) -> bytes:
     arrays: dict[str, Any] = {
         "description": np.frombuffer(json.dumps(description).encode(), np.uint8),
         "parts": nodes.parts.astype(np.uint8),
-        "labels": nodes.labels.astype(np.int32),
+        "labels": nodes.labels.astype(np.int32 if predictor.class_names else np.float64),
     }
     if predictor.baseline:
         arrays |= {f"baseline.{name}": one for name, one in vars(predictor.baseline).items()}
@@ -118,17 +118,24 @@ def _distinct(texts: Iterable[object]) -> tuple[str, ...]:
     return names
 
 
+def _are_targets(nodes: FittedNodes, classes: int) -> bool:
+    if classes:
+        return bool(UNLABELLED <= nodes.labels.min() <= nodes.labels.max() < classes)
+    return bool(np.isfinite(nodes.labels[nodes.parts <= Part.CALIBRATION]).all())
+
+
 def _checked_state(
     file: File, description: Mapping[str, Any], arrays: Mapping[str, np.ndarray]
 ) -> PredictorState:
     names, listed = _distinct(description["class_names"]), _distinct(description["node_ids"])
     file.check("unpacked", 4 * len(listed) * max(map(len, listed)))  # each is padded to the longest
     ids = np.array(listed, str)
-    nodes = FittedNodes(ids, arrays["parts"].astype(np.uint8), arrays["labels"].astype(np.int64))
+    labels = arrays["labels"].astype(np.int64 if names else np.float64)  # values have no classes
+    nodes = FittedNodes(ids, arrays["parts"].astype(np.uint8), labels)
     if not (
         ids.shape == nodes.parts.shape == nodes.labels.shape
         and nodes.parts.max() < Part.NEW
-        and UNLABELLED <= nodes.labels.min() <= nodes.labels.max() < len(names)
+        and _are_targets(nodes, len(names))
         and description["read_with"].keys() <= set(REMEMBERED)
         and all(map(_is_choice, description["read_with"].items()))
         and isinstance(description["split_caveat"], str | None)
@@ -182,9 +189,7 @@ def _encoder(described: Mapping[str, Any] | None, ids: np.ndarray) -> Encoder | 
 
 def _is_choice(choice: tuple[str, Any]) -> bool:
     role, value = choice
-    if role in ("unknown", "class_columns", "class_names", "text_columns") and isinstance(
-        value, list
-    ):
+    if (role in ("unknown", "class_names") or role.endswith("columns")) and isinstance(value, list):
         return all(isinstance(mark, str) for mark in value)
     return isinstance(value, bool if role in ("logits", "directed") else str | None)
 

@@ -1,6 +1,7 @@
 """Groups of nodes that read no calibration or test label, so that each can have a threshold."""
 
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -27,7 +28,7 @@ def binned(values: np.ndarray, bins: Mapping[str, float]) -> Groups:
     return np.searchsorted(list(bins.values()), values, side="right") - 1, list(bins)
 
 
-def by_degree(graph: Graph, _: np.ndarray) -> Groups:
+def by_degree(graph: Graph) -> Groups:
     """Group the nodes by their number of neighbours."""
     bins = {"0": 0, "1": 1, "2": 2, "3–4": 3, "5–8": 5, "9–16": 9, "17–32": 17, "33 or more": 33}
     return binned(measures.degrees(graph), bins)
@@ -39,7 +40,7 @@ def by_agreement(graph: Graph, predicted: np.ndarray) -> Groups:
     return binned(measures.same_class_share(graph, predicted), bins | {"no neighbour": np.inf})
 
 
-def by_community(graph: Graph, _: np.ndarray) -> Groups:
+def by_community(graph: Graph) -> Groups:
     """Group the nodes by Leiden's largest communities, with one group for all the rest."""
     found = communities(graph)
     is_large = np.bincount(found) > max(LEAST_COMMUNITY * graph.num_nodes, 1)
@@ -77,12 +78,9 @@ def by_column(column: Column) -> Groups:
     return column.spread(of_value, len(names)), [*names, "blank"]
 
 
-# Each takes the graph and every node's predicted class.
-BUILT_IN: dict[str, Callable[[Graph, np.ndarray], Groups]] = {
-    "degree": by_degree,
-    "community": by_community,
-    "agreement": by_agreement,
-}
+def of_graph(graph: Graph) -> dict[str, Callable[[], Groups]]:
+    """Return the groupings that read the edges alone, by their names."""
+    return {"degree": partial(by_degree, graph), "community": partial(by_community, graph)}
 
 
 def _own_columns(graph: Graph) -> dict[str, Column]:
@@ -102,16 +100,18 @@ def offered_columns(graph: Graph) -> list[str]:
     ]
 
 
-def groups_of(graph: Graph, predicted: np.ndarray, by: str) -> Groups:
-    """Group the nodes by the column named `by`, or else by the built-in grouping of that name."""
+def groups_of(graph: Graph, built_in: Mapping[str, Callable[[], Groups]], by: str) -> Groups:
+    """Group the nodes by the column named `by`, or else by the `built_in` grouping of that name."""
     own, (wanted,) = _own_columns(graph), folded([by.strip()])
     if column := own.get(by) or dict(zip(folded(own), own.values(), strict=True)).get(wanted):
         return by_column(column)
-    if wanted in BUILT_IN:
-        return BUILT_IN[wanted](graph, predicted)
+    if wanted in built_in:
+        return built_in[wanted]()
+    of_classes = ["class", "cluster"] if graph.class_names else []
+    names = ", ".join([*of_classes, *built_in])
     if by == graph.read_with.get("label_column"):
-        raise RcpError(f"{by!r} holds the true class, which new nodes lack. Group by 'class'.")
+        raise RcpError(f"{by!r} holds the truth, which new nodes lack. Group by one of {names}.")
     raise RcpError(
-        f"Cannot group by {by!r}. Choose class, cluster, {', '.join(BUILT_IN)}"
+        f"Cannot group by {by!r}. Choose {names}"
         + (f", or a column: {listing(own, 30)}." if own else ".")
     )

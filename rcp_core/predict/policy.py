@@ -38,7 +38,8 @@ class Adjustments:
         "A threshold for each",
         "Keep the promise, and the limit on errors, within each group. The groups can be: class; "
         "cluster, which joins classes that are about equally hard; degree; community; agreement, "
-        "the share of neighbours with the same prediction; or a column of yours.",
+        "the share of neighbours with the same prediction; or a column of yours. For a number, "
+        "prediction and width take the place of those on classes.",
     )
     reweight: str = option(
         "none",

@@ -1,38 +1,38 @@
 """Every node's p-values and set, from one model and one choice of calibration nodes."""
 
 import json
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial
+from typing import Self
 
 import numpy as np
 import pandas as pd
 
-from rcp_core.conformal.calibration import Calibration, NoCalibration
-from rcp_core.conformal.floor import floor_p_values
-from rcp_core.conformal.rule import Rule
+from rcp_core.conformal.calibration import Calibration
+from rcp_core.conformal.floor import FLOOR_FROM, floor_p_values
 from rcp_core.conformal.threshold import ALPHA
-from rcp_core.data.graph import Graph
+from rcp_core.data import measures
 from rcp_core.data.matrices import blocks_of
-from rcp_core.data.split import PARTS, UNLABELLED, Part
-from rcp_core.tasks import task_of
+from rcp_core.predict import groupings
+from rcp_core.predict.conformalized import EVERYONE, Conformalized, Nodes, PValues
+from rcp_core.predict.groupings import Groups
 
 
 @dataclass(frozen=True, eq=False)
-class Prediction:
-    """A model's scores and the nodes that calibrate them. Every view reads its sets here."""
+class Prediction(Conformalized):
+    """A model's scores and the nodes that calibrate them. Every view reads its sets here.
 
-    graph: Graph
-    probabilities: np.ndarray  # (nodes, classes)
+    `safe` sets keep the top class and a floor for every class.
+    """
+
     scores: np.ndarray  # (nodes, classes)
-    parts: np.ndarray  # (nodes,) of Part
-    rule: Rule
     adjusted_p_values: np.ndarray | None = None  # from `adjustments`, in place of the rule's own
-    # Safe sets keep the top class and a floor for every class. Plain sets are the paper's.
-    safe: bool = False
-    # (nodes,) bool, where the new nodes and the others each have calibration nodes of their own.
-    is_new: np.ndarray | None = None
-    calibrating_share: float = 1  # of further labels, the share that would calibrate
+
+    @property
+    def probabilities(self) -> np.ndarray:
+        """The model's output, as (nodes, classes)."""
+        return self.outputs
 
     @cached_property
     def top(self) -> np.ndarray:
@@ -40,41 +40,17 @@ class Prediction:
         return self.probabilities.argmax(axis=1)
 
     @cached_property
-    def is_test(self) -> np.ndarray:
-        """A (nodes,) mask of the test nodes."""
-        return self.parts == Part.TEST
-
-    @cached_property
-    def calibration_nodes(self) -> np.ndarray:
-        """The positions of the calibration nodes."""
-        return np.flatnonzero(self.parts == Part.CALIBRATION)
-
-    @cached_property
-    def to_predict(self) -> np.ndarray:
-        """The positions of the nodes that the sets are for: test, unlabelled and new ones."""
-        return np.flatnonzero(np.isin(self.parts, (Part.TEST, Part.UNLABELLED, Part.NEW)))
-
-    @cached_property
     def calibration_scores(self) -> np.ndarray:
         """Each calibration node's score for its true class."""
-        nodes = self.calibration_nodes
-        return task_of(self.graph).true_scores(self.scores[nodes], self.graph.labels[nodes])
+        return self.scores[self.calibration_nodes, self.graph.labels[self.calibration_nodes]]
 
-    @cached_property
-    def calibration(self) -> Calibration | NoCalibration:
-        """The calibration that turns scores into p-values, by class if the rule says so."""
-        if not self.rule.calibrated:
-            return NoCalibration()
-        groups = self._class_groups[self.graph.labels[self.calibration_nodes]]
-        return Calibration(self.calibration_scores, groups)
-
-    @cached_property
-    def _class_groups(self) -> np.ndarray:
-        return np.arange(self.graph.num_classes) * self.rule.by_class
+    def with_p_values(self, p_values: PValues) -> Self:
+        """Return the same, with these p-values in place of the rule's own."""
+        return replace(self, adjusted_p_values=p_values(self.scores))
 
     def plain_p_values(self, scores: np.ndarray) -> np.ndarray:
         """Return the p-values that the calibration alone gives to these (…, classes) scores."""
-        return self.calibration.coded_p_values(scores, self._class_groups)
+        return self.calibration.coded_p_values(scores, self.class_groups)
 
     @cached_property
     def p_values(self) -> np.ndarray:
@@ -107,26 +83,82 @@ class Prediction:
 
     def sets(self, alpha: float) -> np.ndarray:
         """Return a (nodes, classes) mask of the classes in each node's set."""
-        return task_of(self.graph).regions(self.p_values, ALPHA.check(alpha))
+        return self.p_values > ALPHA.check(alpha)
 
-    def thresholds(self, alpha: float) -> np.ndarray:
-        """Return the highest score that gets each class into a set, as (classes,)."""
-        return np.array([self.calibration.threshold(alpha, one) for one in self._class_groups])
+    def covers(self, alpha: float, nodes: np.ndarray, targets: np.ndarray) -> np.ndarray:
+        """Tell whether each of these nodes' sets holds its class. None holds an unknown class."""
+        is_class = targets < self.graph.num_classes
+        return is_class & (self.p_values[nodes, np.where(is_class, targets, 0)] > alpha)
 
-    def table(self, alpha: float) -> pd.DataFrame:
-        """A row for each node: its id, part, true class, likeliest class and set."""
-        names, labels = np.array(self.graph.class_names, dtype=object), self.graph.labels
-        sets = self.sets(alpha)
-        return pd.DataFrame(
-            {
-                "node": self.graph.node_ids,
-                "part": pd.Index(PARTS).take(self.parts),
-                "label": np.where(labels == UNLABELLED, "", names[labels]),
-                "prediction": names[self.top],
-                "size": sets.sum(axis=1),
-                "set": spelled_sets(sets, self.graph.class_names),
-            }
+    def sizes(self, alpha: float, nodes: Nodes = EVERYONE) -> np.ndarray:
+        """Count the classes in each of these nodes' sets."""
+        return (self.p_values[nodes] > alpha).sum(axis=1)
+
+    @property
+    def certainty(self) -> np.ndarray:
+        """The probability of each node's likeliest class."""
+        return self.probabilities.max(axis=1)
+
+    def covariates(self) -> dict[str, np.ndarray]:
+        """Every node's top probability, and the share of its neighbours with its prediction."""
+        agreement = np.nan_to_num(measures.same_class_share(self.graph, self.top))
+        return {"top probability": self.certainty, "agreement with the neighbours": agreement}
+
+    def predicted_traits(self, nodes: np.ndarray) -> dict[str, np.ndarray]:
+        """Which class each of these nodes is predicted to have."""
+        names = enumerate(self.graph.class_names)
+        return {f"share predicted as {name!r}": self.top[nodes] == at for at, name in names}
+
+    def neighbour_traits(self, nodes: np.ndarray, trained: np.ndarray) -> dict[str, np.ndarray]:
+        """Which classes each of these nodes has among its trained neighbours."""
+        links, labels = self.graph.adjacency[nodes], self.graph.labels
+        return {
+            f"share beside a trained {name!r}": links @ (trained & (labels == at)) > 0
+            for at, name in enumerate(self.graph.class_names)
+        }
+
+    @property
+    def groupings(self) -> Mapping[str, Callable[[], Groups]]:
+        """By the graph, and by the share of a node's neighbours that have its prediction."""
+        agreement = partial(groupings.by_agreement, self.graph, self.top)
+        return groupings.of_graph(self.graph) | {"agreement": agreement}
+
+    def safeguards(self, alpha: float) -> str:
+        """Say what safe sets add to the plain ones."""
+        if alpha >= 0.5:
+            return "Every set keeps its top class."
+        return (
+            f"Every set keeps its top class, and each class with {FLOOR_FROM} or more calibration "
+            f"nodes is covered at least {100 * (1 - 2 * alpha):.6g}% of the time."
         )
+
+    def table(self, alpha: float, known: np.ndarray | None = None) -> pd.DataFrame:
+        """A row for each node: its id, part, true class, likeliest class and set."""
+        names, sets = np.array([*self.graph.class_names, ""], dtype=object), self.sets(alpha)
+        own = {
+            "label": names[self.graph.labels] if known is None else known,
+            "prediction": names[self.top],
+            "size": sets.sum(axis=1),
+            "set": spelled_sets(sets, self.graph.class_names),
+        }
+        return pd.DataFrame(self._first_columns() | own)
+
+    def details(self) -> list[pd.DataFrame]:
+        """Each class's probability, and then its p-value."""
+        numbers, names = (
+            {"probability": self.outputs, "p_value": self.p_values},
+            self.graph.class_names,
+        )
+        return [
+            pd.DataFrame(values, columns=[f"{kind}:{name}" for name in names], copy=False)
+            for kind, values in numbers.items()
+        ]
+
+
+def of_classes(prediction: Conformalized) -> Prediction:
+    """Return a prediction that the caller knows to be of classes, under that type."""
+    assert isinstance(prediction, Prediction), "the task's own check refuses what is about classes"
+    return prediction
 
 
 def spelled_sets(sets: np.ndarray, class_names: Sequence[str]) -> np.ndarray:

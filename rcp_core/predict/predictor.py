@@ -11,6 +11,7 @@ import pandas as pd
 
 from rcp_core.base import notebook
 from rcp_core.base.errors import RcpError
+from rcp_core.base.options import off_default
 from rcp_core.base.progress import Progress, portion, silent
 from rcp_core.base.randomness import draws_by_id
 from rcp_core.base.writing import write_whole
@@ -19,15 +20,17 @@ from rcp_core.conformal.threshold import ALPHA
 from rcp_core.data.columns import listing
 from rcp_core.data.encoding import ColumnEncoder
 from rcp_core.data.graph import Graph
-from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.split import Part
 from rcp_core.data.splitter import SPLIT_BY_TIME
 from rcp_core.io.reading import as_graph
 from rcp_core.io.reading.files import File, open_file
 from rcp_core.io.reading.limits import COMMAND_LINE, Limits
 from rcp_core.models import goals
 from rcp_core.models.methods import METHODS
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.file_format import PredictorState, read_state, to_bytes
 from rcp_core.predict.fit_report import FitReport
+from rcp_core.predict.interval_prediction import IntervalPrediction
 from rcp_core.predict.policy import PLAIN, Policy
 from rcp_core.predict.prediction import Prediction
 from rcp_core.predict.preparing import Prepared, prepare
@@ -36,7 +39,8 @@ from rcp_core.predict.report import PredictionReport, on_new_labels
 from rcp_core.predict.scoring import check_score
 from rcp_core.predict.set_table import for_python
 from rcp_core.predict.shift.baseline import are_other_nodes
-from rcp_core.tasks import task_of
+from rcp_core.tasks import REGRESSION
+from rcp_core.tasks.classification import class_scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,17 +62,18 @@ class Predictor(PredictorState):
         'Class A'
     """
 
-    report: FitReport | None = None  # how good the fit is. It is not saved.
+    report: FitReport[Any] | None = None  # how good the fit is. It is not saved.
 
     def __repr__(self) -> str:
-        return f"Predictor({self.model.settings.method!r}, {self.rule.score!r})"
+        made = repr(self.rule.score) if self.class_names else "intervals"
+        return f"Predictor({self.model.settings.method!r}, {made})"
 
     def _repr_html_(self) -> str:
         parts = self.model.nodes.parts
         facts = {
             "Method": METHODS[self.model.settings.method].title,
-            "Score": SCORES[self.rule.score].title,
-            f"{len(self.class_names):,} classes": listing(self.class_names, 20),
+            **({"Score": SCORES[self.rule.score].title} if self.class_names else {}),
+            "To predict": listing(self.class_names, 20) or "a number",
             "Labels": f"{np.sum(parts < Part.CALIBRATION):,} trained it, and "
             f"{np.sum(parts == Part.CALIBRATION):,} calibrate it",
         }
@@ -92,7 +97,7 @@ class Predictor(PredictorState):
         despite_shift: bool = False,
         device: str = "auto",
     ) -> pd.DataFrame:
-        """Make every node's set on the graph as it is now.
+        """Make every node's set, or its interval, on the graph as it is now.
 
         New nodes and edges change the old nodes' scores too, so the calibration nodes are found by
         their ids and scored again. The graph's own labels reach no model. Every set keeps its top
@@ -110,7 +115,8 @@ class Predictor(PredictorState):
             confidence: The chance that this bound holds, or that PAC sets do.
             pac: Make sets that cover 1 − α with that confidence on this one calibration set.
             group_by: Keep the promise and the bound within each "class", "cluster" of classes,
-                "degree", "community", "agreement" with the neighbours, or value of a column.
+                "degree", "community", "agreement" with the neighbours, or value of a column. For
+                a number, fifths by "prediction" or "width" take the place of those on classes.
             reweight: "covariates", "labels" or "neighbourhood": approximate repairs of a shift.
             calibrate_on: "fit", or "new" for only those labels of `graph` that the fit never saw.
             despite_shift: Decide although the test for shift raised its alarm, with no guarantee.
@@ -123,7 +129,8 @@ class Predictor(PredictorState):
             Where asked for, `decision` (blank for "review"),
             `group`, `shortlist` (the classes to review) and `found` follow. Its `attrs` hold
             `calibration_nodes`, `shift_p_value`, `shift_alarm`, `caveat` (what the guarantee
-            assumes) and `warnings`, which are also raised as warnings.
+            assumes) and `warnings`, which are also raised as warnings. For a number, the columns
+            are `node`, `part`, `value`, `prediction`, `low` and `high`.
 
         Example:
             >>> from rcp_core import fit, load_graph
@@ -176,15 +183,16 @@ class Predictor(PredictorState):
         """Internal: run the model, and return the table with its facts and warnings."""
         progress("encoding the features", 0)
         alpha, prepared = ALPHA.check(alpha), self.prepare(graph)
-        probabilities = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5), device)
-        progress("making the sets", 0.5)
-        return self.answer_from(prepared, probabilities, alpha, policy)
+        outputs = self.model.predict(prepared.ordered, portion(progress, 0.1, 0.5), device)
+        progress(f"making the {self.model.task.words.region}s", 0.5)
+        return self.answer_from(prepared, outputs, alpha, policy)
 
     def answer_from(
-        self, prepared: Prepared, probabilities: np.ndarray, alpha: float, policy: Policy = PLAIN
+        self, prepared: Prepared, outputs: np.ndarray, alpha: float, policy: Policy = PLAIN
     ) -> PredictorOutput:
-        """Internal: do as `answer` does, given the probabilities for `prepared.ordered`."""
-        graph, plain = prepared.given, self._prediction(prepared, probabilities)
+        """Internal: do as `answer` does, given the model's output for `prepared.ordered`."""
+        self.model.task.check(off_default(policy))
+        graph, plain = prepared.given, self._prediction(prepared, outputs)
         new_nodes, fitted = np.count_nonzero(plain.parts == Part.NEW), self.model.nodes
         stored, baseline = self.node_ids[fitted.parts == Part.CALIBRATION], self.baseline
         on_columns = baseline.column_warnings(plain.graph, self.encoder) if baseline else []
@@ -203,16 +211,13 @@ class Predictor(PredictorState):
                 f"{graph.name} has none of the predictor's {len(stored):,} calibration nodes, such "
                 f"as {listing(stored[:3].tolist())}. Give the whole graph, with the same ids."
             )
-        is_labelled = graph.labels != UNLABELLED
-        has_unknown_class = is_labelled & (prepared.current_labels == UNLABELLED)
-        labels = np.where(has_unknown_class, len(self.class_names), prepared.current_labels)
         report = PredictionReport(
             plain,
             alpha,
             policy,
             self.model.settings.seed,
             self.encoder,
-            current_labels=labels,
+            current_labels=prepared.checked_labels,
             is_later=self.split_caveat == SPLIT_BY_TIME and policy.calibrate_on != "new",
         )
         facts = {
@@ -223,28 +228,22 @@ class Predictor(PredictorState):
             "caveat": on_sets(report, len(stored), self.split_caveat),
             "warnings": on_columns + prepared.warnings + report.warnings,
         }
-        known = np.where(is_labelled, _label_names(graph), _label_names(plain.graph))
-        return PredictorOutput(report.table(known), facts, report)
+        return PredictorOutput(report.table(prepared.shown_labels), facts, report)
 
     def prepare(self, graph: Graph) -> Prepared:
         """Internal: check the graph, and read its nodes, classes and features as the fit did."""
         check_score(graph, self.rule.score)
         return prepare(graph, self)
 
-    def _prediction(self, prepared: Prepared, probabilities: np.ndarray) -> Prediction:
+    def _prediction(self, prepared: Prepared, outputs: np.ndarray) -> Conformalized:
         model, ordered, back = self.model, prepared.ordered, prepared.back
+        shared = prepared.labelled, outputs[back], prepared.parts, self.rule
+        if model.task is REGRESSION:
+            return IntervalPrediction(*shared, safe=True, calibrating_share=self._calibrating_share)
         draws = draws_by_id(ordered.node_ids, model.settings.seed, "score draws")
-        weighted = goals.weighted_probabilities(probabilities, model.settings, model.weights)
-        scores = task_of(ordered).scores(weighted, self.rule.score, draws, ordered)
-        return Prediction(
-            prepared.labelled,
-            probabilities[back],
-            scores[back],
-            prepared.parts,
-            self.rule,
-            safe=True,
-            calibrating_share=self._calibrating_share,
-        )
+        weighted = goals.weighted_probabilities(outputs, model.settings, model.weights)
+        scores = class_scores(weighted, self.rule.score, draws, ordered)[back]
+        return Prediction(*shared, scores, safe=True, calibrating_share=self._calibrating_share)
 
     @property
     def _calibrating_share(self) -> float:
@@ -255,10 +254,6 @@ class Predictor(PredictorState):
         counts = np.bincount(self.model.nodes.parts, minlength=Part.TEST)[: Part.TEST]
         assigned = counts.sum() - (0 if self.encoder else counts[Part.TRAIN])
         return float(counts[Part.CALIBRATION] / assigned) if self.model.weights else 1
-
-
-def _label_names(graph: Graph) -> np.ndarray:
-    return np.array([*graph.class_names, ""], dtype=object)[graph.labels]
 
 
 def load_predictor(path: str | os.PathLike[str]) -> Predictor:

@@ -14,9 +14,10 @@ from rcp_core.data.graph import Graph
 from rcp_core.data.labels import as_texts, sort_marks
 from rcp_core.data.sealing import seal
 from rcp_core.data.spelling import by_value, positions
-from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.split import UNLABELLED, Part, is_known
 from rcp_core.models.methods import METHODS
 from rcp_core.predict.file_format import PredictorState
+from rcp_core.tasks import task_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,11 +26,26 @@ class Prepared:
 
     given: Graph
     labelled: Graph  # with the classes and labels of the fit, whatever its own say
-    current_labels: np.ndarray  # its own labels among the fit's classes; another class is no label
+    current_labels: np.ndarray  # its own targets as the fit's; another class is no label
     parts: np.ndarray
     warnings: list[str]
     ordered: Graph  # in the order of the ids, so that no sum is rounded by the order of the rows
     back: np.ndarray | slice  # each node's row in `ordered`
+
+    @property
+    def checked_labels(self) -> np.ndarray:
+        """The `current_labels`, where a class that the fit never saw comes after all of its own."""
+        is_other = (self.given.labels != UNLABELLED) & ~is_known(self.current_labels)
+        return np.where(is_other, self.labelled.num_classes, self.current_labels)
+
+    @property
+    def shown_labels(self) -> np.ndarray:
+        """Each node's truth as a table shows it: the graph's own, or else that of the fit."""
+        now, then = (
+            np.array([*one.class_names, ""], object)[one.labels] if one.class_names else one.targets
+            for one in (self.given, self.labelled)
+        )
+        return np.where(self.given.labels != UNLABELLED, now, then)
 
 
 def prepare(graph: Graph, predictor: PredictorState) -> Prepared:
@@ -39,17 +55,24 @@ def prepare(graph: Graph, predictor: PredictorState) -> Prepared:
     """
     model, encoder, class_names = predictor.model, predictor.encoder, predictor.class_names
     nodes, unknown = model.nodes, as_texts(predictor.read_with.get("unknown"))
-    graph = _with_fitted_classes(_with_fitted_ids(graph, predictor.node_ids), class_names, unknown)
+    if task_of(graph) is not model.task:
+        raise RcpError(
+            f"The predictor gives each node a {model.task.words.target}, and {graph.name} was read "
+            f"with a {task_of(graph).words.target} for each. Read it with like=predictor."
+        )
+    graph = _with_fitted_ids(graph, predictor.node_ids)
+    if class_names:
+        graph = _with_fitted_classes(graph, class_names, unknown)
     if isinstance(encoder, ColumnEncoder):
         columns = {one.name: one for one in encoder.columns_in(graph).values()}
         graph = replace(graph, raw={**(graph.raw or {}), **columns})
     current = model.adopt(graph, class_names)
     rows = nodes.rows_in(graph)
-    parts, labels = np.full(graph.num_nodes, Part.NEW, np.uint8), current.labels.copy()
+    parts, labels = np.full(graph.num_nodes, Part.NEW, np.uint8), current.targets.copy()
     parts[rows[rows >= 0]] = nodes.parts[rows >= 0]
     labels[rows[rows >= 0]] = nodes.labels[rows >= 0]
     position = pd.Index(class_names).get_indexer(graph.class_names)
-    now = np.append(position, UNLABELLED)[graph.labels]
+    now = np.append(position, UNLABELLED)[graph.labels] if class_names else graph.targets
     said = _label_warnings(graph, now, labels)
     if encoder:
         features, on_features = encoder.encode(graph)
@@ -59,7 +82,7 @@ def prepare(graph: Graph, predictor: PredictorState) -> Prepared:
     order = np.lexsort((graph.node_ids, np.strings.str_len(graph.node_ids)))
     in_order = (np.diff(order) == 1).all()
     ordered = (current, slice(None)) if in_order else (current.reordered(order), order.argsort())
-    return Prepared(graph, replace(current, labels=labels), now, parts, said, *ordered)
+    return Prepared(graph, current.with_targets(labels), now, parts, said, *ordered)
 
 
 def _text_and_links(graph: Graph, predictor: PredictorState) -> dict[str, Any]:
@@ -136,13 +159,13 @@ def _with_fitted_classes(graph: Graph, classes: tuple[str, ...], unknown: list[s
 
 def _label_warnings(graph: Graph, now: np.ndarray, fitted: np.ndarray) -> list[str]:
     given, said = graph.labels != UNLABELLED, []
-    if (unknown := given & (now < 0)).any():
+    if (unknown := given & ~is_known(now)).any():
         names = [graph.class_names[label] for label in np.unique(graph.labels[unknown])]
         said.append(
             f"{unknown.sum():,} nodes have a class that the predictor does not know: "
             f"{listing(names, 5)}. No set can hold it, so fit again."
         )
-    if changed := np.count_nonzero(given & (fitted != UNLABELLED) & (now != fitted)):
+    if changed := np.count_nonzero(given & is_known(fitted) & (now != fitted)):
         said.append(
             f"{changed:,} nodes have another label than at the fit, whose labels are used. If "
             "these are other nodes under the same ids, there is no guarantee."

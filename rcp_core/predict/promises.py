@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping
 
-from rcp_core.conformal.floor import FLOOR_FROM
 from rcp_core.conformal.risk import errors_to_expect
 from rcp_core.data.split import Part
 from rcp_core.predict.adjustments import APPROXIMATE
@@ -58,16 +57,6 @@ def on_sets(report: PredictionReport, stored: int, split_caveat: str | None) -> 
     return " ".join(said)
 
 
-def on_floor(alpha: float) -> str:
-    """Say what safe sets add to the plain ones, where the guarantee applies."""
-    if alpha >= 0.5:
-        return "Every set keeps its top class."
-    return (
-        f"Every set keeps its top class, and each class with {FLOOR_FROM} or more calibration "
-        f"nodes is covered at least {100 * (1 - 2 * alpha):.6g}% of the time."
-    )
-
-
 def on_error_rate(decisions: int, max_error: float, confidence: float, in_groups: bool) -> str:
     """State the bound on errors, and how far one batch of decisions may stray from it."""
     low, high = errors_to_expect(decisions, max_error)
@@ -99,9 +88,9 @@ def on_decisions(report: PredictionReport, quote: Callable[[str], str] = repr) -
     """Say what was decided or found, and what holds for that and for the shortlists."""
     if report.finder:
         return [] if report.is_withheld else report.finder.sentences(report.is_promised, quote)
-    policy, decider = report.policy, report.decider
-    if report.decided is None or not policy.max_error:
+    if report.decided is None or not (policy := report.policy).max_error:
         return []
+    decider = report.decider
     if not len(decided := report.decided[report.is_unlabelled]):
         return ["Every node has a label already, so there is nothing to decide."]
     made, left = int(decided.sum()), int((~decided).sum())

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -12,16 +12,19 @@ from rcp_core.base.randomness import draws_by_id
 from rcp_core.conformal.clusters import RARE
 from rcp_core.conformal.risk import errors_to_expect
 from rcp_core.data.encoding import Encoder
-from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.split import Part, is_known
 from rcp_core.predict.adjustments import adjusted, apart_if_new, clustered, node_groups, shortlisted
 from rcp_core.predict.caveats import warnings_of
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.decisions import Decider
 from rcp_core.predict.finding import Finder
 from rcp_core.predict.groupings import Groups
 from rcp_core.predict.policy import PLAIN, Policy
-from rcp_core.predict.prediction import Prediction, spelled_sets
+from rcp_core.predict.prediction import Prediction, of_classes, spelled_sets
 from rcp_core.predict.shift import Shift, shift_of
 from rcp_core.predict.shift.fresh_labels import check_labels
+
+P = TypeVar("P", bound=Conformalized)
 
 SAMPLE = 200  # labels that put coverage within about 0.04 of 0.9, 19 times in 20
 RECALIBRATE = (
@@ -33,30 +36,30 @@ NOT_A_SAMPLE = (
 )
 
 
-def on_new_labels(plain: Prediction, labels: np.ndarray) -> Prediction:
+def on_new_labels(plain: P, labels: np.ndarray) -> P:
     """Calibrate again, on only those nodes to predict that have one of these labels.
 
     Where both new nodes and nodes of the fit have some, each kind is calibrated on its own.
     """
-    fresh = plain.to_predict[labels[plain.to_predict] != UNLABELLED]
+    fresh = plain.to_predict[is_known(labels[plain.to_predict])]
     if not len(fresh):
         raise RcpError(
             "No node has a label that the fit never saw. Label a random sample of the nodes to "
             "predict, and give the graph again."
         )
     parts = np.where(plain.parts == Part.CALIBRATION, Part.UNUSED, plain.parts).astype(np.uint8)
-    known, is_new = plain.graph.labels.copy(), plain.parts == Part.NEW
+    known, is_new = plain.graph.targets.copy(), plain.parts == Part.NEW
     parts[fresh], known[fresh] = Part.CALIBRATION, labels[fresh]
     return replace(
         plain,
-        graph=replace(plain.graph, labels=known),
+        graph=plain.graph.with_targets(known),
         parts=parts,
         is_new=is_new if len(np.unique(is_new[fresh])) == 2 else None,
         calibrating_share=1,
     )
 
 
-def sample_to_label(plain: Prediction, seed: int, count: int = SAMPLE) -> np.ndarray:
+def sample_to_label(plain: Conformalized, seed: int, count: int = SAMPLE) -> np.ndarray:
     """Choose random nodes among those to predict. A larger sample begins with a smaller one.
 
     New nodes and nodes of the fit take turns, so that few of one kind are not lost among the other.
@@ -72,7 +75,7 @@ def sample_to_label(plain: Prediction, seed: int, count: int = SAMPLE) -> np.nda
 class PredictionReport:
     """The sets, decisions, test for shift and warnings of one prediction under a policy."""
 
-    plain: Prediction  # with the calibration nodes that the policy asks for
+    plain: Conformalized  # with the calibration nodes that the policy asks for
     alpha: float
     policy: Policy = PLAIN
     seed: int = 0
@@ -86,11 +89,11 @@ class PredictionReport:
         return node_groups(self.plain, self.policy)
 
     @cached_property
-    def _adjusted(self) -> tuple[Prediction, list[str]]:
+    def _adjusted(self) -> tuple[Conformalized, list[str]]:
         return adjusted(self.plain, self.policy, self.alpha, self.groups)
 
     @property
-    def prediction(self) -> Prediction:
+    def prediction(self) -> Conformalized:
         """The prediction with the policy's groups, weights or confidence applied."""
         return self._adjusted[0]
 
@@ -105,7 +108,7 @@ class PredictionReport:
 
         A node's true class is not known, so classes and clusters go by its predicted one.
         """
-        plain, groups = self.plain, self.groups
+        plain, groups = of_classes(self.plain), self.groups
         if self.policy.by_classes == "class":
             groups = plain.top, plain.graph.class_names
         elif self.policy.by_classes == "cluster":
@@ -156,7 +159,9 @@ class PredictionReport:
     @cached_property
     def finder(self) -> Finder | None:
         """What lists the class to find among the unlabelled nodes, if one is asked for."""
-        return Finder(self.plain, self.policy, self.is_unlabelled) if self.policy.find else None
+        if not self.policy.find:
+            return None
+        return Finder(of_classes(self.plain), self.policy, self.is_unlabelled)
 
     @cached_property
     def found(self) -> np.ndarray | None:
@@ -166,14 +171,15 @@ class PredictionReport:
     @cached_property
     def is_unlabelled(self) -> np.ndarray:
         """A (nodes,) mask of the nodes with no known label, from the fit or since."""
-        labels = self.plain.graph.labels
+        labels = self.plain.graph.targets
         now = labels if self.current_labels is None else self.current_labels
-        return np.asarray((labels == UNLABELLED) & (now == UNLABELLED))
+        return ~(is_known(labels) | is_known(now))
 
     @cached_property
     def _shortlisted(self) -> tuple[Prediction, list[str]]:
         assert self.decided is not None
-        return shortlisted(self.prediction, ~self.decided, self.policy, self.alpha, self.groups)
+        sets = of_classes(self.prediction)
+        return shortlisted(sets, ~self.decided, self.policy, self.alpha, self.groups)
 
     @cached_property
     def warnings(self) -> list[str]:
@@ -193,14 +199,9 @@ class PredictionReport:
         return said
 
     def table(self, known: np.ndarray) -> pd.DataFrame:
-        """A row for each node. `known` holds each one's label as text, or "" for none."""
+        """A row for each node. `known` holds each one's label as text, or its value."""
         prediction, names = self.prediction, self.plain.graph.class_names
-        numbers = {"probability": prediction.probabilities, "p_value": prediction.p_values}
-        blocks = [
-            pd.DataFrame(values, columns=[f"{kind}:{name}" for name in names], copy=False)
-            for kind, values in numbers.items()
-        ]
-        table = pd.concat([prediction.table(self.alpha).assign(label=known), *blocks], axis=1)
+        table = pd.concat([prediction.table(self.alpha, known), *prediction.details()], axis=1)
         if self.decided is not None:
             table["decision"] = table["prediction"].where(self.decided & self.is_unlabelled, known)
         if self.groups:
@@ -215,7 +216,8 @@ class PredictionReport:
     def to_label(self) -> pd.DataFrame:
         """Return random nodes to label, without the predictions that would sway the labeller."""
         nodes = sample_to_label(self.plain, self.seed)
-        return pd.DataFrame({"node": self.plain.graph.node_ids[nodes], "label": ""})
+        truth = "label" if self.plain.graph.class_names else "value"
+        return pd.DataFrame({"node": self.plain.graph.node_ids[nodes], truth: ""})
 
     def facts(self) -> dict[str, Any]:
         """Return plain values for JSON. Those on decisions are None if none was asked for."""
@@ -231,7 +233,7 @@ class PredictionReport:
             **dict.fromkeys(("decided_share", "class_loss", "errors_to_expect")),
         }
         if self.decided is None or not (max_error := self.policy.decision_error):
-            return facts
+            return self.plain.task.public(facts)
         if len(decided := self.decided[self.is_unlabelled]):
             facts["decided_share"] = float(decided.mean())
         if self.decided.any():

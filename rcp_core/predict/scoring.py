@@ -11,7 +11,7 @@ from rcp_core.data import similarity
 from rcp_core.data.graph import Graph
 from rcp_core.io.reading import as_graph
 from rcp_core.models.run import Run
-from rcp_core.tasks import task_of
+from rcp_core.tasks.classification import class_scores
 
 
 def score_matrix(
@@ -46,7 +46,7 @@ def seeded_scores(
 ) -> np.ndarray:
     """Score probabilities that are already checked, with random draws that the seed fixes."""
     draws = stream(seed, "score draws").random(len(probabilities))
-    return task_of(graph).scores(probabilities, score, draws, graph)
+    return class_scores(probabilities, score, draws, graph)
 
 
 def check_score(graph: Graph, score: str) -> None:

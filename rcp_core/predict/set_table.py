@@ -29,6 +29,8 @@ def class_names_of(sets: pd.DataFrame) -> tuple[str, ...]:
     """Return the classes of a table that `predict` made, and refuse anything else."""
     columns = list(map(str, sets.columns)) if isinstance(sets, pd.DataFrame) else []
     names = tuple(one.removeprefix(P_VALUE) for one in columns if one.startswith(P_VALUE))
+    if {"low", "high"} <= set(columns):
+        raise RcpError("This takes sets of classes. To see intervals on their graph, use the app.")
     if not names or not {"node", "part", "label", "set"} <= set(columns):
         raise RcpError("sets takes the DataFrame that predict returned, with all its columns.")
     return names

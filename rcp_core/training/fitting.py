@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 
 from rcp_core.base import notebook
+from rcp_core.base.options import off_default
 from rcp_core.base.progress import Progress, silent
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.encoding import MatrixEncoder
 from rcp_core.data.graph import Graph
-from rcp_core.data.split import UNLABELLED, Part
+from rcp_core.data.split import Part, blank_targets
 from rcp_core.data.splitter import Splitter, split_caveat
 from rcp_core.io.reading import as_graph
 from rcp_core.models.applicable import check_method, is_given, score_to_fit, settings_to_fit
@@ -20,10 +21,12 @@ from rcp_core.models.model import FittedNodes
 from rcp_core.models.run import Run
 from rcp_core.models.setting_groups import IMPLIED, SPLIT
 from rcp_core.models.settings import Settings, changed, checked
-from rcp_core.predict.fit_report import FitReport
+from rcp_core.predict.interval_report import IntervalReport
 from rcp_core.predict.predictor import Predictor
 from rcp_core.predict.scoring import check_score
+from rcp_core.predict.set_report import SetReport
 from rcp_core.predict.shift.baseline import Baseline
+from rcp_core.tasks import task_of
 from rcp_core.training.plan import starting_point
 from rcp_core.training.runs import train, with_weights
 
@@ -44,7 +47,8 @@ def fit(
     Args:
         graph: The graph as it is today: a `Graph`, PyG's `Data` or a networkx graph.
         settings: The method, its settings and the seed. If they name no method, it is `auto`,
-            unless they name a setting that only another method reads, which selects RCP-GNN.
+            unless they name a setting that only another method reads, which selects RCP-GNN,
+            or CF-GNN for a number.
         score: The score's name. By default it is "thr" for `auto`, and "rank" for the others.
         never_empty: It changes nothing here, since a predictor always keeps the top class.
         class_conditional: One threshold for each class.
@@ -61,8 +65,9 @@ def fit(
     """
     graph = as_graph(graph)
     settings = settings_to_fit(graph, checked(settings) or Settings())
-    score = score or score_to_fit(settings)
-    rule = Rule(score=score, never_empty=never_empty, class_conditional=class_conditional)
+    rule = Rule(never_empty=never_empty, class_conditional=class_conditional)
+    task_of(graph).check(off_default(rule) | ({"score": score} if score else {}))
+    rule = replace(rule, score=score or score_to_fit(settings))
     check_score(graph, rule.score)
     fitting = Fitting(graph, settings)
     with notebook.shown(progress) as report:
@@ -98,7 +103,7 @@ class Fitting:
     def predictor_of(self, run: Run, rule: Rule) -> Predictor:
         """Build the predictor from the last stage's run, whose model must have all its weights."""
         graph, parts, encoder = self.graph, self._parts, None
-        labels = np.where(parts <= Part.CALIBRATION, graph.labels, UNLABELLED)
+        labels = np.where(parts <= Part.CALIBRATION, graph.targets, blank_targets(graph.targets, 1))
         if not is_given(graph, self.stages[0].method):
             encoder = graph.encoder or MatrixEncoder(graph.features.shape[1])
         return Predictor(
@@ -108,7 +113,7 @@ class Fitting:
             rule,
             graph.read_with,
             split_caveat(graph, tested=True),
-            Baseline.of(graph, encoder, parts, run.probabilities),
+            Baseline.of(graph, encoder, parts, run.outputs),
             graph.text_encoder if METHODS[run.settings.method].reads_all else None,
-            FitReport.of(graph, run, parts, rule),
+            (SetReport if graph.class_names else IntervalReport).of(graph, run, parts, rule),
         )

@@ -10,6 +10,7 @@ from rcp_core.data.graph import Graph
 from rcp_core.models.methods import AUTO, METHODS
 from rcp_core.models.model import Model
 from rcp_core.models.settings import Settings, used_values
+from rcp_core.tasks import task_of
 from rcp_core.training.plan import stages
 from rcp_core.training.store import all_stored
 
@@ -35,7 +36,7 @@ MIXED = 150  # the same for auto, which holds one fold's evidence at a time
 def peak_bytes(graph: Graph, settings: Settings) -> int:
     """Estimate the peak memory of training this run's own stage, without the one before it."""
     method, used = METHODS[settings.method], used_values(settings)
-    nodes, classes = graph.num_nodes, graph.num_classes
+    nodes, classes = graph.num_nodes, task_of(graph).network_outputs(graph)
     edges, features = graph.adjacency.nnz + nodes, graph.features.shape[1]
     floats: float = 12 * (graph.features.nnz + 2 * edges)
     floats += 12 * sum(matrix.nnz for matrix in graph.optional_matrices.values())

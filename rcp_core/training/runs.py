@@ -17,7 +17,7 @@ from rcp_core.data.graph import Graph
 from rcp_core.data.split import split_of_parts
 from rcp_core.data.splitter import Splitter
 from rcp_core.io.reading import as_graph
-from rcp_core.models.applicable import check_method, default_settings, is_given
+from rcp_core.models.applicable import check_method, default_settings, for_task, is_given
 from rcp_core.models.goals import by_position, choose_goal
 from rcp_core.models.methods import METHODS
 from rcp_core.models.model import FittedNodes, Model
@@ -43,7 +43,8 @@ def train(graph: Any, settings: Settings | None = None, *, progress: Progress = 
 
     Args:
         graph: The graph: a `Graph`, PyG's `Data` or a networkx graph.
-        settings: The method, its settings and the seed. By default, RCP-GNN's defaults.
+        settings: The method, its settings and the seed. The default method is RCP-GNN for
+            classes, and CF-GNN for a number.
         progress: Called now and then with what is being done, and the finished share.
 
     Returns:
@@ -56,7 +57,8 @@ def train(graph: Any, settings: Settings | None = None, *, progress: Progress = 
     """
     graph = as_graph(graph)
     with notebook.shown(progress) as report:
-        (run,) = train_all(graph, [checked(settings) or default_settings(graph)], report)
+        settings = for_task(graph, checked(settings) or default_settings(graph))
+        (run,) = train_all(graph, [settings], report)
     return run
 
 
@@ -165,10 +167,10 @@ def member_of(graph: Graph, settings: Settings, start: Run | None) -> "BatchMemb
     from rcp_core.models.learning.inputs import BatchMember
 
     split = start.split if start else split_of_parts(Splitter(graph, settings).split())
-    labels, held_out = split.without_pool(graph.labels), split.validation
+    labels, held_out = split.without_pool(graph.targets), split.validation
     if not start:
         return BatchMember(settings, split, labels, np.empty(0))
-    probabilities = task_of(graph).predictions(start.logits[held_out])
+    probabilities = task_of(graph).outputs(start.logits[held_out])
     goal = choose_goal(settings, graph.class_names, probabilities, labels[held_out])
     inputs = split, labels, start.logits, start.evidence
     return BatchMember(settings, *inputs, start_weights=start.model.weights, goal=goal)

@@ -65,9 +65,9 @@ def set_chips(names: Names, is_member: np.ndarray, probabilities: np.ndarray) ->
     return chips(names, order[is_member[order]].tolist())
 
 
-def outcome(covered: bool) -> Markup:
-    """Return the mark that says whether a set holds the true class."""
-    words = "✓ in the set" if covered else "✕ missed"
+def outcome(covered: bool, where: str = "in the set") -> Markup:
+    """Return the mark that says whether a set or an interval holds the truth."""
+    words = f"✓ {where}" if covered else "✕ missed"
     return Markup('<b class="rcp-outcome" data-covered="{:d}">{}</b>').format(covered, words)
 
 

@@ -63,6 +63,11 @@ def by_size(sizes: np.ndarray) -> Colouring:
     return Colouring(np.minimum(sizes, len(entries) - 1), entries, is_by_size=True)
 
 
+def by_part(parts: np.ndarray) -> Colouring:
+    """Colour the nodes by their parts of the split."""
+    return Colouring(parts, _categories([part.capitalize() for part in PARTS]))
+
+
 def _colouring(by: str, nodes: NodeSets) -> Colouring:
     evaluation, graph = nodes.after, nodes.after.graph
     if by == "size":
@@ -78,8 +83,7 @@ def _colouring(by: str, nodes: NodeSets) -> Colouring:
         looks = zip(CHANGES, CHANGE_LOOKS, strict=True)
         return Colouring(nodes.changes, [(name.capitalize(), *look) for name, look in looks])
     if by == "part":
-        names = [part.capitalize() for part in PARTS]
-        return Colouring(evaluation.first_split.parts, _categories(names))
+        return by_part(evaluation.first_split.parts)
     classes = graph.labels if by == "label" else evaluation.first_split.top
     unknown = ("Unlabelled", palette.GREY, "dot")
     entries = [unknown, *_categories(graph.class_names)]

@@ -30,10 +30,16 @@ def payload(content: Mapping[str, Any]) -> bytes:
 
 
 def outline(graph: Graph, positions: np.ndarray) -> bytes:
-    """Return a payload of positions, edges, ids and names."""
+    """Return a payload of positions, edges, ids and names, and a map if the graph has one."""
+    from rcp_core.data.layout import outlines  # networkx would slow every `import rcp_core`
+
     edges = np.column_stack(sparse.triu(graph.adjacency).coords)
     drawn = stream(0, "drawn edges").permutation(edges)[:MOST_EDGES]
-    arrays = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
+    arrays: dict[str, Any] = {"positions": packed(positions, "<f4"), "edges": packed(drawn, "<u4")}
+    if areas := outlines(graph.adjacency):
+        kinds = {"points": "<u2", "lengths": "<u2", "owners": "<i4"}
+        arrays["outlines"] = {name: packed(areas[name], kind) for name, kind in kinds.items()}
+        arrays["outlines"]["grid"] = int(areas["grid"])
     ids, names = graph.node_ids.tolist(), node_names(graph).tolist()
     return payload(arrays | {"ids": ids, "names": None if names == ids else names})
 

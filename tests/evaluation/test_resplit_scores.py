@@ -24,7 +24,7 @@ def predictor(calibration, test, score="thr", labels=None, **switches):
 def prediction(rows, scores, labels, calibrates, **switches):
     graph = Graph.from_edges([], labels, class_names=list("abcde")[: scores.shape[1]])
     parts = np.where(calibrates, Part.CALIBRATION, Part.TEST)
-    return Prediction(graph, rows, scores, parts, Rule(**switches))
+    return Prediction(graph, rows, parts, Rule(**switches), scores)
 
 
 def measure(one):

@@ -47,7 +47,7 @@ def relabelled(graph, truth, labelled):
 
 def as_table(graph):
     labels = np.array([*(f"class {name}" for name in graph.class_names), ""])[graph.labels]
-    table = pd.DataFrame(graph.probabilities).add_prefix("class ")
+    table = pd.DataFrame(graph.own_output).add_prefix("class ")
     return table.assign(id="n" + pd.Series(graph.node_ids), label=labels)
 
 

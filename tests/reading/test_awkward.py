@@ -198,8 +198,8 @@ GUESS = SHARES.argmax(axis=1)
 )
 def test_probabilities_as_models_export_them(tmp_path, table, logits, error):
     graph = read_model(**save(tmp_path, model=table), logits=logits)
-    np.testing.assert_allclose(graph.probabilities, SHARES, rtol=0, atol=error)
-    np.testing.assert_allclose(graph.probabilities.sum(axis=1), 1)
+    np.testing.assert_allclose(graph.own_output, SHARES, rtol=0, atol=error)
+    np.testing.assert_allclose(graph.own_output.sum(axis=1), 1)
     np.testing.assert_array_equal(graph.labels, CODES)
 
 
@@ -214,7 +214,7 @@ def test_two_classes_as_truths_or_as_one_sigmoid(tmp_path):
         (output(["score"], logit(p), truth), True),
     ):
         graph = read_model(**save(tmp_path, model=table), logits=logits)
-        np.testing.assert_allclose(graph.probabilities, np.c_[1 - p, p])
+        np.testing.assert_allclose(graph.own_output, np.c_[1 - p, p])
         np.testing.assert_array_equal(graph.labels, truth)
 
 
@@ -247,7 +247,7 @@ def test_probabilities_in_arrays(tmp_path):
         *(read_model(probabilities, labels=y) for y in (labels, lines)),
         read_model(both),
     ):
-        np.testing.assert_array_equal(graph.probabilities, SHARES)
+        np.testing.assert_array_equal(graph.own_output, SHARES)
         np.testing.assert_array_equal(graph.labels, CODES)
     with pytest.raises(RcpError, match="--labels"):
         read_model(probabilities)

@@ -168,7 +168,7 @@ def test_one_column_is_read_for_the_class_that_it_speaks_for(tmp_path, columns):
 def test_signs_as_classes_beside_one_column(tmp_path):
     graph = one_column(tmp_path, {"p_1": P}, 2 * TRUTH - 1)
     assert graph.class_names == ("-1", "1")
-    np.testing.assert_allclose(graph.probabilities[:, 1], P)
+    np.testing.assert_allclose(graph.own_output[:, 1], P)
 
 
 def test_a_column_that_seems_to_speak_for_the_other_class_is_asked_about(tmp_path):
@@ -185,7 +185,7 @@ def test_a_confidence_with_no_prediction_and_two_likely_columns_are_asked_about(
     with pytest.raises(RcpError, match=r"'share', 'leave'\. Name it with --class-columns"):
         one_column(tmp_path, columns)
     graph = one_column(tmp_path, columns, class_columns=["leave"])
-    np.testing.assert_allclose(graph.probabilities[:, 1], P)
+    np.testing.assert_allclose(graph.own_output[:, 1], P)
 
 
 def arrays(folder, probabilities, labels, **options):
@@ -207,7 +207,7 @@ def test_columns_in_another_order_than_the_classes_are_asked_about(tmp_path, ord
     other, as_they_are = answers(reading, "another order than the classes")
     graph = reading(**other)
     np.testing.assert_array_equal(
-        graph.probabilities[np.arange(360), graph.labels], right[np.arange(360), labels]
+        graph.own_output[np.arange(360), graph.labels], right[np.arange(360), labels]
     )
     np.testing.assert_array_equal(reading(**as_they_are).labels, labels)
 

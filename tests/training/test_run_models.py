@@ -43,7 +43,7 @@ def test_a_result_without_weights_is_trained_again_only_when_they_are_needed(sma
 
 def test_a_users_probabilities_are_a_model_too(small):
     given = train(small, with_method(QUICK, "base")).probabilities
-    own = replace(small, probabilities=given, trained=np.zeros(400, bool), as_base=True)
+    own = replace(small, own_output=given, trained=np.zeros(400, bool), as_base=True)
     np.testing.assert_array_equal(train(own, Settings(method="base")).model.predict(own), given)
     assert trained_again(own, train(own, QUICK)) == set()
 

@@ -46,7 +46,7 @@ def members(evaluation: Evaluation, alphas: tuple[float, ...]) -> bytes:
 def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) -> dict[str, Any]:
     """Return what `canvas.js` needs, except the addresses of `geometry` and `members`."""
     graph = evaluation.graph
-    labels, parts = np.where(hidden, HIDDEN_LABEL, graph.labels), evaluation.first_split.parts
+    labels, parts = np.where(hidden, HIDDEN_LABEL, graph.labels), evaluation.first_regions.parts
     return drawing.context(graph.fingerprint, graph.class_names, labels, parts) | {
         "selected": selected,
         "neighbours": [] if selected is None else neighbours(graph, selected).tolist(),

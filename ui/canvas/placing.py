@@ -50,7 +50,7 @@ def place(
         "geometry": offer(geometry.shape, evaluation.graph),
         "members": {evaluation.rule.score: offer(geometry.members, evaluation, alphas)},
     }
-    show("canvas", geometry.context(evaluation, hidden, selected) | payloads | more, _hear)
+    show("canvas", geometry.context(evaluation, hidden, selected) | payloads | more, hear)
 
 
 def place_sets(
@@ -67,12 +67,13 @@ def place_sets(
         "members": {evaluation.rule.score: offer(_members_at, prediction, alpha)},
         "parts": packed(prediction.parts, "u1"),
     }
-    show("canvas", geometry.context(evaluation, hidden, selected) | own, _hear)
+    show("canvas", geometry.context(evaluation, hidden, selected) | own, hear)
 
 
 def _members_at(prediction: Prediction, alpha: float) -> bytes:
     return members(prediction.p_values, [alpha])
 
 
-def _hear(said: Mapping[str, Any]) -> None:
+def hear(said: Mapping[str, Any]) -> None:
+    """Take the node or the box that was chosen on the canvas."""
     controls.assign({field: str(said[field]) for field in ("node", "box") if field in said})

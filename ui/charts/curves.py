@@ -60,6 +60,26 @@ def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = 
     )
 
 
+def width_against_alpha(series: Sequence[Series], alpha: float) -> Figure:
+    """Plot the intervals' mean width against α."""
+    traces = [trace for one in series for trace in _traces(one, one.curve["alpha"], "size")]
+    dots = [dot(alpha, one.now["size"], one.colour) for one in series]
+    now = common.labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)
+    return figure(
+        "Fewer misses need wider intervals",
+        traces,
+        axis("Miss rate α"),
+        width_axis(),
+        hovermode="x unified",
+        marks={"data": dots, **now},
+    )
+
+
+def width_axis() -> Spec:
+    """Return an axis for widths, in any units."""
+    return axis("Mean width", rangemode="tozero", hoverformat=",.4r")
+
+
 def size_against_coverage(series: Sequence[Series]) -> Figure:
     """Plot the mean set size against the coverage achieved."""
     traces = [guide("smallest possible", [0.5, 1], [0.5, 1])]

@@ -8,7 +8,13 @@ import streamlit as st
 from rcp_core.conformal.rule import Rule
 from rcp_core.data.graph import Graph
 from rcp_core.evaluation.reports.recipe import Origin
-from rcp_core.models.applicable import as_fitted, score_to_fit, settings_read, settings_to_fit
+from rcp_core.models.applicable import (
+    as_fitted,
+    score_to_fit,
+    settings_read,
+    settings_to_fit,
+    usable_methods,
+)
 from rcp_core.models.methods import AUTO
 from rcp_core.models.settings import Settings
 from rcp_core.predict.predictor import Predictor
@@ -44,7 +50,8 @@ class Flow:
         """Return the flow that fits what `rcp fit` would with no flags, if the app can."""
         flow = cls(graph, origin, settings_to_fit(graph, Settings()), key=key)
         is_lighter = flow.settings.method == AUTO and peak_bytes(graph, flow.settings) > MOST_BYTES
-        flow.choose(LIGHTER if is_lighter else flow.settings.method)
+        lighter = LIGHTER if LIGHTER in usable_methods(graph) else "base"
+        flow.choose(lighter if is_lighter else flow.settings.method)
         flow.is_lighter = is_lighter
         return flow
 

@@ -50,6 +50,7 @@ class Dots:
     lit: np.ndarray  # (nodes,) bool; the others fade
     legend: Sequence[Mapping[str, object]]
     score: str  # that made the sets; the context has an address of their members for each
+    kind: str = "graph"  # or "intervals": the view in `stage.js` that draws it
 
 
 Block = Markup | Chart | Row | Dots
@@ -151,10 +152,10 @@ def _encoded(block: Block) -> dict[str, Any]:
         case Row(columns, weights):
             inner = [{"kind": "column", "blocks": encoded(column)} for column in columns]
             return {"kind": "row", "blocks": inner, "weights": weights or [1] * len(inner)}
-        case Dots(alpha, codes, lit, legend, score):
+        case Dots(alpha, codes, lit, legend, score, kind):
             arrays = {"codes": packed(codes, "<u2"), "lit": packed(lit, "u1")}
             return {
-                "kind": "graph",
+                "kind": kind,
                 "alpha": alpha,
                 "score": score,
                 "legend": json.dumps(legend),

@@ -6,9 +6,10 @@ from typing import Any, TypeVar
 import streamlit as st
 
 from rcp_core.base.options import Number, options_of
-from rcp_core.data.datasets.catalogue import params_of
+from rcp_core.data.datasets.catalogue import DATASETS, params_of
 from rcp_core.models.goals import CONTROL, NAMED
 from rcp_core.models.settings import PRESETS
+from rcp_core.tasks import CLASSIFICATION, REGRESSION, Task, task_of
 from ui.live import parts
 from ui.live.frames import ALPHA
 from ui.shell import widgets
@@ -105,10 +106,22 @@ def reset(*fields: str) -> None:
     assign({field: DEFAULTS[field] for field in fields})
 
 
+def task() -> Task:
+    """Return the kind of target of the chosen dataset, without loading it."""
+    if (name := value("dataset")) in DATASETS:
+        return REGRESSION if DATASETS[name].is_number else CLASSIFICATION
+    return task_of(upload.graph) if (upload := st.session_state.get("upload")) else CLASSIFICATION
+
+
 def chosen(owner: type[T]) -> T:
-    """Return a Settings, Rule or DatasetParams as the controls now stand."""
-    now = values()
-    return owner(**{field: now[field] for field in options_of(owner)})
+    """Return a Settings, Rule or DatasetParams as the controls now stand.
+
+    What the task cannot take is left at its default. The control keeps it for the next dataset.
+    """
+    now, kind = values(), task()
+    if kind.learners and now["method"] not in kind.learners:
+        now = now | {"method": kind.default_method}
+    return owner(**{field: now[field] for field in options_of(owner) if field not in kind.unread})
 
 
 def bound(field: str, shown: Any = None) -> dict[str, Any]:
@@ -164,18 +177,24 @@ def draw_tabs(field: str, among: Sequence[str] | None = None, **details: Any) ->
         option.label,
         list(among or TITLES[field]),
         default=value(field),
-        format_func=_titler(field),
         required=True,
         wrap=True,
-        **{"label_visibility": "collapsed", **_shared(field), **details},
+        **{
+            "label_visibility": "collapsed",
+            "format_func": _titler(field),
+            **_shared(field),
+            **details,
+        },
     )
     return value(field)
 
 
 def _shared(field: str, shown: Any = None) -> dict[str, Any]:
     option = CONTROLS[field]
-    entry = DESCRIBED.get(field, {}).get(value(field))
-    about = f"\n\n**{entry.title}:** {entry.description}" if entry else ""
+    now, about = value(field) if shown is None else shown, ""
+    if entry := DESCRIBED.get(field, {}).get(now):
+        said = task().descriptions.get(now) if field == "method" else None
+        about = f"\n\n**{entry.title}:** {said or entry.description}"
     return bound(field, shown) | {"help": option.help + about}
 
 

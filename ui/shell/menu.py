@@ -23,6 +23,7 @@ class PageEntry:
     controls: tuple[str, ...] | None = MAIN
     own_controls: tuple[str, ...] = ()  # those of MAIN that stand on the page itself
     opening: Mapping[str, Any] = field(default_factory=dict)  # its defaults, where they differ
+    only_classes: bool = False  # whether its tab is hidden while a number is predicted
 
 
 PAGE_ENTRIES = (
@@ -37,18 +38,18 @@ PAGE_ENTRIES = (
     PageEntry("playground", "Playground", controls=None),
     PageEntry("graph", "Graph"),
     PageEntry("overview", "Results", "Overview"),
-    PageEntry("scores", "Results", "Scores"),
+    PageEntry("scores", "Results", "Scores", only_classes=True),
     PageEntry("training", "Results", "Training"),
-    PageEntry("decide", "Results", "Decide"),
+    PageEntry("decide", "Results", "Decide", only_classes=True),
     PageEntry("export", "Results", "Export"),
     PageEntry("diagnose", "Diagnose", "Today's nodes"),
-    PageEntry("shift", "Diagnose", "Later nodes"),
+    PageEntry("shift", "Diagnose", "Later nodes", only_classes=True),
     PageEntry("compare", "Compare", "Methods", ("dataset", "alpha", *MAIN_TRAINING)),
-    PageEntry("matters", "Compare", "What matters"),
-    PageEntry("tune", "Compare", "Tune τ, λ and κ"),
+    PageEntry("matters", "Compare", "What matters", only_classes=True),
+    PageEntry("tune", "Compare", "Tune τ, λ and κ", only_classes=True),
     PageEntry("data", "Your data", "1 · Upload and check", ()),
     PageEntry("fit", "Your data", "2 · Fit and read the report", ("alpha",)),
-    PageEntry("predict", "Your data", "3 · Decide or find, and download", ("alpha",)),
+    PageEntry("predict", "Your data", "3 · Predict and download", ("alpha",)),
 )
 ENTRIES = {entry.name: entry for entry in PAGE_ENTRIES}
 

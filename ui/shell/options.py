@@ -149,7 +149,7 @@ SHIFT_OPTIONS = [
         "remedy",
     ),
 ]
-LESSON = Option(1, Number(1, 8), "Lesson", "The lesson to show.", "lesson")
+LESSON = Option(1, Number(1, 9), "Lesson", "The lesson to show.", "lesson")
 
 # A shared server allows less than the command line does.
 BOUNDS = {

@@ -12,21 +12,25 @@ import streamlit as st
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.reports import palette
-from rcp_core.evaluation.statements import ON_PLAIN_SETS
 from rcp_core.io.export.spreadsheet import guard_note, to_csv
+from rcp_core.tasks import REGRESSION
+from rcp_core.tasks.classification import ON_PLAIN_SETS
 from ui.live.parts import drawn_at
-from ui.shell import controls, pin, status
+from ui.shell import controls, link, pin, status
 from ui.shell.options import COMPARED_RUNS
 from ui.shell.result import Result
 from ui.text import literal
 from ui.wording import WELCOME
 
+Body = Callable[[Result, Rule, float], None]
+
 _STALE = ContextVar("stale", default=False)
 
 
 def show_result(
-    body: Callable[[Result, Rule, float], None],
+    body: Body,
     *,
+    for_number: Body | None = None,
     caveat: bool = True,
     measures: bool = True,
     small_print: bool = True,
@@ -38,8 +42,14 @@ def show_result(
     A page whose frames hold the `caveat` leaves it out here. `live` names the controls, other
     than α, that its frames follow. One that `pins` draws the pinned result too. One that
     `measures` shows the plain sets of the test nodes, and is told if the unlabelled nodes differ.
-    Its `small_print` says that they are not a prediction's sets.
+    Its `small_print` says that they are not a prediction's sets. `for_number` takes the place of
+    the body while a number is predicted, and a page that has none says so.
     """
+    if controls.task() is REGRESSION:
+        if not for_number:
+            only_classes()
+            return
+        body, small_print, pins = for_number, False, False
     with st.container(key="status-line", horizontal=True, vertical_alignment="center"):
         shown = status.current()
         if pins:
@@ -50,7 +60,7 @@ def show_result(
             return
         rule, alpha = controls.chosen(Rule), controls.value("alpha")
         try:
-            with st.container(), st.spinner("Computing the sets"):
+            with st.container(), st.spinner("Calibrating"):
                 warning = shown.evaluate(rule)["base"].caveat(alpha)
                 if warning and caveat:
                     st.warning(warning)
@@ -65,6 +75,12 @@ def show_result(
         except RcpError as error:
             st.error(literal(str(error)))
         drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})
+
+
+def only_classes() -> None:
+    """Say that the page has nothing to show for a number, and lead on."""
+    st.info("This page is about classes, and the chosen dataset has a number to predict.")
+    link.page_link("See its intervals", "overview", link.off_default())
 
 
 @contextmanager

@@ -102,6 +102,8 @@ def _obtain(result: Result, values: Mapping[str, Any]) -> Evaluation | None:
     params = DatasetParams(**picked(DatasetParams))
     graph, _ = Request(settings, values["dataset"], params, upload=upload).graph()
     wanted = over_seeds(replace(settings, seed=result.settings.seed), runs)
+    if not graph.class_names:
+        raise RcpError("Only a result with classes can be pinned.")
     check_method(graph, settings.method)
     check_score(graph, rule.score)
     memory.check_room(graph, 3, runs)

@@ -5,7 +5,8 @@ from collections.abc import Collection
 import streamlit as st
 
 from rcp_core.data.graph import Graph
-from rcp_core.predict.groupings import BUILT_IN, offered_columns
+from rcp_core.evaluation.diagnosis.groups import OF_INTERVALS
+from rcp_core.predict.groupings import offered_columns
 from rcp_core.predict.policy import BY_CLASSES
 from ui.shell import controls
 from ui.shell.options import CONTROLS
@@ -17,10 +18,13 @@ def draw_groups(graph: Graph, label: str, without: Collection[str] = ()) -> str:
     A link's value stays among the choices, so that the engine can say what is wrong with it.
     """
     now, columns = str(controls.value("group_by")), offered_columns(graph)
-    usual = [one for one in ("", *BY_CLASSES, *BUILT_IN) if one not in without]
+    built_in = (
+        (*BY_CLASSES, "degree", "community", "agreement") if graph.class_names else OF_INTERVALS
+    )
+    usual = [one for one in ("", *built_in) if one not in without]
     choices = list(dict.fromkeys([*usual, *columns, now]))
-    titles = {"": "No groups", "class": "Class", "cluster": "Cluster of classes"}
-    titles |= {one: one.capitalize() for one in BUILT_IN}
+    titles = {one: one.capitalize() for one in built_in}
+    titles |= {"": "No groups", "cluster": "Cluster of classes"}
     titles |= {one: f"Column {one}" for one in columns}
     st.selectbox(
         label,

@@ -15,6 +15,7 @@ from rcp_core.evaluation.reports.recipe import Origin
 from rcp_core.models.applicable import title_of
 from rcp_core.models.run import Run
 from rcp_core.models.settings import Settings, used_values
+from rcp_core.tasks import task_of
 from ui.jobs import resources
 from ui.shell import controls
 from ui.shell.options import CONTROLS, MAIN_TRAINING, OWN
@@ -49,7 +50,7 @@ class Request:
     def from_controls(cls) -> "Request":
         """Return the request as the controls now stand."""
         dataset, runs = controls.value("dataset"), controls.value("runs")
-        score = controls.value("score")
+        score = controls.chosen(Rule).score
         score = score if "similar" in SCORES[score].reads else Rule.score
         settings, params = controls.chosen(Settings), controls.chosen(DatasetParams)
         return cls(settings, dataset, params, runs, chosen_upload(), score)
@@ -114,7 +115,7 @@ class Result:
         symbols = [
             f"{CONTROLS[field].label[-1]} = {getattr(self.settings, field):g}"
             for field in MAIN_TRAINING
-            if field in used_values(self.settings)
+            if field in used_values(self.settings) and field not in task_of(self.graph).unread
         ]
         title = DATASETS[name].title if name in DATASETS else literal(name)
         runs = [count(len(self.runs), "run")] if self.runs[1:] else []

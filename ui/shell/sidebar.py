@@ -19,7 +19,7 @@ from ui.shell.options import MAIN, MAIN_TRAINING, OWN
 from ui.shell.result import Request, chosen_upload
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
 
-ON_TRAINING = "Below, τ, λ and κ shape how the network is trained. Moving one trains it again."
+ON_TRAINING = "Below, {} shape how the network is trained. Moving one trains it again."
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
     "Use of the labels": SPLIT,
@@ -34,10 +34,11 @@ FOLDED = {
 
 def show(acting: Collection[str], on_page: Collection[str]) -> None:
     """Draw the controls that act on this page, and then the rest, folded. α stands above it."""
-    upload = chosen_upload()
-    methods = usable_methods(upload.graph) if upload else list(METHODS)
-    if controls.value("method") not in methods:
-        controls.assign({"method": Settings.method if Settings.method in methods else "base"})
+    upload, task = chosen_upload(), controls.task()
+    methods = usable_methods(upload.graph) if upload else list(task.learners or METHODS)
+    if controls.chosen(Settings).method not in methods:
+        usual = task.default_method
+        controls.assign({"method": usual if usual in methods else "base"})
     settings = controls.chosen(Settings)
     read = set(METHODS[settings.method].uses) - {"correction_share"}
     if upload:
@@ -48,12 +49,14 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
     among = {"dataset": [OWN, *DATASETS] if has_own else [*DATASETS], "method": methods}
 
     def draw(fields: Iterable[str]) -> None:
-        for field in fields:
+        for field in (one for one in fields if one not in task.unread):
             if field in NAMED:
                 among[field] = list(dict.fromkeys(["", *_classes(), controls.value(field)]))
             if field == MAIN_TRAINING[0]:
-                st.caption(ON_TRAINING)
-            fixed = METHODS[settings.method].fixed.get(field)
+                st.caption(
+                    ON_TRAINING.format("τ and λ" if "kappa" in task.unread else "τ, λ and κ")
+                )
+            fixed = {"method": settings.method, **METHODS[settings.method].fixed}.get(field)
             titler = partial(title_of, upload.graph) if upload and field == "method" else None
             controls.draw(
                 field, among=among.get(field), fixed=fixed, titler=titler, disabled=field in ignored
@@ -61,7 +64,9 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
             if field == "dataset":
                 _dataset_params()
 
-    others = tuple(field for field in MAIN if field not in (*acting, *on_page, "alpha"))
+    others = tuple(
+        field for field in MAIN if field not in (*acting, *on_page, "alpha", *task.unread)
+    )
     with st.sidebar, st.container(gap="xsmall"):
         with st.container(gap="xsmall"):  # so that the folds keep their place from page to page
             draw(field for field in MAIN if field in acting and field != "alpha")
@@ -71,7 +76,8 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
             if others:
                 _fold("Other controls", "others", partial(draw, others))
         for title, fields in FOLDED.items():
-            _fold(title, fields[0], partial(draw, fields))
+            if not task.unread.issuperset(fields):
+                _fold(title, fields[0], partial(draw, fields))
         with st.container(horizontal=True):
             for name, label in (
                 ("default", "Defaults"),

@@ -10,6 +10,7 @@ from rcp_core.conformal.scores import SCORES
 from rcp_core.data.graph import Graph
 from rcp_core.models.settings import changed, over_seeds
 from rcp_core.predict.scoring import check_score
+from rcp_core.tasks import task_of
 from rcp_core.training.jobs import specs
 from rcp_core.training.jobs.queue import Job, Priority
 from rcp_core.training.memory_estimate import check_memory
@@ -27,16 +28,17 @@ PURPOSE, PREFETCH = "sidebar", Poller("prefetch", priority=Priority.PREFETCH)
 def current() -> Result | None:
     """The result that the sidebar asks for or, while that trains, the one before."""
     request, stale = Request.from_controls(), st.session_state.get("shown")
+    if stale and task_of(stale.graph) is not controls.task():
+        stale = None  # the page's controls are already the other task's
     if stale and resources.needs_search(stale.graph, request.score):
         stale = None  # to show it under this score, the server would have to search
     with st.container(key="status"):
         if not (result := obtain(request, stale)):
             return dataclasses.replace(stale, stale=True) if stale else None
-        graph = result.graph
-        st.caption(
-            f"{result.describe()} · {SCORES[controls.value('score')].title} · {graph.num_nodes:,} "
-            f"nodes, {graph.num_edges:,} edges, {graph.num_classes} classes"
-        )
+        graph, task = result.graph, task_of(result.graph)
+        score = task.public({"score": SCORES[controls.value("score")].title}).values()
+        sizes = f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges, {task.describe(graph)}"
+        st.caption(" · ".join([result.describe(), *score, sizes]))
     Poller(PURPOSE).withdraw()
     Poller(PURPOSE).forget_stop()
     if result != stale:

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 
 import streamlit as st
 
+from rcp_core.tasks import CLASSIFICATION
 from ui.shell import controls, menu
 from ui.shell.options import CONTROLS, spelled_value
 from ui.shell.sidebar import FOLDED
@@ -11,7 +12,8 @@ from ui.shell.sidebar import FOLDED
 
 def show(entry: menu.PageEntry) -> None:
     """Draw the page's tabs and α, which stay in sight as it scrolls, and the changed settings."""
-    tabs, acting = menu.tabs_of(entry), entry.controls or ()
+    task, acting = controls.task(), entry.controls or ()
+    tabs = [one for one in menu.tabs_of(entry) if task is CLASSIFICATION or not one.only_classes]
     with st.container(key="top", horizontal=True, vertical_alignment="center"):
         with st.container(key="tabs", horizontal=True, gap="xxsmall"):
             for tab in tabs if tabs[1:] else ():
@@ -21,7 +23,8 @@ def show(entry: menu.PageEntry) -> None:
     with st.container():
         if "dataset" in acting:
             folded = (field for fields in FOLDED.values() for field in fields)
-            changed("Changed from the defaults:", folded, "changed")
+            acts = (field for field in folded if field not in task.unread)
+            changed("Changed from the defaults:", acts, "changed")
 
 
 def changed(lead: str, fields: Iterable[str], key: str) -> None:

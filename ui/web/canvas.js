@@ -1,7 +1,7 @@
 // The whole graph on a 2D canvas. A frame gives its colours, and the page's context all the rest.
 import { Camera } from "./camera.js";
 import { KEYS, listenToKeys, listenToPointers } from "./gestures.js";
-import { FADED, GLYPHS, blank, paintBox, paintEdges, paintLinks, paintNodes, paintRing, withLegend } from "./painting.js";
+import { FADED, GLYPHS, blank, paintBox, paintEdges, paintLinks, paintNodes, paintRing, unpack, withLegend } from "./painting.js";
 import { Labels, SET_RADIUS, densestNodes, paintSet } from "./sets.js";
 import { changed, element, payload, unpainted } from "./store.js";
 
@@ -28,13 +28,6 @@ const MARKUP = `
   <div class="about" role="status"></div>`;
 // By graph, and outside any element, so that no rerun and no change of page can lose the zoom.
 const cameras = new Map();
-
-function unpack(text, Kind) {
-  const letters = atob(text);
-  const bytes = new Uint8Array(letters.length);
-  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
-  return new Kind(bytes.buffer);
-}
 
 export class GraphView {
   texts = {};
@@ -104,8 +97,17 @@ export class GraphView {
     this.entries = this.looks
       .filter((entry) => entry.count)
       .map((entry) => ({ ...entry, text: `${entry.label} (${entry.count.toLocaleString("en")})` }));
-    if (this.parts.some((part) => part < this.context.trainingParts)) this.entries.push(TRAINED);
+    if (this.hasHollowNodes && this.parts.some((part) => part < this.context.trainingParts)) this.entries.push(TRAINED);
     this.nodesAt = this.legendOf = this.centres = null;
+  }
+
+  get hasHollowNodes() {
+    return true;
+  }
+
+  // From the bottom up.
+  get layers() {
+    return [this.edgeLayer, this.nodeLayer];
   }
 
   draw() {
@@ -117,18 +119,19 @@ export class GraphView {
     camera.followed = selected;
     camera.project(this.positions, ...size);
     const { color: ink, backgroundColor: paper, fontFamily } = getComputedStyle(this.canvas);
+    if (paper !== this.paper) Object.assign(this, { paper, edgesAt: null, nodesAt: null });
     const [close, namesAt] = [this.closeUp(), [camera.state, ink, selected, this.context.examples].join()];
-    if (this.edgesAt !== camera.state) paintEdges(blank(this.edgeLayer, ...size), camera, this.edges);
-    if (this.nodesAt !== camera.state) this.drawNodes(blank(this.nodeLayer, ...size), close);
+    if (this.edgesAt !== camera.state) this.drawEdges(blank(this.edgeLayer, ...size));
+    if (this.nodesAt !== camera.state) this.drawNodes(close);
     if (this.namesAt !== namesAt || this.nodesAt !== camera.state) {
       this.drawNames(new Labels(blank(this.nameLayer, ...size), size, ink, paper, fontFamily), close);
     }
     Object.assign(this, { edgesAt: camera.state, nodesAt: camera.state, namesAt });
     const [pen, box] = [blank(this.canvas, ...size), this.draft ?? this.box];
-    for (const layer of [this.edgeLayer, this.nodeLayer]) pen.drawImage(layer, 0, 0, ...size);
-    if (selected !== null) paintLinks(pen, camera, selected, this.neighbours(), ink);
+    for (const layer of this.layers) pen.drawImage(layer, 0, 0, ...size);
+    if (selected !== null) this.drawLinks(pen, ink);
     pen.drawImage(this.nameLayer, 0, 0, ...size);
-    if (selected !== null) paintRing(pen, camera.at(selected), SET_RADIUS + 3, ink);
+    if (selected !== null) this.drawRing(pen, ink);
     if (box) paintBox(pen, camera.toPixels(box), ink);
     this.drawLegend(Boolean(close));
     const about = selected === null ? "" : this.describe(selected);
@@ -172,7 +175,20 @@ export class GraphView {
     this.legend.replaceChildren(...(close ? [...marks, ...slices] : bare ? [] : this.entries.map(item)));
   }
 
-  drawNodes(pen, close) {
+  drawEdges(pen) {
+    paintEdges(pen, this.camera, this.edges);
+  }
+
+  drawLinks(pen, ink) {
+    paintLinks(pen, this.camera, this.selected, this.neighbours(), ink);
+  }
+
+  drawRing(pen, ink) {
+    paintRing(pen, this.camera.at(this.selected), SET_RADIUS + 3, ink);
+  }
+
+  drawNodes(close) {
+    const pen = blank(this.nodeLayer, ...this.size);
     const faded = [];
     const groups = this.looks.map(() => ({ trained: [], others: [] }));
     this.codes.forEach((code, node) => {
@@ -254,17 +270,17 @@ export class GraphView {
 
   // As HTML. Python has escaped the chips.
   describe(node) {
-    const { classes, partNames } = this.context;
-    const [set, label] = [this.setOf(node), this.labels[node]];
     const name = this.nameOf(node);
     const title = element("b", {}, /^\d+$/.test(name) ? `Node ${name}` : name).outerHTML;
+    const lines = [`${title} (${this.context.partNames[this.parts[node]]})`, ...this.facts(node)];
+    return lines.map((line) => `<div>${line}</div>`).join(" ");
+  }
+
+  facts(node) {
+    const [set, label] = [this.setOf(node), this.labels[node]];
     const chips = set?.slice(0, MOST_CHIPS).map(({ chip }) => chip).join(" ") ?? "…";
-    const truth = label === HIDDEN_LABEL ? "not revealed" : (classes[label]?.chip ?? "unknown");
-    return [
-      `${title} (${partNames[this.parts[node]]})`,
-      `Set: <span class="rcp-set">${chips || "<i>empty set</i>"}${set?.length > MOST_CHIPS ? " …" : ""}</span>`,
-      `True class: ${truth}`,
-    ].map((line) => `<div>${line}</div>`).join(" ");
+    const truth = label === HIDDEN_LABEL ? "not revealed" : (this.context.classes[label]?.chip ?? "unknown");
+    return [`Set: <span class="rcp-set">${chips || "<i>empty set</i>"}${set?.length > MOST_CHIPS ? " …" : ""}</span>`, `True class: ${truth}`];
   }
 
   // A set is a larger target than a dot.

@@ -8,6 +8,13 @@ const CORNERS = {
   diamond: [[0, -1.4], [1.4, 0], [0, 1.4], [-1.4, 0]],
 };
 
+export function unpack(text, Kind) {
+  const letters = atob(text);
+  const bytes = new Uint8Array(letters.length);
+  for (let i = 0; i < bytes.length; i++) bytes[i] = letters.charCodeAt(i);
+  return new Kind(bytes.buffer);
+}
+
 export function blank(canvas, width, height) {
   const ratio = window.devicePixelRatio;
   const [across, down] = [Math.round(width * ratio), Math.round(height * ratio)];

@@ -1,5 +1,6 @@
 // One slot of a view. It shows the frame for the controls' values, or says that it has none.
 import { GraphView } from "./canvas.js";
+import { IntervalView } from "./intervals.js";
 import { Plot } from "./plot.js";
 import { changed, element, hasMoved, payload, pick, valuesNow, watch } from "./store.js";
 
@@ -47,7 +48,7 @@ class Blocks {
   }
 }
 
-const KINDS = { html: Html, chart: Plot, graph: GraphView, row: Blocks, column: Blocks };
+const KINDS = { html: Html, chart: Plot, graph: GraphView, intervals: IntervalView, row: Blocks, column: Blocks };
 
 export class Stage {
   constructor(parent) {

@@ -7,7 +7,9 @@ import numpy as np
 
 from rcp_core.base.options import Number, option, validate
 from rcp_core.base.randomness import stream
+from rcp_core.data.columns import Column
 from rcp_core.data.datasets.plane import LAYOUTS
+from rcp_core.data.encoding import ColumnEncoder, Scale
 from rcp_core.data.graph import Graph
 from rcp_core.data.matrices import from_arrays
 
@@ -15,6 +17,11 @@ FILES = Path(__file__).parent / "files"
 PUBMED_WORDS = 500
 DIGIT_NEIGHBOURS = 5
 VISIBLE_ROWS = 4
+COUNTY_COLUMNS = (
+    *("population", "birth_rate", "death_rate", "migration_rate"),
+    *("bachelor_rate", "unemployment_rate"),
+)
+INCOME = "median_income"
 SYNTHETIC_DEGREE = 8
 SYNTHETIC_FEATURES = 32
 
@@ -45,6 +52,19 @@ def cora() -> Graph:
             node_ids=file["ids"],
             name="cora",
         )
+
+
+def counties() -> Graph:
+    """Load the US counties, with their columns as if they had been read from a table."""
+    with np.load(FILES / "counties.npz", allow_pickle=False) as file:
+        cells = dict(file)
+    edges, cells["state"] = cells.pop("edges"), np.strings.rpartition(cells["name"], ", ")[2]
+    raw = {name: Column.of(name, values) for name, values in cells.items()}
+    encoder = ColumnEncoder({name: Scale.fit(cells[name]) for name in COUNTY_COLUMNS}, anchor=True)
+    features, _ = encoder.encode_columns(raw)
+    graph = Graph.from_edges(edges, None, features, values=cells[INCOME], node_ids=cells["fips"])
+    read_with = {"id_column": "fips", "label_column": INCOME, "value_column": INCOME}
+    return replace(graph, name="counties", notes=(), encoder=encoder, raw=raw, read_with=read_with)
 
 
 def pubmed_years() -> Graph:

@@ -26,6 +26,7 @@ class Dataset:
     credit: str
     source: Callable[[DatasetParams], Graph] | PublishedFile
     params: tuple[str, ...] = ()
+    is_number: bool = False  # whether a number is to be predicted; known before it is loaded
 
     @property
     def availability(self) -> str:
@@ -70,6 +71,13 @@ DATASETS = {
         "Wikipedia articles joined by their links, classed by subject.",
         "West, Pineau and Precup 2009; West and Leskovec 2012; Wikipedia's contributors",
         lambda _: built_in.articles(),
+    ),
+    "counties": Dataset(
+        "US counties",
+        "Counties joined where they share a border. The number to predict is their median income.",
+        "US Census Bureau; US Department of Agriculture; Jia and Benson 2020",
+        lambda _: built_in.counties(),
+        is_number=True,
     ),
     "digits": Dataset(
         "Digits",
@@ -153,7 +161,7 @@ DATASETS = {
     ),
 }
 
-DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are classified.", "dataset")
+DATASET = Option("cora", DATASETS, "Dataset", "The graph whose nodes are predicted.", "dataset")
 
 
 def params_of(name: str) -> tuple[str, ...]:

@@ -20,7 +20,7 @@ from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import draw_resplits
 from rcp_core.predict.adjustments import APPROXIMATE
 from rcp_core.predict.policy import PLAIN, REWEIGHTINGS, Policy
-from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.prediction import Prediction, of_classes
 from rcp_core.predict.report import SAMPLE, PredictionReport, on_new_labels, sample_to_label
 from rcp_core.predict.shift import Shift
 
@@ -190,7 +190,9 @@ class Drift:
     def _p_values(self) -> dict[str, np.ndarray]:
         """The judged nodes' p-values under each repair that needs no new label, for any α."""
         fixed = (name for name in REPAIRS if name != NEW)
-        return {name: self.report(name).prediction.p_values[self.judged] for name in fixed}
+        return {
+            name: of_classes(self.report(name).prediction).p_values[self.judged] for name in fixed
+        }
 
     @cached_property
     def _anew(self) -> ResplitScores:

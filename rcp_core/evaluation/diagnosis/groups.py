@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pandas as pd
@@ -12,11 +12,11 @@ from rcp_core.conformal.clusters import RARE, cluster_classes
 from rcp_core.conformal.intervals import normal_quantile, wilson
 from rcp_core.conformal.threshold import fewest_calibration_nodes
 from rcp_core.data import measures
-from rcp_core.data.graph import Graph
-from rcp_core.data.split import Split
+from rcp_core.data.split import Part
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.predict import groupings
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.groupings import Groups
 
 SET_SIZES = ("empty", "1 class", "2 classes", "3 classes", "4 or more")
@@ -24,9 +24,10 @@ FEWEST_JUDGED = 10
 MANY_CLASSES = 10
 
 
-def _by_distance(graph: Graph, split: Split, _: np.ndarray) -> Groups:
+def _by_distance(plain: Conformalized) -> Groups:
     bins = {"1 hop": 0, "2 hops": 2, "3 hops": 3, "4 or more": 4, "no path": np.inf}
-    return groupings.binned(measures.hops_from(graph, split.train), bins)
+    hops = measures.hops_from(plain.graph, np.flatnonzero(plain.parts == Part.TRAIN))
+    return groupings.binned(hops, bins)
 
 
 @dataclass(frozen=True)
@@ -34,22 +35,25 @@ class Grouping:
     """A way to put nodes into groups."""
 
     title: str
-    # From the graph, a split and the predicted classes. None groups by the size of the set, which
-    # changes from one re-split to the next.
-    assign: Callable[[Graph, Split, np.ndarray], Groups] | None
+    # None groups by the size of the set, which changes from one re-split to the next.
+    assign: Callable[[Conformalized], Groups] | None
     obstacle: str = ""  # why its groups cannot have a threshold each
 
 
-def _built_in(name: str) -> Grouping:
-    return Grouping(name.capitalize(), lambda graph, _, top: groupings.BUILT_IN[name](graph, top))
+def _built_in(*names: str) -> dict[str, Grouping]:
+    return {name: Grouping(name.capitalize(), partial(_named, name)) for name in names}
+
+
+def _named(name: str, plain: Conformalized) -> Groups:
+    return plain.groupings[name]()
 
 
 GROUPINGS = {
-    "class": Grouping("True class", lambda graph, *_: (graph.labels, graph.class_names)),
-    **{name: _built_in(name) for name in groupings.BUILT_IN},
+    "class": Grouping("True class", lambda plain: (plain.graph.labels, plain.graph.class_names)),
+    **_built_in("degree", "community", "agreement"),
     "company": Grouping(
         "Same-class neighbours",
-        lambda graph, *_: groupings.by_agreement(graph, graph.labels),
+        lambda plain: groupings.by_agreement(plain.graph, plain.graph.labels),
         "It reads the true classes of a node and its neighbours, which a node to predict lacks.",
     ),
     "distance": Grouping("Distance to a train node", _by_distance),
@@ -57,11 +61,17 @@ GROUPINGS = {
         "Set size", None, "It reads the sets, so a new threshold would move nodes between groups."
     ),
 }
+OF_INTERVALS = {
+    **_built_in("width", "prediction"),
+    **{name: GROUPINGS[name] for name in ("degree", "community")},
+}
 
 
 def by_column(name: str) -> Grouping:
     """Return the grouping by one of the user's columns."""
-    return Grouping("Your column", lambda graph, _, top: groupings.groups_of(graph, top, name))
+    return Grouping(
+        "Your column", lambda plain: groupings.groups_of(plain.graph, plain.groupings, name)
+    )
 
 
 @dataclass(frozen=True, eq=False)
@@ -88,11 +98,14 @@ class Grouped:
 
     @cached_property
     def _groups(self) -> list[Groups | None]:
-        graph, assign = self.evaluation.graph, self.grouping.assign
-        return [
-            assign(graph, run.split, run.probabilities.argmax(axis=1)) if assign else None
-            for run in self.evaluation.runs
-        ]
+        assign = self.grouping.assign
+        return [assign(plain) if assign else None for plain in self.evaluation.plain]
+
+    @property
+    def first_groups(self) -> Groups:
+        """The groups of the first run, which must not be those by the size of the set."""
+        assert self._groups[0]
+        return self._groups[0]
 
     def table(self, alpha: float, repair: str = "") -> pd.DataFrame:
         """Return a row for each group with pool nodes, averaged over runs and re-splits.
@@ -111,18 +124,17 @@ class Grouped:
 
     def too_small(self, alpha: float, repair: str) -> int:
         """Count the groups or classes with no threshold of their own on the first re-split."""
-        scored, groups = self.evaluation.first_scored, self._groups[0]
+        scored = self.evaluation.first_scored
         if repair == "cluster":
             return int(np.count_nonzero(_clustered(scored, alpha).clusters == RARE))
-        assert groups  # set sizes have no repair
-        _, codes = np.unique(groups[0][scored.resplits.pool], return_inverse=True)
+        _, codes = np.unique(self.first_groups[0][scored.resplits.pool], return_inverse=True)
         calibrating = np.bincount(codes, scored.resplits.calibrates[0])
         return int(np.count_nonzero(calibrating < fewest_calibration_nodes(alpha)))
 
 
 def group_table(evaluation: Evaluation, alpha: float, by: str) -> pd.DataFrame:
-    """Return the coverage and size in each group of one of `GROUPINGS`."""
-    return Grouped(evaluation, GROUPINGS[by]).table(alpha)
+    """Return the coverage and size in each group of a built-in grouping."""
+    return Grouped(evaluation, (GROUPINGS | OF_INTERVALS)[by]).table(alpha)
 
 
 def _clustered(scored: ResplitScores, alpha: float) -> ResplitScores:
@@ -135,13 +147,13 @@ def _clustered(scored: ResplitScores, alpha: float) -> ResplitScores:
 
 
 def tally(scored: ResplitScores, alpha: float, groups: Groups | None) -> np.ndarray:
-    """Sum each group's nodes, covered nodes, set sizes and their squares, as (4, groups)."""
+    """Sum by group: nodes, covered nodes, finite sizes, their squares, and infinite sizes."""
     return _tally(scored, scored.covered(alpha), scored.sizes(alpha), groups)
 
 
 def _tally_apart(scored: ResplitScores, alpha: float, groups: Groups) -> np.ndarray:
     codes, shape = groups[0][scored.resplits.pool], scored.resplits.calibrates.shape
-    covered, sizes = np.empty(shape, bool), np.empty(shape, np.int16)
+    covered, sizes = np.empty(shape, bool), np.empty(shape)
     for code in np.unique(codes):
         own = scored.within(members := codes == code)
         covered[:, members], sizes[:, members] = own.covered(alpha), own.sizes(alpha)
@@ -158,7 +170,8 @@ def _tally(
     else:
         codes, count = np.broadcast_to(groups[0][scored.resplits.pool], sizes.shape), len(groups[1])
     codes, members = codes[tested], sizes[tested].astype(float)
-    measured = (None, covered[tested], members, members**2)
+    members[infinite := np.isinf(members)] = 0
+    measured = (None, covered[tested], members, members**2, infinite)
     sums = np.stack([np.bincount(codes, values, count) for values in measured])
     return np.asarray(sums * np.count_nonzero(tested.any(axis=0)) / len(codes))
 
@@ -167,18 +180,21 @@ def summarise(tallies: np.ndarray, names: Sequence[str]) -> pd.DataFrame:
     """Turn tallies into a row for each group, with its coverage, size and 95% intervals.
 
     The intervals count each node once: more re-splits of it are no new evidence.
+    A size is the mean of the finite ones, and `infinite_share` counts any others.
     """
     present = tallies[0] > 0
-    nodes, covered, sizes, squares = tallies[:, present]
-    coverage, size = covered / nodes, sizes / nodes
+    nodes, covered, sizes, squares, infinite = tallies[:, present]
+    finite = np.where(nodes > infinite, nodes - infinite, np.nan)
+    coverage, size = covered / nodes, sizes / finite
     low, high = wilson(coverage, nodes)
-    margin = normal_quantile() * np.sqrt(np.maximum(squares / nodes - size**2, 0) / nodes)
+    margin = normal_quantile() * np.sqrt(np.maximum(squares / finite - size**2, 0) / finite)
     return pd.DataFrame(
         {
             "group": np.array(names, dtype=object)[present],
             "nodes": np.maximum(nodes.round(), 1).astype(int),
             **{"coverage": coverage, "coverage_low": low, "coverage_high": high},
             **{"size": size, "size_low": np.maximum(size - margin, 0), "size_high": size + margin},
+            **({"infinite_share": infinite / nodes} if infinite.any() else {}),
         }
     )
 
@@ -214,5 +230,6 @@ def coverage_gap(table: pd.DataFrame, alpha: float) -> float:
 
 
 def mean_size(table: pd.DataFrame) -> float:
-    """The mean set size over the nodes of all the groups."""
-    return float(np.average(table["size"], weights=table["nodes"]))
+    """The mean of the finite sizes over the nodes of all the groups, or infinity with none."""
+    finite = table["nodes"] * (1 - table.get("infinite_share", 0))
+    return float((table["size"] * finite).sum() / finite.sum()) if finite.any() else np.inf

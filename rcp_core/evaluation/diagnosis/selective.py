@@ -14,7 +14,7 @@ from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.predict.adjustments import adjusted, shortlisted
 from rcp_core.predict.caveats import caveat
 from rcp_core.predict.policy import PLAIN, Policy
-from rcp_core.predict.prediction import Prediction, spelled_sets
+from rcp_core.predict.prediction import Prediction, of_classes, spelled_sets
 from rcp_core.predict.report import PredictionReport
 from rcp_core.predict.shift import Shift, shift_of
 from rcp_core.predict.shift.fresh_labels import check_labels
@@ -71,7 +71,11 @@ class SelectiveEvaluation:
         """The report that is written to files, which may have more calibration nodes."""
         exported = self.evaluation.exported
         has_more = len(exported.calibration_nodes) > len(self.checked.plain.calibration_nodes)
-        return self._report(exported) if has_more and len(exported.to_predict) else self.checked
+        return (
+            self._report(of_classes(exported))
+            if has_more and len(exported.to_predict)
+            else self.checked
+        )
 
     def _report(self, plain: Prediction) -> PredictionReport:
         return PredictionReport(replace(plain, safe=True), ALPHA.default, self.policy)
@@ -125,7 +129,7 @@ class SelectiveEvaluation:
     @cached_property
     def is_wrong(self) -> np.ndarray:
         """A (nodes,) mask of the test nodes whose likeliest class is not their own."""
-        plain = self.checked.plain
+        plain = of_classes(self.checked.plain)
         return np.asarray(plain.is_test & (plain.top != plain.graph.labels))
 
     def outcome(self, max_error: float) -> DecisionCounts:
@@ -156,7 +160,7 @@ class SelectiveEvaluation:
 
     def sets(self, of: PredictionReport, alpha: float, pac: bool) -> tuple[Prediction, list[str]]:
         """The sets of `checked` or of `used`, and their warnings."""
-        return adjusted(of.plain, self._policy_of_sets(pac), alpha, of.groups)
+        return adjusted(of_classes(of.plain), self._policy_of_sets(pac), alpha, of.groups)
 
     def shortlists(
         self, of: PredictionReport, max_error: float, alpha: float, pac: bool

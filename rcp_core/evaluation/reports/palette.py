@@ -17,6 +17,11 @@ CATEGORIES = (
     *(BROWN, TEAL, PLUM, OLIVE, ROSE, LIME, WINE),
 )
 SET_SIZES = (PLUM, SKY, ORANGE, GREEN, WINE)  # empty, 1, 2, 3, more
+# Viridis (van der Walt and Smith 2015), less its darkest end, which a dark page would swallow.
+SHADES = (
+    *("#482878", "#414487", "#375A8C", "#2D708E", "#25848E", "#1E988A"),
+    *("#25AB82", "#40BD72", "#6CCD5A", "#9DD93B", "#D0E11C", "#FDE725"),
+)
 GUIDE = GREY
 INK = "#0A0F14"
 
@@ -30,6 +35,11 @@ _METHOD_COLOURS = (
 def category(index: int) -> str:
     """Return the colour of the category at this position. The colours repeat."""
     return CATEGORIES[index % len(CATEGORIES)]
+
+
+def shades(count: int) -> list[str]:
+    """Return so many of the `SHADES`, evenly spread from the darkest to the brightest."""
+    return [SHADES[round(at * (len(SHADES) - 1) / max(count - 1, 1))] for at in range(count)]
 
 
 def ink_on(colour: str) -> str:

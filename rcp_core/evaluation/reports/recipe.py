@@ -12,7 +12,7 @@ from rcp_core.data.splitter import LARGEST_SEED
 from rcp_core.evaluation.measured_sets import PLAIN_SETS, MeasuredSets
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.applicable import AUTO_FIT, settings_read
-from rcp_core.models.methods import AUTO
+from rcp_core.models.methods import AUTO, METHODS
 from rcp_core.models.settings import Settings, effective, with_method
 from rcp_core.predict.policy import PLAIN, Policy
 
@@ -83,8 +83,10 @@ class Recipe:
         if self.settings.method != "base":
             sides["base"] = with_method(self.settings, "base")
         for name, settings in sides.items():
-            values = off_default(settings)
-            values.pop("seed", None)
+            unsaid = {"seed", *METHODS[settings.method].fixed}
+            values = {
+                field: one for field, one in off_default(settings).items() if field not in unsaid
+            }
             chosen = ", ".join(filter(None, [keywords(values), "seed=seed"]))
             lines.append(f"{name} = [train(graph, Settings({chosen})) for seed in {seeds}]")
             lines.append(f"print(evaluate(graph, {name}, {sets}))")

@@ -10,7 +10,6 @@ import plotly.graph_objects as go
 
 from rcp_core.base.options import off_default
 from rcp_core.base.version import __version__
-from rcp_core.conformal.scores import SCORES
 from rcp_core.evaluation import statements
 from rcp_core.evaluation.diagnosis.groups import group_table
 from rcp_core.evaluation.failures import all_warnings
@@ -22,18 +21,21 @@ from rcp_core.evaluation.statements import Side
 from rcp_core.models.applicable import settings_read, title_of
 
 LIBRARIES = ("torch", "torch-geometric", "numpy", "scipy", "pandas")
+BY_CLASS, BY_WIDTH = ("class", "true class"), ("width", "the width of the interval")
 
 
 def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
     """Return the HTML report of a method beside its base model."""
     graph, alpha, method, rule = chosen.graph, recipe.alpha, recipe.settings.method, chosen.rule
     both, resplits = {"base": base, method: chosen}, chosen.first_scored.resplits
+    task, (by, title) = chosen.task, BY_CLASS if graph.class_names else BY_WIDTH
     paragraphs = [
-        f"{statements.headline(alpha, chosen.summary(alpha))}: {SCORES[rule.score].title} sets on "
-        f"{graph.num_nodes:,} nodes, {graph.num_edges:,} edges and {graph.num_classes} classes. "
+        f"{statements.headline(alpha, chosen.summary(alpha), task)}: "
+        f"{statements.regions_named(chosen)} on {graph.num_nodes:,} nodes, {graph.num_edges:,} "
+        f"edges and {task.describe(graph)}. "
         f"{statements.sampling(rule, resplits, recipe.runs)} "
-        + statements.promise(rule, voided=not chosen.is_promised),
-        statements.on_sets_measured(chosen.sets),
+        + statements.promise(rule, not chosen.is_promised, task.words.kind),
+        statements.on_sets_measured(chosen),
         *all_warnings(chosen, alpha),
     ]
     if method != "base":
@@ -43,7 +45,9 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
         given = off_default(recipe.settings)
         paragraphs += statements.ignored(graph, recipe.settings, given, _name)
     titles = {name: title_of(graph, name) for name in both}
-    figures = [{"method": titles[name]} | one.summary(alpha) for name, one in both.items()]
+    figures = [
+        {"method": titles[name]} | task.public(one.summary(alpha)) for name, one in both.items()
+    ]
     settings = [
         f"{titles[name]}: {_listed(settings_read(graph, one.first_run.settings))}"
         for name, one in both.items()
@@ -52,13 +56,25 @@ def render(chosen: Evaluation, base: Evaluation, recipe: Recipe) -> str:
     sections: list[Section] = [
         ("Result", pd.DataFrame(figures)),
         ("Coverage and size as α moves" + (f"; bars hold {held}" if held else ""), _curves(both)),
-        ("By true class, with 95% intervals", group_table(chosen, alpha, "class")),
+        (
+            f"By {title}, with 95% intervals",
+            pd.DataFrame(task.public(group_table(chosen, alpha, by))),
+        ),
         *([("How the input was read", "\n".join(graph.notes))] if graph.notes else []),
-        ("Settings", "\n".join([*settings, f"Sets: {_listed(vars(rule) | {'alpha': alpha})}"])),
+        (
+            "Settings",
+            "\n".join(
+                [
+                    *settings,
+                    f"{task.words.region.capitalize()}s: "
+                    f"{_listed(task.public(vars(rule)) | {'alpha': alpha})}",
+                ]
+            ),
+        ),
         ("Versions", _listed(_versions() | {"device": chosen.first_run.device})),
         ("Reproduce this", f"{recipe.command()}\n\n{recipe.python()}"),
     ]
-    return document(f"Prediction sets on {graph.name}", paragraphs, sections)
+    return document(f"Prediction {task.words.region}s on {graph.name}", paragraphs, sections)
 
 
 def _curves(evaluations: Mapping[str, Evaluation]) -> go.Figure:
@@ -70,7 +86,7 @@ def _curves(evaluations: Mapping[str, Evaluation]) -> go.Figure:
                 "up": one.curve[f"{metric}_high"] - one.curve[metric],
                 "down": one.curve[metric] - one.curve[f"{metric}_low"],
             }
-        ).assign(method=title_of(one.graph, name), metric=metric)
+        ).assign(method=title_of(one.graph, name), metric=one.task.public_name(metric))
         for name, one in evaluations.items()
         for metric in ("coverage", "size")
     ]

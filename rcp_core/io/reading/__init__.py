@@ -27,6 +27,7 @@ def read_graph(
     edges: Given = None,
     nodes: Given = None,
     label_column: str | None = None,
+    value_column: str | None = None,
     id_column: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
@@ -55,6 +56,7 @@ def read_graph(
         edges: A table with a row for each edge, a matrix, or a Pajek file.
         nodes: A table with a row for each node.
         label_column: Holds the true class. A blank means: predict this one.
+        value_column: In its place, holds a number to predict. Each node then gets an interval.
         id_column: Holds the nodes' ids.
         source_column: Holds one end of each edge.
         target_column: Holds the other end.
@@ -93,6 +95,7 @@ def read_graph(
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
     given = Columns(
         label_column=label_column,
+        value_column=value_column,
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
@@ -116,12 +119,14 @@ def read_model(
     *,
     edges: Given = None,
     label_column: str | None = None,
+    value_column: str | None = None,
     id_column: str | None = None,
     source_column: str | None = None,
     target_column: str | None = None,
     weight_column: str | None = None,
     class_columns: Sequence[str] | None = None,
     class_names: Sequence[str] | None = None,
+    prediction_columns: Sequence[str] | None = None,
     trained_column: str | None = None,
     logits: bool = False,
     as_base: bool = False,
@@ -136,7 +141,7 @@ def read_model(
     sheet: str | None = None,
     like: PredictorLike | None = None,
 ) -> Graph:
-    """Read a table of your own model's probabilities, as a graph whose base model that is.
+    """Read a table of your own model's output, as a graph whose base model that is.
 
     As it stands, `train` returns the model untouched, and every labelled row that did not train
     it calibrates or is tested. Each file may be a DataFrame, an array or a tensor instead, and
@@ -150,12 +155,16 @@ def read_model(
             `similar_ids`, `encoding`, `sheet` and `like`.
         class_columns: Hold the probabilities.
         class_names: The class of each of those columns, where their headers do not tell.
+        value_column: Holds the true value, if your model predicts a number. With `labels`, give
+            "labels".
+        prediction_columns: For a number: your model's prediction, its low and high quantile, or all
+            three in that order.
         trained_column: Marks the rows that trained the model. They never calibrate.
         trained: In place of that column, true or false for each row. By default it is what the
             masks of a PyG graph in `labels` or `edges` say.
         logits: Whether the columns hold logits.
         as_base: Keep some labelled rows back for conformal training.
-        labels: The true classes, in a file of their own: `.npy`, or one on each line.
+        labels: The true classes or values, in a file of their own: `.npy`, or one on each line.
 
     Returns:
         The graph. Its `notes` list the clean-ups.
@@ -180,6 +189,7 @@ def read_model(
         source, trained_column = replace(source, nodes=source.nodes.adding(marks)), marks.name
     given = Columns(
         label_column=label_column,
+        value_column=value_column,
         id_column=id_column,
         source_column=source_column,
         target_column=target_column,
@@ -188,6 +198,7 @@ def read_model(
         time_column=time_column,
         class_columns=class_columns,
         class_names=class_names,
+        prediction_columns=prediction_columns,
         trained_column=trained_column,
         logits=logits,
         unknown=unknown,

@@ -183,7 +183,7 @@ def _links(file: File, arrays: Mapping[str, Any], shapes: Shapes, key: str, node
 
 
 def array_column(file: File, key: str, values: Any, rows: int, marked: bool) -> Column:
-    """Make a column from an array. If `marked`, a negative number stands for a blank."""
+    """Make a column from an array. If `marked`, a negative code stands for a blank class."""
     values = values.toarray() if sparse.issparse(values) else np.asarray(values)
     if values.size != rows:
         return Column.of_matrix(key, values.reshape(rows, -1).astype(float))
@@ -191,7 +191,10 @@ def array_column(file: File, key: str, values: Any, rows: int, marked: bool) -> 
     if values.dtype.kind not in "iuf":
         return Column.of(key, values.astype(str))
     cells = pd.Series(pd.array(values.astype(values.dtype.kind + "8")))
-    return typed_column(file, key, cells.mask(unknown_numbers(values)) if marked else cells)
+    column = typed_column(file, key, cells)
+    if not (marked and (values[unknown := unknown_numbers(values)] < 0).any()):
+        return column
+    return replace(typed_column(file, key, cells.mask(unknown)), with_negatives=column)
 
 
 def read_array_table(file: File, rows_are: str) -> Table:

@@ -11,17 +11,16 @@ from rcp_core.data.columns import BLANK, Column, listing
 from rcp_core.data.datasets.catalogue import DATASETS
 from rcp_core.data.encoding import Encoder
 from rcp_core.data.graph import Graph
-from rcp_core.data.labels import label_notes
 from rcp_core.data.measures import degrees
 from rcp_core.data.sealing import seal
-from rcp_core.data.split import Part
+from rcp_core.data.split import Part, is_known
 from rcp_core.data.text import embedded
-from rcp_core.io.reading import classes, linking, links, splits
+from rcp_core.io.reading import linking, links, splits
 from rcp_core.io.reading.features import feature_matrix, text_encoder
 from rcp_core.io.reading.plan import REMEMBERED, ColumnPlan, Columns
-from rcp_core.io.reading.probabilities import read_output
 from rcp_core.io.reading.sources import ROW_NUMBERS, Source, id_column
 from rcp_core.io.reading.tables import Table
+from rcp_core.io.reading.targets import Targets, read_classes, read_numbers
 
 
 def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Graph:
@@ -30,37 +29,34 @@ def assemble(source: Source, plan: ColumnPlan, *, as_base: bool = False) -> Grap
     `as_base` lets a user's model stand in for the base model.
     """
     for name, question in plan.questions.items():
-        raise RcpError(f"{question} Name it with --{name.replace('_', '-')}.")
+        other = ", or a number to predict with --value-column" if name == "label_column" else ""
+        raise RcpError(f"{question} Name it with --{name.replace('_', '-')}{other}.")
     for doubt in plan.doubts:
         raise doubt
     assert plan.labels is not None  # it is settled once nothing is left to ask
-    chosen, known = plan.chosen, plan.known_classes
+    chosen = plan.chosen
     # A predictor that does not remember `directed` was fitted when weights only marked the edges.
     is_weighted = bool(chosen.weight_column) and "directed" in getattr(
         plan.like, "read_with", REMEMBERED
     )
     nodes, ids, pairs, weights, edge_notes = _linked(source, chosen, is_weighted)
-    column = classes.label_column(nodes, chosen.label_column)
-    kept = set(plan.labels.values)
-    column = column.renamed(value if value in kept else "" for value in column.values)
-    output, encoder = None, None
-    if source.is_model:
-        labels, names, output, more = _model(source, nodes, column, plan, as_base)
-        features = output["probabilities"]
+    read_targets = read_numbers if plan.is_number else read_classes
+    targets, output, encoder = read_targets(source, nodes, plan), None, None
+    if targets.output is None:
+        features, encoder, on_inputs = _features(source, nodes, plan)
     else:
-        labels, names = _labels(source, nodes, column, known)
-        features, encoder, more = _features(source, nodes, plan)
+        output, on_inputs = _model(source, nodes, plan, targets, as_base)
+        features = targets.output
+
     name = f"{source.file.name} (file)" if source.file.name in DATASETS else source.file.name
-    graph = Graph.from_edges(pairs, labels, features, class_names=names, node_ids=ids, name=name)
+    graph = Graph.from_edges(pairs, features=features, node_ids=ids, name=name, **targets.keywords)
     read = f"Ids from {chosen.id_column!r}"
     if chosen.label_column:
-        read += f", and classes from {chosen.label_column!r}"
-    notes = [read, *source.notes, *plan.label_notes, *more]
+        read += f", and {'values' if plan.is_number else 'classes'} from {chosen.label_column!r}"
+    notes = [read, *source.notes, *plan.label_notes, *targets.on_output, *on_inputs]
     if chosen.split_column:
         notes.append(f"Split as {chosen.split_column!r} says, and not at random")
-    if not known:
-        notes += label_notes(labels, names)
-    notes += edge_notes
+    notes += targets.notes + edge_notes
     if graph.num_edges and len(alone := graph.node_ids[degrees(graph) == 0]):  # a row of totals?
         notes.append(f"Nodes without an edge: {len(alone):,} ({listing(alone[-3:].tolist())})")
     times = splits.read_times(nodes, chosen.time_column) if chosen.time_column else None
@@ -166,17 +162,6 @@ def _linked(
     return nodes, shown, pairs, None if weights is None else weights[kept], notes + more
 
 
-def _labels(
-    source: Source, nodes: Table, column: Column, known: tuple[str, ...]
-) -> tuple[np.ndarray, list[str]]:
-    titles = classes.titles_of(column.values, source.class_names)
-    if known:
-        fitted = (value if value in known else title for value, title in titles.items())
-        return classes.labels_for_predictor(column.renamed(fitted), known)
-    labels, names = classes.read_labels(nodes, column, source.file.limits)
-    return labels, [titles[name] for name in names]
-
-
 def _features(
     source: Source, nodes: Table, plan: ColumnPlan
 ) -> tuple[Any, Encoder | None, list[str]]:
@@ -203,41 +188,33 @@ def _features(
 
 
 def _model(
-    source: Source, nodes: Table, column: Column, plan: ColumnPlan, as_base: bool
-) -> tuple[np.ndarray, list[str], dict[str, Any], list[str]]:
-    """Return the labels, the class names, the graph's fields for a user's model, and notes."""
-    chosen, columns = plan.chosen, plan.chosen.class_columns or ()
+    source: Source, nodes: Table, plan: ColumnPlan, targets: Targets, as_base: bool
+) -> tuple[dict[str, Any], list[str]]:
+    """Return the graph's fields for a user's model, and notes."""
+    chosen, notes = plan.chosen, []
     if as_base and source.edges is None and source.links is None:
         raise RcpError("Conformal training on your model's output needs the edges too.")
-    class_count = max(len(columns), len(column.values))
-    source.file.limits.check_classes(len(nodes.rows), class_count, nodes.name)
-    labels, names, rows, notes = read_output(
-        nodes, column, columns, plan.known_classes, chosen.class_names or (), chosen.logits
-    )
     trained = splits.read_trained(nodes, chosen.trained_column)
     if chosen.split_column:
         trained |= splits.read_parts(nodes, chosen.split_column) <= Part.VALIDATION
-    free = (labels >= 0) & ~trained
+    free = is_known(targets.codes) & ~trained
     if free.sum() < 2 and not plan.like:
         raise RcpError(
             f"{nodes.name} has {free.sum() or 'no'} labels in {chosen.label_column!r} on rows that "
             "did not train the model. Calibration needs such rows: 9 for α = 0.1."
         )
-    notes.insert(0, f"{'Logits' if chosen.logits else 'Probabilities'} of {listing(columns, 6)}")
+    columns = chosen.prediction_columns or chosen.class_columns or ()
     if others := nodes.columns.keys() - {*columns, *plan.taken(source)}:
         notes.append(f"Columns ignored: {listing(sorted(others))}")
-    output = {"probabilities": seal(rows), "trained": trained, "as_base": as_base}
+    output = {"own_output": seal(targets.output), "trained": trained, "as_base": as_base}
     if plan.like:
-        return labels, names, output, notes
-    if (rows[free, labels[free]] == rows[free].max(axis=1)).all():
-        notes.append(
-            f"Warning: {chosen.label_column!r} is the model's top class in every row. If it is a "
-            "prediction, the sets mean nothing: name the truth with --label-column"
-        )
+        return output, notes
+    if (targets.codes == targets.guesses)[free].all():
+        notes.append(f"Warning: {chosen.label_column!r} {targets.if_guessed}")
     notes.append(
         f"Rows that trained the model, by {chosen.trained_column or chosen.split_column!r}, "
         f"and never calibrate: {trained.sum():,}"
         if trained.any()
         else "No row is marked as having trained the model. If one did, there is no guarantee"
     )
-    return labels, names, output, notes
+    return output, notes

@@ -6,9 +6,10 @@ from collections.abc import Callable, Collection, Mapping
 import numpy as np
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.questions import Question
 from rcp_core.data.columns import Column, listing, plain
 from rcp_core.data.dates import looks_like_dates
-from rcp_core.data.labels import check_classes, is_measure
+from rcp_core.data.labels import check_classes, is_measure, is_no_class
 from rcp_core.data.spelling import positions
 from rcp_core.data.split import UNLABELLED
 from rcp_core.io.reading.header import CLASS_NAMES, words_of
@@ -58,9 +59,30 @@ def doubt_as_class(nodes: Table, name: str) -> str | None:
         return "seems to be a coordinate"
     if plain(name) in TIME_NAMES or looks_like_dates(column):
         return "seems to be a time"
-    if is_measure(column):
-        return f"is a number with {len(column.values):,} values"
     return None
+
+
+def question_if_number(nodes: Table, name: str, *, is_named: bool) -> Question | None:
+    """Ask whether a class column that looks like a measurement is a number to predict.
+
+    If the user has named it as the class, they are asked only if it cannot hold classes.
+    """
+    column = nodes.columns[name]
+    column, answers = (
+        column.with_negatives or column,
+        {"it is to be predicted as a number": "value"},
+    )
+    if not (is_no_class(column) if is_named else is_measure(column)):
+        return None
+    doubt = f"Column {name!r} of {nodes.name} is a number with {len(column.values):,} values"
+    if is_no_class(column):
+        doubt += (
+            ", not a class. For classes, bin it first, as with pandas.qcut(values, 4), or name "
+            "another column with --label-column"
+        )
+    else:
+        answers["each value is a class"] = "label"
+    return Question(f"{doubt}.", {one: {f"{role}_column": name} for one, role in answers.items()})
 
 
 def is_prediction(name: str) -> bool:

@@ -12,6 +12,7 @@ from rcp_core.data.dates import looks_like_dates
 from rcp_core.data.encoding import ColumnEncoder, ColumnEncoding, Encoder, MatrixEncoder, Scale
 from rcp_core.data.spelling import positions
 from rcp_core.data.text import WordEncoder, shares_words
+from rcp_core.io.reading import values
 from rcp_core.io.reading.classes import is_prediction
 from rcp_core.io.reading.header import CLASS_NAMES, words_of
 from rcp_core.io.reading.limits import Limits
@@ -24,7 +25,7 @@ MOST_CATEGORIES = 1000
 COPIES = "it copies the class"
 PREDICTS = "it is an earlier prediction of the class"
 MAY_SPLIT = "it seems to split the rows"
-UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT)
+UNLESS_NAMED = (COPIES, PREDICTS, MAY_SPLIT, values.COPIES, values.PREDICTS)
 FREE_TEXT = "it is free text"
 FEWEST_BLANKS = 5
 
@@ -68,10 +69,12 @@ def text_encoder(columns: Sequence[Column]) -> ColumnEncoder:
     return ColumnEncoder(fitted, anchor=False)
 
 
-def why_left_out(column: Column, classes: Column) -> str | None:
+def why_left_out(column: Column, classes: Column, is_number: bool) -> str | None:
     """Return why the column is left out of the features unless the user names it, or None."""
     if hints_at_parts(column, is_model=False):
         return MAY_SPLIT
+    if is_number:
+        return values.why_left_out(column, classes)
     if classes.filled and (_copies_class(column, classes) or _numbers_by_class(column, classes)):
         return COPIES
     return PREDICTS if _predicts_class(column, classes) else None

@@ -10,8 +10,9 @@ from scipy import sparse
 
 from rcp_core.base.arrays import as_array, is_tensor
 from rcp_core.base.errors import RcpError
+from rcp_core.data.building import check_homogeneous
 from rcp_core.data.columns import Column, plain
-from rcp_core.data.graph import Graph, check_homogeneous
+from rcp_core.data.graph import Graph
 from rcp_core.io.reading import arrays, markup
 from rcp_core.io.reading.files import File
 from rcp_core.io.reading.header import ID_NAMES

@@ -11,7 +11,7 @@ from rcp_core.base.errors import RcpError
 from rcp_core.base.questions import Question
 from rcp_core.data.columns import Column, listing, plain
 from rcp_core.data.labels import as_texts, without_marks
-from rcp_core.io.reading import class_columns, classes, features, linking, splits
+from rcp_core.io.reading import class_columns, classes, features, linking, splits, values
 from rcp_core.io.reading.header import CLASS_NAMES
 from rcp_core.io.reading.sources import ROW_NUMBER, ROW_NUMBERS, Source, id_column
 from rcp_core.io.reading.tables import Table
@@ -21,16 +21,9 @@ UNLISTED = ("keep", "drop")
 SIMILAR = ("same", "different")
 OF_EDGES = (*ENDS, "weight_column")
 REMEMBERED = (  # by a predictor
-    *("id_column", "label_column", "weight_column", "class_columns", "class_names"),
-    *(
-        "logits",
-        "unknown",
-        "unlisted_nodes",
-        "similar_ids",
-        "directed",
-        "text_columns",
-        "text_model",
-    ),
+    *("id_column", "label_column", "value_column", "weight_column", "prediction_columns"),
+    *("class_columns", "class_names", "logits", "unknown", "unlisted_nodes", "similar_ids"),
+    *("directed", "text_columns", "text_model"),
 )
 
 
@@ -39,6 +32,7 @@ class Columns:
     """The choices of what each column is for. None leaves a choice to the rules."""
 
     label_column: str | None = None
+    value_column: str | None = None  # a number to predict; a plan makes it the label column too
     id_column: str | None = None
     source_column: str | None = None
     target_column: str | None = None
@@ -49,6 +43,7 @@ class Columns:
     text_model: str | None = None
     class_columns: Sequence[str] | None = None
     class_names: Sequence[str] | None = None  # the class of each of the class columns
+    prediction_columns: Sequence[str] | None = None  # a model's output for a number
     trained_column: str | None = None  # "" says that no row trained the model
     split_column: str | None = None  # "" asks for a random split
     time_column: str | None = None
@@ -63,7 +58,7 @@ class PredictorLike(Protocol):
 
     @property
     def class_names(self) -> tuple[str, ...]:
-        """The classes that the predictor was fitted on."""
+        """The classes that the predictor was fitted on. One for a number has none."""
 
     @property
     def read_with(self) -> Mapping[str, Any]:
@@ -81,11 +76,17 @@ class ColumnPlan:
     doubts: list[Question] = field(default_factory=list)  # to ask once every column is chosen
     labels: Column | None = None  # the class column, with a blank for every mark of no label
     label_notes: list[str] = field(default_factory=list)
+    may_be_number: bool = False  # whether the user is being asked if the class column is one
 
     @property
     def known_classes(self) -> tuple[str, ...]:
         """The classes of the predictor that the file is read for, if there is one."""
         return self.like.class_names if self.like else ()
+
+    @property
+    def is_number(self) -> bool:
+        """Whether the target is a number, and not a class."""
+        return not self.like.class_names if self.like else bool(self.chosen.value_column)
 
     def settle(
         self, name: str, found: Sequence[str], what: str, table: Table, doubt: str | None = None
@@ -116,7 +117,7 @@ class ColumnPlan:
             **dict.fromkeys(split, "the split"),
             chosen.time_column: "the time",
             **dict.fromkeys((source.key, chosen.id_column), "the id"),
-            chosen.label_column: "the class",
+            chosen.label_column: "the number to predict" if self.is_number else "the class",
         }
 
 
@@ -137,6 +138,7 @@ def make_plan(source: Source, given: Columns, like: PredictorLike | None = None)
     if given.similar_ids not in (None, *SIMILAR):
         raise RcpError("Set --similar-ids to same or different.")
     plan = ColumnPlan(_spelled(source, given), like)
+    _check_task(plan)
     for rule in RULES:
         try:
             rule(plan, source)
@@ -145,15 +147,31 @@ def make_plan(source: Source, given: Columns, like: PredictorLike | None = None)
     return plan
 
 
+def _check_task(plan: ColumnPlan) -> None:
+    """Refuse choices that belong to the other kind of target."""
+    chosen = plan.chosen
+    if chosen.value_column and chosen.label_column not in (None, "", chosen.value_column):
+        raise RcpError("Give --label-column for classes or --value-column for a number, not both.")
+    if chosen.value_column and not plan.is_number:
+        raise RcpError("The predictor was fitted on classes, so leave out --value-column.")
+    if plan.is_number and (chosen.class_columns or chosen.class_names or chosen.logits):
+        raise RcpError(
+            "A number has no classes or logits. Name your model's output with --prediction-columns."
+        )
+    if chosen.prediction_columns and not plan.is_number:
+        raise RcpError("--prediction-columns is for a number. Name its truth with --value-column.")
+    chosen.label_column = chosen.value_column or chosen.label_column
+
+
 def _spelled(source: Source, given: Columns) -> Columns:
     """Return the user's choices with each column's name as the files spell it."""
-    values: dict[str, Any] = {}
+    spelled: dict[str, Any] = {}
     for name in (one.name for one in fields(Columns)):
         value, table = getattr(given, name), source.edges if name in OF_EDGES else source.nodes
         if name in ("unknown", "class_names") and value is not None:
-            values[name] = as_texts(value)
+            spelled[name] = as_texts(value)
         elif not value or "column" not in name or (name == "id_column" and value in ROW_NUMBERS):
-            values[name] = value
+            spelled[name] = value
         elif table is None:
             raise RcpError(
                 f"The {name.replace('_', ' ')} belongs to an edge table, and there is none."
@@ -161,11 +179,11 @@ def _spelled(source: Source, given: Columns) -> Columns:
         elif name.endswith("columns"):
             names = [value] if isinstance(value, str) else value
             split = [part for n in names for part in ([n] if n in table.columns else n.split(","))]
-            values[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
+            spelled[name] = list(dict.fromkeys(map(table.find, filter(None, split))))
         else:
-            values[name] = table.find(value)
-    values |= {"logits": bool(given.logits), "directed": bool(given.directed)}
-    return Columns(**values)
+            spelled[name] = table.find(value)
+    spelled |= {"logits": bool(given.logits), "directed": bool(given.directed)}
+    return Columns(**spelled)
 
 
 def _as_the_predictor_read(plan: ColumnPlan, source: Source) -> None:
@@ -184,15 +202,19 @@ def _as_the_predictor_read(plan: ColumnPlan, source: Source) -> None:
                 "when you name it, so give it again with --text-model."
             )
         is_open = getattr(chosen, role) is None or getattr(chosen, role) is False
-        if is_open and not role.startswith("class"):
+        if is_open and not role.startswith(("class", "prediction")):
             setattr(chosen, role, value)
     # What the user said of their model's columns holds for the columns of those names only.
     columns = [present.get(plain(name), "") for name in earlier.get("class_columns") or ()]
     if columns and all(columns) and not (chosen.class_columns or chosen.class_names):
         chosen.class_columns, chosen.class_names = columns, earlier.get("class_names")
+    columns = [present.get(plain(name), "") for name in earlier.get("prediction_columns") or ()]
+    if columns and all(columns) and not chosen.prediction_columns:
+        chosen.prediction_columns = columns
     named = (name for key, name in present.items() if key in CLASS_NAMES)
     label = source.stated.get("label_column") or ("" if earlier else next(named, ""))
     chosen.label_column = chosen.label_column or label
+    chosen.value_column = chosen.label_column if plan.is_number else None
     chosen.text_model = earlier.get("text_model") and chosen.text_model
     chosen.trained_column, chosen.split_column = "", chosen.split_column or ""
 
@@ -303,9 +325,11 @@ def _split(plan: ColumnPlan, source: Source) -> None:
 
 def _class(plan: ColumnPlan, source: Source) -> None:
     """Find the column that holds the true class."""
-    if plan.chosen.label_column is not None:
+    nodes, named = source.nodes, plan.chosen.label_column
+    if named and not (plan.like or plan.is_number):
+        _ask_if_number(plan, classes.question_if_number(nodes, named, is_named=True))
+    if named is not None:
         return
-    nodes = source.nodes
     hints = (name for name, one in nodes.columns.items() if splits.hints_at_parts(one, False))
     taken = {*plan.taken(source), *hints}
     if source.is_model:
@@ -322,12 +346,23 @@ def _class(plan: ColumnPlan, source: Source) -> None:
     doubt = classes.doubt_as_class(nodes, found[0]) if len(found) == 1 else None
     what = "the true class" if source.is_model else "the class"
     plan.settle("label_column", found, what, nodes, doubt)
+    if plan.chosen.label_column:
+        _ask_if_number(plan, classes.question_if_number(nodes, found[0], is_named=False))
+
+
+def _ask_if_number(plan: ColumnPlan, question: Question | None) -> None:
+    if question:
+        plan.may_be_number = True
+        raise question
 
 
 def _marks_of_no_label(plan: ColumnPlan, source: Source) -> None:
     """Blank the values that mean "no label", except for classes of a predictor or a model."""
     chosen, nodes = plan.chosen, source.nodes
-    if plan.questions:
+    if plan.questions or plan.may_be_number:
+        return
+    if plan.is_number:
+        plan.labels = values.value_column(nodes, chosen.label_column, chosen.unknown or ())
         return
     column = classes.label_column(nodes, chosen.label_column)
     where, known = f"Column {column.name!r} of {nodes.name}", plan.known_classes
@@ -338,9 +373,14 @@ def _marks_of_no_label(plan: ColumnPlan, source: Source) -> None:
 
 
 def _class_columns(plan: ColumnPlan, source: Source) -> None:
-    """Find the columns that hold a user's model's probabilities."""
+    """Find the columns that hold a user's model's probabilities, or its predictions of a number."""
     chosen, nodes, labels = plan.chosen, source.nodes, plan.labels
-    if not source.is_model or chosen.class_columns is not None or labels is None:
+    if not source.is_model or labels is None or chosen.prediction_columns:
+        return
+    if plan.is_number:
+        chosen.prediction_columns, doubt = values.prediction_columns(nodes, plan.taken(source))
+        plan.questions |= {"prediction_columns": doubt} if doubt else {}
+    if plan.is_number or chosen.class_columns is not None:
         return
     names = plan.like.class_names if plan.like else labels.values.tolist()
     source.file.limits.check("classes", len(names), f"Column {labels.name!r} of {nodes.name}")
@@ -383,7 +423,7 @@ def _features(plan: ColumnPlan, source: Source) -> None:
             if given and name in given:
                 raise RcpError(f"Column {name!r} cannot be a feature: {reason}.")
             plan.left_out[name] = reason
-        elif reason := features.why_left_out(column, plan.labels):
+        elif reason := features.why_left_out(column, plan.labels, plan.is_number):
             plan.left_out[name] = reason
     if given is not None:
         return

@@ -58,7 +58,7 @@ class Gcn:
         # With no edges to pass messages along, it is a perceptron.
         self.step = tensors.identity if settings.backbone == "mlp" else tensors.propagation
         hidden = [settings.width] * (settings.layers - 1)
-        sizes = [tensors.raw_features.shape[1], *hidden, tensors.classes]
+        sizes = [tensors.raw_features.shape[1], *hidden, tensors.outputs]
         arrays = glorot_layers(sizes, stream(settings.seed, "base weights"))
         self.first_weights = tensors.weights(arrays)
 

@@ -28,7 +28,7 @@ class GraphTensors:
     def __init__(self, graph: Graph, device: torch.device):
         self.device, self.task = device, task_of(graph)
         self.nodes = graph.num_nodes
-        self.classes = graph.num_classes
+        self.classes, self.outputs = graph.num_classes, self.task.network_outputs(graph)
         self.adjacency = graph.adjacency
         self.raw_features, self.links = graph.features, graph.links
         self.is_text, self._graph = np.zeros(graph.features.shape[1], bool), graph
@@ -119,7 +119,7 @@ class BatchMember:
 
     settings: Settings
     split: Split
-    labels: np.ndarray  # with the pool's labels removed
+    labels: np.ndarray  # or values, with those of the pool removed
     start: np.ndarray  # the logits of the method that this one starts from; empty if none
     evidence: np.ndarray | None = None  # that method's evidence, if it leaves any
     # The known nodes in the order of training, with −1 for one that this graph no longer has.

@@ -68,7 +68,7 @@ class PygBackbone:
         # PyG draws first weights from torch's global generator, which belongs to the caller.
         with torch.random.fork_rng(devices=[]):
             torch.set_rng_state(generator(settings.seed, "pyg", torch.device("cpu")).get_state())
-            self.layers = _Layers(settings, tensors.classes).to(tensors.device)
+            self.layers = _Layers(settings, tensors.outputs).to(tensors.device)
         width = self.layers.width
         sizes = [self.features.shape[1], width * (2 if settings.backbone == "sage" else 1)]
         first = glorot_layers(sizes, stream(settings.seed, "base weights"))

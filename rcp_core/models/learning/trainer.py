@@ -12,6 +12,7 @@ from rcp_core.models.learning.devices import is_gpu_fault, repeatable_arithmetic
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.learner import Learner, Output, Trained
 from rcp_core.models.methods import METHODS
+from rcp_core.tasks import Task
 
 # On a CPU, wider batches only push each other out of the processor's cache.
 CPU_BATCH_BYTES = 64 * 2**20
@@ -19,17 +20,18 @@ FREE_GPU_SHARE = 0.5
 FLOATS_PER_ACTIVATION = 4  # itself, its gradient, and temporaries
 
 
-def find_learner(method: str) -> Learner:
-    """Import and return the learner of the method with this name."""
-    return pkgutil.resolve_name(f"rcp_core.models.learning.{METHODS[method].learner}")
+def find_learner(method: str, task: Task) -> Learner:
+    """Import and return the learner of the method with this name, for this task."""
+    name = task.learners[method] if task.learners else METHODS[method].learner
+    return pkgutil.resolve_name(f"rcp_core.models.learning.{name}")
 
 
 def apply_weights(
     tensors: GraphTensors, member: BatchMember, arrays: Mapping[str, np.ndarray]
 ) -> Output:
     """A trained model's output on this graph, which need not be the one that it was trained on."""
-    learner = find_learner(member.settings.method)
     try:
+        learner = find_learner(member.settings.method, tensors.task)
         with repeatable_arithmetic(), torch.no_grad():
             return learner.predict(tensors, member, tensors.weights(arrays))
     except (RuntimeError, MemoryError, LookupError, ValueError) as error:
@@ -68,7 +70,7 @@ def train_group(
     Members are asked for chunk by chunk, so a long sweep holds only one chunk's inputs.
     """
     first = member_at(0)
-    learner = find_learner(first.settings.method)
+    learner = find_learner(first.settings.method, tensors.task)
     done, size = 0, min(batch_size(tensors, first), count)
     while done < count:
         members = [member_at(index) for index in range(done, min(done + size, count))]

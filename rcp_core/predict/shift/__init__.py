@@ -9,7 +9,7 @@ import pandas as pd
 from rcp_core.base.randomness import stream
 from rcp_core.data.encoding import AdjacencyEncoder, Encoder
 from rcp_core.data.split import Part
-from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.conformalized import Conformalized
 from rcp_core.predict.shift.fresh_labels import LabelCheck
 from rcp_core.predict.shift.permutation import compare_samples
 from rcp_core.predict.shift.traits import feature_traits, graph_traits, model_traits
@@ -85,7 +85,7 @@ class Shift:
 
 
 def shift_of(
-    prediction: Prediction,
+    prediction: Conformalized,
     seed: int,
     encoder: Encoder | None = None,
     label_checks: Sequence[LabelCheck] = (),
@@ -103,7 +103,7 @@ def shift_of(
 
 
 def _compare(
-    prediction: Prediction, kind: Part, random: np.random.Generator, encoder: Encoder | None
+    prediction: Conformalized, kind: Part, random: np.random.Generator, encoder: Encoder | None
 ) -> Comparison:
     ids, is_new = prediction.graph.node_ids, prediction.is_new
     calibrating, targets = prediction.calibration_nodes, np.flatnonzero(prediction.parts == kind)

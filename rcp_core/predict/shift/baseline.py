@@ -10,7 +10,8 @@ from rcp_core.data.graph import Graph
 from rcp_core.data.matrices import blocks_of
 from rcp_core.data.split import UNLABELLED, Part
 from rcp_core.models.model import FittedNodes
-from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.conformalized import Conformalized
+from rcp_core.tasks import task_of
 
 REMEMBERED = 1000  # calibration nodes whose probabilities are kept, evenly spread over the rows
 LAST_ROWS = 100  # a row that is dropped or put in renumbers all later ones, so these tell first
@@ -23,28 +24,30 @@ class Baseline:
     """What a fit saw of its nodes and columns. A saved predictor holds these arrays by name."""
 
     nodes: np.ndarray  # positions among the fitted nodes
-    probabilities: np.ndarray  # (those nodes, classes)
+    probabilities: np.ndarray  # (those nodes, classes); for a number, the task's `signature`
     ranges: np.ndarray  # (2, features) the least and the largest encoded value
     never_blank: np.ndarray  # (columns,) bool, in the encoder's order
 
     @classmethod
     def of(
-        cls, graph: Graph, encoder: Encoder | None, parts: np.ndarray, probabilities: np.ndarray
+        cls, graph: Graph, encoder: Encoder | None, parts: np.ndarray, outputs: np.ndarray
     ) -> "Baseline":
-        """Record the graph that is being fitted, and the model's probabilities on it."""
+        """Record the graph that is being fitted, and the model's output on it."""
         calibrating = np.flatnonzero(parts == Part.CALIBRATION)
         nodes = calibrating[np.unique(np.linspace(0, len(calibrating) - 1, REMEMBERED, dtype=int))]
         ranges = _ranges(graph, len(features_of(encoder)))
         blank = dict(blank_cells(graph, encoder))
         never_blank = np.array([name not in blank for name in _columns(encoder)], bool)
-        return cls(nodes, probabilities[nodes].astype(np.float16), ranges, never_blank)
+        return cls(
+            nodes, task_of(graph).signature(outputs)[nodes].astype(np.float16), ranges, never_blank
+        )
 
     def fits(self, nodes: int, classes: int, encoder: Encoder | None) -> bool:
         """Whether it belongs to a predictor of this shape."""
         return bool(
             self.nodes.dtype.kind in "iu"
             and self.nodes.ndim == 1
-            and self.probabilities.shape == (self.nodes.size, classes)
+            and self.probabilities.shape == (self.nodes.size, max(classes, 1))
             and ((self.nodes >= 0) & (self.nodes < nodes)).all()
             and self.ranges.shape == (2, len(features_of(encoder)))
             and self.never_blank.shape == (len(_columns(encoder)),)
@@ -92,7 +95,7 @@ def _ranges(graph: Graph, width: int) -> np.ndarray:
     return ranges[:, :width]
 
 
-def are_other_nodes(now: Prediction, fitted: FittedNodes, baseline: Baseline | None) -> bool:
+def are_other_nodes(now: Conformalized, fitted: FittedNodes, baseline: Baseline | None) -> bool:
     """Whether the nodes that now bear the fit's ids are clearly not the fit's nodes.
 
     A node's probabilities move as the graph grows, but they still foretell those of the fit. Under
@@ -100,6 +103,8 @@ def are_other_nodes(now: Prediction, fitted: FittedNodes, baseline: Baseline | N
     """
     if baseline:
         nodes, then = baseline.nodes, baseline.probabilities.astype(float)
+    elif not now.graph.num_classes:
+        return False
     else:
         nodes = np.flatnonzero(fitted.labels != UNLABELLED)
         nodes = nodes[:: len(nodes) // (10 * REMEMBERED) + 1]
@@ -107,7 +112,7 @@ def are_other_nodes(now: Prediction, fitted: FittedNodes, baseline: Baseline | N
     rows = fitted.rows_in(now.graph)[nodes]
     if np.count_nonzero(rows >= 0) < 10:
         return False
-    then, current = then[rows >= 0], now.probabilities[rows[rows >= 0]]
+    then, current = then[rows >= 0], now.task.signature(now.outputs)[rows[rows >= 0]]
     then, current = then - then.mean(axis=0), current - current.mean(axis=0)
     last = slice(-LAST_ROWS if baseline else 0, None)
     return _is_unrelated(then, current) or _is_unrelated(then[last], current[last])

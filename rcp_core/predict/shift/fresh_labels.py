@@ -6,10 +6,11 @@ import numpy as np
 from scipy.special import ndtr
 
 from rcp_core.conformal.law import covered_count_law
-from rcp_core.data.split import UNLABELLED
-from rcp_core.predict.prediction import Prediction
+from rcp_core.data.split import is_known
+from rcp_core.predict.conformalized import Conformalized
+from rcp_core.predict.prediction import Prediction, of_classes
 
-STRATA = 10  # of the top probability, within which nodes are about equally hard
+STRATA = 10  # of the model's certainty, within which nodes are about equally hard
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,7 @@ class LabelCheck:
 
 
 def check_labels(
-    plain: Prediction,
+    plain: Conformalized,
     labels: np.ndarray,
     alpha: float,
     decided: np.ndarray | None = None,
@@ -32,33 +33,35 @@ def check_labels(
     `labels` holds every node's label as it is known now. A label beyond the model's classes is one
     that no set can hold.
     """
-    fresh = plain.to_predict[labels[plain.to_predict] != UNLABELLED]
+    fresh = plain.to_predict[is_known(labels[plain.to_predict])]
     checks = []
     if len(fresh) and plain.rule.calibrated:
         checks.append(_coverage(plain, fresh, labels[fresh], alpha))
     if decided is not None and max_error and len(chosen := fresh[decided[fresh]]):
+        plain = of_classes(plain)
         checks.append(_errors(plain, decided, plain.top[chosen] != labels[chosen], max_error))
     return checks
 
 
-def _coverage(plain: Prediction, fresh: np.ndarray, labels: np.ndarray, alpha: float) -> LabelCheck:
+def _coverage(
+    plain: Conformalized, fresh: np.ndarray, labels: np.ndarray, alpha: float
+) -> LabelCheck:
     """Test the sets with one threshold, so that no choice of groups or weights lifts the alarm."""
     one_threshold = replace(plain, rule=replace(plain.rule, class_conditional=False))
-    sets, calibrating = one_threshold.sets(alpha), plain.calibration_nodes
-    is_class = labels < plain.graph.num_classes
-    covered = is_class & sets[fresh, np.where(is_class, labels, 0)]
+    covered, calibrating = one_threshold.covers(alpha, fresh, labels), plain.calibration_nodes
+    covered_then = one_threshold.covers(alpha, calibrating, plain.graph.targets[calibrating])
     # The beta-binomial allows for the luck of the calibration set, which a binomial would not.
     against_promise = covered_count_law(len(calibrating), len(fresh), alpha)[: covered.sum() + 1]
     # People label the review queue first. Low coverage there is expected, and is no shift.
-    certainty = plain.probabilities.max(axis=1)
+    certainty = plain.certainty
     against_equally_hard = _misses_within_strata(
         (certainty[fresh], ~covered),
-        (certainty[calibrating], ~sets[calibrating, plain.graph.labels[calibrating]]),
+        (certainty[calibrating], ~covered_then),
     )
     return LabelCheck(
         max(float(against_promise.sum()), against_equally_hard),
-        f"the sets cover {covered.mean():.1%} of the {len(fresh):,} nodes with a fresh label, "
-        f"where {100 * (1 - alpha):.6g}% was asked for",
+        f"the {plain.task.words.region}s cover {covered.mean():.1%} of the {len(fresh):,} nodes "
+        f"with a fresh label, where {100 * (1 - alpha):.6g}% was asked for",
     )
 
 
@@ -67,7 +70,7 @@ def _misses_within_strata(
 ) -> float:
     """The Mantel-Haenszel p-value that fresh nodes are missed more than equally sure ones.
 
-    Each side is its nodes' top probabilities, and whether they were missed.
+    Each side is its nodes' certainty, and whether they were missed.
     """
     certainty, missed = map(np.concatenate, zip(fresh, calibration, strict=True))
     is_fresh = np.arange(len(certainty)) < len(fresh[0])

@@ -13,41 +13,33 @@ from rcp_core.data.encoding import Encoder
 from rcp_core.data.feature_names import blank_cells, features_of
 from rcp_core.data.graph import Graph
 from rcp_core.data.split import UNLABELLED, Part
-from rcp_core.predict.prediction import Prediction
+from rcp_core.predict.conformalized import Conformalized
 
 MOST_FEATURES = 150  # compared one by one; more are compared by their size alone
 EXTREME = 5  # times the span of a feature's middle 80%, beyond either end of it
 
 
-def covariates(prediction: Prediction) -> pd.DataFrame:
-    """A row for every node: its degree, top probability, and agreement with its neighbours."""
-    graph = prediction.graph
-    agreement = measures.same_class_share(graph, prediction.top)
-    return pd.DataFrame(
-        {
-            "log degree": np.log1p(measures.degrees(graph)),
-            "top probability": prediction.probabilities.max(axis=1),
-            "agreement with the neighbours": np.nan_to_num(agreement),
-        }
-    )
+def covariates(prediction: Conformalized) -> pd.DataFrame:
+    """A row for every node: its degree, and a few numbers on what the model says of it."""
+    return pd.DataFrame(_degrees(prediction.graph) | prediction.covariates())
 
 
-def model_traits(prediction: Prediction, nodes: np.ndarray) -> dict[str, np.ndarray]:
-    """The covariates of these nodes, and their predicted class."""
+def _degrees(graph: Graph) -> dict[str, np.ndarray]:
+    return {"log degree": np.log1p(measures.degrees(graph))}
+
+
+def model_traits(prediction: Conformalized, nodes: np.ndarray) -> dict[str, np.ndarray]:
+    """The covariates of these nodes, and what else is predicted of them."""
     traits = {name: one.to_numpy()[nodes] for name, one in covariates(prediction).items()}
-    for at, name in enumerate(prediction.graph.class_names):
-        traits[f"share predicted as {name!r}"] = prediction.top[nodes] == at
-    return traits
+    return traits | prediction.predicted_traits(nodes)
 
 
-def graph_traits(prediction: Prediction, nodes: np.ndarray) -> dict[str, np.ndarray]:
-    """The degree of these nodes, and the classes of their neighbours that trained the model."""
+def graph_traits(prediction: Conformalized, nodes: np.ndarray) -> dict[str, np.ndarray]:
+    """The degree of these nodes, and the targets of their neighbours that trained the model."""
     graph = prediction.graph
     trained = (prediction.parts < Part.CALIBRATION) & (graph.labels != UNLABELLED)
-    links, traits = graph.adjacency[nodes], {"log degree": np.log1p(measures.degrees(graph))[nodes]}
-    for at, name in enumerate(graph.class_names):
-        traits[f"share beside a trained {name!r}"] = links @ (trained & (graph.labels == at)) > 0
-    return traits
+    traits = {name: one[nodes] for name, one in _degrees(graph).items()}
+    return traits | prediction.neighbour_traits(nodes, trained)
 
 
 def feature_traits(

@@ -15,7 +15,7 @@ from rcp_core.training.jobs import loans
 
 def share_graph(graph: Graph) -> Path:
     """Write what training reads of a graph to a file for the worker, leaving out all names."""
-    path = cache_dir() / "graphs" / f"{graph.fingerprint}.npz"
+    path = cache_dir() / "graphs" / f"{graph.fingerprint}-graph.npz"
     loans.note(path)
     if not path.exists():
         arrays = to_arrays(graph.adjacency, "adjacency") | to_arrays(graph.features, "features")

@@ -21,9 +21,10 @@ from rcp_core.evaluation.paper.stored import provenance, stored_table
 from rcp_core.evaluation.presentation import UNDER_COVERS, caption, readable, table_notes
 from rcp_core.io.export.latex import to_latex
 from rcp_core.io.export.spreadsheet import to_csv
-from rcp_core.models.applicable import is_given, title_of, usable_methods
+from rcp_core.models.applicable import description_of, is_given, title_of, usable_methods
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import Settings, with_method
+from rcp_core.tasks import CLASSIFICATION, Task, task_of
 from rcp_core.training.store import load_run
 from ui.charts.common import MARKS
 from ui.jobs import batch
@@ -42,8 +43,9 @@ HIGHEST_ALPHA_DRAWN = 0.3
 SIGNIFICANT = 0.05
 BASE = METHODS["base"].title
 FINDINGS = {
-    "smaller": "the sets are smaller for",
-    "larger": "the sets are larger for",
+    "smaller": "the {}s are smaller for",
+    "larger": "the {}s are larger for",
+    "infinite: no comparison": "the {}s are infinite for",
     "no detectable difference": "no difference can be detected for",
 }
 
@@ -69,6 +71,18 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
                 if entry is METHODS["base"] and _is_live() and is_given(result.graph, "base"):
                     continue  # the user's own model stands in its place
                 st.markdown(f"**{entry.title}.** {entry.description} ({entry.source})")
+
+
+def for_number(result: Result, rule: Rule, alpha: float) -> None:
+    """Compare all the methods for a number. They are few, and have no score to choose."""
+    st.header("Which method makes narrower intervals?", anchor=False)
+    verdict, methods = st.container(), usable_methods(result.graph)
+    controls.draw("repeats", width=150)
+    _live(result, methods, [rule], alpha, verdict)
+    with st.expander("What these methods are"):
+        for name in (one for one in methods if not is_given(result.graph, one)):
+            about = description_of(result.graph, name)
+            st.markdown(f"**{METHODS[name].title}.** {about} ({METHODS[name].source})")
 
 
 def _is_live() -> bool:
@@ -108,15 +122,15 @@ def _live(
         )
         chosen = chosen.merge(keys)
     table = beside_the_paper(against_base(chosen))
-    base = title_of(graph, "base")
-    _show(table, verdict, base)
+    base, task = title_of(graph, "base"), task_of(graph)
+    _show(table, verdict, base, task)
     if st.toggle("Show where coverage is lowest", key="closer") and closer:
-        cells = _readable(table, base)[
+        cells = _readable(table, base, task).filter(
             ["Method", "Score", *presentation.CONDITIONAL_TITLES.values()]
-        ]
+        )
         st.container(key="conditional").table(cells, hide_index=True, border="horizontal")
-        st.caption(presentation.CONDITIONAL_NOTE)
-    chart(charts.size_curves(curves, base), "compared-curves")
+        st.caption(presentation.conditional_note(task))
+    chart(charts.size_curves(curves, base, task), "compared-curves")
 
 
 @partial(remembered, key=by_content)
@@ -153,8 +167,11 @@ def _stored(
         required=True,
         format_func=TITLES["dataset"].__getitem__,
     )
-    _show(table[table["dataset"] == graph], verdict, BASE)
-    chart(charts.size_curves(curves[curves["dataset"] == graph], BASE), "compared-curves")
+    _show(table[table["dataset"] == graph], verdict, BASE, CLASSIFICATION)
+    chart(
+        charts.size_curves(curves[curves["dataset"] == graph], BASE, CLASSIFICATION),
+        "compared-curves",
+    )
 
 
 def _every_graph(table: pd.DataFrame) -> None:
@@ -176,14 +193,16 @@ def _every_graph(table: pd.DataFrame) -> None:
     )
 
 
-def _verdict(others: pd.DataFrame) -> str:
+def _verdict(others: pd.DataFrame, task: Task) -> str:
     said = []
     for score, rows in others.groupby("score", sort=False):
         found = [
-            f"{FINDINGS[verdict]} {', '.join(f'**{METHODS[one].title}**' for one in methods)}"
+            f"{FINDINGS[verdict].format(task.words.region)} "
+            f"{', '.join(f'**{METHODS[one].title}**' for one in methods)}"
             for verdict, methods in rows.groupby("verdict", sort=False)["method"]
         ]
-        said.append(f"With {TITLES['score'][score]}, {'; '.join(found)}.")
+        lead = f"With {TITLES['score'][score]}," if task.public_name("score") else "Against it,"
+        said.append(f"{lead} {'; '.join(found)}.")
     if (others["p_holm"][others["verdict"].isin(MARKS)] > SIGNIFICANT).any():
         said.append(
             "With so many comparisons at once, some of these differences could still be chance. "
@@ -192,12 +211,12 @@ def _verdict(others: pd.DataFrame) -> str:
     return " ".join(said)
 
 
-def _readable(table: pd.DataFrame, base: str) -> pd.DataFrame:
+def _readable(table: pd.DataFrame, base: str, task: Task) -> pd.DataFrame:
     """`base` is the title of the reference, which may be the user's own model."""
-    return readable(table).replace({"Method": {BASE: base}})
+    return readable(table, task).replace({"Method": {BASE: base}})
 
 
-def _show(table: pd.DataFrame, verdict: DeltaGenerator, base: str) -> None:
+def _show(table: pd.DataFrame, verdict: DeltaGenerator, base: str, task: Task) -> None:
     others, name = table[table["method"] != "base"], table["dataset"].iloc[0]
     title = TITLES["dataset"].get(name) or literal(name)
     with verdict:
@@ -206,19 +225,19 @@ def _show(table: pd.DataFrame, verdict: DeltaGenerator, base: str) -> None:
         elif len(others):
             lead = f"On {title}, each method is compared with the base model."
             lead += f" This is after {count(table['runs'].iloc[0], 'run')} of each."
-            parts.place("compare-verdict", text(f"{lead} {_verdict(others)}"))
+            parts.place("compare-verdict", text(f"{lead} {_verdict(others, task)}"))
     if len(others):
-        chart(charts.differences(others), "differences")
-    cells = _readable(table.drop(columns=list(CONDITIONAL), errors="ignore"), base)
+        chart(charts.differences(others, task), "differences")
+    cells = _readable(table.drop(columns=list(CONDITIONAL), errors="ignore"), base, task)
     st.container(key="comparison").table(cells, hide_index=True, border="horizontal")
-    st.caption(table_notes(table))
+    st.caption(table_notes(table, task))
     with st.container(horizontal=True):
-        download("Download CSV", lambda: to_csv(table), "comparison.csv")
+        download("Download CSV", lambda: to_csv(pd.DataFrame(task.public(table))), "comparison.csv")
         download(
             "Download LaTeX",
-            lambda: to_latex(_readable(table, base), caption(table)),
+            lambda: to_latex(_readable(table, base, task), caption(table, task)),
             "comparison.tex",
         )
 
 
-show_result(page)
+show_result(page, for_number=for_number)

@@ -21,12 +21,16 @@ from ui.text import literal
 
 MOST_LISTED = 40  # of more columns, those that are left out are listed instead
 NARROW = 220  # pixels
-LISTS = ("feature_columns", "text_columns", "class_columns")
+LISTS = ("feature_columns", "text_columns", "class_columns", "prediction_columns")
 SPLITS = {
     "split_column": "Names each node's part: train, validation, correction, calibration or test.",
     "time_column": "Numbers or dates. The earliest nodes train, the next calibrate, the last test.",
 }
-ROLES = ("id_column", "label_column", "trained_column", *SPLITS)
+TARGETS = {
+    "label_column": "Each node gets a set of these classes.",
+    "value_column": "A number to predict, in place of a class. Each node gets an interval.",
+}
+ROLES = ("id_column", *TARGETS, "trained_column", *SPLITS)
 ENCODINGS = ("cp1252", "latin-1", "utf-16", "utf-16,utf-8", "mac-roman", "shift-jis", "gb18030")
 QUOTED = re.compile(r"['\"].*['\"]")  # the part of an answer that comes from the user's file
 
@@ -35,13 +39,15 @@ def choose(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
     """Show the plan. What the user changes goes into `choices`, and the rest stays proposed."""
     with st.container(horizontal=True):
         for field, among in _singles(source, plan).items():
-            _single(source, field, among, getattr(plan.chosen, field), choices)
+            is_replaced = field == "label_column" and plan.is_number
+            shown = "" if is_replaced else getattr(plan.chosen, field)
+            _single(source, field, among, shown, choices)
     if plan.labels is None:
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         if source.is_model or not plan.like:  # a predictor picks its own features
             _inputs(source, plan, choices)
-        _unknown(source, plan, choices)
+        (_no_value if plan.is_number else _unknown)(source, plan, choices)
         if source.edges:
             _unlisted(source, plan, choices)
         if not (source.is_model or plan.like):
@@ -80,6 +86,20 @@ def _unknown(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
         help="Nodes with these values, such as -1 or NA, are predicted.",
         width=NARROW,
         **_bound("unknown", marks, choices, chosen),
+    )
+
+
+def _no_value(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
+    marks = tuple(mark for mark in plan.chosen.unknown or () if mark != ONLY_THESE)
+    st.multiselect(
+        LABELS["unknown"],
+        marks,
+        marks,
+        placeholder="Empty cells, NA and the like",
+        help="Type any other value, such as 9999, that stands for an unknown number.",
+        accept_new_options=True,
+        width=NARROW,
+        **_bound("unknown", marks, choices, lambda new: list(new) or None),
     )
 
 
@@ -148,10 +168,11 @@ def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
     free_text = [name for name in free if name in texts or plan.left_out.get(name) == FREE_TEXT]
     free = [name for name in free if plan.left_out.get(name) in (None, *UNLESS_NAMED)]
     free = [name for name in free if name not in free_text]
-    field = "class_columns" if source.is_model else "feature_columns"
-    _several(field, free, getattr(plan.chosen, field), choices)
+    output = "prediction_columns" if plan.is_number else "class_columns"
+    field = output if source.is_model else "feature_columns"
+    _several(field, free, getattr(plan.chosen, field) or (), choices)
     _several("text_columns", free_text, texts, choices)
-    if source.is_model:
+    if source.is_model and not plan.is_number:
         _class_names(plan, choices)
         logits = bool(plan.chosen.logits)
         st.toggle(LABELS["logits"], logits, **_bound("logits", logits, choices))
@@ -160,10 +181,12 @@ def _inputs(source: Source, plan: ColumnPlan, choices: dict[str, Any]) -> None:
 def _singles(source: Source, plan: ColumnPlan) -> dict[str, list[str]]:
     """Return the choosers of one column, each with its options. A blank option means no column."""
     names = list(source.nodes.columns)
-    singles = {
-        "id_column": names if source.key else [*names, *ROW_NUMBERS],
-        "label_column": ["", *names] if plan.chosen.label_column == "" else names,
-    }
+    singles = {"id_column": names if source.key else [*names, *ROW_NUMBERS]}
+    if not (plan.like and plan.is_number):
+        is_blank = plan.chosen.label_column == "" or plan.is_number
+        singles["label_column"] = ["", *names] if is_blank else names
+    if plan.is_number or not plan.like:
+        singles["value_column"] = ["", *names]
     if source.is_model and not plan.like:
         singles["trained_column"] = ["", *names]
     if source.edges and not source.key:
@@ -187,11 +210,13 @@ def _single(
         )
         shown, none = shown or "", "" if proposed else None
         bound = _bound(field, shown, choices, lambda name: name or none)
+    elif field == "value_column":
+        bound = _bound(field, shown := shown or "", choices, lambda name: name or None)
     else:
         shown = shown or "" if field == "weight_column" else shown
         bound = _bound(field, shown, choices)
     index = among.index(shown) if shown in among else None
-    st.selectbox(LABELS[field], among, index, spelled, help=SPLITS.get(field), **bound)
+    st.selectbox(LABELS[field], among, index, spelled, help=(SPLITS | TARGETS).get(field), **bound)
 
 
 def _several(field: str, free: list[str], used: Sequence[str], choices: dict[str, Any]) -> None:
@@ -217,8 +242,15 @@ def _bound(
         choices[field] = chosen = read(new)
         if chosen is None or chosen is False:
             del choices[field]
-        elif field in SPLITS:
-            choices.pop(next(other for other in SPLITS if other != field), None)
+        elif field in (rivals := SPLITS if field in SPLITS else TARGETS):
+            choices.pop(next(other for other in rivals if other != field), None)
+        if field in TARGETS:  # these were about the last target
+            for stale in (
+                ("class_columns", "class_names", "logits")
+                if choices.get("value_column")
+                else ("prediction_columns",)
+            ):
+                choices.pop(stale, None)
         for listed in choices.keys() & LISTS if field in ROLES else ():
             choices[listed] = [name for name in choices[listed] if name != chosen]
 

@@ -35,6 +35,8 @@ class Choices:
 
     def answer(self, columns: Mapping[str, Any]) -> None:
         """Record the choices that answer a question."""
+        if "value_column" in columns:  # it takes the place of the class
+            self.columns.pop("label_column", None)
         self.columns |= columns
         self.answered |= columns.keys()
 

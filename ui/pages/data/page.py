@@ -25,6 +25,7 @@ from rcp_core.io.reading.tables import read_sheets
 from rcp_core.models.applicable import default_settings
 from rcp_core.models.settings import Settings
 from rcp_core.predict.predictor import Predictor, check_size, from_file
+from rcp_core.tasks import task_of
 from ui.flow import state
 from ui.flow.state import Flow
 from ui.flow.terms import in_page_terms
@@ -58,9 +59,12 @@ class Kind:
 KINDS = {
     "tables": Kind(
         "Two tables",
-        "CSV, TSV, Parquet or Excel, where one workbook may hold both. Leave a node's class blank "
-        "to have it predicted.",
-        {"nodes": "Nodes: an id, a class and any features", "edges": "Edges: the ids of two nodes"},
+        "CSV, TSV, Parquet or Excel, where one workbook may hold both. Leave a node's class or "
+        "number blank to have it predicted.",
+        {
+            "nodes": "Nodes: an id, a class or a number, and any features",
+            "edges": "Edges: the ids of two nodes",
+        },
     ),
     "file": Kind(
         "One file",
@@ -70,7 +74,8 @@ KINDS = {
     ),
     "model": Kind(
         "Your model's output",
-        "Sets for a model of your own, with no training. Rows with a blank label are predicted.",
+        "Sets or intervals for a model of your own, with no training. For a number, give its "
+        "prediction and any two quantiles. Rows with a blank label are predicted.",
         {"model": "A column for each class, and the true label", "edges": "Edges (optional)"},
         ("edges",),
     ),
@@ -242,6 +247,7 @@ def _offer(graph: Graph, origin: Origin, saved: Draft, key: Hashable) -> Flow:
     if not (flow := state.current()) or flow.key != key:
         state.begin(flow := _new_flow(graph, origin, saved, key))
         controls.reset("find", "despite_shift")
+        controls.reset(*(() if graph.class_names else ("group_by", "reweight")))
     if parts is None:
         _buttons(f"Predict with {literal(flow.saved_as)}", "predict", flow)
         return flow
@@ -274,8 +280,8 @@ def _buttons(label: str, page: str, flow: Flow) -> None:
         about = "Use this graph on the other pages, which measure and compare the methods."
         if not flow.saved_as and st.button("Explore it", help=about, on_click=explore):
             link.go("overview")
-        sizes = (graph.num_nodes, "node"), (graph.num_edges, "edge"), (graph.num_classes, "class")
-        st.markdown("**" + ", ".join(count(*size) for size in sizes) + "**")
+        sizes = count(graph.num_nodes, "node"), count(graph.num_edges, "edge")
+        st.markdown(f"**{', '.join(sizes)}, {task_of(graph).describe(graph)}**")
 
 
 page()

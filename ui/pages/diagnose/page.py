@@ -10,6 +10,7 @@ import streamlit as st
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.diagnosis.groups import GROUPINGS
 from rcp_core.predict.groupings import offered_columns
+from ui.intervals import diagnose as intervals
 from ui.jobs import resources
 from ui.live.blocks import Slots
 from ui.live.frames import ALPHA, View
@@ -109,4 +110,4 @@ def _bias(result: Result, rule: Rule, alpha: float) -> None:
     show("evidence")
 
 
-show_result(page, caveat=False, pins=True)
+show_result(page, for_number=intervals.page, caveat=False, pins=True)

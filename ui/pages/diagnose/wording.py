@@ -49,7 +49,9 @@ def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
     among = "" if lowest else f" of those with {groups.FEWEST_JUDGED} nodes or more"
     reaches = direction(1 - alpha, worst.coverage, 3) >= 0
     return (
-        f"By {title}, no group clearly falls short",
+        "No group clearly falls short"
+        if by == OWN_COLUMN
+        else f"By {title}, no group clearly falls short",
         f"The lowest{among} is {name}, at {worst.coverage:.1%} over {nodes}: "
         f"{f'that reaches {asked}' if reaches else 'chance can explain that'}.{aside}",
     )
@@ -78,16 +80,23 @@ def repaired_group(
     )
 
 
+def mends(tables: list[pd.DataFrame], by: str, alpha: float) -> str:
+    """Say whether a repair evens out the coverage, given the plain table and then the repaired."""
+    gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
+    verdicts = ("It helps", "It changes nothing here", "It does worse here")
+    return (
+        f"**{verdicts[direction(gaps[0], gaps[1], 1) + 1]}:** the average distance between a "
+        f"group's coverage and {percent(1 - alpha)} goes from {gaps[0]:.1f} to {gaps[1]:.1f} "
+        "percentage points."
+    )
+
+
 def repair(tables: list[pd.DataFrame], sizes: list[float], by: str, alpha: float) -> str:
     """Say what a repair gains and costs. Each list holds the plain result, then the repaired."""
-    gaps = [100 * groups.coverage_gap(_judged(table, by), alpha) for table in tables]
-    mends = ("It helps", "It changes nothing here", "It does worse here")
     costs = ("It also makes the sets smaller", "It costs nothing", "It makes the sets larger")
     return (
-        f"**{mends[direction(gaps[0], gaps[1], 1) + 1]}:** the average distance between a group's "
-        f"coverage and {percent(1 - alpha)} goes from {gaps[0]:.1f} to {gaps[1]:.1f} percentage "
-        f"points. **{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean set size goes from "
-        f"{sizes[0]:.2f} to {sizes[1]:.2f}."
+        f"{mends(tables, by, alpha)} **{costs[direction(sizes[0], sizes[1], 2) + 1]}:** the mean "
+        f"set size goes from {sizes[0]:.2f} to {sizes[1]:.2f}."
     )
 
 

@@ -21,21 +21,22 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the downloads, the lines that reproduce the result, and the predictor."""
     chosen, base = result.chosen(rule), result.evaluate(rule)["base"]
     recipe = Recipe.of(result.origin, chosen, base, alpha)
-    written = chosen.exported
+    written, words = chosen.exported, chosen.task.words
+    regions = f"{words.region}s"
     files: dict[str, tuple[str, str, Callable[[], str | bytes]]] = {
-        "sets.csv": (
-            "Sets as CSV",
-            "A row for each node: its id, its role (such as train or test), true class, prediction "
-            "and set.",
+        f"{regions}.csv": (
+            f"{regions.capitalize()} as CSV",
+            f"A row for each node: its id, its role (such as train or test), true {words.target}, "
+            f"prediction and {words.region}.",
             lambda: to_csv(written.table(alpha)),
         ),
-        "sets.parquet": (
-            "Sets as Parquet",
+        f"{regions}.parquet": (
+            f"{regions.capitalize()} as Parquet",
             "The same table. Unlike the CSV, it puts no apostrophe before a name that looks like a "
             "formula.",
             lambda: to_parquet(written.table(alpha)),
         ),
-        "sets.graphml": (
+        f"{regions}.graphml": (
             "Graph as GraphML",
             "The edges, with the same columns as node attributes, for Gephi.",
             lambda: graphml.to_graphml(result.graph, written.table(alpha)),
@@ -57,30 +58,31 @@ def export(result: Result, rule: Rule, alpha: float) -> None:
     if result.stale:
         return
     warn_of_formulas([*result.graph.class_names, *result.graph.node_ids.tolist()], has_parquet=True)
-    st.caption(_which_sets(chosen))
+    st.caption(_which_sets(chosen, alpha))
     _reproduce(result, recipe, chosen, base)
     st.subheader("A predictor, for nodes that come later", anchor=False)
     st.markdown(
-        "A predictor is one file that makes sets on a newer graph. It is trained afresh with these "
-        "settings, and calibrated on all the labels that are left, so its sets may differ from "
-        "those above."
+        f"A predictor is one file that makes {regions} on a newer graph. It is trained afresh with "
+        f"these settings, and calibrated on all the labels that are left, so its {regions} may "
+        "differ from those above."
     )
     if st.button("Fit a predictor"):
         state.begin(state.Flow(result.graph, result.origin, result.settings, rule))
         link.go("fit")
 
 
-def _which_sets(chosen: Evaluation) -> str:
+def _which_sets(chosen: Evaluation, alpha: float) -> str:
+    regions = f"{chosen.task.words.region}s"
     if not chosen.exported.safe:
         first = (
             ", from one random choice of calibration nodes"
             if chosen.first_scored.resplits.count > 1
             else ""
         )
-        return f"The files hold the same sets that the graph shows{first}."
+        return f"The files hold the same {regions} that the graph shows{first}."
     if not chosen.rule.calibrated:
         return "The files hold the same sets that the graph shows."
-    said = "The files hold a predictor's sets, which keep the top class and protect rare classes."
+    said = f"The files hold a predictor's {regions}. {chosen.exported.safeguards(alpha)}"
     if chosen.split_caveat:
         return said
     return (
@@ -92,9 +94,10 @@ def _which_sets(chosen: Evaluation) -> str:
 def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluation) -> None:
     alpha = recipe.alpha
     st.subheader("Reproduce this", anchor=False)
-    now = chosen.summary(alpha)
-    beside = f", beside size {base.summary(alpha)['size']:.3f} for {base_name(result.graph)}"
-    said = f"Either gives coverage **{now['coverage']:.3f}** and size **{now['size']:.3f}**"
+    now, amount = chosen.summary(alpha), chosen.task.amount
+    beside = f", beside {amount(base.summary(alpha)['size'])} for {base_name(result.graph)}"
+    said = f"Either gives coverage **{now['coverage']:.3f}** and a {chosen.task.words.size} of "
+    said += f"**{amount(now['size'])}**"
     said += "." if result.settings.method == "base" else f"{beside}."
     if result.origin.function != "load_graph":
         said += " Run it in the folder that holds your files."
@@ -103,4 +106,4 @@ def _reproduce(result: Result, recipe: Recipe, chosen: Evaluation, base: Evaluat
     st.code(recipe.python(), "python", wrap_lines=True)
 
 
-show_result(export)
+show_result(export, for_number=export)

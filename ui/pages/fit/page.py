@@ -6,10 +6,8 @@ import streamlit as st
 from rcp_core.base.errors import RcpError
 from rcp_core.data.split import PARTS, Part
 from rcp_core.evaluation.reports.recipe import fit_command, predict_command
-from rcp_core.models.applicable import title_of, usable_methods
-from rcp_core.models.methods import METHODS
+from rcp_core.models.applicable import description_of, title_of, usable_methods
 from rcp_core.predict.file_format import to_bytes
-from rcp_core.predict.fit_report import FitReport
 from rcp_core.predict.predictor import Predictor
 from ui.flow import state
 from ui.flow.state import Flow
@@ -30,7 +28,7 @@ def page(flow: Flow, alpha: float) -> None:
     if flow.saved_as:
         st.header("Nothing needs fitting", anchor=False)
         st.markdown(f"You uploaded the saved predictor {literal(flow.saved_as)}.")
-        _next()
+        _next(flow)
         return
     main, method = st.container(), st.container(key="prose")
     with method:
@@ -47,8 +45,9 @@ def page(flow: Flow, alpha: float) -> None:
             )
 
 
-def _next() -> None:
-    if st.button("Decide or find", type="primary", icon=":material/arrow_forward:"):
+def _next(flow: Flow) -> None:
+    label = "Decide or find" if flow.graph.class_names else "Get the intervals"
+    if st.button(label, type="primary", icon=":material/arrow_forward:"):
         link.go("predict")
 
 
@@ -63,15 +62,15 @@ def _method(flow: Flow) -> None:
             width=300,
             **widgets.showing("fit-method", now, flow.choose),
         )
-        st.caption(METHODS[now].description)
+        st.caption(description_of(flow.graph, now))
 
 
 def _show(flow: Flow, predictor: Predictor, alpha: float) -> None:
     assert predictor.report
     report = predictor.report.at(alpha)
-    st.header(_headline(report), anchor=False)
+    st.header(report.headline(), anchor=False)
     with st.container(horizontal=True):
-        _next()
+        _next(flow)
         about = "One file that predicts on a newer graph, here or with `rcp predict`."
         download("Predictor", lambda: to_bytes(predictor), state.FILE, help=about)
     with st.container(key="report"):
@@ -94,17 +93,6 @@ def _show(flow: Flow, predictor: Predictor, alpha: float) -> None:
     st.caption(
         f"Labelled nodes by their role: {parts}. The predictor's file holds these nodes' labels "
         "and every node's id."
-    )
-
-
-def _headline(report: FitReport) -> str:
-    if not (report.accuracy and report.guessing):
-        return "There are too few labels to judge the model"
-    if not report.beats_guessing:
-        return "The model is no better than guessing"
-    return (
-        f"The model is right for {report.accuracy.mean:.0%} of the nodes, where a blind guess gets "
-        f"{report.guessing.mean:.0%}"
     )
 
 

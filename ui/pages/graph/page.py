@@ -10,7 +10,8 @@ from rcp_core.data.graph import Graph
 from rcp_core.evaluation.diagnosis.groups import SET_SIZES
 from rcp_core.evaluation.diagnosis.nodes import Filter, NodeSets
 from rcp_core.view import drawing
-from ui.canvas import digit, geometry, placing
+from ui.canvas import digit, geometry, placing, search
+from ui.intervals import graph as intervals
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
@@ -20,11 +21,9 @@ from ui.pages.graph.what_if.history import history_of
 from ui.shell import controls, link, top
 from ui.shell.page import show_result
 from ui.shell.result import Result
-from ui.text import literal
 from ui.wording import nouns_of
 
 FILTERS = ("only_class", "only_size", "only_part", "only_missed", "only_changed")
-MOST_MATCHES = 5
 
 
 @st.fragment  # a click on a node leaves the sidebar alone
@@ -98,33 +97,17 @@ def _toolbar(graph: Graph) -> Filter:
         controls.reset("only_class")
     with st.container(key="toolbar", horizontal=True, vertical_alignment="center", gap="xsmall"):
         controls.draw_tabs("colour")
-        search: dict[str, Any] = {"placeholder": "Find by name or id", "icon": ":material/search:"}
-        controls.draw("node", label_visibility="collapsed", width=190, **search)
+        search.box()
         with st.popover("Filter", icon=":material/filter_list:"):
             controls.draw("only_class", among=["", *graph.class_names])
             for field in FILTERS[1:]:
                 controls.draw(field)
     with st.container():
         top.changed("Showing only:", (*FILTERS, "box"), "filters")
-        _other_matches(graph, controls.value("node"))
+        search.other_matches(graph)
     label, size, part, missed, changed = map(controls.value, FILTERS)
     size = size and SET_SIZES[int(size)]
     return Filter(label=label, size=size, part=part, missed=missed, changed=changed)
-
-
-def _other_matches(graph: Graph, typed: str) -> None:
-    found = resources.matches(graph, typed)
-    if typed and not len(found):
-        st.warning(f"No node has the name or id {literal(typed)}.")
-    if len(found) > 1:
-        with st.container(key="matches", horizontal=True, vertical_alignment="center"):
-            st.caption("Other matches:", width="content")
-            for node in found[1 : 1 + MOST_MATCHES].tolist():
-                title, change = (
-                    resources.node_title(graph, node),
-                    {"node": str(graph.node_ids[node])},
-                )
-                st.button(literal(title), f"match-{node}", on_click=controls.assign, args=[change])
 
 
 def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
@@ -142,4 +125,4 @@ def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
             st.button(label, on_click=controls.assign, args=(change,), disabled=merit.max() < 0)
 
 
-show_result(page, caveat=False, pins=True)
+show_result(page, for_number=intervals.page, caveat=False, pins=True)

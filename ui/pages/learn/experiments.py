@@ -54,6 +54,7 @@ def models() -> list[tuple[Graph, list[Settings]]]:
         (load_graph("cora"), compared),
         (load_graph("articles"), [BASE, Settings()]),
         digits,
+        (load_graph("counties"), [BASE]),
         *synthetic,
     ]
 

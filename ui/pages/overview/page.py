@@ -7,6 +7,7 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation import statements
 from rcp_core.evaluation.reports.recipe import Recipe
 from rcp_core.models.settings import Settings
+from ui.intervals import overview as intervals
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
 from ui.pages.overview import suggestions
@@ -34,4 +35,4 @@ def _label(field: str) -> str:
     return f"*{options_of(Settings)[field].label}*"
 
 
-show_result(page, caveat=False, pins=True)
+show_result(page, for_number=intervals.page, caveat=False, pins=True)

@@ -17,6 +17,7 @@ from rcp_core.predict import promises
 from rcp_core.predict.policy import Policy
 from rcp_core.predict.predictor import Predictor, PredictorOutput
 from rcp_core.predict.set_table import as_lists
+from rcp_core.tasks.regression import spell
 from rcp_core.training.jobs import specs
 from rcp_core.training.jobs.applying import Applying
 from ui.flow import state
@@ -40,8 +41,11 @@ def page(flow: Flow, alpha: float) -> None:
         if not (predictor := state.fitted(flow)):
             return
     flow.applying = flow.applying or Applying(predictor, predictor.prepare(flow.graph))
-    with st.container(border=True):
-        policy = asking.draw(flow.graph, predictor.class_names, _rarest(predictor))
+    if predictor.class_names:
+        with st.container(border=True):
+            policy = asking.draw(flow.graph, predictor.class_names, _rarest(predictor))
+    else:
+        policy = asking.draw_for_number(flow.graph)
     if output := _output(flow.applying, alpha, policy):
         _answer(output, predictor)
         _details(flow, output, predictor)
@@ -75,7 +79,8 @@ def _headline(output: PredictorOutput) -> str:
         made = report.decided[report.is_unlabelled].sum()
         return f"Decided {made:,} of {count(unlabelled, 'node')} without a label"
     new = f", {facts['new_nodes']:,} of them new" if facts["new_nodes"] else ""
-    return f"Sets at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}{new}"
+    regions = f"{report.plain.task.words.region.capitalize()}s"
+    return f"{regions} at α = {facts['alpha']:g} for {count(facts['nodes'], 'node')}{new}"
 
 
 def _lists(output: PredictorOutput, predictor: Predictor) -> dict[tuple[str, str], pd.DataFrame]:
@@ -86,7 +91,7 @@ def _lists(output: PredictorOutput, predictor: Predictor) -> dict[tuple[str, str
         rows = table.loc[report.found, ["node", chance]]
         lists["The list", "found.csv"] = rows.sort_values(chance, ascending=False)
     if report.decided is not None:
-        rows = table.assign(top_probability=report.plain.probabilities.max(axis=1))
+        rows = table.assign(top_probability=report.plain.certainty)
         rows = rows[report.is_unlabelled].sort_values("top_probability", kind="stable")
         is_open = rows["decision"] == ""
         decided = rows.loc[~is_open, ["node", "decision", "top_probability"]]
@@ -100,11 +105,14 @@ def _answer(output: PredictorOutput, predictor: Predictor) -> None:
     table, report, lists = output.table, output.report, _lists(output, predictor)
     st.header(_headline(output), anchor=False)
     files = [(title, partial(to_csv, rows), file) for (title, file), rows in lists.items()]
-    files.append(("Sets as CSV", partial(to_csv, table), "sets.csv"))
+    regions = f"{report.plain.task.words.region}s"
+    files.append((f"{regions.capitalize()} as CSV", partial(to_csv, table), f"{regions}.csv"))
     with st.container(horizontal=True):
         for place, file in enumerate(files):
             download(*file, type="secondary" if place else "primary")
-        download("Sets as Parquet", partial(to_parquet, table), "sets.parquet")
+        download(
+            f"{regions.capitalize()} as Parquet", partial(to_parquet, table), f"{regions}.parquet"
+        )
         if len(report.plain.to_predict):
             sample = "Sample to label", lambda: to_csv(report.to_label()), "to-label.csv"
             download(*sample, help=TO_LABEL)
@@ -115,7 +123,7 @@ def _answer(output: PredictorOutput, predictor: Predictor) -> None:
             st.warning(literal(in_page_terms(warning)))
         if report.is_withheld or report.policy.despite_shift:
             controls.draw("despite_shift")
-    names = {*predictor.class_names, *report.plain.graph.class_names, *table["label"].unique()}
+    names = {*predictor.class_names, *report.plain.graph.class_names, *table.get("label", ())}
     warn_of_formulas([*sorted(names), *table["node"].tolist()], has_parquet=True)
 
 
@@ -124,16 +132,15 @@ def _details(flow: Flow, output: PredictorOutput, predictor: Predictor) -> None:
     _preview(output, predictor.class_names)
     st.info(literal(facts["caveat"]))
     if report.is_promised and report.plain.rule.calibrated:
-        st.caption(promises.on_floor(report.alpha))
+        st.caption(report.plain.safeguards(report.alpha))
     if report.shift:
         st.subheader("Are the nodes to predict like the calibration nodes?", anchor=False)
         st.markdown(shift_alarm(report.shift))
         st.dataframe(shifted_traits(report.shift), key="traits", hide_index=True)
     method = title_of(flow.graph, predictor.model.settings.method)
-    st.caption(
-        f"{literal(flow.file)} · {method} · {SCORES[predictor.rule.score].title} · on "
-        f"{literal(flow.graph.name)}. The same in a terminal:"
-    )
+    score = [SCORES[facts["score"]].title] if "score" in facts else []
+    about = " · ".join([literal(flow.file), method, *score, f"on {literal(flow.graph.name)}"])
+    st.caption(f"{about}. The same in a terminal:")
     command = predict_command(flow.file, flow.origin, facts["alpha"], report.policy)
     st.code(command, "bash", wrap_lines=True)
 
@@ -143,6 +150,14 @@ def _preview(output: PredictorOutput, classes: tuple[str, ...]) -> None:
     is_new = (table["part"] == PARTS[Part.NEW]).to_numpy()
     is_found = np.zeros_like(is_new) if report.found is None else report.found
     first = np.lexsort([~report.is_unlabelled, ~is_new, ~is_found])[:PREVIEW_ROWS]
+    lead = f"The table shows {len(first):,} of {count(len(table), 'node')}, and starts with those"
+    if not classes:
+        numbers = table.iloc[first].loc[:, "value":"high"].map(spell)
+        st.dataframe(
+            table.iloc[first].assign(**numbers), key="predicted", hide_index=True, height=280
+        )
+        st.caption(f"{lead} whose value is unknown. Each interval runs from low to high.")
+        return
     optional = table.columns.intersection(["decision", "group", "shortlist", "found"])
     shown = table.iloc[first][[*table.loc[:, :"set"], *optional]]
     sets = table.columns.intersection(["set", "shortlist"])
@@ -154,9 +169,8 @@ def _preview(output: PredictorOutput, classes: tuple[str, ...]) -> None:
     )
     st.dataframe(shown, key="predicted", hide_index=True, height=280, column_config=looks)
     st.caption(
-        f"The table shows {len(first):,} of {count(len(table), 'node')}, and starts with those "
-        "that have no label. The files of sets add each class's probability and its p-value. A "
-        "class is in the set as long as α is below its p-value."
+        f"{lead} that have no label. The files of sets add each class's probability and its "
+        "p-value. A class is in the set as long as α is below its p-value."
         + (" A blank decision means review." if "decision" in table else "")
     )
 
@@ -166,8 +180,8 @@ with st.container(key="result"):
         if current := state.current():
             page(current, controls.value("alpha"))
         else:
-            about = "This step decides the nodes that the model is sure of, or lists one class."
-            state.invite("Decide or find", about)
+            about = "This step gives every node its set or interval, and decides the surest nodes."
+            state.invite("Predict", about)
     except RcpError as error:
         st.error(literal(str(error)))
     drawn_at(alpha=controls.value("alpha"))

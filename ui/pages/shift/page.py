@@ -17,7 +17,7 @@ from ui.live.parts import drawn_at, following
 from ui.pages.shift.view import over_time
 from ui.shell import controls, menu, status, widgets
 from ui.shell.options import CONTROLS, OWN
-from ui.shell.page import download, warn_of_formulas
+from ui.shell.page import download, only_classes, warn_of_formulas
 from ui.shell.result import Request, Upload
 from ui.text import count, literal
 
@@ -29,6 +29,9 @@ def page() -> None:
         _invitation()
         return
     (graph, origin), line = request.graph(), st.container(key="status")
+    if not graph.class_names:
+        only_classes()
+        return
     with st.container(key="result"):
         finding, until = st.container(), _until(graph)
         early = Upload(resources.early_graph(graph, until), origin)

@@ -2,9 +2,9 @@
 
 from rcp_core.evaluation.diagnosis.drift import REPAIRS, Drift
 from rcp_core.evaluation.reports import palette
-from rcp_core.evaluation.statements import ON_PLAIN_SETS
 from rcp_core.predict.caveats import caveat
 from rcp_core.predict.shift import Shift
+from rcp_core.tasks.classification import ON_PLAIN_SETS
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, table, text
 from ui.pages.shift import charts, wording
 from ui.text import count

@@ -7,6 +7,7 @@ import streamlit as st
 
 from rcp_core.conformal.rule import Rule
 from ui.canvas import placing
+from ui.intervals import start as intervals
 from ui.jobs import resources
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
@@ -45,4 +46,4 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
 
 
 with st.container(key="start"):
-    show_result(page, caveat=False, small_print=False)
+    show_result(page, for_number=intervals.page, caveat=False, small_print=False)

@@ -1,25 +1,24 @@
 """Training: how both stages went, and with which settings."""
 
-import pandas as pd
 import streamlit as st
 
 from rcp_core.conformal.rule import Rule
-from rcp_core.data.graph import Graph
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.reports import palette
 from rcp_core.io.export.spreadsheet import to_csv
-from rcp_core.models.applicable import base_name, settings_read
+from rcp_core.models.applicable import base_name
 from rcp_core.models.goals import CONTROL
 from rcp_core.models.methods import METHODS
 from rcp_core.models.run import Run
 from ui.charts.common import Figure, Spec, line
 from ui.charts.curves import SIZE_TITLE
+from ui.intervals import training as intervals
 from ui.live import parts
 from ui.live.blocks import fold, heading, text
 from ui.live.plot import chart
 from ui.pages.training import wording
 from ui.pages.training.charts import Columns, history
-from ui.shell.options import CONTROLS
+from ui.pages.training.settings_table import settings_table
 from ui.shell.page import download, show_result, table
 from ui.shell.pin_view import GHOST
 from ui.shell.result import Result
@@ -51,7 +50,7 @@ def training(result: Result, rule: Rule, alpha: float) -> None:
     left, right = st.columns(2)
     with left:
         st.markdown("**The settings of this run**")
-        table(_settings(result.graph, run), "settings", height=250)
+        table(settings_table(result.graph, run), "settings", height=250)
         if _has_epochs(run):
             download(
                 "Download the epochs as CSV",
@@ -146,15 +145,4 @@ def _sizes(run: Run, pinned: Run | None) -> None:
     )
 
 
-def _settings(graph: Graph, run: Run) -> pd.DataFrame:
-    used = settings_read(graph, run.settings) | {"device": run.device}
-    rows = [(option.label, str(used[field])) for field, option in CONTROLS.items() if field in used]
-    titles = {"pool": "Calibration and test nodes"}
-    sizes = [
-        (titles.get(part, f"{part.capitalize()} nodes"), f"{len(nodes):,}")
-        for part, nodes in vars(run.split).items()
-    ]
-    return pd.DataFrame(rows + sizes, columns=["Setting", "Value"])
-
-
-show_result(training, pins=True)
+show_result(training, for_number=intervals.page, pins=True)

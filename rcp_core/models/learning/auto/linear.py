@@ -29,8 +29,8 @@ def train(
     """Return the folds' weights, and by source the help: a share of the loss, and its error."""
     known, places = (one[:MOST_ROWS] for one in member.shuffled_known)
     rows, labels = table.values[tensors.tensor(known)], tensors.tensor(member.labels[known])
-    scaling = {"centre": rows.mean(dim=0), "scale": rows.std(dim=0, correction=0) + 1e-4}
-    rows, labels = _standardised(rows, scaling).T.contiguous(), labels.expand(FOLDS, 1, -1)
+    scaling = scaling_of(rows)
+    rows, labels = standardised(rows, scaling).T.contiguous(), labels.expand(FOLDS, 1, -1)
     lacking = {"graph": table.reads_graph, "text": table.reads_text}
     sources = [name for name, columns in lacking.items() if columns.any()]
     masks = [np.ones(len(rows), "f4"), *(~lacking[name] for name in sources)]
@@ -61,20 +61,29 @@ def train(
     schedule = Schedule(epochs, PATIENCE, LEARNING_RATE, PRIOR / len(known), ("weight",))
     best, _ = loop.fit(first, step_for, schedule, loop.by_epoch(progress, "linear model"))
     whole, *without = (losses(best, read) * held_out).sum(dim=1)
-    helps = {name: _help(whole, one) for name, one in zip(sources, without, strict=True)}
+    helps = {name: saved_share(whole, one) for name, one in zip(sources, without, strict=True)}
     return loop.member_of(best, 0) | scaling, helps
 
 
-def _help(whole: Tensor, without: Tensor) -> Tensor:
+def saved_share(whole: Tensor, without: Tensor) -> Tensor:
+    """Return the share of the nodes' losses that a source saves, and its standard error."""
     gains = (without - whole) / without.mean().clamp(min=1e-6)
     return torch.stack([gains.mean(), gains.std(correction=0) / len(gains) ** 0.5])
 
 
-def _standardised(rows: Tensor, weights: Weights) -> Tensor:
+def scaling_of(rows: Tensor) -> Weights:
+    """Return the mean and the standard deviation of each column."""
+    centre = rows.mean(dim=0)
+    deviation = rows.std(dim=0, correction=0) if rows.numel() else centre
+    return {"centre": centre, "scale": deviation + 1e-4}
+
+
+def standardised(rows: Tensor, weights: Weights) -> Tensor:
+    """Apply the `scaling_of` that is among these weights."""
     return (rows - weights["centre"]).div_(weights["scale"]).clamp_(-LARGEST, LARGEST)
 
 
 def log_probabilities(weights: Weights, table: Tensor) -> Tensor:
     """Return (folds, nodes, classes) log-probabilities."""
-    wide = _standardised(table, weights) @ weights["weight"].T + weights["bias"]
+    wide = standardised(table, weights) @ weights["weight"].T + weights["bias"]
     return wide.view(len(wide), FOLDS, -1).transpose(0, 1).log_softmax(dim=2)

@@ -1,6 +1,7 @@
 """A row of numbers on each node and its neighbours, for the trees and the linear model."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -55,10 +56,26 @@ def fit_projection(tensors: GraphTensors, seed: int) -> Weights:
     return tensors.weights(arrays | {"kinds": np.zeros(_count_kinds(tensors.links))})
 
 
-def table_of(
-    tensors: GraphTensors, member: BatchMember, projection: Weights, spreads: LabelSpreads
-) -> Table:
-    """Return each node's own numbers, their means around it, its degrees, and labels near it."""
+class Surroundings(NamedTuple):
+    """The columns that read no label."""
+
+    own: Tensor  # (nodes, columns) what stands for a node's features
+    is_text: np.ndarray  # (columns,) bool
+    means: list[Tensor]  # of `own`: one hop away, two, and then along each further kind of link
+    walks: list[SparseMatrix]  # that average along each further kind of link
+    strengths: list[Tensor]  # (nodes, 1) the logarithm of each such kind's total weight
+
+    def sources(self, tensors: GraphTensors, width: int) -> tuple[np.ndarray, np.ndarray]:
+        """Mark the columns that read the graph, and the text, in a table that starts with these."""
+        reads_graph, reads_text = np.ones(width, bool), np.zeros(width, bool)
+        repeated = np.tile(self.is_text, 1 + len(self.means))
+        reads_text[: len(repeated)] = repeated
+        reads_graph[: len(self.is_text)] = ~self.is_text & tensors.features_are_links
+        return reads_graph, reads_text
+
+
+def surroundings(tensors: GraphTensors, projection: Weights, walk: SparseMatrix) -> Surroundings:
+    """Return each node's own numbers, and their means around it. `walk` averages its neighbours."""
     scaled = tensors.features("l2")
     raw = SparseMatrix(tensors.raw_features, tensors.device)
     blocks = [
@@ -66,29 +83,31 @@ def table_of(
         for name in ("plain", "wide", "text")
         if projection[name].shape[1]
     ]
-    own = torch.cat([spreads.degrees[:, :0], *blocks], dim=1)
+    own = torch.cat([torch.empty(tensors.nodes, 0, device=tensors.device), *blocks], dim=1)
     is_text = np.arange(own.shape[1]) >= own.shape[1] - projection["text"].shape[1]
-    means = [near := spreads.walk @ own, spreads.walk @ near] if blocks else []
-    shares, others = [], [spreads.degrees.log1p(), spreads.counts.sum(dim=1, keepdim=True).log1p()]
-    labels = spreads.label_table(np.ones((len(member.shuffled_known[0]), 1), bool))[:, 0]
+    means = [near := walk @ own, walk @ near] if blocks else []
+    walks, strengths = [], []
     for kind in range(len(projection["kinds"])):
         assert tensors.links is not None
         links = tensors.links.T.tocsr() if kind else tensors.links
-        walk = SparseMatrix(scale_rows(links, "l1"), tensors.device)
-        means += [walk @ own] if blocks else []
-        shares.append(smoothed_shares(walk @ labels))
-        others.append(
-            tensors.tensor(links.sum(axis=1, dtype=float).clip(max=1e30).astype("f4"))
-            .unsqueeze(1)
-            .log1p()
-        )
-    others += [*map(smoothed_shares, spreads.walks), *shares]
-    values = torch.cat([own, *means, *others], dim=1)
-    reads_text = np.zeros(values.shape[1], bool)
-    reads_text[: own.shape[1] * (1 + len(means))] = np.tile(is_text, 1 + len(means))
-    reads_graph = np.ones(values.shape[1], bool)
-    reads_graph[: own.shape[1]] = ~is_text & tensors.features_are_links
-    return Table(values, reads_graph, reads_text, shares)
+        walks.append(SparseMatrix(scale_rows(links, "l1"), tensors.device))
+        means += [walks[-1] @ own] if blocks else []
+        total = links.sum(axis=1, dtype=float).clip(max=1e30).astype("f4")
+        strengths.append(tensors.tensor(total).unsqueeze(1).log1p())
+    return Surroundings(own, is_text, means, walks, strengths)
+
+
+def table_of(
+    tensors: GraphTensors, member: BatchMember, projection: Weights, spreads: LabelSpreads
+) -> Table:
+    """Return each node's own numbers, their means around it, its degrees, and labels near it."""
+    around = surroundings(tensors, projection, spreads.walk)
+    labels = spreads.label_table(np.ones((len(member.shuffled_known[0]), 1), bool))[:, 0]
+    shares = [smoothed_shares(walk @ labels) for walk in around.walks]
+    counts = [spreads.degrees.log1p(), spreads.counts.sum(dim=1, keepdim=True).log1p()]
+    others = [*counts, *around.strengths, *map(smoothed_shares, spreads.walks), *shares]
+    values = torch.cat([around.own, *around.means, *others], dim=1)
+    return Table(values, *around.sources(tensors, values.shape[1]), shares)
 
 
 def _count_kinds(links: sparse.csr_array | None) -> int:

@@ -5,7 +5,7 @@ Every tree is stored as a full one of `DEPTH` levels, in which the children of n
 """
 
 from collections import ChainMap
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
@@ -55,18 +55,25 @@ def _grow(
     model = HistGradientBoostingClassifier(
         learning_rate=LEARNING_RATE * (ROUNDS / rounds) ** 0.5,
         max_iter=min(rounds, member.settings.epochs),
-        max_depth=DEPTH,
-        min_samples_leaf=int(np.clip(len(rows) // 50, 5, 30)),
-        l2_regularization=5,
-        max_features=0.3,
-        max_bins=63,
-        early_stopping=True,
         n_iter_no_change=PATIENCE,
-        random_state=member.settings.seed,
+        **shared_settings(len(rows), member.settings.seed),
     )
     with threadpool_limits(1, "openmp"):  # the number of threads must not change the result
         model.fit(rows[~held_out], labels[~held_out], X_val=rows[judging], y_val=labels[judging])
     return as_arrays(model, classes)
+
+
+def shared_settings(rows: int, seed: int) -> dict[str, Any]:
+    """Return scikit-learn's settings for the trees of either task, on so many rows."""
+    return {
+        "max_depth": DEPTH,
+        "min_samples_leaf": int(np.clip(rows // 50, 5, 30)),
+        "l2_regularization": 5,
+        "max_features": 0.3,
+        "max_bins": 63,
+        "early_stopping": True,
+        "random_state": seed,
+    }
 
 
 def as_arrays(model: Any, classes: int) -> dict[str, np.ndarray]:
@@ -75,17 +82,22 @@ def as_arrays(model: Any, classes: int) -> dict[str, np.ndarray]:
     scikit-learn shows its trees only through private names, so a test holds the two equal.
     """
     trees = list(_trees_of(model)) if model else []
+    start = np.full(classes, ABSENT)
+    if model:
+        own = model._baseline_prediction.ravel()
+        start[model.classes_] = own if len(own) > 1 else [0, own[0]]
+    outputs = np.eye(classes)[[label for label, _ in trees]]
+    return full_trees([nodes for _, nodes in trees]) | {"classes": outputs, "start": start}
+
+
+def full_trees(trees: Sequence[np.ndarray]) -> dict[str, np.ndarray]:
+    """Turn scikit-learn's nodes of each tree into the arrays of full trees."""
     arrays = {
         "columns": np.zeros((len(trees), INNER)),
         "thresholds": np.zeros((len(trees), INNER), np.float32),
         "leaves": np.zeros((len(trees), INNER + 1)),
-        "classes": np.eye(classes)[[label for label, _ in trees]],
-        "start": np.full(classes, ABSENT),
     }
-    if model:
-        start = model._baseline_prediction.ravel()
-        arrays["start"][model.classes_] = start if len(start) > 1 else [0, start[0]]
-    for tree, (_, nodes) in enumerate(trees):
+    for tree, nodes in enumerate(trees):
         level = nodes[:1]
         for depth in range(DEPTH):
             places = slice(2**depth - 1, 2 ** (depth + 1) - 1)
@@ -112,9 +124,14 @@ def _rounded_down(thresholds: np.ndarray) -> np.ndarray:
 
 def log_probabilities(trees: Weights, table: Tensor) -> Tensor:
     """Return (nodes, classes) log-probabilities by one fold's trees."""
+    return sums(trees, table).log_softmax(dim=1)
+
+
+def sums(trees: Weights, table: Tensor) -> Tensor:
+    """Return (nodes, outputs): the `start`, plus each tree's leaf in its class's column."""
     count, columns = len(trees["leaves"]), trees["columns"].long()
     if not count:
-        return trees["start"].log_softmax(dim=0).expand(len(table), -1)
+        return trees["start"].expand(len(table), -1)
 
     def logits(rows: Tensor) -> Tensor:
         values, at = rows.T.contiguous(), columns.new_zeros(count, len(rows))
@@ -124,4 +141,4 @@ def log_probabilities(trees: Weights, table: Tensor) -> Tensor:
         return trees["leaves"].gather(1, at.sub_(INNER)).T @ trees["classes"] + trees["start"]
 
     pieces = torch.split(table, CELLS_AT_ONCE // count + 1)
-    return torch.cat(each(logits, pieces, table.device)).log_softmax(dim=1)
+    return torch.cat(each(logits, pieces, table.device))

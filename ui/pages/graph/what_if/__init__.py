@@ -57,7 +57,7 @@ def show(result: Result, nodes: NodeSets, selected: int | None) -> None:
 
 
 def _obstacle(result: Result, nodes: NodeSets) -> str | None:
-    if result.graph.probabilities is not None:
+    if result.graph.own_output is not None:
         return (
             "We have only your model's output, and not the model, so we cannot run it on an edit."
         )

@@ -1,0 +1,1 @@
+"""The learners for a number. They train on scaled values, and answer in the target's units."""
