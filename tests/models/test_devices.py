@@ -18,6 +18,7 @@ from rcp_core.models.learning.inputs import GraphTensors
 from rcp_core.models.learning.trainer import find_learner
 from rcp_core.models.methods import METHODS
 from rcp_core.models.settings import effective
+from rcp_core.tasks import CLASSIFICATION
 from rcp_core.training.plan import starting_point
 from rcp_core.training.runs import member_of
 
@@ -60,5 +61,7 @@ def test_an_epoch_never_leaves_the_device(small, method, monkeypatch):
 
     monkeypatch.setattr(fit.OptimizerState, "advance", checked_advance)
     with pytest.raises(Checked):
-        find_learner(method).train(GraphTensors(small, torch.device("meta")), members, silent)
+        find_learner(method, CLASSIFICATION).train(
+            GraphTensors(small, torch.device("meta")), members, silent
+        )
     assert devices.seen == {"meta"}

@@ -9,6 +9,7 @@ from torch.overrides import TorchFunctionMode
 
 from rcp_core import RcpError, conformal_loss, fit, load_graph, train
 from rcp_core.models.learning import devices, trainer
+from rcp_core.tasks import CLASSIFICATION
 from rcp_core.training.runs import stream_runs
 from tests.models.stand_in import DEVICE, Operations, Uploads
 from tests.training.test_training import QUICK
@@ -92,7 +93,7 @@ def test_cuda_names_the_gpu_as_the_cause(small, reason):
 
 
 def test_runs_that_the_gpu_finished_are_not_trained_again(small, monkeypatch):
-    learner, seeds = trainer.find_learner("base"), []
+    learner, seeds = trainer.find_learner("base", CLASSIFICATION), []
 
     def train_once(tensors, members, progress):
         if tensors.device == DEVICE and seeds:
@@ -101,7 +102,7 @@ def test_runs_that_the_gpu_finished_are_not_trained_again(small, monkeypatch):
         return learner.train(tensors, members, progress)
 
     monkeypatch.setattr(devices, "choose_device", lambda _: DEVICE)
-    monkeypatch.setattr(trainer, "find_learner", lambda _: replace(learner, train=train_once))
+    monkeypatch.setattr(trainer, "find_learner", lambda *_: replace(learner, train=train_once))
     wanted = [replace(AUTO, method="base", epochs=2, seed=seed) for seed in range(3)]
     with Uploads(), Operations(), pytest.warns(UserWarning, match="Going on with the CPU"):
         runs = list(stream_runs(small, wanted, store={}))

@@ -131,6 +131,6 @@ def test_a_damaged_file_ends_in_a_graph_or_a_message(tmp_path):
     model = csv(model_table(("a", "b"), 12)[0].round(2))
     for _ in range(30 * ROUNDS):
         with suppress(RcpError):
-            rows = read_model(put(tmp_path / "m.csv", damaged(model, random))).probabilities
+            rows = read_model(put(tmp_path / "m.csv", damaged(model, random))).own_output
             np.testing.assert_allclose(rows.sum(axis=1), 1, atol=1.1e-3)
     assert tried > 50 * ROUNDS

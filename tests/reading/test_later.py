@@ -218,9 +218,7 @@ def test_a_predictor_remembers_the_answers_of_its_fit(tmp_path):
     fitted = read_model(**save(tmp_path, model=swapped), class_names=["0", "1", "2"])
     predictor = saved(tmp_path, fitted, None)
     now = read_model(**save(tmp_path, model=swapped.iloc[:, ::-1]), like=predictor)
-    np.testing.assert_allclose(
-        predictor.prepare(now).labelled.probabilities, table[["0", "1", "2"]]
-    )
+    np.testing.assert_allclose(predictor.prepare(now).labelled.own_output, table[["0", "1", "2"]])
 
 
 def test_predict_runs_on_the_device_that_it_is_given(tmp_path, monkeypatch, capsys):

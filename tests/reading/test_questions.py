@@ -161,7 +161,7 @@ def one_column(folder, columns, labels=TRUTH, **options):
 )
 def test_one_column_is_read_for_the_class_that_it_speaks_for(tmp_path, columns):
     np.testing.assert_allclose(
-        one_column(tmp_path, columns).probabilities, np.c_[1 - P, P], atol=1e-12
+        one_column(tmp_path, columns).own_output, np.c_[1 - P, P], atol=1e-12
     )
 
 
@@ -174,8 +174,8 @@ def test_signs_as_classes_beside_one_column(tmp_path):
 def test_a_column_that_seems_to_speak_for_the_other_class_is_asked_about(tmp_path):
     reading = partial(one_column, tmp_path, {"prob_healthy": 1 - P})
     for_0, for_1 = answers(reading, "seems to speak for the other class")
-    np.testing.assert_allclose(reading(**for_0).probabilities[:, 1], P, atol=1e-12)
-    np.testing.assert_allclose(reading(**for_1).probabilities[:, 0], P, atol=1e-12)
+    np.testing.assert_allclose(reading(**for_0).own_output[:, 1], P, atol=1e-12)
+    np.testing.assert_allclose(reading(**for_1).own_output[:, 0], P, atol=1e-12)
 
 
 def test_a_confidence_with_no_prediction_and_two_likely_columns_are_asked_about(tmp_path):

@@ -7,7 +7,7 @@ from rcp_core.data.labels import TO_KEEP
 LABELS = {
     "id_column": "Id",
     "label_column": "Class",
-    "value_column": "Or a number",
+    "value_column": "Number",
     "prediction_columns": "Prediction, low and high",
     "trained_column": "Trained the model",
     "source_column": "Edge from",

@@ -12,7 +12,8 @@ from rcp_core.evaluation.diagnosis.groups import OF_INTERVALS, Grouped
 from rcp_core.evaluation.reports import palette
 from rcp_core.predict.groupings import offered_columns
 from rcp_core.tasks.regression import spell
-from rcp_core.view.colours import MUTED, Colouring
+from rcp_core.view.colours import Colouring
+from ui.charts.common import Look
 from ui.intervals import canvas, colours
 from ui.jobs import resources
 from ui.live.blocks import Block, Chart, Row, Slots, caption, heading, notice, text
@@ -23,8 +24,9 @@ from ui.shell import controls
 from ui.shell.options import OWN_COLUMN
 from ui.shell.page import table
 from ui.shell.result import Result
-from ui.text import count, percent
+from ui.text import count, literal, percent
 
+MOST_DRAWN = 12
 HELP = (
     "A column of numbers is cut into fifths, and so are Width and Prediction. Degree is the number "
     "of neighbours, and a community is a densely linked part of the graph."
@@ -49,12 +51,14 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
             "Group by", among, [*among].index(now), among.__getitem__, help=HELP, width=260, **bound
         )
         repair = controls.draw("repair")
-    grouped = resources.grouped(chosen, OWN_COLUMN, now)
-    show = following(View(view, (grouped, repair), (ALPHA,)), alpha=alpha)
+    grouped, by = (
+        resources.grouped(chosen, OWN_COLUMN, now),
+        now if now in OF_INTERVALS else literal(now),
+    )
+    show = following(View(view, (grouped, by, repair), (ALPHA,)), alpha=alpha)
     with finding:
         show("finding")
     canvas.place(show, chosen, alpha, None)
-    show("evidence")
     measured = groups_view.tables(grouped, repair, alpha).items()
     rows = pd.concat(one.assign(calibration=name) for (name, _), one in measured)
     table(_readable(rows), "groups", pd.DataFrame(chosen.task.public(rows)))
@@ -67,25 +71,24 @@ def _choices(graph: Graph) -> dict[str, str]:
     return {name: name.replace("_", " ").capitalize() for name in columns} | ours
 
 
-def view(grouped: Grouped, repair: bool, alpha: float) -> Slots:
+def view(grouped: Grouped, by: str, repair: bool, alpha: float) -> Slots:
     """Return the finding on the worst group, the groups on the graph, and their charts."""
     measured = groups_view.tables(grouped, repair, alpha)
     plain, *repaired = measured.values()
-    headline, words = wording.worst_group(plain, OWN_COLUMN, alpha)
+    headline, words = wording.worst_group(plain, by, alpha)
     if repaired:
         words = _on_repair(plain, repaired[0], alpha)
-        headline = wording.repaired_group(plain, repaired[0], OWN_COLUMN, alpha) or headline
+        headline = wording.repaired_group(plain, repaired[0], by, alpha) or headline
     elif grouped.evaluation.is_promised:
         words += f" {wording.promise(grouped.evaluation.rule, OWN_COLUMN)}"
+    key = (
+        f"Each node has the colour of its group's coverage, against {percent(1 - alpha)}. A small "
+        "group can be off by chance alone."
+    )
+    picture = colours.dots(_by_gap(grouped, (plain, *repaired)[-1], alpha), alpha)
     return {
         "finding": [notice(grouped.evaluation.caveat(alpha)), heading(headline), text(words)],
-        "canvas": [
-            colours.dots(_by_gap(grouped, (plain, *repaired)[-1], alpha), alpha),
-            caption(
-                f"Each node has the colour of its group's coverage, against {percent(1 - alpha)}."
-            ),
-        ],
-        "evidence": _charts(measured, alpha),
+        "canvas": [Row([[picture, caption(key)], _chart(measured, alpha)], [55, 45])],
     }
 
 
@@ -117,32 +120,22 @@ def _by_gap(grouped: Grouped, rows: pd.DataFrame, alpha: float) -> Colouring:
     looks[own.get("infinite_share", own["nodes"] * 0) > 0.5] = len(GAPS) + 1
     entries = [
         *GAPS.values(),
-        ("Too few nodes to judge", MUTED),
+        ("Too few nodes to judge", palette.faint(palette.GREY)),
         ("Mostly infinite", palette.INDIGO),
     ]
     return Colouring(looks[codes], [(name, hue, "dot") for name, hue in entries], is_by_size=True)
 
 
-def _charts(measured: dict[tuple[str, str], pd.DataFrame], alpha: float) -> list[Block]:
-    plain, most = next(iter(measured.values())), groups_view.MOST_GROUPS_DRAWN
-    worst = groups.worst_group(plain, alpha)
-    is_drawn = plain.index.isin(plain.nlargest(most, "nodes").index) | (
-        plain["group"] == (worst and worst.group)
-    )
-    series = {
-        look: plain.loc[is_drawn, ["group"]].merge(rows, "left") for look, rows in measured.items()
-    }
-    coverage, width = (
-        charts.by_group(series, "coverage", 1 - alpha),
-        charts.by_group(series, "size", 1 - alpha, "Mean width"),
-    )
+def _chart(measured: dict[Look, pd.DataFrame], alpha: float) -> list[Block]:
+    plain = next(iter(measured.values()))
+    worst, largest = groups.worst_group(plain, alpha), plain.nlargest(MOST_DRAWN, "nodes")["group"]
+    drawn = plain.loc[plain["group"].isin([*largest, worst and worst.group]), ["group"]]
+    series = {look: drawn.merge(rows, "left") for look, rows in measured.items()}
     small_print = "The figures are for the test nodes, and the bars are 95% intervals."
-    if not is_drawn.all():
-        small_print += f" The {most} largest groups are drawn, and the one that is named above."
-    return [
-        Row([[Chart(coverage, "group-coverage")], [Chart(width, "group-width")]], [55, 45]),
-        caption(small_print),
-    ]
+    if len(drawn) < len(plain):
+        small_print += f" The {MOST_DRAWN} largest groups are drawn, and any that is named above."
+    coverage = Chart(charts.by_group(series, "coverage", 1 - alpha), "group-coverage")
+    return [coverage, caption(small_print)]
 
 
 def _readable(rows: pd.DataFrame) -> pd.DataFrame:

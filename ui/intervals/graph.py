@@ -75,7 +75,7 @@ def inspector(evaluation: Evaluation, node: int, alpha: float) -> Slots:
     listed = others[np.argsort(-degrees(graph)[others], kind="stable")][:MOST_NEIGHBOURS]
     (low,), (high,) = shown.intervals(alpha, np.array([node]))
     said = (
-        f"The prediction is **{spell(shown.estimates.prediction[node])}**, and the interval runs "
+        f"The prediction is **{spell(shown.estimates.prediction[node])}**, and the interval goes "
         f"from **{spell(low)}** to **{spell(high)}**."
     )
     around = f"Below it are its {count(len(others), 'neighbour')}." if len(others) else ""

@@ -14,7 +14,7 @@ from ui.charts import curves
 from ui.live.blocks import Chart, Row, Slots, caption, figures, heading, notice, text
 from ui.live.frames import ALPHA, View
 from ui.live.parts import following
-from ui.shell import link
+from ui.shell import controls, link
 from ui.shell.page import offer_more_runs
 from ui.shell.result import Result
 
@@ -42,7 +42,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
         if chosen is not base:
             offer_more_runs(result)
         if AUTO in set(usable_methods(result.graph)) - {result.settings.method}:
-            link.page_link("Is the method Auto narrower?", "overview", now | {"method": AUTO})
+            st.button("Try the method Auto", on_click=controls.assign, args=[{"method": AUTO}])
         link.page_link("Where do they miss?", "diagnose", now)
     show("overview-charts")
 

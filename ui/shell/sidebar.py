@@ -20,6 +20,7 @@ from ui.shell.result import Request, chosen_upload
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
 
 ON_TRAINING = "Below, {} shape how the network is trained. Moving one trains it again."
+PRESETS_OFFERED = {"default": "Defaults", "authors": "The RCP-GNN paper's settings"}
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),
     "Use of the labels": SPLIT,
@@ -79,10 +80,7 @@ def show(acting: Collection[str], on_page: Collection[str]) -> None:
             if not task.unread.issuperset(fields):
                 _fold(title, fields[0], partial(draw, fields))
         with st.container(horizontal=True):
-            for name, label in (
-                ("default", "Defaults"),
-                ("authors", "The RCP-GNN paper's settings"),
-            ):
+            for name, label in [*PRESETS_OFFERED.items()][: 2 if Settings.method in methods else 1]:
                 st.button(label, help=PRESET.help, on_click=_apply_preset, args=(name,))
 
 

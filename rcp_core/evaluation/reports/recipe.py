@@ -62,7 +62,7 @@ class Recipe:
     def command(self) -> str:
         """Return the `rcp run` or `rcp sets` command that gives the result."""
         flags = self.origin.flags()
-        words, training = ["rcp", "run"], off_default(self.settings)
+        words, training = ["rcp", "run"], _chosen(self.settings)
         if "model" in flags and not flags.pop("as_base", False):
             words = ["rcp", "sets", _positional(flags.pop("model"))]
             training = {field: value for field, value in training.items() if field == "seed"}
@@ -83,10 +83,8 @@ class Recipe:
         if self.settings.method != "base":
             sides["base"] = with_method(self.settings, "base")
         for name, settings in sides.items():
-            unsaid = {"seed", *METHODS[settings.method].fixed}
-            values = {
-                field: one for field, one in off_default(settings).items() if field not in unsaid
-            }
+            values = _chosen(settings)
+            values.pop("seed", None)
             chosen = ", ".join(filter(None, [keywords(values), "seed=seed"]))
             lines.append(f"{name} = [train(graph, Settings({chosen})) for seed in {seeds}]")
             lines.append(f"print(evaluate(graph, {name}, {sets}))")
@@ -95,7 +93,7 @@ class Recipe:
 
 def fit_command(origin: Origin, settings: Settings, rule: Rule, file: str) -> str:
     """Return the `rcp fit` command that saves this predictor to `file`."""
-    flags = origin.flags(without=["as_base"]) | off_default(settings) | off_default(rule)
+    flags = origin.flags(without=["as_base"]) | _chosen(settings) | off_default(rule)
     if settings.method != AUTO:
         flags |= {"method": settings.method}
     else:  # it has defaults of its own
@@ -108,6 +106,12 @@ def predict_command(file: str, origin: Origin, alpha: float, policy: Policy = PL
     """Return the `rcp predict` command that applies the predictor in `file` to this graph."""
     flags = origin.flags(without=ONLY_TO_FIT) | {"alpha": alpha} | off_default(policy)
     return _line(["rcp", "predict", _positional(file)], flags | {"out": "sets.csv"})
+
+
+def _chosen(settings: Settings) -> dict[str, Any]:
+    """The settings that are neither at their defaults nor fixed by the method."""
+    fixed = METHODS[settings.method].fixed
+    return {field: one for field, one in off_default(settings).items() if field not in fixed}
 
 
 def _line(words: list[str], flags: Mapping[str, Any]) -> str:

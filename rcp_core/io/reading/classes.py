@@ -77,8 +77,8 @@ def question_if_number(nodes: Table, name: str, *, is_named: bool) -> Question |
     doubt = f"Column {name!r} of {nodes.name} is a number with {len(column.values):,} values"
     if is_no_class(column):
         doubt += (
-            ", not a class. For classes, bin it first, as with pandas.qcut(values, 4), or name "
-            "another column with --label-column"
+            ", not a class. Do you want an interval for it? For classes, bin it first, as with "
+            "pandas.qcut(values, 4), or name another column with --label-column"
         )
     else:
         answers["each value is a class"] = "label"

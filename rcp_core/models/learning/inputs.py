@@ -42,10 +42,15 @@ class GraphTensors:
         own = self.raw_features
         if (own.data == 1).all():  # many ones would drown the text, whose rows have unit length
             own = scale_rows(own, "l2")
-        joined = GraphTensors(self._graph, self.device)
-        joined.raw_features = sparse.hstack([own, text], format="csr")
+        joined = self.with_features(sparse.hstack([own, text], format="csr"))
         joined.is_text = np.arange(joined.raw_features.shape[1]) >= own.shape[1]
         return joined
+
+    def with_features(self, features: sparse.csr_array) -> "GraphTensors":
+        """The same graph, with other features."""
+        other = GraphTensors(self._graph, self.device)
+        other.raw_features = features
+        return other
 
     @property
     def features_are_links(self) -> bool:

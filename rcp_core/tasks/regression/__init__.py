@@ -86,7 +86,7 @@ class Regression(Task):
         }
     )
     descriptions = DESCRIPTIONS
-    unread = frozenset({*MEANINGLESS, "corrector", "corrector_learning_rate"})
+    unread = frozenset({*MEANINGLESS, "corrector", "corrector_learning_rate", "row_norm"})
 
     def check(self, choices: Mapping[str, Any]) -> None:
         """Refuse the choices that are about classes, and say why."""

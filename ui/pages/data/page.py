@@ -76,7 +76,7 @@ KINDS = {
         "Your model's output",
         "Sets or intervals for a model of your own, with no training. For a number, give its "
         "prediction and any two quantiles. Rows with a blank label are predicted.",
-        {"model": "A column for each class, and the true label", "edges": "Edges (optional)"},
+        {"model": "Its output, and the truth where you know it", "edges": "Edges (optional)"},
         ("edges",),
     ),
 }

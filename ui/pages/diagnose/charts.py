@@ -22,9 +22,7 @@ def _intervals(table: pd.DataFrame, column: str) -> Spec:
     }
 
 
-def by_group(
-    tables: Mapping[Look, pd.DataFrame], metric: str, promise: float, size_title: str = SIZE_TITLE
-) -> Figure:
+def by_group(tables: Mapping[Look, pd.DataFrame], metric: str, promise: float) -> Figure:
     """A dot with its interval for each group. The tables have the same groups, in one order."""
     first, traces = next(iter(tables.values())), []
     for index, ((name, colour), table) in enumerate(tables.items()):
@@ -36,11 +34,9 @@ def by_group(
         y, room = name_axis(first["group"].tolist(), [f" ({n:,})" for n in first["nodes"]])
         x = axis("Coverage; the dashed line was asked for", **SHARES)
     else:
-        (y, room), x = name_axis(first["group"].tolist()), axis(size_title, hoverformat=",.4r")
+        (y, room), x = name_axis(first["group"].tolist()), axis(SIZE_TITLE, hoverformat=".2f")
     return figure(
-        "Coverage of each group (and its nodes)"
-        if metric == "coverage"
-        else size_title.partition(" (")[0],
+        "Coverage of each group (and its nodes)" if metric == "coverage" else "Set size",
         traces,
         x,
         y,

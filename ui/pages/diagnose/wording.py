@@ -17,7 +17,10 @@ NO_CALIBRATION = "Uncalibrated sets use no calibration node"
 
 
 def _title(by: str) -> str:
-    return groups.GROUPINGS[by].title.lower() if by in groups.GROUPINGS else "your column"
+    """`by` names one of the groupings, or is Markdown that stands for itself."""
+    if by in groups.GROUPINGS:
+        return groups.GROUPINGS[by].title.lower()
+    return "your column" if by == OWN_COLUMN else by
 
 
 def _named(group: str, by: str) -> str:
@@ -49,9 +52,7 @@ def worst_group(table: pd.DataFrame, by: str, alpha: float) -> tuple[str, str]:
     among = "" if lowest else f" of those with {groups.FEWEST_JUDGED} nodes or more"
     reaches = direction(1 - alpha, worst.coverage, 3) >= 0
     return (
-        "No group clearly falls short"
-        if by == OWN_COLUMN
-        else f"By {title}, no group clearly falls short",
+        f"By {title}, no group clearly falls short",
         f"The lowest{among} is {name}, at {worst.coverage:.1%} over {nodes}: "
         f"{f'that reaches {asked}' if reaches else 'chance can explain that'}.{aside}",
     )

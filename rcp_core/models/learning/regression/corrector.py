@@ -1,7 +1,7 @@
-"""CF-GNN for a number: a second GCN corrects the base model's quantiles, for narrow intervals.
+"""CF-GNN for a number: a second network corrects the base model's quantiles, for narrow intervals.
 
-It adds to the base model's output, where the authors' replaces it. On validation nodes of their own
-tasks that gave narrower intervals, in a sixth of the epochs.
+Its authors choose among several kinds of layer, and this has GraphSAGE's. It adds to the base
+model's output, where theirs replaces it. Both gave narrower intervals on validation nodes.
 """
 
 import numpy as np
@@ -24,10 +24,11 @@ LEARNING_RATE = 0.01
 
 
 def _corrected(tensors: GraphTensors, start: Tensor, weights: Weights) -> Tensor:
-    (first, *later), hop = layers_of(weights), tensors.propagation
-    state = convolve(hop, start, first.weight) + first.bias
-    for weight, bias in later:
-        state = convolve(hop, state.relu(), weight) + bias
+    """Each layer has weights for a node's own state and for its neighbours', as GraphSAGE does."""
+    state = start
+    for number, (weight, bias) in enumerate(layers_of(weights)):
+        state, (own, others) = state.relu() if number else state, weight.chunk(2, dim=1)
+        state = state @ own + convolve(tensors.propagation, state, others) + bias
     return start + state
 
 
@@ -56,8 +57,10 @@ def _train(tensors: GraphTensors, member: BatchMember, progress: Progress) -> Fi
         judged = mean_width(held_out, values[validation], held_out, alpha)
         return {"loss": loss, "quantile_loss": fit, "width": width, "validation": judged}
 
+    draws = stream(settings.seed, "corrector weights")
     sizes = [3, *[settings.corrector_width] * (settings.corrector_layers - 1), 3]
-    first = glorot_layers(sizes, stream(settings.seed, "corrector weights"))
+    first, drawn = glorot_layers(sizes, draws), glorot_layers(sizes, draws)
+    first |= {name: np.hstack([first[name], drawn[name]]) for name in first if "weight" in name}
     first[f"layer{settings.corrector_layers}.weight"][:] = 0  # it starts as the base model
     most = settings.corrector_epochs
     schedule = Schedule(most, most, LEARNING_RATE, training.weight_decay, first.keys())
