@@ -93,9 +93,9 @@ def main() -> None:
     for alpha in (0.1, 0.05):
         print(f"  counties, α = {alpha}")
         race(load_graph("counties"), alpha, {"MAPIE": 0, "MAPIE with neighbours' means": 2})
-    folder = Path(os.environ.get("RCP_COUNTY_TASKS", ""))
+    folder = Path(os.environ.get("RCP_DATA_DIR", "")).parent / "cf-gnn-counties"
     if not (folder / "edges.csv").exists():
-        raise RcpError("set RCP_COUNTY_TASKS to the folder of CF-GNN's four county tasks")
+        raise RcpError("put CF-GNN's four county tasks in cf-gnn-counties, beside RCP_DATA_DIR")
     for name, (cf_gnn, rr_gnn) in QUOTED.items():
         print(f"  {name}, α = 0.05; quoted: CF-GNN {cf_gnn}, RR-GNN {rr_gnn}")
         files = {"nodes": folder / f"{name}.csv", "edges": folder / "edges.csv"}

@@ -99,7 +99,7 @@ def report(title: str, times: Sequence[float]) -> None:
 
 
 def steps_of_alpha(browser: Browser, server: driving.Server) -> None:
-    for name in ("cora", "physics"):
+    for name in ("cora", "counties", "physics"):
         load_graph(name)
         for path in ("overview", "graph"):
             with open_at_rest(browser, server, f"{path}?dataset={name}") as page:

@@ -54,7 +54,7 @@ def simulated(probabilities: np.ndarray, seed: int) -> Graph:
     labels = (probabilities.cumsum(axis=1)[:, :-1] < random.random((nodes, 1))).sum(axis=1)
     names = [str(number) for number in range(probabilities.shape[1])]
     graph = Graph.from_edges([], labels, probabilities, class_names=names, name="simulated")
-    output = {"probabilities": probabilities, "trained": np.zeros(nodes, bool), "as_base": False}
+    output = {"own_output": probabilities, "trained": np.zeros(nodes, bool), "as_base": False}
     return replace(graph, **output)
 
 

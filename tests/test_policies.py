@@ -162,7 +162,7 @@ def test_a_lone_or_unlabelled_group_gets_every_class_and_a_word(fitted, tmp_path
     sets = fitted[0][0].predict(graph, group_by="region", max_error=0.1)
     odd = sets[sets["group"].isin(["moon", "blank"])]
     assert (set(odd["size"]), set(odd["decision"])) == ({3}, {""})
-    assert "get every class, which touches" in sets.attrs["warnings"][0]
+    assert "holds every class, which touches" in sets.attrs["warnings"][0]
     assert "'moon', 'blank'" in sets.attrs["warnings"][0]
 
 
@@ -182,7 +182,7 @@ def test_extreme_weights_and_an_absent_class_are_safe_and_named(tmp_path):
     ("asked", "message"),
     [
         ({"group_by": "colour"}, "Cannot group by 'colour'.*'region'"),
-        ({"group_by": "label"}, "holds the true class"),
+        ({"group_by": "label"}, "holds the truth"),
         ({"calibrate_on": "new"}, "No node has a label that the fit never saw"),
         ({"max_error": 0}, "max-error must be"),
         ({"pac": True, "reweight": "labels"}, "ask for one of them"),
@@ -195,7 +195,7 @@ def test_what_cannot_be_done_is_refused(fitted, asked, message):
 
 def test_communities_find_the_blocks_of_a_block_model():
     graph = load_graph("synthetic", size=400, classes=4, homophily=0.97)
-    codes, _ = by_community(graph, None)
+    codes, _ = by_community(graph)
     assert (pd.crosstab(codes, graph.labels).max(axis=1).sum() > 390, codes.max()) == (True, 3)
 
 

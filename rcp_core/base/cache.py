@@ -25,7 +25,7 @@ KEY = "[0-9a-f]{32}"
 # The names that we give in each folder, up to their endings. A new kind of file is added here.
 STEMS = {
     "results": rf"{KEY}(\.film\d+)?",
-    "graphs": rf"{KEY}(-similar-\d+|-{KEY}-model|-{KEY}-probabilities)?",
+    "graphs": rf"{KEY}(-graph|-similar-\d+|-{KEY}-model|-{KEY}-probabilities)?",
     "layouts": KEY,
     "downloads": r"\w+",  # of these, only drafts are ever removed
 }

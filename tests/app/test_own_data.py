@@ -143,7 +143,8 @@ def test_every_page_on_the_users_own_split(
     monkeypatch.chdir(save(tmp_path, nodes=nodes, edges=edges)["nodes"].parent)
     report = run_json(*shlex.split(app.code[0].value)[1:])
     assert f"{split}='when'" in app.code[1].value
-    assert f"coverage **{report['coverage']:.3f}** and size **{report['size']:.3f}**" in text
+    said = f"coverage **{report['coverage']:.3f}** and a mean set size of **{report['size']:.3f}**"
+    assert said in text
     app.session_state["fold-train_share"] = True
     usable = [not app.run().widget(field).disabled for field in SPLIT]
     assert usable == ([False, False, True] if split == "split_column" else [True, True, False])

@@ -126,7 +126,7 @@ def test_stored_results_are_labelled_and_stand_beside_the_papers(visit, source):
     app = visit("compare", source=source, methods="rcp-gnn", scores="rank")
     assert "Stored results" in app.text()
     assert app.table[1].value["Labels"].tolist() == ["20.0%", "37.5%"]
-    assert app.table[1].value["Mean size"].iloc[-1].endswith("paper 1.18")
+    assert app.table[1].value["Mean set size"].iloc[-1].endswith("paper 1.18")
 
 
 def test_recommend_applies_the_validation_choice(visit, small):

@@ -99,7 +99,7 @@ def test_every_control_of_every_lesson_works_by_keyboard_on_a_phone(page):
     page.goto("lesson-1.html")
     for number in range(1, len(LESSONS) + 1):
         expect(page.get_by_role("heading", name=lesson_text(number).question)).to_be_visible()
-        page.locator("#slots .rcp-chip").first.wait_for()
+        page.locator("#slots :is(.rcp-chip, .rcp-intervals)").first.wait_for()
         takeaway = page.locator("[data-slot=takeaway]")
         inputs = page.locator("#controls :is(input, select)").all()
         assert inputs

@@ -104,7 +104,7 @@ def test_tips_open_by_key_and_by_tap_and_stay_on_a_phones_screen(browser, server
             assert page.get_by_test_id("stMain").evaluate("main => main.scrollWidth") <= 390
         slider(page, "alpha").focus()
         page.keyboard.press("Shift+Tab")
-        assert "nine sets in ten" in page.locator(":focus").evaluate(tip)
+        assert "nine in ten" in page.locator(":focus").evaluate(tip)
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,11 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from rcp_core import RcpError, Run, conformal_threshold, score_matrix
+from rcp_core import RcpError, conformal_threshold, score_matrix, train
 from rcp_core.conformal.scores import SCORES, ScoreInputs
 
 WORKED = {
@@ -57,9 +59,9 @@ def test_rank_sets_are_those_of_equations_10_to_12(seed, classes, percent):
     assert ours == sets_by_equations_10_to_12(rows[:60], labels, rows[60:], percent)
 
 
-def test_float32_logits_do_not_collapse_scores():
-    run = Run(None, None, np.array([[20, 0, 0], [18, 0, 0]], np.float32), None, 0, "cpu")
-    scores = score_matrix(run.probabilities, "thr")
+def test_float32_logits_do_not_collapse_scores(small):
+    logits = np.array([[20, 0, 0], [18, 0, 0]], np.float32)
+    scores = score_matrix(replace(train(small), logits=logits).probabilities, "thr")
     assert scores.dtype == np.float64
     np.testing.assert_allclose(scores[:, 0], [4.12e-9, 3.05e-8], rtol=2e-3)
 

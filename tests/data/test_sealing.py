@@ -18,7 +18,7 @@ def inputs():
         "features": sparse.csr_array(np.arange(1, 9, dtype=np.float32).reshape(4, 2)),
         "given_parts": np.arange(4, dtype=np.uint8),
         "times": np.arange(4.0),
-        "probabilities": np.array([[0.2, 0.8]] * 4),
+        "own_output": np.array([[0.2, 0.8]] * 4),
         "trained": np.array([True, False, False, False]),
     }
 
@@ -89,5 +89,5 @@ def test_a_matrix_whose_arrays_were_swapped_has_no_fingerprint():
 def test_a_graph_made_from_another_takes_no_more_memory():
     graph = out_of_band(built(inputs()))
     other = replace(graph, labels=np.array([1, 1, 0, 0]))
-    for name in ("adjacency", "features", "probabilities"):
+    for name in ("adjacency", "features", "own_output"):
         assert getattr(other, name) is getattr(graph, name)

@@ -92,7 +92,7 @@ def test_the_sample_lifts_the_alarm_and_calibrates_each_kind_of_node_on_its_own(
 
 def test_new_labels_that_are_no_random_sample_do_not_lift_the_alarm():
     predictor, later, truth = with_new_nodes(1000, 1.5)
-    known = (np.arange(3100) < 1400) | (later.probabilities.max(axis=1) > 0.7)
+    known = (np.arange(3100) < 1400) | (later.own_output.max(axis=1) > 0.7)
     facts = predictor.predict(
         relabelled(later, truth, known), calibrate_on="new", max_error=0.3
     ).attrs

@@ -34,7 +34,7 @@ def model(probabilities, truth, labelled):
     names = [str(number) for number in range(probabilities.shape[1])]
     graph = Graph.from_edges([], np.where(labelled, truth, -1), probabilities, class_names=names)
     trained = np.zeros(len(truth), bool)
-    return replace(graph, **{"probabilities": probabilities, "trained": trained, "as_base": False})
+    return replace(graph, **{"own_output": probabilities, "trained": trained, "as_base": False})
 
 
 def first(graph, nodes):

@@ -95,7 +95,7 @@ def test_as_the_base_model_its_trained_rows_never_calibrate(tmp_path):
 @pytest.mark.parametrize("as_base", [None, False, True])
 def test_the_labels_said_to_be_needed_are_just_enough(as_base):
     def dealer_with(labelled):
-        output = {"probabilities": np.full((500, 2), 0.5), "trained": np.arange(500) < 30}
+        output = {"own_output": np.full((500, 2), 0.5), "trained": np.arange(500) < 30}
         labels = np.where(np.arange(500) < labelled, np.arange(500) % 2, -1)
         bare = Graph.from_edges([], labels, class_names=["a", "b"])
         graph = bare if as_base is None else replace(bare, **output | {"as_base": as_base})

@@ -21,7 +21,8 @@ def test_a_shipped_result_is_what_training_gives(name, empty_cache):
         np.testing.assert_equal(vars(shipped.split), vars(fresh.split))
         np.testing.assert_allclose(shipped.history[:5], fresh.history[:5], atol=0.03)
         # Another processor rounds otherwise, and may keep another epoch. Other seeds are past 0.09.
-        assert np.abs(shipped.probabilities - fresh.probabilities).sum(axis=1).mean() < 0.03
+        scale = 1 if graph.class_names else 3 * np.nanstd(graph.values)  # three numbers to a node
+        assert np.abs(shipped.outputs - fresh.outputs).sum(axis=1).mean() < 0.03 * scale
 
 
 def test_nothing_else_is_shipped():

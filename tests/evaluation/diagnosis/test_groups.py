@@ -11,6 +11,7 @@ from rcp_core.evaluation.diagnosis import confusion, groups
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.evaluation.resplit_scores import ResplitScores
 from rcp_core.evaluation.resplits import Resplits
+from rcp_core.predict.prediction import Prediction
 
 
 @pytest.fixture(scope="module")
@@ -39,10 +40,14 @@ def test_coverage_by_set_size(worked):
 
 def test_where_nodes_stand_in_a_small_graph():
     graph = Graph.from_edges([(0, 1), (1, 2), (0, 2), (2, 3), (3, 4)], [0, 0, 1, 1, None, 0])
-    split = Split(*map(np.array, ([0], [], [], [1, 2, 3, 5])))
+    split = Split(*(np.array(nodes, int) for nodes in ([0], [], [], [1, 2, 3, 5])))
+
+    probabilities = np.tile([0.9, 0.1], (6, 1))
+    parts = split.parts(graph.labels, np.zeros(4, bool))
+    plain = Prediction(graph, probabilities, parts, Rule(), 1 - probabilities)
 
     def names(by):
-        codes, titles = groups.GROUPINGS[by].assign(graph, split, np.zeros(6, int))
+        codes, titles = groups.GROUPINGS[by].assign(plain)
         return [titles[code] for code in codes[split.pool]]
 
     assert names("degree") == ["2", "3–4", "2", "0"]

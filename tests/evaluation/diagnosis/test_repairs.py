@@ -26,7 +26,7 @@ def made_up(nodes, classes, skill):
     labels, logits = random.integers(classes, size=nodes), random.normal(size=(nodes, classes))
     logits[np.arange(nodes), labels] += skill(labels)
     graph = Graph.from_edges(random.integers(nodes, size=(2 * nodes, 2)), labels)
-    output = {"probabilities": softmax(logits, axis=1), "trained": np.zeros(nodes, bool)}
+    output = {"own_output": softmax(logits, axis=1), "trained": np.zeros(nodes, bool)}
     return replace(graph, **output | {"as_base": False})
 
 
@@ -45,7 +45,7 @@ def dated():
 def test_a_threshold_for_each_group_is_the_naive_one(dated):
     evaluation = measured(dated)  # one split, by time
     table = Grouped(evaluation, GROUPINGS["degree"]).table(0.2, "group").set_index("group")
-    example, (codes, names) = evaluation.first_split, by_degree(dated, None)
+    example, (codes, names) = evaluation.first_split, by_degree(dated)
     own = example.scores[np.arange(4000), dated.labels]
     for code in np.unique(codes[example.is_test]):
         cut = conformal_threshold(own[(codes == code) & ~example.is_test], 0.2)
