@@ -47,6 +47,13 @@ def test_a_cell_that_is_no_finite_number_is_named(cell, words):
     assert np.isnan(street(with_cell(cell), unknown=cell).values[4])
 
 
+def test_a_row_of_totals_is_no_node():
+    total = pd.DataFrame([{"id": "Total", "price": HOUSES["price"].sum().round()}])
+    with pytest.raises(RcpError, match="row 61, column 'price' is the sum of the rows above"):
+        read_graph(nodes=pd.concat([HOUSES, total]), edges=EDGES, value_column="price")
+    assert street(HOUSES.assign(price=[5] + [0] * 58 + [5])).values[-1] == 5
+
+
 def test_a_code_far_from_the_other_values_is_asked_about():
     with pytest.raises(Question, match="holds -999 for 1 of its nodes") as asked:
         street(with_cell("-999"))

@@ -39,13 +39,13 @@ def numbers_in(table: Table, name: str, unknown: Sequence[str] = ()) -> Column:
     if len({unit.strip() for unit in UNIT.findall(" ".join(column.values))}) == 1:
         column = column.renamed(UNIT.sub("", text) for text in column.values)
     if doubt := column.doubt():
-        advice = "Write a plain number, leave it blank, or name it with --unknown."
+        advice = "Write a plain number. If it means that a value is unknown, give it to --unknown."
         raise RcpError(f"{table.at(doubt[0], name)}: {doubt[1]}. {advice}")
     if (huge := column.spread(abs(column.numbers) >= LARGEST_VALUE, False)).any():
         row = int(huge.argmax())
         raise RcpError(
             f"{table.at(row, name)}: {column.texts()[row][:60]!r} is infinite or too large. Write "
-            f"a number below {LARGEST_VALUE:g}, or leave it blank."
+            f"a number below {LARGEST_VALUE:g}."
         )
     return column
 
@@ -55,6 +55,7 @@ def value_column(table: Table, name: str | None, unknown: Sequence[str]) -> Colu
     if not name:
         return table.blank()
     column = numbers_in(table, name, unknown)
+    _refuse_total(table, column)
     if ONLY_THESE in unknown or len(column.values) < 3:
         return column
     at, second = np.argsort(column.numbers)[:2]
@@ -71,6 +72,18 @@ def value_column(table: Table, name: str | None, unknown: Sequence[str]) -> Colu
             },
         )
     return column
+
+
+def _refuse_total(table: Table, column: Column) -> None:
+    """As a node, a spreadsheet's row of totals would be the largest outlier of all."""
+    values = column.spread(column.numbers, np.nan)
+    above, last = values[:-1][~np.isnan(values[:-1])], values[-1]
+    is_sum = len(above) >= FEWEST_COMPARED and np.isclose(last, above.sum(), 1e-4, 0)
+    if is_sum and abs(last) > abs(above).max():
+        raise RcpError(
+            f"{table.at(len(values) - 1, column.name)} is the sum of the rows above it, so it "
+            "seems to be a total and not a node. Delete that row."
+        )
 
 
 def read_values(table: Table, column: Column, *, to_fit: bool) -> tuple[np.ndarray, list[str]]:
