@@ -61,7 +61,7 @@ def press(page: Page, field: str, key: str, place: str = "") -> float:
 
 
 def select(page: Page, node: int) -> float:
-    """Until the inspector shows the node. The canvas marks it sooner, without the server."""
+    """Until the inspector shows the node's set."""
     stopwatch(page, "pointerup", ".st-key-node-set")
     driving.click_node(page, node)
     return lap(page)
@@ -126,7 +126,7 @@ def first_paints(browser: Browser, server: driving.Server) -> None:
 def other_inputs(browser: Browser, server: driving.Server) -> None:
     unseen, prefetched = [], []
     for seed in range(1, 6):
-        with open_at_rest(browser, server, f"?seed={seed}") as page:
+        with open_at_rest(browser, server, f"overview?seed={seed}") as page:
             prefetched.append(press(page, "tau", "ArrowRight"))
             unseen.append(press(page, "tau", "End"))
     report("cora, τ one step away", prefetched)

@@ -20,7 +20,7 @@ from tests.waiting import until
 from ui.charts import common
 from ui.charts.common import Figure
 from ui.jobs import resources
-from ui.shell import status
+from ui.shell import ahead
 
 SCRIPT = Path(__file__).parents[2] / "streamlit_app.py"
 
@@ -58,7 +58,7 @@ def own_main_module(monkeypatch):
 @pytest.fixture(autouse=True)
 def no_prefetch(monkeypatch):
     """It would keep a core busy throughout. A browser test covers it."""
-    monkeypatch.setattr(status, "_prefetch", lambda *_: None)
+    monkeypatch.setattr(ahead, "prefetch", lambda *_: None)
 
 
 @pytest.fixture
@@ -134,6 +134,12 @@ class App(AppTest):
     def widget(self, name):
         """Its present edition."""
         return next(one for one in self if (getattr(one, "key", None) or "").rstrip() == name)
+
+    @property
+    def sliders(self):
+        """What is sent to each of those that the browser draws itself, by field."""
+        parts = [json.loads(one.proto.bytes) for one in self.components("rcp_live")]
+        return {part["field"]: part for part in parts if part["part"] == "control"}
 
     @property
     def link(self):

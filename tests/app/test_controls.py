@@ -18,24 +18,24 @@ def test_every_page_is_in_the_menu():
 
 
 def test_a_late_message_undoes_no_button_but_a_late_move_counts(visit):
-    app = visit("data", tau="0.3", kappa="0")
-    app.session_state["fold-others"] = True
+    app = visit("data", listening="2", **{"learning-rate": "0.001"})
+    app.session_state["fold-backbone"] = True
     lagging = app.run()._tree  # what a browser shows that has not yet drawn the answer
     next(one for one in lagging.button if one.label == "Defaults").click()
     late = [lagging.get_widget_states()]
     next(one for one in lagging.button if one.label == "Defaults").set_value(False)
     late.append(lagging.get_widget_states())
-    lagging.select_slider("kappa").set_value(2.0)
+    lagging.select_slider("listening").set_value(0.5)
     late.append(lagging.get_widget_states())
-    assert [app._run(message).link for message in late] == [{}, {}, {"kappa": "2.0"}]
-    assert (app.widget("tau").value, app.widget("kappa").value) == (0.1, 2.0)
+    assert [app._run(message).link for message in late] == [{}, {}, {"listening": "0.5"}]
+    assert (app.widget("learning_rate").value, app.widget("listening").value) == (0.01, 0.5)
 
 
 def test_a_page_shows_its_own_controls_and_folds_the_rest(visit):
     app = visit("data", tau="0.3")
-    assert not app.sidebar.select_slider
+    assert not app.sliders
     app.session_state["fold-others"] = True
-    assert app.run().widget("tau").value == 0.3
+    assert app.run().sliders["tau"]["value"] == 0.3
     assert [one.key for one in app.sidebar.selectbox if not one.disabled] == list(MAIN[:3])
 
 

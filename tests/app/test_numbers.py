@@ -19,10 +19,8 @@ def test_the_overview_gives_the_commands_figures_and_hides_what_has_no_meaning(v
         f"{report['mean_absolute_error']:,.0f}",
     ]
     assert "CF-GNN" in app.text()
-    keys = {(getattr(one, "key", None) or "").rstrip() for one in app}
-    assert "method" in keys
-    assert not keys & {"score", "kappa"}
-    assert "kappa" not in str([one.proto.id for one in app.components("rcp_live")])
+    assert [one.key for one in app.sidebar.selectbox] == ["dataset", "method"]
+    assert set(app.sliders) == {"alpha", "tau", "lambda_"}
 
 
 @pytest.mark.parametrize("page", ["start", "graph", "training", "export", "diagnose"])

@@ -63,8 +63,7 @@ def test_a_bad_link_gets_one_message_and_the_default(visit, name, value):
 
 
 def test_controls_are_written_to_the_link(visit):
-    app = visit()
-    app.select_slider("lambda_").set_value(0.0)
+    app = visit().set(lambda_=0.0)
     app.selectbox("score").set_value("thr")
     assert app.settle().link == {"lambda": "0.0", "score": "thr"}
 
@@ -157,7 +156,8 @@ def test_a_method_that_fixes_kappa_has_one_map_and_shows_the_kappa_in_use(visit,
     )
     (drawn,) = (one for one in charts(app) if one["name"].startswith("map"))
     assert (drawn["name"], "…" in str(drawn["traces"])) == ("map-0", False)
-    assert (app.widget("kappa").value, "κ = 0" in app.text()) == (0, True)
+    kappa = app.sliders["kappa"]
+    assert (kappa["value"], kappa["disabled"], "κ = 0" in app.text()) == (0, True, True)
 
 
 def test_the_authors_preset_sets_the_controls(visit):

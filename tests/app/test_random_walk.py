@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 from tests.samples import AWKWARD, tables
 from ui.shell.menu import PAGE_ENTRIES
-from ui.shell.options import CONTROLS, SLIDER_STEPS
+from ui.shell.options import CONTROLS, MAIN, SLIDER_STEPS
 from ui.shell.sidebar import FOLDED
 
 STEPS, SEED = 300, 0
@@ -99,6 +99,9 @@ def test_a_random_walk_over_all_pages_and_controls_raises_nothing(visit, short_g
             )
             move(widget, walk.choice)
             moved.add(name_of(widget))
+        if step % 25 == 5 and app.sliders:
+            field = walk.choice(sorted(app.sliders))
+            app.set(**{field: walk.choice(app.sliders[field]["steps"])} if field in MAIN else {})
         assert not app.run().exception, step
         # Each step ends at rest. If not, the next would choose among widgets that depend on the
         # machine's speed, and the seed would not fix the walk.

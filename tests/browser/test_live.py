@@ -3,11 +3,12 @@
 import itertools
 import re
 
+import numpy as np
 import pytest
 from playwright.sync_api import expect
 from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 
-from rcp_core import train
+from rcp_core import Settings, train
 from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
 from tests.browser.driving import PHONE, canvas, click_node, open_page, paused, settle, slider
@@ -72,7 +73,7 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
     canvas(page).wait_for()
     click_node(page, 0)
     inspector = page.locator(".st-key-node-set")
-    inspector.wait_for()
+    expect(page.get_by_text("Each bar is the model's probability")).to_be_visible()
     with paused(page, server):
         alpha.press("ArrowRight")
         expect(canvas(page)).to_have_attribute("data-drawn", "0.02")
@@ -89,6 +90,51 @@ def test_with_the_server_paused_alpha_moves_every_page(page, server, engine):
     with paused(page, server):
         alpha.press("End")
         expect(page.locator(".st-key-takeaway")).to_contain_text("on average, 50%")
+
+
+def test_with_the_server_paused_a_step_of_the_training_shows_its_result(page, server, cora):
+    def said(**changes):
+        now = Evaluation(cora, [train(cora, Settings(**changes))], Rule()).summary(0.1)
+        return f"{now['size']:.3f}"
+
+    page.goto("overview")
+    view, size = page.locator(".st-key-live-overview .rcp-live"), page.locator(".rcp-figures dd")
+    page.locator(".st-key-live-overview [data-near]").wait_for()
+    with paused(page, server):
+        slider(page, "tau").press("ArrowLeft")
+        assert said(tau=0.03) != said()
+        expect(size.nth(2)).to_have_text(said(tau=0.03))
+        expect(view).to_have_css("opacity", "1")
+        slider(page, "kappa").press("ArrowLeft")  # two steps away
+        expect(view).to_have_css("opacity", "0.3")
+    expect(page).to_have_url("/overview?tau=0.03&kappa=0.0")
+    expect(view).to_have_css("opacity", "1")
+    expect(size.nth(2)).to_have_text(said(tau=0.03, kappa=0))
+
+
+def test_with_the_server_paused_a_node_shows_its_set_and_its_probabilities(
+    page, server, engine, cora
+):
+    sets, probabilities = engine.first_split.sets(0.1), engine.first_split.probabilities
+    page.goto("graph")
+    until(lambda: canvas(page).evaluate("({view}) => Boolean(view.likeliest && view.members)"))
+    title, pane = page.locator(".st-key-node-set"), page.locator(".st-key-node-pane")
+    with paused(page, server):
+        for wanted in np.flatnonzero(sets.sum(axis=1) == 2)[:3]:
+            click_node(page, wanted)
+            node = on_canvas(page, SELECTED)[0]
+            order = np.argsort(-probabilities[node])
+            expect(title.get_by_role("heading")).to_have_text(f"Node {cora.node_ids[node]}")
+            members = [cora.class_names[label] for label in order if sets[node, label]]
+            expect(title.locator(".rcp-set .rcp-chip")).to_have_text(members)
+            expect(pane.get_by_role("listitem")).to_contain_text(
+                [
+                    f"{probabilities[node, label]:.1%} {'in' if sets[node, label] else 'out'}"
+                    for label in order[:5]
+                ]
+            )
+    expect(pane).to_contain_text("Each bar is the model's probability")
+    expect(title.locator(".rcp-set .rcp-chip")).to_have_text(members)
 
 
 def test_without_its_frames_a_view_is_marked_until_the_server_answers(page):

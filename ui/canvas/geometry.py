@@ -11,6 +11,7 @@ from rcp_core.data.measures import neighbours
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.view import drawing
 from ui.jobs.memory import by_content, remembered
+from ui.live.bars import FEWEST_BARS
 
 Box = tuple[float, ...]  # left, top, right and bottom, in the layout's units
 HIDDEN_LABEL = -2  # as in canvas.js
@@ -41,6 +42,17 @@ def shape(graph: Graph) -> bytes:
 def members(evaluation: Evaluation, alphas: tuple[float, ...]) -> bytes:
     """Return a payload of every node's set at each of these rising α."""
     return drawing.members(evaluation.first_split.p_values, alphas)
+
+
+@remembered
+def likeliest(evaluation: Evaluation) -> bytes:
+    """Return a payload of each node's likeliest classes, with their probabilities."""
+    probabilities = evaluation.first_split.probabilities
+    ranking = np.argsort(-probabilities, axis=1, kind="stable")[:, :FEWEST_BARS]
+    thousandths = (1000 * np.take_along_axis(probabilities, ranking, axis=1)).round()
+    arrays = {"ranking": ranking, "thousandths": thousandths}
+    packed = {name: drawing.packed(array, "<u2") for name, array in arrays.items()}
+    return drawing.payload(packed | {"count": ranking.shape[1]})
 
 
 def context(evaluation: Evaluation, hidden: np.ndarray, selected: int | None) -> dict[str, Any]:

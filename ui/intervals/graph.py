@@ -12,10 +12,10 @@ from rcp_core.tasks.regression import spell
 from ui.canvas import search
 from ui.intervals import canvas, colours, rows, wording
 from ui.jobs import resources
+from ui.live import parts
 from ui.live.blocks import Slots, caption, heading, notice, text
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.shell import controls, link
+from ui.shell.ahead import Chosen, following
 from ui.shell.result import Result
 from ui.text import count
 
@@ -37,18 +37,18 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     with st.container(key="graph-page"):  # app.css arranges its three parts
         title, picture, details = (st.container(gap="xsmall") for _ in range(3))
     with picture:
-        show = following(View(view, (chosen, by), (ALPHA,)), alpha=alpha)
+        show = following(result, view, (Chosen(rule), by), alpha)
         show("region")
         canvas.place(show, chosen, alpha, node)
     if node is None:
         with title:
             _invitation(chosen, alpha)
     else:
-        show = following(View(inspector, (chosen, node), (ALPHA,)), alpha=alpha)
+        show = following(result, inspector, (Chosen(rule), node), alpha)
         with title:
-            show("node")
+            show("node", {"preview": ("title", node)})
         with details:
-            show("neighbours")
+            show("neighbours", {"preview": ("nothing", node)})
     link.write()
 
 
@@ -99,11 +99,11 @@ def _role(part: int) -> str:
 
 def _invitation(evaluation: Evaluation, alpha: float) -> None:
     shown, node = evaluation.first_intervals, wording.nouns_of(evaluation.graph).node
-    st.subheader(f"Click a {node}", anchor=False)
-    st.markdown(
+    how = text(
         "You will see its interval beside the true value, and beside its neighbours'. Drag to pan "
         "and scroll to zoom. Move **α** to watch the intervals widen and narrow."
     )
+    parts.place("invitation", heading(f"Click a {node}", 3), how, preview=("title", None))
     values, tested = shown.graph.targets, np.flatnonzero(shown.is_test)
     scores = shown.estimates.of_nodes(tested).scores(values[tested])
     furthest = tested[[scores.argmax()]]

@@ -12,9 +12,8 @@ from rcp_core.models.methods import AUTO
 from rcp_core.tasks.regression import IN_OWN_UNITS, spell
 from ui.charts import curves
 from ui.live.blocks import Chart, Row, Slots, caption, figures, heading, notice, text
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.shell import controls, link
+from ui.shell.ahead import Chosen, following
 from ui.shell.page import offer_more_runs
 from ui.shell.result import Result
 
@@ -36,7 +35,7 @@ FIGURES = {
 def page(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the result's figures and its charts."""
     base, chosen, now = result.evaluate(rule)["base"], result.chosen(rule), link.off_default()
-    show = following(View(view, (base, chosen), (ALPHA,)), alpha=alpha)
+    show = following(result, view, (base, Chosen(rule)), alpha)
     show("overview")
     with st.container(horizontal=True, vertical_alignment="center", gap="xsmall", key="try-this"):
         if chosen is not base:

@@ -7,9 +7,8 @@ from rcp_core.evaluation.measuring import Evaluation
 from ui.intervals import canvas, colours, rows, wording
 from ui.jobs import resources
 from ui.live.blocks import Slots, caption, heading, notice, text
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.shell import controls, link
+from ui.shell.ahead import Chosen, following
 from ui.shell.result import Result
 
 LESSON = 9
@@ -18,7 +17,7 @@ LESSON = 9
 def page(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the words, α and the examples, and the graph beside them."""
     chosen, now = result.chosen(rule), link.off_default()
-    show = following(View(view, (chosen,), (ALPHA,)), alpha=alpha)
+    show = following(result, view, (Chosen(rule),), alpha)
     show("lead")
     left, right = st.columns([0.44, 0.56], gap="medium")
     with left, st.container(gap="xsmall"):

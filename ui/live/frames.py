@@ -58,6 +58,15 @@ class View(NamedTuple):
         return sorted(places, key=lambda place: math.dist(place, start))
 
 
+class NearView(View):
+    """A view of which only the frames one step from the defaults are wanted."""
+
+    def places(self) -> list[tuple[int, ...]]:
+        """Those where a single control has moved."""
+        start, *others = super().places()
+        return [place for place in others if math.dist(place, start) == 1]
+
+
 class FrameCache:
     """A view's frames, in which each long text stands once. Many may share the work on it.
 
@@ -87,10 +96,9 @@ class FrameCache:
             return self._payload
 
     def _add_frame(self) -> dict[str, Any]:
-        place = self._waiting.pop()
-        steps = zip(self._view.controls, place, strict=True)
+        steps = zip(self._view.controls, self._waiting[-1], strict=True)
         frame = self._view.frame({one.field: one.steps[index] for one, index in steps})
-        self._frames[",".join(map(str, place))] = self._shared(frame)
+        self._frames[",".join(map(str, self._waiting.pop()))] = self._shared(frame)
         return frame
 
     def _shared(self, value: Any) -> Any:

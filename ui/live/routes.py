@@ -35,6 +35,10 @@ _makers: weakref.WeakValueDictionary[str, Callable[[], bytes]] = weakref.WeakVal
 _turns = anyio.CapacityLimiter(1)  # long work takes turns, and leaves room for everybody's reruns
 
 
+class NotReadyError(Exception):
+    """A payload waits for the worker, so the browser is to ask again later."""
+
+
 def offer(make: Callable[..., bytes], *inputs: Hashable) -> str:
     """The address of a payload, which is made when it is first fetched, for this visit alone.
 
@@ -65,9 +69,12 @@ async def _payload(request: Request) -> Response:
     name, secret = request.path_params["name"], request.headers.get(VISIT_HEADER, "")
     if not (visits.may_fetch(secret, name) and (make := _makers.get(name))):
         return Response(status_code=404)
-    made = await anyio.to_thread.run_sync(make)
-    while not made and not await request.is_disconnected():
-        made = await anyio.to_thread.run_sync(_turn, make, limiter=_turns)
+    try:
+        made = await anyio.to_thread.run_sync(make)
+        while not made and not await request.is_disconnected():
+            made = await anyio.to_thread.run_sync(_turn, make, limiter=_turns)
+    except NotReadyError:
+        return Response(status_code=202)
     return Response(made, media_type="application/gzip", headers={"Cache-Control": "no-store"})
 
 

@@ -11,9 +11,9 @@ from rcp_core.models.goals import CONTROL, NAMED
 from rcp_core.models.settings import PRESETS
 from rcp_core.tasks import CLASSIFICATION, REGRESSION, Task, task_of
 from ui.live import parts
-from ui.live.frames import ALPHA
+from ui.live.frames import ALPHA, Control
 from ui.shell import widgets
-from ui.shell.options import CONTROLS, DESCRIBED, SLIDER_STEPS, TITLES
+from ui.shell.options import CONTROLS, DESCRIBED, MAIN_TRAINING, SLIDER_STEPS, TITLES
 
 T = TypeVar("T")
 IN_LESSONS = (
@@ -144,8 +144,8 @@ def draw(
     `titler` names the choices of a menu, in place of their usual titles.
     """
     option, now = CONTROLS[field], value(field) if fixed is None else fixed
-    if field == ALPHA.field:
-        parts.control(ALPHA, now, lambda new: assign({field: new}))
+    if field in (ALPHA.field, *MAIN_TRAINING):  # a page's frames can follow these
+        parts.control(Control.of(field), now, lambda new: assign({field: new}), **details)
         return now
     label, shared = option.label, _shared(field, fixed) | details
     if isinstance(option.default, bool):

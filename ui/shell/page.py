@@ -17,7 +17,7 @@ from rcp_core.tasks import REGRESSION
 from rcp_core.tasks.classification import ON_PLAIN_SETS
 from ui.live.parts import drawn_at
 from ui.shell import controls, link, pin, status
-from ui.shell.options import COMPARED_RUNS
+from ui.shell.options import COMPARED_RUNS, MAIN_TRAINING
 from ui.shell.result import Result
 from ui.text import literal
 from ui.wording import WELCOME
@@ -74,7 +74,8 @@ def show_result(
                 st.caption(ON_PLAIN_SETS)
         except RcpError as error:
             st.error(literal(str(error)))
-        drawn_at(alpha=alpha, **{field: controls.value(field) for field in live})
+        training = {field: controls.value(field) for field in MAIN_TRAINING}
+        drawn_at(training, alpha=alpha, **{field: controls.value(field) for field in live})
 
 
 def only_classes() -> None:

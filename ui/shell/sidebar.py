@@ -19,7 +19,7 @@ from ui.shell.options import MAIN, MAIN_TRAINING, OWN
 from ui.shell.result import Request, chosen_upload
 from ui.traces.trace import TRACE_ALPHA, TRACE_SCORE
 
-ON_TRAINING = "Below, {} shape how the network is trained. Moving one trains it again."
+ON_TRAINING = "Below, {} shape the training. When you move one, the network is trained again."
 PRESETS_OFFERED = {"default": "Defaults", "authors": "The RCP-GNN paper's settings"}
 FOLDED = {
     "Runs and device": ("runs", "seed", "device"),

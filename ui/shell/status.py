@@ -1,28 +1,23 @@
 """Gets a request trained, and shows how that is going. It never waits for training."""
 
-import contextlib
 import dataclasses
 
 import streamlit as st
 
 from rcp_core.base.errors import RcpError
 from rcp_core.conformal.scores import SCORES
-from rcp_core.data.graph import Graph
-from rcp_core.models.settings import changed, over_seeds
 from rcp_core.predict.scoring import check_score
 from rcp_core.tasks import task_of
 from rcp_core.training.jobs import specs
-from rcp_core.training.jobs.queue import Job, Priority
+from rcp_core.training.jobs.queue import Job
 from rcp_core.training.memory_estimate import check_memory
 from rcp_core.training.plan import beside_base, stages
-from rcp_core.training.store import all_stored
 from ui.jobs import memory, resources
 from ui.jobs.polling import Poller
-from ui.shell import controls
-from ui.shell.options import MAIN_TRAINING, SLIDER_STEPS
+from ui.shell import ahead, controls
 from ui.shell.result import Request, Result
 
-PURPOSE, PREFETCH = "sidebar", Poller("prefetch", priority=Priority.PREFETCH)
+PURPOSE = "sidebar"
 
 
 def current() -> Result | None:
@@ -42,7 +37,7 @@ def current() -> Result | None:
     Poller(PURPOSE).withdraw()
     Poller(PURPOSE).forget_stop()
     if result != stale:
-        _prefetch(graph, request)
+        ahead.prefetch(graph, request.settings, request.runs)
     st.session_state["shown"] = result
     return result
 
@@ -82,21 +77,8 @@ def _advance(request: Request, poller: Poller) -> Result | Job:
             return poller.submit(specs.similar_nodes(graph))
         return Result(graph, runs, base_runs, origin)
     poller.forget_stop()
-    PREFETCH.withdraw()
+    ahead.PREFETCH.withdraw()
     # Each stage is a job of its own, so that moving τ does not restart the one before.
     rounds = stages(graph, base + wanted, lambda one: resources.run(graph, one) is not None)
     check_memory(graph, base + wanted)  # before the first stage is trained in vain
     return poller.submit(specs.training(graph, rounds[0] if rounds else wanted))
-
-
-def _prefetch(graph: Graph, request: Request) -> None:
-    """Have the idle worker train what is one slider step away."""
-    nearby = []
-    for field in MAIN_TRAINING:
-        now, steps = getattr(request.settings, field), SLIDER_STEPS[field]
-        beside = [step for step in steps if step < now][-1:] + [s for s in steps if s > now][:1]
-        for step in beside:
-            nearby += over_seeds(changed(request.settings, {field: step}), request.runs)
-    if not all_stored(graph, nearby):
-        with contextlib.suppress(RcpError):  # no room for it, and nobody asked for it
-            PREFETCH.submit(specs.training(graph, nearby))

@@ -37,6 +37,7 @@ function control(parent, line, first) {
   return {
     update(data) {
       latest = data;
+      made.input.disabled = data.disabled;
       if (!made.busy && !line.unheard) adopt();
     },
     close: () => made.close(),
@@ -54,16 +55,20 @@ function stage(parent, line) {
 // The end of what the server drew. While the controls have moved on, all before it is marked.
 function end(parent) {
   const result = parent.closest(".st-key-result");
-  let at;
-  const unwatch = watch(() => result.toggleAttribute("data-behind", hasMoved(at)));
+  let drawn;
+  const mark = (isBehind, isOtherTraining) => {
+    result.toggleAttribute("data-behind", isBehind || isOtherTraining);
+    result.toggleAttribute("data-other-training", isOtherTraining);
+  };
+  const unwatch = watch(() => mark(hasMoved(drawn.at), hasMoved(drawn.training)));
   return {
     update(data) {
-      at = data.at;
+      drawn = data;
       changed();
     },
     close() {
       unwatch();
-      result.removeAttribute("data-behind");
+      mark(false, false);
     },
   };
 }

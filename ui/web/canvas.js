@@ -30,6 +30,7 @@ const MARKUP = `
 const cameras = new Map();
 
 export class GraphView {
+  static latest = null; // a page of the app has one
   texts = {};
 
   constructor(root) {
@@ -52,7 +53,7 @@ export class GraphView {
     const choose = ({ target }) => this.ready && target.dataset?.node && this.select(Number(target.dataset.node));
     document.addEventListener("click", choose, { signal: this.listeners.signal }); // a node's name, anywhere on the page
     unpainted.add(this);
-    this.canvas.view = this; // lets tests and scripts find a node on the screen
+    GraphView.latest = this.canvas.view = this; // lets tests and scripts find a node on the screen
   }
 
   redraw = changed;
@@ -60,6 +61,7 @@ export class GraphView {
   close() {
     this.resizes.disconnect();
     this.listeners.abort();
+    if (GraphView.latest === this) GraphView.latest = null;
     unpainted.delete(this);
   }
 
@@ -75,7 +77,9 @@ export class GraphView {
     if (!cameras.has(context.graph)) cameras.set(context.graph, new Camera());
     Object.assign(this, { frame, context, camera: cameras.get(context.graph) });
     // What was just picked here stands until the server has heard of it.
+    const before = this.selected;
     if (other || !context.line.unheard) Object.assign(this, { selected: context.selected, box: context.box });
+    if (this.selected !== before) changed(); // for the slots that preview it
     if (other) this.edgesAt = null;
     this.boxTool.hidden = !context.measures;
     this.about.classList.toggle("unseen", !context.describes);
@@ -85,6 +89,7 @@ export class GraphView {
     if (other || news.includes(true)) this.recolour();
     this.geometry = payload(context.geometry);
     const members = payload(context.members[frame.score], { patient: !context.examples });
+    this.likeliest = context.likeliest && payload(context.likeliest, { patient: true });
     if (members !== this.members || frame.alpha !== this.alpha) this.namesAt = null;
     Object.assign(this, { members, alpha: frame.alpha });
     this.ready = Boolean(this.geometry && this.size?.[0]);
@@ -268,19 +273,42 @@ export class GraphView {
     return (this.geometry.names ?? this.geometry.ids)[node];
   }
 
+  titleOf(node, tag) {
+    const name = this.nameOf(node);
+    return element(tag, {}, /^\d+$/.test(name) ? `Node ${name}` : name).outerHTML;
+  }
+
   // As HTML. Python has escaped the chips.
   describe(node) {
-    const name = this.nameOf(node);
-    const title = element("b", {}, /^\d+$/.test(name) ? `Node ${name}` : name).outerHTML;
-    const lines = [`${title} (${this.context.partNames[this.parts[node]]})`, ...this.facts(node)];
+    const lines = [`${this.titleOf(node, "b")} (${this.context.partNames[this.parts[node]]})`, ...this.facts(node)];
     return lines.map((line) => `<div>${line}</div>`).join(" ");
   }
 
+  // The "title", the "bars" or "nothing" of the selected node, unless that is the one `drawn`.
+  preview([part, drawn]) {
+    const { selected } = this;
+    if (!this.ready || selected === null || selected === drawn) return undefined;
+    if (part === "title") return this.titleOf(selected, "h3") + this.facts(selected).map((fact) => `<p>${fact}</p>`).join("");
+    const set = this.setOf(selected);
+    return part === "bars" && set ? probabilityBars(this.likeliestOf(selected), set) : "";
+  }
+
+  // A node's few likeliest classes, each with its probability, if the page has sent for them.
+  likeliestOf(node) {
+    const { likeliest } = this;
+    if (!likeliest) return [];
+    for (const name of ["ranking", "thousandths"]) this.load(name, likeliest[name], Uint16Array);
+    const places = Array.from({ length: likeliest.count }, (_, place) => node * likeliest.count + place);
+    return places.map((at) => [this.context.classes[this.ranking[at]], this.thousandths[at] / 1000]);
+  }
+
   facts(node) {
-    const [set, label] = [this.setOf(node), this.labels[node]];
+    const [members, label] = [this.setOf(node), this.labels[node]];
+    const likeliest = this.likeliestOf(node).map(([one]) => one);
+    const set = members && [...new Set([...likeliest, ...members])].filter((one) => members.includes(one));
     const chips = set?.slice(0, MOST_CHIPS).map(({ chip }) => chip).join(" ") ?? "…";
     const truth = label === HIDDEN_LABEL ? "not revealed" : (this.context.classes[label]?.chip ?? "unknown");
-    return [`Set: <span class="rcp-set">${chips || "<i>empty set</i>"}${set?.length > MOST_CHIPS ? " …" : ""}</span>`, `True class: ${truth}`];
+    return [`<strong>Set:</strong> <span class="rcp-set">${chips || "<i>empty set</i>"}${set?.length > MOST_CHIPS ? " …" : ""}</span>`, `<strong>True class:</strong> ${truth}`];
   }
 
   // A set is a larger target than a dot.
@@ -305,6 +333,16 @@ export class GraphView {
   save() {
     element("a", { href: withLegend(this.canvas, this.entries).toDataURL("image/png"), download: "graph.png" }).click();
   }
+}
+
+// As bars.py draws them, with an empty line where it gives a reason.
+function probabilityBars(classes, set) {
+  const rows = classes.map(([one, probability]) => {
+    const [isIn, share] = [set.includes(one), `${(100 * probability).toFixed(1)}%`];
+    const bar = `<span class="rcp-bar" style="--hue:${one.colour}"><i class="now" style="--at:${share}"></i></span>`;
+    return `<div role="listitem" data-in="${Number(isIn)}">${one.chip} ${bar}<span>${share}</span> <b>${isIn ? "in" : "out"}</b> <small>&nbsp;</small></div>`;
+  });
+  return `<div class="rcp-bars" role="list">${rows.join("")}</div>`;
 }
 
 function legendItem({ text, colour, shape }) {

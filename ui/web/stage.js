@@ -58,19 +58,32 @@ export class Stage {
   }
 
   // `blocks` were drawn `at` some values. Without a `view`, they are all that there is.
+  // `near` has the frames for one step of further controls.
   update(data) {
-    this.data = data;
+    Object.assign(this, { data, shown: data.blocks });
     this.root.classList.toggle("rcp-live", Boolean(data.view));
     changed();
   }
 
   follow() {
-    const { view, slot, at, context, blocks: given } = this.data;
-    const moved = hasMoved(at);
-    const blocks = moved ? pick(payload(view), valuesNow(at), slot) : given;
+    const { view, near, slot, at, context, blocks: given } = this.data;
+    const [nearFrames, now] = [near && payload(near.view, { patient: true }), valuesNow({ ...at, ...near?.at })];
+    let blocks = given;
+    if (near && hasMoved(near.at)) blocks = pick(nearFrames, now, slot);
+    else if (hasMoved(at)) blocks = pick(payload(view), now, slot);
     this.root.ariaBusy = String(!blocks);
-    this.blocks.show({ blocks: blocks ?? given }, context);
+    this.root.toggleAttribute("data-near", Boolean(nearFrames));
+    this.blocks.show({ blocks: this.preview() ?? (this.shown = blocks ?? this.shown) }, context);
     if (view) this.root.toggleAttribute("data-framed", Boolean(payload(view, { patient: true })));
+  }
+
+  // A slot about the selected node shows what the canvas knows of it, until the server says more.
+  preview() {
+    const { root, data } = this;
+    const html = data.context.preview && GraphView.latest?.preview(data.context.preview);
+    const isShown = typeof html === "string";
+    if (isShown !== Boolean(root.style.minHeight)) root.style.minHeight = isShown ? `${root.offsetHeight}px` : ""; // so that nothing jumps
+    return isShown ? [{ kind: "html", html }] : null;
   }
 
   close() {

@@ -1,5 +1,6 @@
 // What the parts of a page share. It outlives them, so a part that is built anew loses nothing.
 const MOST_PAYLOADS = 12;
+const NOT_READY = 202; // as in routes.py
 const payloads = new Map();
 const fetches = new Map(); // those under way, or failed
 const failed = new Set();
@@ -39,9 +40,9 @@ export function watch(follow) {
   };
 }
 
-// The fields of `drawn`, as their controls now stand.
+// The fields of `drawn`, as their controls now stand. One that is switched off has no say.
 export const valuesNow = (drawn) =>
-  Object.fromEntries(Object.entries(drawn).map(([field, value]) => [field, controls.get(field)?.value ?? value]));
+  Object.fromEntries(Object.entries(drawn).map(([field, value]) => [field, (controls.get(field)?.input.disabled ? null : controls.get(field)?.value) ?? value]));
 
 export const hasMoved = (drawn) => Object.entries(valuesNow(drawn)).some(([field, now]) => now !== drawn[field]);
 
@@ -56,8 +57,11 @@ export function payload(address, { patient = false } = {}) {
 async function load(address) {
   const { signal } = fetches.set(address, new AbortController()).get(address);
   try {
-    const { body } = await fetch(address, { signal, headers });
-    payloads.set(address, await new Response(body.pipeThrough(new DecompressionStream("gzip"))).json());
+    let answer;
+    for (let pause = 100; (answer = await fetch(address, { signal, headers })).status === NOT_READY; pause *= 1.2) {
+      await new Promise((resume) => setTimeout(resume, pause));
+    }
+    payloads.set(address, await new Response(answer.body.pipeThrough(new DecompressionStream("gzip"))).json());
     if (payloads.size > MOST_PAYLOADS) payloads.delete(payloads.keys().next().value);
     fetches.delete(address);
     changed();

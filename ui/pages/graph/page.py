@@ -13,12 +13,14 @@ from rcp_core.view import drawing
 from ui.canvas import digit, geometry, placing, search
 from ui.intervals import graph as intervals
 from ui.jobs import resources
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
+from ui.live import parts
+from ui.live.blocks import heading, text
+from ui.live.routes import offer
 from ui.pages.graph import inspector, view, what_if
 from ui.pages.graph.inspector import node_table
 from ui.pages.graph.what_if.history import history_of
 from ui.shell import controls, link, top
+from ui.shell.ahead import Chosen, following
 from ui.shell.page import show_result
 from ui.shell.result import Result
 from ui.wording import nouns_of
@@ -57,10 +59,11 @@ def _picture(result: Result, nodes: NodeSets, wanted: Filter, node: int | None) 
     guessed = node if node is not None and hidden[node] else None
     unseen = hidden.tobytes() if hidden.any() else b""
     focus = view.Focus(wanted, box, unseen, guessed, bool(result.pinned))
-    inputs = nodes.before, nodes.after, focus, controls.value("colour")
-    show = following(View(view.graph, inputs, (ALPHA,)), alpha=nodes.alpha)
+    inputs = nodes.before, Chosen(nodes.after.rule), focus, controls.value("colour")
+    show = following(result, view.graph, inputs, nodes.alpha)
     show("region")
     more: dict[str, Any] = {"box": box, "measures": True}
+    more["likeliest"] = offer(geometry.likeliest, nodes.after)
     if node is not None and _edited(result, node) == node:
         more["neighbours"] = history_of(result.graph, node).now.links
     placing.place(show, nodes.after, nodes.alpha, hidden, node, **more)
@@ -88,8 +91,9 @@ def _pane(result: Result, nodes: NodeSets, listed: np.ndarray, node: int | None)
         node_table.show(nodes, listed, node, digit.hidden(result, node))
     elif pane == "edit":
         what_if.show(result, nodes, node)
-    elif node is not None:
-        inspector.PANES[pane](result, nodes, node)
+    else:
+        blocks = [] if node is None else inspector.PANES[pane](result, nodes, node)
+        parts.place("node-pane", *blocks, preview=("bars" if pane == "why" else "nothing", node))
 
 
 def _toolbar(graph: Graph) -> Filter:
@@ -111,12 +115,12 @@ def _toolbar(graph: Graph) -> Filter:
 
 
 def _invitation(nodes: NodeSets, listed: np.ndarray) -> None:
-    st.subheader("Click a node", anchor=False)
-    st.markdown(
+    how = text(
         "Each dot is a node. Drag to pan and scroll to zoom: from close up, each node shows its "
         "name and its set. Move **α** to watch the sets grow and shrink. To measure one region, "
         "press **Box** and drag around it."
     )
+    parts.place("node-set", heading("Click a node", 3), how, preview=("title", None))
     sizes = np.where(listed & nodes.after.first_split.is_test, nodes.sets.sum(axis=1), -1)
     examples = {"Show the largest set": sizes, "Show a miss": np.where(nodes.missed, sizes, -1)}
     with st.container(horizontal=True):

@@ -8,10 +8,9 @@ from rcp_core.evaluation import statements
 from rcp_core.evaluation.reports.recipe import Recipe
 from rcp_core.models.settings import Settings
 from ui.intervals import overview as intervals
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.pages.overview import suggestions
 from ui.pages.overview.view import overview
+from ui.shell.ahead import Chosen, following
 from ui.shell.page import offer_more_runs, show_result
 from ui.shell.result import Result
 
@@ -21,7 +20,7 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     base, chosen = result.evaluate(rule)["base"], result.chosen(rule)
     asked = Recipe.of(result.origin, chosen, base, alpha).settings
     notes = tuple(statements.ignored(result.graph, asked, off_default(asked), _label))
-    show = following(View(overview, (base, chosen, notes, result.pinned), (ALPHA,)), alpha=alpha)
+    show = following(result, overview, (base, Chosen(rule), notes, result.pinned), alpha)
     show("overview")
     with st.container():
         if chosen is not base:

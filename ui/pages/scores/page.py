@@ -3,9 +3,8 @@
 from dataclasses import replace
 
 from rcp_core.conformal.rule import Rule
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.pages.scores.view import figures, scores
+from ui.shell.ahead import Chosen, following
 from ui.shell.page import csv_link, show_result
 from ui.shell.result import Result
 
@@ -16,7 +15,10 @@ def page(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the table and the charts of each score."""
     rules = [replace(rule, score=name) for name in dict.fromkeys([*COMPARED, rule.score])]
     by_score = tuple(tuple(result.evaluate(one).values()) for one in rules)
-    show = following(View(scores, (by_score, rule, result.pinned), (ALPHA,)), alpha=alpha)
+    pairs = tuple(
+        (own[0], Chosen(one))[: len(own)] for one, own in zip(rules, by_score, strict=True)
+    )
+    show = following(result, scores, (pairs, rule, result.pinned), alpha)
     show("scores")
     csv_link(figures(by_score, alpha), "by-score")
     show("score-charts")

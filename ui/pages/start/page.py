@@ -9,10 +9,9 @@ from rcp_core.conformal.rule import Rule
 from ui.canvas import placing
 from ui.intervals import start as intervals
 from ui.jobs import resources
-from ui.live.frames import ALPHA, View
-from ui.live.parts import following
 from ui.pages.start.view import COMPARED, start
 from ui.shell import controls, link
+from ui.shell.ahead import Chosen, following
 from ui.shell.page import show_result
 from ui.shell.result import Result
 from ui.wording import nouns_of
@@ -21,9 +20,10 @@ from ui.wording import nouns_of
 def page(result: Result, rule: Rule, alpha: float) -> None:
     """Draw the words, α and the score, the examples, and the graph beside them."""
     graph, chosen, nouns = result.graph, result.chosen(rule), nouns_of(result.origin)
-    examples = resources.examples(result.chosen(replace(rule, score=COMPARED[0])))
+    first = replace(rule, score=COMPARED[0])
+    examples = resources.examples(result.chosen(first))
     node = resources.position(graph, controls.value("node"))
-    show = following(View(start, (chosen, examples, nouns), (ALPHA,)), alpha=alpha)
+    show = following(result, start, (Chosen(rule), Chosen(first, resources.examples), nouns), alpha)
     show("lead")
     left, right = st.columns([0.54, 0.46], gap="medium")
     with left, st.container(gap="xsmall"):

@@ -35,7 +35,8 @@ def heading(result: Result, nodes: NodeSets, node: int) -> None:
     title = Markup.escape(resources.node_title(graph, node))
     truth = _truth(nodes, node) if not digit.hidden(result, node)[node] else [text(wording.CURTAIN)]
     with st.container(horizontal=True):
-        parts.place("node-set", blocks.heading(title, 3), text("**Set:**", members), *truth)
+        said = [blocks.heading(title, 3), text("**Set:**", members), *truth]
+        parts.place("node-set", *said, preview=("title", node))
         if digit.is_digits(result):
             digit.show(node)
 
@@ -52,8 +53,8 @@ def _truth(nodes: NodeSets, node: int) -> list[Markup]:
     ]
 
 
-def why(result: Result, nodes: NodeSets, node: int) -> None:
-    """Draw the node's probabilities, and why each class is in or out under each score."""
+def why(result: Result, nodes: NodeSets, node: int) -> list[Markup]:
+    """Return the node's probabilities, and why each class is in or out under each score."""
     rule, names = nodes.after.rule, result.graph.class_names
     classes = class_table(nodes.after, node, nodes.alpha)
     is_another = nodes.before.first_run is not nodes.after.first_run
@@ -67,7 +68,7 @@ def why(result: Result, nodes: NodeSets, node: int) -> None:
         members = chips.chips(names, classes.index[classes["in_set"]])
         title = Markup("With {}: {}").format(SCORES[score].title, members)
         said.append(fold(title, _explained(names, classes, other)))
-    parts.place("node-pane", *said)
+    return said
 
 
 def _explained(
@@ -89,8 +90,8 @@ def _explained(
     return bars(names, rows)
 
 
-def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> None:
-    """Draw the α at which each class leaves the set."""
+def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> list[Markup]:
+    """Return the α at which each class leaves the set."""
     classes = class_table(nodes.after, node, nodes.alpha)
     classes = classes.sort_values("leaves_at", ascending=False, kind="stable")
     shown = classes.head(how_many((classes["leaves_at"] > 0.01).to_numpy()))
@@ -102,10 +103,10 @@ def as_alpha_moves(result: Result, nodes: NodeSets, node: int) -> None:
         "A class stays in the set until α reaches the end of its bar. The upright line is your "
         f"α, {nodes.alpha:g}."
     )
-    parts.place("node-pane", bars(result.graph.class_names, rows), caption(key))
+    return [bars(result.graph.class_names, rows), caption(key)]
 
 
-def around(result: Result, nodes: NodeSets, node: int) -> None:
+def around(result: Result, nodes: NodeSets, node: int) -> list[Markup]:
     """List the node's neighbours with their sets. A click on a name selects that neighbour."""
     graph, hidden = result.graph, digit.hidden(result, node)
     names, others = graph.class_names, neighbours(graph, node)
@@ -135,7 +136,7 @@ def around(result: Result, nodes: NodeSets, node: int) -> None:
         said.append(caption(f"The {MOST_NEIGHBOURS} with the most links are listed."))
     if hidden[others].any():
         said.append(caption("To see the neighbours' digits, colour the graph by true class."))
-    parts.place("node-pane", *said)
+    return said
 
 
 PANES = {"why": why, "alpha": as_alpha_moves, "neighbours": around}
