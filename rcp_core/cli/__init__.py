@@ -1,5 +1,7 @@
 """The `rcp` command. Each subcommand is a module with `configure` and `execute`."""
 
+import atexit
+import gc
 import sys
 import warnings
 from collections.abc import Sequence
@@ -44,6 +46,7 @@ def build_parser() -> Parser:
 def main(argv: Sequence[str] | None = None) -> int:
     """Run the command that `argv` names, and return its exit status."""
     spell_what_cannot_be_encoded()
+    atexit.register(gc.freeze)  # or Python would take half a second to free torch's objects
     try:
         return _execute(argv)
     except BrokenPipeError:

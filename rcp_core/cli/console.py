@@ -33,8 +33,11 @@ def say(*messages: object) -> None:
 
 
 @contextmanager
-def progress_bar() -> Iterator[Progress]:
-    """Yield a `Progress` that draws a bar from its first report, so a cached result draws none."""
+def progress_bar(*, late_in_logs: bool = False) -> Iterator[Progress]:
+    """Yield a `Progress` that draws a bar from its first report, so a cached result draws none.
+
+    In a log, where a line cannot vanish again, a bar that is `late_in_logs` shows only slow work.
+    """
     bars: list[tqdm[None]] = []
     interval = 0.1 if sys.stderr.isatty() else SECONDS_BETWEEN_LOG_LINES
     with ExitStack() as stack:
@@ -48,6 +51,7 @@ def progress_bar() -> Iterator[Progress]:
                     leave=False,
                     miniters=0,
                     mininterval=interval,
+                    delay=interval if late_in_logs and not sys.stderr.isatty() else 0,
                 )
                 bars.append(stack.enter_context(bar))
             bars[0].set_description_str(activity, refresh=False)

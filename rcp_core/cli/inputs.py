@@ -2,7 +2,6 @@
 
 import argparse
 import inspect
-import sys
 from collections.abc import Callable
 from typing import Any
 
@@ -138,12 +137,12 @@ def chosen_origin(arguments: argparse.Namespace) -> Origin:
 
 def read(origin: Origin, like: PredictorLike | None = None) -> Graph:
     """Load the graph, and print on stderr the notes on how a user's files were read."""
-    with progress_bar() as progress:
-        if origin.function == "load_graph":
+    if origin.function == "load_graph":
+        with progress_bar() as progress:
             return load_graph(**origin.arguments, progress=progress)
-        if sys.stderr.isatty():  # where the line vanishes again
-            progress("reading the graph", 0)
-        graph = READERS[origin.function](**origin.arguments, like=like)
+    with progress_bar(late_in_logs=True) as progress:
+        progress("opening the files", 0)
+        graph = READERS[origin.function](**origin.arguments, like=like, progress=progress)
     for note in graph.notes:
         say(f"{note}.")
     return graph

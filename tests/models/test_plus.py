@@ -12,9 +12,14 @@ from rcp_core.conformal.rule import Rule
 from rcp_core.evaluation.measuring import Evaluation
 from rcp_core.models.learning.inputs import BatchMember, GraphTensors
 from rcp_core.models.learning.loop import Schedule
-from rcp_core.models.learning.plus import folds
+from rcp_core.models.learning.plus import folds, knn_features
 from rcp_core.models.learning.plus.evidence import Evidence
-from rcp_core.models.learning.plus.knn_features import largest, similar_labels
+from rcp_core.models.learning.plus.knn_features import (
+    compressed,
+    fit_compression,
+    largest,
+    similar_labels,
+)
 from rcp_core.models.learning.sparse import PageRank
 from rcp_core.models.settings import over_seeds
 from rcp_core.training.runs import train_all
@@ -61,6 +66,22 @@ def test_similar_labels_are_those_of_the_ten_nearest_others(small, member, monke
         np.testing.assert_allclose(shares[node], votes / votes.sum(), atol=1e-5)
         expected = [cosines[labels == label].max(initial=0) for label in range(4)]
         np.testing.assert_allclose(best[node], expected, atol=1e-5)
+
+
+def test_among_many_voters_the_search_by_clusters_finds_nearly_the_same(cora, monkeypatch):
+    split = train(cora).split
+    member = BatchMember(Settings(), split, split.without_pool(cora.labels), None)
+    tensors = GraphTensors(cora, CPU)
+    features = tensors.features("l2")
+    own, around = compressed(tensors, features, fit_compression(tensors, features))
+    exact = similar_labels(tensors, member, own + 2 * around)
+    for name, value in {"EXACT_UP_TO": 0, "CLUSTERS": 64, "CANDIDATES": 256}.items():
+        monkeypatch.setattr(knn_features, name, value)
+    quick = similar_labels(tensors, member, own + 2 * around)
+    assert 0 < (quick[0] - exact[0]).abs().sum(dim=1).mean() < 0.05
+    assert (quick[1] <= exact[1].amax(dim=1, keepdim=True) + 1e-5).all()  # no node finds itself
+    monkeypatch.setattr(knn_features, "CANDIDATES", len(split.known))
+    assert_close(similar_labels(tensors, member, own + 2 * around), exact, atol=1e-4, rtol=0)
 
 
 @pytest.mark.parametrize("columns", [1, 11, 16, 17, 175, 176, 1003])

@@ -166,3 +166,12 @@ def test_a_row_of_totals_is_pointed_out(tmp_path):
     assert (
         "Nodes without an edge: 1 ('Total')" in read(tmp_path, csv(NODES) + "Total,87.5,,\n").notes
     )
+
+
+def test_reading_reports_its_progress_through_both_files(tmp_path, monkeypatch):
+    monkeypatch.setattr("rcp_core.io.reading.tables.ROWS_AT_ONCE", 20)
+    heard = {}
+    read(tmp_path, csv(NODES), progress=heard.__setitem__)
+    assert {f"reading the nodes: row 20 of {len(NODES) + 1}", "building the graph"} <= heard.keys()
+    assert any(activity.startswith("reading the edges") for activity in heard)
+    assert [0, *heard.values(), 1] == sorted([0, *heard.values(), 1])

@@ -2,7 +2,6 @@
 
 import io
 
-import networkx as nx
 import pandas as pd
 from scipy import sparse
 
@@ -23,6 +22,8 @@ def check_size(graph: Graph) -> None:
 
 def to_graphml(graph: Graph, node_table: pd.DataFrame) -> str:
     """Return the graph as GraphML, with the table's columns as the nodes' attributes."""
+    import networkx as nx  # it would slow the start of every command
+
     check_size(graph)
     drawn, ids = nx.Graph(), graph.node_ids.tolist()
     attributes = node_table.drop(columns="node").rename(columns=RENAMED).to_dict("records")

@@ -10,6 +10,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.progress import Progress, portion, silent
 from rcp_core.data.graph import Graph
 from rcp_core.io.reading import memory
 from rcp_core.io.reading.assembly import assemble
@@ -17,8 +18,11 @@ from rcp_core.io.reading.files import File, encoding_for, open_file
 from rcp_core.io.reading.formats import graph_source, table_source
 from rcp_core.io.reading.limits import COMMAND_LINE
 from rcp_core.io.reading.plan import Columns, PredictorLike, make_plan
+from rcp_core.io.reading.sources import Source
 
 Given = Any  # a path, or a table, an array or a graph in memory
+
+STRETCHES = {"nodes": (0, 0.3), "edges": (0.3, 0.7)}  # of the bar, while each file is read
 
 
 def read_graph(
@@ -44,6 +48,7 @@ def read_graph(
     encoding: str | None = None,
     sheet: str | None = None,
     like: PredictorLike | None = None,
+    progress: Progress = silent,
 ) -> Graph:
     """Read one graph file, or an edge table and a node table.
 
@@ -76,6 +81,7 @@ def read_graph(
         encoding: Of text that is not UTF-8. Two, as in "utf-16,utf-8", are for nodes and edges.
         sheet: The title of the sheet that holds the nodes, in an Excel workbook.
         like: A predictor that is to predict on this graph. The file then needs no labels.
+        progress: Called with what is being done, and with the share that is finished.
 
     Returns:
         The graph. Its `notes` list the clean-ups.
@@ -87,9 +93,12 @@ def read_graph(
     if graph is not None and sheet:
         raise RcpError("A sheet is named for --nodes or --model. Those of --graph are found.")
     if graph is not None and edges is None and nodes is None:
-        source = graph_source(_open(graph, "graph", encoding))
+        source = graph_source(_open(graph, "graph", encoding, progress))
     elif edges is not None and nodes is not None and graph is None:
-        tables = _open(nodes, "nodes", encoding), _open(edges, "edges", encoding)
+        tables = (
+            _open(nodes, "nodes", encoding, progress),
+            _open(edges, "edges", encoding, progress),
+        )
         source = table_source(*tables, sheet=sheet)
     else:
         raise RcpError("Give one graph file (--graph), or both tables (--edges and --nodes).")
@@ -110,7 +119,7 @@ def read_graph(
         unlisted_nodes=unlisted_nodes,
         similar_ids=similar_ids,
     )
-    made = assemble(source, make_plan(source, given, like))
+    made = _built(source, given, like, progress)
     return memory.with_typed_ids(made, nodes if graph is None else graph)
 
 
@@ -140,6 +149,7 @@ def read_model(
     encoding: str | None = None,
     sheet: str | None = None,
     like: PredictorLike | None = None,
+    progress: Progress = silent,
 ) -> Graph:
     """Read a table of your own model's output, as a graph whose base model that is.
 
@@ -152,7 +162,7 @@ def read_model(
         edges: A table with a row for each edge.
         label_column: As for `read_graph`; so too `id_column`, `source_column`, `target_column`,
             `weight_column`, `split_column`, `time_column`, `unknown`, `unlisted_nodes`,
-            `similar_ids`, `encoding`, `sheet` and `like`.
+            `similar_ids`, `encoding`, `sheet`, `like` and `progress`.
         class_columns: Hold the probabilities.
         class_names: The class of each of those columns, where their headers do not tell.
         value_column: Holds the true value, if your model predicts a number. With `labels`, give
@@ -176,10 +186,10 @@ def read_model(
     if labels is None and memory.is_pyg(edges) and edges.y is not None and not label_column:
         labels = edges
     source = table_source(
-        _open(model, "model", encoding),
-        None if edges is None else _open(edges, "edges", encoding),
+        _open(model, "model", encoding, progress),
+        None if edges is None else _open(edges, "edges", encoding, progress),
         is_model=True,
-        labels=None if labels is None else _open(labels, "labels", encoding),
+        labels=None if labels is None else _open(labels, "labels", encoding, progress),
         sheet=sheet,
     )
     if trained is None and trained_column is None and not like:
@@ -205,7 +215,7 @@ def read_model(
         unlisted_nodes=unlisted_nodes,
         similar_ids=similar_ids,
     )
-    made = assemble(source, make_plan(source, given, like), as_base=as_base)
+    made = _built(source, given, like, progress, as_base=as_base)
     return memory.with_typed_ids(made, model)
 
 
@@ -227,8 +237,23 @@ def as_graph(
     return read_graph(graph, like=like or (known if unlabelled else None))
 
 
-def _open(given: Given, argument: str, encoding: str | None) -> File:
+def _built(
+    source: Source,
+    given: Columns,
+    like: PredictorLike | None,
+    progress: Progress,
+    *,
+    as_base: bool = False,
+) -> Graph:
+    progress("finding what each column holds", 0.7)
+    plan = make_plan(source, given, like)
+    progress("building the graph", 0.8)
+    return assemble(source, plan, as_base=as_base)
+
+
+def _open(given: Given, argument: str, encoding: str | None, progress: Progress) -> File:
     if not isinstance(given, str | os.PathLike):
         return memory.Held.of(argument, given)
     role = "edges" if argument == "edges" else "nodes"
-    return open_file(given, COMMAND_LINE, encoding_for(role, encoding))
+    file = open_file(given, COMMAND_LINE, encoding_for(role, encoding))
+    return replace(file, progress=portion(progress, *STRETCHES[role]))

@@ -7,12 +7,13 @@ import re
 import zipfile
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
 from rcp_core.base.errors import RcpError
+from rcp_core.base.progress import Progress, silent
 from rcp_core.io.reading.limits import Limits
 
 PICKLES = (".pt", ".pth", ".pkl", ".pickle", ".gpickle", ".joblib")
@@ -39,6 +40,7 @@ class File:
     content: bytes | Path  # after gzip. Large arrays stay on the disk until they are wanted.
     limits: Limits
     encoding: str | None = None
+    progress: Progress = field(default=silent, kw_only=True)
 
     @property
     def suffix(self) -> str:

@@ -240,8 +240,16 @@ def read_text(file: File, rows_are: str) -> Grid:
             skipinitialspace=True,
             encoding="utf-8-sig",
         )
-        cells = pd.concat(parts).items()
-        columns = [Column.of("", one, semicolons=separator == ";") for _, one in cells]
+        chunks, columns = [], []
+        for done, part in zip(itertools.count(0, ROWS_AT_ONCE), parts):
+            file.progress(f"reading the {rows_are}: row {done:,} of {count:,}", done / count / 2)
+            chunks.append(part)
+        cells, chunks = pd.concat(chunks), []
+        for at, one in cells.items():
+            file.progress(
+                f"reading the {rows_are}: column {at + 1} of {width}", (1 + at / width) / 2
+            )
+            columns.append(Column.of("", one, semicolons=separator == ";"))
     return Grid(file.name, with_decimal_sign(columns), start)
 
 

@@ -17,6 +17,8 @@ NEAREST = 10
 SHARPNESS = 10  # how fast a vote fades with falling cosine
 MOST_VOTERS = 20_000
 ROWS_AT_ONCE, VOTERS_AT_ONCE = 512, 1024  # so that a product's factors stay in the cache
+# With more voters than this, a node is compared only with those that lie nearest to its cluster.
+EXACT_UP_TO, CLUSTERS, CANDIDATES = 8192, 256, 2048
 GROUP = 16
 
 
@@ -61,22 +63,42 @@ def similar_labels(tensors: GraphTensors, member: BatchMember, space: Tensor) ->
     """
     random = stream(member.settings.seed, "voters")
     voters = tensors.tensor(random.permutation(member.split.known)[:MOST_VOTERS])
-    labels = tensors.tensor(member.labels)[voters]
-    space, everyone = normalize(space), torch.arange(tensors.nodes, device=tensors.device)
-    references = [space[some].T.contiguous() for some in torch.split(voters, VOTERS_AT_ONCE)]
+    space, every_label = normalize(space), tensors.tensor(member.labels)
     votes = space.new_zeros(2, tensors.nodes, tensors.classes)
 
-    def count(start: int) -> None:
-        rows = slice(start, start + ROWS_AT_ONCE)
-        cosines = space.new_empty(len(everyone[rows]), len(voters))
-        for some, out in zip(references, torch.split(cosines, VOTERS_AT_ONCE, 1), strict=True):
-            torch.mm(space[rows], some, out=out)
-        cosines, nearest = largest(cosines, min(NEAREST + 1, len(voters)))
-        others = voters[nearest] != everyone[rows, None]
-        counted = others & (others.cumsum(dim=1) <= NEAREST)
-        cosines = cosines.masked_fill(~counted, -torch.inf)
-        votes[0, rows].scatter_add_(1, labels[nearest], (SHARPNESS * cosines).softmax(dim=1))
-        votes[1, rows].scatter_reduce_(1, labels[nearest], cosines, "amax")
+    def count(search: tuple[Tensor, Tensor]) -> None:
+        nodes, candidates = search
+        references = space.index_select(0, candidates).T.split(VOTERS_AT_ONCE, dim=1)
+        for rows in torch.split(nodes, ROWS_AT_ONCE):
+            own, cosines = space.index_select(0, rows), space.new_empty(len(rows), len(candidates))
+            for some, out in zip(references, torch.split(cosines, VOTERS_AT_ONCE, 1), strict=True):
+                torch.mm(own, some, out=out)
+            cosines, places = largest(cosines, min(NEAREST + 1, len(candidates)))
+            nearest = candidates[places]
+            labels, others = every_label[nearest], nearest != rows[:, None]
+            cosines = cosines.masked_fill(~others | (others.cumsum(dim=1) > NEAREST), -torch.inf)
+            none = space.new_zeros(len(rows), tensors.classes)
+            votes[0, rows] = none.scatter_add(1, labels, (SHARPNESS * cosines).softmax(dim=1))
+            votes[1, rows] = none.scatter_reduce(1, labels, cosines, "amax")
 
-    each(count, range(0, tensors.nodes, ROWS_AT_ONCE), tensors.device)
+    each(count, _searches(space, voters), tensors.device)
     return votes
+
+
+def _searches(space: Tensor, voters: Tensor) -> list[tuple[Tensor, Tensor]]:
+    """Return groups of nodes, each with the voters among which its nearest are sought."""
+    everyone = torch.arange(len(space), device=space.device)
+    if len(voters) <= EXACT_UP_TO:
+        return [(nodes, voters) for nodes in torch.split(everyone, 2 * ROWS_AT_ONCE)]
+
+    def clusters_of(rows: Tensor) -> Tensor:
+        pieces = torch.split(rows, 4 * ROWS_AT_ONCE)
+        return torch.cat(each(lambda some: (some @ centres.T).argmax(dim=1), pieces, rows.device))
+
+    points = space[voters]
+    centres = points[:CLUSTERS]
+    for _ in range(2):  # of k-means; further rounds find hardly more of the nearest
+        centres = normalize(torch.zeros_like(centres).index_add_(0, clusters_of(points), points))
+    clusters, near = clusters_of(space), (centres @ points.T).topk(CANDIDATES, sorted=False).indices
+    groups = [(everyone[clusters == one], voters[near[one]]) for one in range(CLUSTERS)]
+    return [group for group in groups if len(group[0])]
