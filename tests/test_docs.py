@@ -58,8 +58,12 @@ def test_the_other_commands_exist():
 
 def test_links_lead_somewhere():
     for path, text in PAGES.items():
-        for target in re.findall(r"\]\((?!http)([\w./-]+\.\w+)", text):
-            assert (path.parent / target).exists(), (path.name, target)
+        for name, section in re.findall(r"\]\((?!http)([\w./-]*)#?([\w-]*)\)", text):
+            target = (path.parent / (name or path.name)).resolve()
+            assert target.exists(), (path.name, name)
+            titles = re.findall("^#+ (.*)", PAGES.get(target, "").lower(), re.M)
+            anchors = [re.sub(r"[^\w -]", "", title).replace(" ", "-") for title in titles]
+            assert section in ["", *anchors], (path.name, name, section)
 
 
 def test_every_score_method_and_dataset_is_documented():

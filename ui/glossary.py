@@ -1,4 +1,4 @@
-"""The glossary, which the lessons list and the pages' tips quote."""
+"""The glossary of the docs, which the lessons list and the pages' tips quote."""
 
 import re
 from functools import cache
@@ -10,8 +10,9 @@ ENTRY = re.compile(r"^\*\*(.+?)\.\*\* (.+)$", re.MULTILINE)
 
 @cache
 def glossary() -> str:
-    """Return the glossary as Markdown."""
-    return (ASSETS / "lessons" / "glossary.md").read_text(encoding="utf-8")
+    """Return the glossary's entries as Markdown."""
+    page = (ASSETS.parent / "docs" / "glossary.md").read_text(encoding="utf-8")
+    return page[page.index("**") :]
 
 
 @cache
