@@ -134,7 +134,7 @@ def other_inputs(browser: Browser, server: driving.Server) -> None:
     for name in ("cora", "physics"):
         with open_at_rest(browser, server, f"graph?dataset={name}") as page:
             driving.click_node(page, 0)
-            page.locator(".rcp-bars").first.wait_for()
+            page.get_by_text("Each bar is").wait_for()
             report(f"{name}, selecting a node", [select(page, 199 * i) for i in range(1, 12)])
     for number, field in enumerate(LESSON_CONTROLS, start=1):
         with open_at_rest(browser, server, f"learn?lesson={number}") as page:

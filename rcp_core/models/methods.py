@@ -98,7 +98,7 @@ METHODS = {
     ),
     "rcp-plus": Method(
         "RCP-Plus",
-        "Ten graph networks, each trained on part of the labels, and a corrector that also reads "
+        "Fifteen networks, each trained on part of the labels, and a corrector that also reads "
         "the neighbours' labels. It learns from more labels than the base model.",
         "this project",
         "plus.stacker.STACKER",

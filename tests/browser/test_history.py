@@ -57,7 +57,7 @@ def test_an_answer_that_arrives_after_back_does_not_undo_it(page):
     asked_for(page, 90)
     settle(page)
     expect(page).to_have_url("/overview?method=base")
-    expect(page.locator(".st-key-tau").get_by_test_id("stSliderThumbValue")).to_have_text("0.1")
+    expect(slider(page, "tau")).to_have_attribute("aria-valuetext", "0.1")
     page.go_forward()
     asked_for(page, 89)
 
