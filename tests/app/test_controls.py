@@ -1,9 +1,13 @@
 """Who owns the controls, and which of them a page shows."""
 
+import math
+from collections import deque
 from pathlib import Path
 
 import pytest
 
+from ui.live import visits
+from ui.shell import ahead
 from ui.shell.menu import PAGE_ENTRIES
 from ui.shell.options import MAIN
 
@@ -115,3 +119,18 @@ def test_a_link_that_asks_for_more_calibration_nodes_than_exist_shows_those_used
     app = visit(page, **link, calibration="2000")
     assert app.link["calibration"] == used
     assert used in app.text()
+
+
+def test_frames_are_offered_ahead_only_where_they_hold_up_nobody(visit, monkeypatch):
+    def offered(app):
+        return any(b'"near"' in one.proto.bytes for one in app.run().components("rcp_live"))
+
+    app = visit()
+    monkeypatch.setattr(visits, "BUSY_SECONDS", 1000)
+    monkeypatch.setattr(visits, "_rerun_times", deque([-math.inf], 3))
+    assert [offered(app) for _ in range(3)] == [True, True, False]
+    monkeypatch.setattr(visits, "BUSY_SECONDS", 0)
+    assert offered(app)
+    assert not offered(app.set(method="base"))
+    monkeypatch.setattr(ahead, "MOST_SCORES", 10_000)
+    assert not offered(app.set(method="rcp-gnn"))

@@ -1,8 +1,11 @@
 """A visit is one open tab. What it is offered is served to it alone, and only while it is open."""
 
 import contextlib
+import math
 import secrets
+import time
 import weakref
+from collections import deque
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
@@ -13,6 +16,7 @@ from streamlit.runtime.scriptrunner import get_script_run_ctx
 from rcp_core.training.jobs import loans
 
 UPLOAD_PAGE = "data"
+BUSY_RERUNS, BUSY_SECONDS = 12, 2  # more than one person causes
 
 
 @dataclass(eq=False)
@@ -32,6 +36,7 @@ class Visit:
 
 
 _by_secret: weakref.WeakValueDictionary[str, Visit] = weakref.WeakValueDictionary()
+_rerun_times = deque([-math.inf], BUSY_RERUNS)
 
 
 def current() -> Visit:
@@ -50,10 +55,16 @@ def may_fetch(secret: str, payload: str) -> bool:
     return visit is not None and payload in visit.offered and visit.is_open
 
 
+def is_server_busy() -> bool:
+    """Whether so many are asking that work which nobody asked for would hold them up."""
+    return time.monotonic() - _rerun_times[0] < BUSY_SECONDS
+
+
 @contextlib.contextmanager
 def showing(page: str) -> Iterator[None]:
     """Goes around every rerun, so that the visit's end can remove what the reruns left."""
     visit = _until_disconnected(current())
+    _rerun_times.append(time.monotonic())
     visit.may_have_uploads |= page == UPLOAD_PAGE
     try:
         with loans.made_by(visit.secret):

@@ -17,7 +17,7 @@ from rcp_core.training.jobs.queue import Priority
 from rcp_core.training.store import all_stored
 from ui.jobs import resources
 from ui.jobs.polling import Poller
-from ui.live import parts
+from ui.live import parts, visits
 from ui.live.blocks import Slots
 from ui.live.frames import ALPHA, Control, NearView, View
 from ui.live.routes import NotReadyError
@@ -60,8 +60,8 @@ def following(
     """
     graph, runs, settings = result.graph, result.runs, controls.chosen(Settings)
     view, near = View(draw, _filled(inputs, graph, runs), (ALPHA,)), None
-    is_small = len(runs) * runs[0].logits.size <= MOST_SCORES
-    if is_small and not result.stale and (sliders := _sliders(graph, settings)):
+    has_time = len(runs) * runs[0].logits.size <= MOST_SCORES and not visits.is_server_busy()
+    if has_time and not result.stale and (sliders := _sliders(graph, settings)):
         still = replace(ALPHA, steps=(alpha,), default=alpha)
         near = NearView(_trained, (draw, inputs, graph, settings, len(runs)), (still, *sliders))
     return parts.following(view, near, alpha=alpha)
