@@ -128,6 +128,7 @@ def other_inputs(browser: Browser, server: driving.Server) -> None:
     for seed in range(1, 6):
         with open_at_rest(browser, server, f"overview?seed={seed}") as page:
             prefetched.append(press(page, "tau", "ArrowRight"))
+            page.wait_for_url(lambda url: "tau" in url)
             unseen.append(press(page, "tau", "End"))
     report("cora, τ one step away", prefetched)
     report("cora, τ not seen before", unseen)

@@ -23,7 +23,10 @@ def paired(
     `p_value`. A row is paired with the reference's row of the same seed, and the same values in
     `on`.
     """
-    changes = _changes(table, reference, column, on).groupby([*by, "seed"], sort=False)["change"]
+    keys = [*on, "seed"]
+    pairs = table.merge(reference[[*keys, column]], on=keys, suffixes=("", "_reference"))
+    pairs["change"] = pairs[column] - pairs[f"{column}_reference"]
+    changes = pairs.groupby([*by, "seed"], sort=False)["change"]
     rows = []
     for key, values in changes.mean().groupby(list(by), sort=False):
         interval = over_runs(values)
@@ -34,12 +37,6 @@ def paired(
 
 def paired_interval(table: pd.DataFrame, reference: pd.DataFrame, column: str = "size") -> Interval:
     """The mean of a column less the reference's on the same seed, with its 95% interval."""
-    return over_runs(_changes(table, reference, column, ())["change"])
-
-
-def _changes(
-    table: pd.DataFrame, reference: pd.DataFrame, column: str, on: Sequence[str]
-) -> pd.DataFrame:
-    keys = [*on, "seed"]
-    pairs = table.merge(reference[[*keys, column]], on=keys, suffixes=("", "_reference"))
-    return pairs.assign(change=pairs[column] - pairs[f"{column}_reference"])
+    theirs = dict(zip(reference["seed"], reference[column], strict=True))  # a merge is far slower
+    ours = zip(table["seed"], table[column], strict=True)
+    return over_runs([value - theirs[seed] for seed, value in ours if seed in theirs])
