@@ -46,30 +46,25 @@ def coverage_against_target(
 def size_against_alpha(series: Sequence[Series], alpha: float, promised: bool = True) -> Figure:
     """Plot the mean set size against α."""
     traces = [guide("smallest possible", [0.01, 0.5], [0.99, 0.5])] if promised else []
-    for one in series:
-        traces += _traces(one, one.curve["alpha"], "size")
-    dots = [dot(alpha, one.now["size"], one.colour) for one in series]
-    now = common.labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)
-    return figure(
-        "Fewer misses need larger sets",
-        traces,
-        axis("Miss rate α"),
-        size_axis(),
-        hovermode="x unified",
-        marks={"data": dots, **now},
-    )
+    return _against_alpha("Fewer misses need larger sets", size_axis(), traces, series, alpha)
 
 
 def width_against_alpha(series: Sequence[Series], alpha: float) -> Figure:
     """Plot the intervals' mean width against α."""
-    traces = [trace for one in series for trace in _traces(one, one.curve["alpha"], "size")]
+    return _against_alpha("Fewer misses need wider intervals", width_axis(), [], series, alpha)
+
+
+def _against_alpha(
+    title: str, upright_axis: Spec, guides: list[Spec], series: Sequence[Series], alpha: float
+) -> Figure:
+    curves = [trace for one in series for trace in _traces(one, one.curve["alpha"], "size")]
     dots = [dot(alpha, one.now["size"], one.colour) for one in series]
     now = common.labelled_upright(alpha, f"α = {alpha:g}", leftwards=alpha > 0.4)
     return figure(
-        "Fewer misses need wider intervals",
-        traces,
+        title,
+        guides + curves,
         axis("Miss rate α"),
-        width_axis(),
+        upright_axis,
         hovermode="x unified",
         marks={"data": dots, **now},
     )

@@ -68,7 +68,7 @@ def similar_labels(tensors: GraphTensors, member: BatchMember, space: Tensor) ->
 
     def count(search: tuple[Tensor, Tensor]) -> None:
         nodes, candidates = search
-        references = space.index_select(0, candidates).T.split(VOTERS_AT_ONCE, dim=1)
+        references = torch.split(space.index_select(0, candidates).T, VOTERS_AT_ONCE, 1)
         for rows in torch.split(nodes, ROWS_AT_ONCE):
             own, cosines = space.index_select(0, rows), space.new_empty(len(rows), len(candidates))
             for some, out in zip(references, torch.split(cosines, VOTERS_AT_ONCE, 1), strict=True):
